@@ -1,0 +1,16 @@
+//! SeaORM entities for the tables of Tidings. Ids are `i64`; times are Unix milliseconds.
+//!
+//! This crate serves the `tidings` binary and is not a stable interface of its own.
+
+pub mod change;
+pub mod follow;
+pub mod head;
+pub mod idempotency_key;
+pub mod mention;
+pub mod password;
+pub mod post;
+pub mod post_topic;
+pub mod removal;
+pub mod token;
+pub mod topic;
+pub mod user;

@@ -1,0 +1,31 @@
+//! Table A. A deleted post keeps its row, without its text.
+
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "posts")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub tid: i64,
+    /// None for a source that an import referred to but never met.
+    pub uid: Option<i64>,
+    /// The original at the root of a repost chain.
+    pub src_tid: Option<i64>,
+    /// The repost that this one was made from.
+    pub via_tid: Option<i64>,
+    /// The original's author, so that lists filter without a join.
+    pub src_uid: Option<i64>,
+    pub content: String,
+    /// JSON: the byte spans of `content` that link to a topic or a user.
+    pub links: String,
+    /// The posting time.
+    pub timeline: i64,
+    /// 0 live, 1 deleted, 2 removed by a moderator.
+    pub state: i16,
+    pub repost_count: i64,
+}
+
+#[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

@@ -1,0 +1,21 @@
+//! One row for each list that a post was removed from, for streams that resume.
+
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "removals")]
+pub struct Model {
+    /// 1 an author's posts, 2 a topic, 3 a user's mentions.
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub list: i16,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub owner: i64,
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub position: i64,
+    pub tid: i64,
+}
+
+#[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

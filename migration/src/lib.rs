@@ -1,0 +1,18 @@
+//! Database migrations for Tidings. A released migration is never edited.
+//!
+//! This crate serves the `tidings` binary and is not a stable interface of its own.
+
+mod m0001_tables;
+mod table;
+
+pub use sea_orm_migration::MigratorTrait;
+use sea_orm_migration::MigrationTrait;
+
+/// Every migration, in order.
+pub struct Migrator;
+
+impl MigratorTrait for Migrator {
+    fn migrations() -> Vec<Box<dyn MigrationTrait>> {
+        vec![Box::new(m0001_tables::Migration)]
+    }
+}

@@ -1,0 +1,111 @@
+//! Describes a table once, and creates it in the way that each back end needs.
+
+use sea_orm_migration::prelude::*;
+use sea_orm_migration::sea_orm::DbBackend;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Int,
+    NullableInt,
+    SmallInt,
+    /// Never compared by the database, so its collation does not matter.
+    Text,
+    /// At most 255 bytes, compared as bytes.
+    Key,
+}
+
+impl Kind {
+    fn sql(self, backend: DbBackend) -> &'static str {
+        match (self, backend) {
+            // Only this spelling makes a primary key SQLite's rowid.
+            (Self::Int | Self::NullableInt | Self::SmallInt, DbBackend::Sqlite) => "integer",
+            (Self::Int | Self::NullableInt, _) => "bigint",
+            (Self::SmallInt, _) => "smallint",
+            (Self::Text, DbBackend::MySql) => "longtext",
+            (Self::Text, _) => "text",
+            (Self::Key, DbBackend::MySql) => "varbinary(255)",
+            (Self::Key, DbBackend::Postgres) => "bytea",
+            (Self::Key, _) => "blob",
+        }
+    }
+}
+
+pub type Columns = &'static [&'static str];
+
+pub enum Key {
+    Primary(Columns),
+    Unique(&'static str, Columns),
+    Plain(&'static str, Columns),
+    /// Leaves out the rows whose first column is null, where the back end can.
+    Sparse(&'static str, Columns),
+}
+
+pub struct TableSpec {
+    pub name: &'static str,
+    pub columns: &'static [(&'static str, Kind)],
+    pub keys: &'static [Key],
+}
+
+impl TableSpec {
+    /// Safe to repeat, since MySQL cannot roll an interrupted migration back.
+    pub async fn create(&self, manager: &SchemaManager<'_>) -> Result<(), DbErr> {
+        let backend = manager.get_database_backend();
+        let mut table = Table::create();
+        table.table(self.name).if_not_exists();
+        if backend == DbBackend::MySql {
+            table.engine("InnoDB").character_set("utf8mb4");
+        }
+        for &(name, kind) in self.columns {
+            let mut column = ColumnDef::new(name);
+            column.custom(kind.sql(backend));
+            if kind != Kind::NullableInt {
+                column.not_null();
+            }
+            table.col(column);
+        }
+
+        let mut separate = Vec::new();
+        for key in self.keys {
+            let mut index = self.index(key, backend);
+            match key {
+                Key::Primary(_) => {
+                    table.primary_key(&mut index);
+                }
+                // MySQL has no CREATE INDEX IF NOT EXISTS.
+                _ if backend == DbBackend::MySql => {
+                    table.index(&mut index);
+                }
+                _ => separate.push(index.table(self.name).if_not_exists().take()),
+            }
+        }
+        manager.create_table(table).await?;
+        for index in separate {
+            manager.create_index(index).await?;
+        }
+        Ok(())
+    }
+
+    fn index(&self, key: &Key, backend: DbBackend) -> IndexCreateStatement {
+        let mut index = Index::create();
+        let columns = match *key {
+            Key::Primary(columns) => columns,
+            Key::Unique(name, columns) | Key::Plain(name, columns) | Key::Sparse(name, columns) => {
+                index.name(format!("{}_{name}", self.name));
+                columns
+            }
+        };
+        for &column in columns {
+            index.col(column);
+        }
+        match key {
+            Key::Unique(..) => {
+                index.unique();
+            }
+            Key::Sparse(..) if backend != DbBackend::MySql => {
+                index.and_where(Expr::col(columns[0]).is_not_null());
+            }
+            _ => {}
+        }
+        index
+    }
+}
