@@ -1,0 +1,13 @@
+//! Topics, mentions, links and names in text. Everything here is pure.
+
+mod fold;
+mod rules;
+mod scan;
+#[cfg(test)]
+mod tests;
+
+pub use fold::{fold, key};
+pub use rules::{
+    MAX_LINKS, MAX_POST_BYTES, TextError, check_name, clean, is_blank, strip_controls,
+};
+pub use scan::{Token, TokenKind, names, scan, title};

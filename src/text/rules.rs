@@ -1,0 +1,144 @@
+//! What a post or a name may hold.
+
+use icu_properties::props::{DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup};
+use icu_properties::{CodePointMapData, CodePointSetData};
+use unicode_segmentation::UnicodeSegmentation;
+
+/// One grapheme cluster can be any size, so a limit on clusters alone bounds nothing.
+pub const MAX_POST_BYTES: usize = 64 * 1024;
+
+/// How many of a post's topics link, and how many of its mentions.
+pub const MAX_LINKS: usize = 256;
+
+const MIN_NAME_CHARS: usize = 2;
+const MAX_NAME_CHARS: usize = 30;
+
+/// Why a text was refused. The message ends a sentence whose subject is the field.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum TextError {
+    #[error("is blank")]
+    Blank,
+    #[error("is too short; it needs at least {minimum} characters")]
+    TooShort { minimum: usize },
+    #[error("is {length} {unit} long; the limit is {limit}")]
+    TooLong {
+        length: usize,
+        limit: usize,
+        unit: &'static str,
+    },
+    #[error("{reason}")]
+    Invalid { reason: String },
+}
+
+/// Normalises line ends, and refuses control characters and over-long text. It does not trim,
+/// and allows empty text: whether a field may be blank is up to the caller.
+pub fn clean(text: &str, max_graphemes: usize) -> Result<String, TextError> {
+    let text = normalize_line_ends(text);
+    if let Some(control) = text.chars().find(|&c| is_forbidden_control(c)) {
+        return Err(TextError::Invalid {
+            reason: format!("holds the control character {}", code_point(control)),
+        });
+    }
+    check_length(text.len(), MAX_POST_BYTES, "bytes")?;
+    check_length(text.graphemes(true).count(), max_graphemes, "characters")?;
+    Ok(text)
+}
+
+/// Normalises line ends and drops the characters that [`clean`] refuses, saying whether there
+/// were any. Imported text has no author at hand to correct it.
+pub fn strip_controls(text: &str) -> (String, bool) {
+    let mut text = normalize_line_ends(text);
+    let length_before = text.len();
+    text.retain(|c| !is_forbidden_control(c));
+    let dropped_any = text.len() < length_before;
+    (text, dropped_any)
+}
+
+/// Whether the text holds nothing but white space and invisible characters.
+pub fn is_blank(text: &str) -> bool {
+    text.chars().all(|c| c.is_whitespace() || is_invisible(c))
+}
+
+/// Accepts 2 to 30 letters, digits, marks, `_`, `-` and `·`, with at least one letter or digit.
+pub fn check_name(name: &str) -> Result<(), TextError> {
+    if is_blank(name) {
+        return Err(TextError::Blank);
+    }
+    // A few letters and marks are invisible, and would let one name pass for another.
+    if let Some(stray) = name.chars().find(|&c| !is_name_char(c) || is_invisible(c)) {
+        return Err(TextError::Invalid {
+            reason: format!(
+                "holds {}; only letters, digits, '_', '-' and '·' are allowed",
+                describe(stray)
+            ),
+        });
+    }
+    let length = name.chars().count();
+    if length < MIN_NAME_CHARS {
+        return Err(TextError::TooShort {
+            minimum: MIN_NAME_CHARS,
+        });
+    }
+    check_length(length, MAX_NAME_CHARS, "characters")?;
+    if !name.chars().any(is_letter_or_digit) {
+        return Err(TextError::Invalid {
+            reason: "needs at least one letter or digit".to_owned(),
+        });
+    }
+    Ok(())
+}
+
+pub(super) fn is_name_char(c: char) -> bool {
+    matches!(c, '_' | '-' | '·')
+        || is_letter_or_digit(c)
+        || GeneralCategoryGroup::Mark.contains(category(c))
+}
+
+fn is_letter_or_digit(c: char) -> bool {
+    match category(c) {
+        // The Chinese zero, 〇, is a letter number.
+        GeneralCategory::DecimalNumber | GeneralCategory::LetterNumber => true,
+        other => GeneralCategoryGroup::Letter.contains(other),
+    }
+}
+
+fn category(c: char) -> GeneralCategory {
+    CodePointMapData::<GeneralCategory>::new().get(c)
+}
+
+fn is_invisible(c: char) -> bool {
+    CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
+}
+
+fn is_forbidden_control(c: char) -> bool {
+    c.is_control() && !matches!(c, '\t' | '\n')
+}
+
+fn normalize_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+fn check_length(length: usize, limit: usize, unit: &'static str) -> Result<(), TextError> {
+    if length > limit {
+        return Err(TextError::TooLong {
+            length,
+            limit,
+            unit,
+        });
+    }
+    Ok(())
+}
+
+fn describe(c: char) -> String {
+    if c.is_whitespace() {
+        "white space".to_owned()
+    } else if c.is_control() || is_invisible(c) {
+        format!("the invisible character {}", code_point(c))
+    } else {
+        format!("'{c}'")
+    }
+}
+
+fn code_point(c: char) -> String {
+    format!("U+{:04X}", u32::from(c))
+}

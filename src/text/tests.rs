@@ -1,0 +1,231 @@
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::TokenKind::{Link, Mention, Topic};
+use super::*;
+
+#[track_caller]
+fn assert_tokens(text: &str, expected: &[(TokenKind, &str)]) {
+    let found: Vec<_> = scan(text)
+        .into_iter()
+        .map(|Token { span, kind }| (kind, &text[span]))
+        .collect();
+    assert_eq!(found, expected, "in {text:?}");
+}
+
+fn names_of(token_text: &str) -> Vec<(&str, usize)> {
+    names(token_text).collect()
+}
+
+fn refusal<T: std::fmt::Debug>(result: Result<T, TextError>) -> String {
+    result.unwrap_err().to_string()
+}
+
+#[test]
+fn a_link_ends_at_white_space_or_non_ascii() {
+    assert_tokens("看https://a.cn/x#y。好", &[(Link, "https://a.cn/x#y")]);
+    assert_tokens("HTTP://a.cn/ b", &[(Link, "HTTP://a.cn/")]);
+    assert_tokens("https:// and http://...", &[]);
+}
+
+#[test]
+fn a_link_leaves_out_trailing_punctuation() {
+    assert_tokens("(see https://a.cn/x).", &[(Link, "https://a.cn/x")]);
+    assert_tokens("(https://a.cn/x_(y))!", &[(Link, "https://a.cn/x_(y)")]);
+    assert_tokens(
+        "https://a.cn/x#天气#",
+        &[(Link, "https://a.cn/x"), (Topic, "#天气#")],
+    );
+}
+
+#[test]
+fn nothing_inside_a_link_is_a_topic_or_mention() {
+    assert_tokens("https://a.cn/@b/#c#d", &[(Link, "https://a.cn/@b/#c#d")]);
+    assert_tokens("Fix #5: https://a.cn/x#y", &[(Link, "https://a.cn/x#y")]);
+}
+
+#[test]
+fn an_email_address_mentions_no_one() {
+    assert_tokens("x@163.com", &[]);
+    assert_tokens("写信给a.b@mail.example.org。", &[]);
+    assert_tokens("#x@163.com#", &[(Topic, "#x@163.com#")]);
+    assert_tokens("cc@bob. Thanks", &[(Mention, "@bob")]);
+}
+
+#[test]
+fn a_topic_is_almost_anything_between_two_marks() {
+    for topic in ["#上海 天气#", "#C++#", "#🎉#", "＃天气＃", "#天气＃"] {
+        assert_tokens(topic, &[(Topic, topic)]);
+        assert_tokens(&format!("看{topic}a"), &[(Topic, topic)]);
+    }
+    assert_tokens("#a##b#", &[(Topic, "#a#"), (Topic, "#b#")]);
+    assert_eq!(title("＃上海 天气#"), "上海 天气");
+}
+
+#[test]
+fn stray_marks_are_text() {
+    for text in [
+        "C# and F#",
+        "#a #b",
+        "#",
+        "##",
+        "#a\nb#",
+        "#\u{200B}#",
+        "@ a",
+    ] {
+        assert_tokens(text, &[]);
+    }
+    assert_tokens("C# or #Rust#", &[(Topic, "#Rust#")]);
+}
+
+#[test]
+fn a_title_has_at_most_100_characters() {
+    let longest = format!("#{}#", "字".repeat(100));
+    assert_tokens(&longest, &[(Topic, &longest)]);
+    assert_tokens(&format!("#{}#", "字".repeat(101)), &[]);
+}
+
+#[test]
+fn a_topic_cannot_hold_a_mention() {
+    assert_tokens("#问@张三#", &[(Mention, "@张三")]);
+    assert_tokens("#tea @ 5#", &[(Topic, "#tea @ 5#")]);
+}
+
+#[test]
+fn a_mention_is_the_longest_run_anywhere() {
+    assert_tokens("//@张三:好", &[(Mention, "@张三")]);
+    assert_tokens("cc@张三 ", &[(Mention, "@张三")]);
+    assert_tokens("交给@Scout处理", &[(Mention, "@Scout处理")]);
+    assert_tokens("＠a_b-c·e\u{301}!", &[(Mention, "＠a_b-c·e\u{301}")]);
+}
+
+#[test]
+fn only_ascii_followed_by_chinese_has_a_second_reading() {
+    assert_eq!(names_of("@Scout处理"), [("Scout处理", 12), ("Scout", 6)]);
+    assert_eq!(names_of("＠Scout处理"), [("Scout处理", 14), ("Scout", 8)]);
+    assert_eq!(names_of("@张三你好"), [("张三你好", 13)]);
+    assert_eq!(names_of("@Zähler"), [("Zähler", 8)]);
+    assert_eq!(names_of("@Scout"), [("Scout", 6)]);
+}
+
+#[test]
+fn identity_ignores_case_width_and_spacing() {
+    assert_eq!(fold("Rust"), fold("ｒｕｓｔ"));
+    assert_eq!(fold("Straße™"), "strassetm");
+    assert_eq!(fold("Za\u{308}hler"), "zähler");
+    assert_eq!(fold(" 上海\u{3000}\t天气 "), "上海 天气");
+}
+
+#[test]
+fn identity_keeps_accents_and_emoji_apart() {
+    assert_ne!(key("Zähler"), key("Zahler"));
+    assert_ne!(key("🎉"), key("🎂"));
+}
+
+#[test]
+fn long_keys_differ_by_their_digest() {
+    let longest_unhashed = "字".repeat(85);
+    let key_with = |suffix| key(&format!("{longest_unhashed}{suffix}"));
+    assert_eq!(key_with(""), longest_unhashed.as_bytes());
+    assert_eq!(key_with("a").len(), 255);
+    assert_eq!(key_with("a"), key_with("A"));
+    assert_ne!(key_with("a"), key_with("b"));
+}
+
+#[test]
+fn clean_changes_only_line_ends() {
+    assert_eq!(clean(" a\r\nb\rc\t\n", 10).unwrap(), " a\nb\nc\t\n");
+    assert_eq!(clean("", 10).unwrap(), "");
+}
+
+#[test]
+fn control_characters_are_refused_or_dropped() {
+    assert_eq!(
+        refusal(clean("a\0", 10)),
+        "holds the control character U+0000"
+    );
+    assert_eq!(strip_controls("a\0\r\n\u{9B}b"), ("a\nb".to_owned(), true));
+    assert_eq!(strip_controls("a\r\n\tb"), ("a\n\tb".to_owned(), false));
+}
+
+#[test]
+fn length_counts_grapheme_clusters_and_bytes() {
+    let family = "👨\u{200D}👩\u{200D}👧";
+    assert!(clean(&family.repeat(3), 3).is_ok());
+    assert_eq!(
+        refusal(clean(&family.repeat(4), 3)),
+        "is 4 characters long; the limit is 3"
+    );
+    let one_huge_cluster = format!("a{}", "\u{301}".repeat(MAX_POST_BYTES / 2));
+    assert_eq!(
+        refusal(clean(&one_huge_cluster, 3)),
+        "is 65537 bytes long; the limit is 65536"
+    );
+}
+
+#[test]
+fn invisible_text_is_blank() {
+    assert!(is_blank(""));
+    assert!(is_blank(" \n\u{3000}\u{200B}\u{FEFF}\u{3164}"));
+    assert!(!is_blank(" . "));
+}
+
+#[test]
+fn a_name_has_2_to_30_name_characters() {
+    for name in ["张三", "a_", "42", "玛丽·林", "हिन्दी", &"字".repeat(30)] {
+        assert_eq!(check_name(name), Ok(()), "{name}");
+    }
+    assert_eq!(check_name(" "), Err(TextError::Blank));
+    assert_eq!(check_name("张"), Err(TextError::TooShort { minimum: 2 }));
+    assert_eq!(
+        refusal(check_name(&"a".repeat(31))),
+        "is 31 characters long; the limit is 30"
+    );
+    assert_eq!(
+        refusal(check_name("_-")),
+        "needs at least one letter or digit"
+    );
+    assert!(refusal(check_name("a b")).starts_with("holds white space;"));
+    assert!(refusal(check_name("a.b")).starts_with("holds '.';"));
+    assert!(refusal(check_name("ab\u{FE0F}")).contains("U+FE0F"));
+}
+
+/// Text dense in the characters that the rules turn on.
+const AWKWARD_TEXT: &str =
+    r"(https?://|\.com|[#＃@＠]|[aZ1_·张 \n.()]|[ßİ™ᾼ¨ﷺ\u{301}\u{345}]|(?s:.)){0,40}";
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn spans_are_ordered_disjoint_and_on_char_boundaries(text in AWKWARD_TEXT) {
+        let mut previous_end = 0;
+        for Token { span, .. } in scan(&text) {
+            prop_assert!(previous_end <= span.start && span.start < span.end);
+            previous_end = span.end;
+            prop_assert!(text.get(span).is_some());
+        }
+    }
+
+    #[test]
+    fn every_title_has_a_key(text in AWKWARD_TEXT) {
+        for token in scan(&text).into_iter().filter(|token| token.kind == Topic) {
+            prop_assert!(!key(title(&text[token.span])).is_empty());
+        }
+    }
+
+    #[test]
+    fn folding_is_idempotent(text in AWKWARD_TEXT) {
+        let folded = fold(&text);
+        prop_assert_eq!(fold(&folded), folded);
+    }
+
+    #[test]
+    fn keys_have_at_most_255_bytes(text in AWKWARD_TEXT, copies in 1..10_usize) {
+        prop_assert!(key(&text.repeat(copies)).len() <= 255);
+    }
+}
