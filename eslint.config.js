@@ -1,0 +1,14 @@
+import js from "@eslint/js";
+import { defineConfig, globalIgnores } from "eslint/config";
+import globals from "globals";
+import typescript from "typescript-eslint";
+
+const BROWSER_FILES = ["src/http/playground/*.js"];
+
+export default defineConfig(
+  globalIgnores(["**/target/", "**/dist/"]),
+  js.configs.recommended,
+  { files: ["**/*.{ts,tsx,mts,cts}"], extends: [typescript.configs.recommended] },
+  { files: BROWSER_FILES, languageOptions: { globals: globals.browser } },
+  { ignores: BROWSER_FILES, languageOptions: { globals: globals.node } },
+);
