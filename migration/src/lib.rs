@@ -5,8 +5,8 @@
 mod m0001_tables;
 mod table;
 
-pub use sea_orm_migration::MigratorTrait;
 use sea_orm_migration::MigrationTrait;
+pub use sea_orm_migration::MigratorTrait;
 
 /// Every migration, in order.
 pub struct Migrator;

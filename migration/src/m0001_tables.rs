@@ -10,7 +10,18 @@ use crate::table::TableSpec;
 const TABLES: &[TableSpec] = &[
     TableSpec {
         name: "posts",
-        columns: &[("tid", Int), ("uid", NullableInt), ("src_tid", NullableInt), ("via_tid", NullableInt), ("src_uid", NullableInt), ("content", Text), ("links", Text), ("timeline", Int), ("state", SmallInt), ("repost_count", Int)],
+        columns: &[
+            ("tid", Int),
+            ("uid", NullableInt),
+            ("src_tid", NullableInt),
+            ("via_tid", NullableInt),
+            ("src_uid", NullableInt),
+            ("content", Text),
+            ("links", Text),
+            ("timeline", Int),
+            ("state", SmallInt),
+            ("repost_count", Int),
+        ],
         keys: &[
             Primary(&["tid"]),
             // The last two columns let a window be filled from the index alone.
@@ -22,27 +33,62 @@ const TABLES: &[TableSpec] = &[
     },
     TableSpec {
         name: "topics",
-        columns: &[("kid", Int), ("title", Text), ("title_key", Key), ("lastupdatime", NullableInt), ("total", Int)],
-        keys: &[Primary(&["kid"]), Unique("by_title", &["title_key"]), Plain("by_time", &["lastupdatime", "kid"])],
+        columns: &[
+            ("kid", Int),
+            ("title", Text),
+            ("title_key", Key),
+            ("lastupdatime", NullableInt),
+            ("total", Int),
+        ],
+        keys: &[
+            Primary(&["kid"]),
+            Unique("by_title", &["title_key"]),
+            Plain("by_time", &["lastupdatime", "kid"]),
+        ],
     },
     TableSpec {
         name: "post_topics",
         columns: &[("id", Int), ("tid", Int), ("kid", Int), ("timeline", Int)],
-        keys: &[Primary(&["id"]), Unique("by_post", &["tid", "kid"]), Plain("by_topic", &["kid", "timeline", "tid"])],
+        keys: &[
+            Primary(&["id"]),
+            Unique("by_post", &["tid", "kid"]),
+            Plain("by_topic", &["kid", "timeline", "tid"]),
+        ],
     },
     TableSpec {
         name: "mentions",
         columns: &[("id", Int), ("uid", Int), ("tid", Int), ("timeline", Int)],
-        keys: &[Primary(&["id"]), Unique("by_post", &["tid", "uid"]), Plain("by_user", &["uid", "timeline", "tid"])],
+        keys: &[
+            Primary(&["id"]),
+            Unique("by_post", &["tid", "uid"]),
+            Plain("by_user", &["uid", "timeline", "tid"]),
+        ],
     },
     TableSpec {
         name: "follows",
         columns: &[("id", Int), ("uid", Int), ("follow_uid", Int)],
-        keys: &[Primary(&["id"]), Unique("by_user", &["uid", "follow_uid"]), Plain("by_target", &["follow_uid", "id"])],
+        keys: &[
+            Primary(&["id"]),
+            Unique("by_user", &["uid", "follow_uid"]),
+            Plain("by_target", &["follow_uid", "id"]),
+        ],
     },
     TableSpec {
         name: "users",
-        columns: &[("uid", Int), ("name", Text), ("name_key", Key), ("display_name", Text), ("bio", Text), ("created_at", Int), ("last_post_timeline", NullableInt), ("last_post_tid", NullableInt), ("post_count", Int), ("following_count", Int), ("follower_count", Int), ("sources_position", Int)],
+        columns: &[
+            ("uid", Int),
+            ("name", Text),
+            ("name_key", Key),
+            ("display_name", Text),
+            ("bio", Text),
+            ("created_at", Int),
+            ("last_post_timeline", NullableInt),
+            ("last_post_tid", NullableInt),
+            ("post_count", Int),
+            ("following_count", Int),
+            ("follower_count", Int),
+            ("sources_position", Int),
+        ],
         keys: &[Primary(&["uid"]), Unique("by_name", &["name_key"])],
     },
     TableSpec {
@@ -52,12 +98,29 @@ const TABLES: &[TableSpec] = &[
     },
     TableSpec {
         name: "tokens",
-        columns: &[("id", Int), ("hash", Key), ("uid", Int), ("created_at", Int), ("expires_at", Int)],
-        keys: &[Primary(&["id"]), Unique("by_hash", &["hash"]), Plain("by_user", &["uid", "id"]), Plain("by_expiry", &["expires_at"])],
+        columns: &[
+            ("id", Int),
+            ("hash", Key),
+            ("uid", Int),
+            ("created_at", Int),
+            ("expires_at", Int),
+        ],
+        keys: &[
+            Primary(&["id"]),
+            Unique("by_hash", &["hash"]),
+            Plain("by_user", &["uid", "id"]),
+            Plain("by_expiry", &["expires_at"]),
+        ],
     },
     TableSpec {
         name: "idempotency_keys",
-        columns: &[("uid", Int), ("key_hash", Key), ("request_hash", Key), ("tid", Int), ("created_at", Int)],
+        columns: &[
+            ("uid", Int),
+            ("key_hash", Key),
+            ("request_hash", Key),
+            ("tid", Int),
+            ("created_at", Int),
+        ],
         keys: &[Primary(&["uid", "key_hash"]), Plain("by_age", &["created_at"])],
     },
     TableSpec {
@@ -67,12 +130,30 @@ const TABLES: &[TableSpec] = &[
     },
     TableSpec {
         name: "head",
-        columns: &[("id", Int), ("position", Int), ("nonce", Int), ("clock", Int), ("history_position", Int), ("last_tid", Int), ("last_uid", Int), ("last_kid", Int), ("last_row_id", Int), ("database_id", Int)],
+        columns: &[
+            ("id", Int),
+            ("position", Int),
+            ("nonce", Int),
+            ("clock", Int),
+            ("history_position", Int),
+            ("last_tid", Int),
+            ("last_uid", Int),
+            ("last_kid", Int),
+            ("last_row_id", Int),
+            ("database_id", Int),
+        ],
         keys: &[Primary(&["id"])],
     },
     TableSpec {
         name: "changes",
-        columns: &[("position", Int), ("first_position", Int), ("nonce", Int), ("clock", Int), ("last_tid", Int), ("body", Text)],
+        columns: &[
+            ("position", Int),
+            ("first_position", Int),
+            ("nonce", Int),
+            ("clock", Int),
+            ("last_tid", Int),
+            ("body", Text),
+        ],
         keys: &[Primary(&["position"])],
     },
 ];

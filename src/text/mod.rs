@@ -6,7 +6,7 @@ mod scan;
 #[cfg(test)]
 mod tests;
 
-pub use fold::{fold, key};
+pub use fold::key;
 pub use rules::{
     MAX_LINKS, MAX_POST_BYTES, TextError, check_name, clean, is_blank, strip_controls,
 };

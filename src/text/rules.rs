@@ -21,11 +21,7 @@ pub enum TextError {
     #[error("is too short; it needs at least {minimum} characters")]
     TooShort { minimum: usize },
     #[error("is {length} {unit} long; the limit is {limit}")]
-    TooLong {
-        length: usize,
-        limit: usize,
-        unit: &'static str,
-    },
+    TooLong { length: usize, limit: usize, unit: &'static str },
     #[error("{reason}")]
     Invalid { reason: String },
 }
@@ -75,15 +71,11 @@ pub fn check_name(name: &str) -> Result<(), TextError> {
     }
     let length = name.chars().count();
     if length < MIN_NAME_CHARS {
-        return Err(TextError::TooShort {
-            minimum: MIN_NAME_CHARS,
-        });
+        return Err(TextError::TooShort { minimum: MIN_NAME_CHARS });
     }
     check_length(length, MAX_NAME_CHARS, "characters")?;
     if !name.chars().any(is_letter_or_digit) {
-        return Err(TextError::Invalid {
-            reason: "needs at least one letter or digit".to_owned(),
-        });
+        return Err(TextError::Invalid { reason: "needs at least one letter or digit".to_owned() });
     }
     Ok(())
 }
@@ -120,11 +112,7 @@ fn normalize_line_ends(text: &str) -> String {
 
 fn check_length(length: usize, limit: usize, unit: &'static str) -> Result<(), TextError> {
     if length > limit {
-        return Err(TextError::TooLong {
-            length,
-            limit,
-            unit,
-        });
+        return Err(TextError::TooLong { length, limit, unit });
     }
     Ok(())
 }

@@ -15,9 +15,7 @@ use super::rules::{is_blank, is_name_char};
 const TOPIC_MARKS: [char; 2] = ['#', '＃'];
 const MENTION_MARKS: [char; 2] = ['@', '＠'];
 const LINK_SCHEMES: [&str; 2] = ["http://", "https://"];
-const LINE_BREAKS: [char; 7] = [
-    '\n', '\r', '\u{B}', '\u{C}', '\u{85}', '\u{2028}', '\u{2029}',
-];
+const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{B}', '\u{C}', '\u{85}', '\u{2028}', '\u{2029}'];
 const MAX_TITLE_CHARS: usize = 100;
 
 /// A stretch of text that may link somewhere.
@@ -71,10 +69,7 @@ pub fn names(token_text: &str) -> impl Iterator<Item = (&str, usize)> {
 }
 
 fn token_at(text: &str, start: usize) -> Option<Token> {
-    let token = |kind, end| Token {
-        span: start..end,
-        kind,
-    };
+    let token = |kind, end| Token { span: start..end, kind };
     link_end(text, start)
         .map(|end| token(TokenKind::Link, end))
         .or_else(|| topic_end(text, start).map(|end| token(TokenKind::Topic, end)))
@@ -84,8 +79,7 @@ fn token_at(text: &str, start: usize) -> Option<Token> {
 fn link_end(text: &str, start: usize) -> Option<usize> {
     let rest = &text[start..];
     let scheme = LINK_SCHEMES.into_iter().find(|scheme| {
-        rest.get(..scheme.len())
-            .is_some_and(|head| head.eq_ignore_ascii_case(scheme))
+        rest.get(..scheme.len()).is_some_and(|head| head.eq_ignore_ascii_case(scheme))
     })?;
     let rest = &rest[scheme.len()..];
     let run = &rest[..prefix_len(rest, |c| c.is_ascii_graphic())];
@@ -115,10 +109,8 @@ fn len_without_trailing_punctuation(address: &str) -> usize {
 fn topic_end(text: &str, start: usize) -> Option<usize> {
     let inside = text[start..].strip_prefix(TOPIC_MARKS)?;
     let title_start = text.len() - inside.len();
-    let (title_len, closing_mark) = inside
-        .char_indices()
-        .take(MAX_TITLE_CHARS + 1)
-        .find(|(_, c)| TOPIC_MARKS.contains(c))?;
+    let (title_len, closing_mark) =
+        inside.char_indices().take(MAX_TITLE_CHARS + 1).find(|(_, c)| TOPIC_MARKS.contains(c))?;
     let title = &inside[..title_len];
     let title_end = title_start + title_len;
     let is_topic = !is_blank(title)

@@ -2,14 +2,13 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::TokenKind::{Link, Mention, Topic};
+use super::fold::fold;
 use super::*;
 
 #[track_caller]
 fn assert_tokens(text: &str, expected: &[(TokenKind, &str)]) {
-    let found: Vec<_> = scan(text)
-        .into_iter()
-        .map(|Token { span, kind }| (kind, &text[span]))
-        .collect();
+    let found: Vec<_> =
+        scan(text).into_iter().map(|Token { span, kind }| (kind, &text[span])).collect();
     assert_eq!(found, expected, "in {text:?}");
 }
 
@@ -32,10 +31,7 @@ fn a_link_ends_at_white_space_or_non_ascii() {
 fn a_link_leaves_out_trailing_punctuation() {
     assert_tokens("(see https://a.cn/x).", &[(Link, "https://a.cn/x")]);
     assert_tokens("(https://a.cn/x_(y))!", &[(Link, "https://a.cn/x_(y)")]);
-    assert_tokens(
-        "https://a.cn/x#天气#",
-        &[(Link, "https://a.cn/x"), (Topic, "#天气#")],
-    );
+    assert_tokens("https://a.cn/x#天气#", &[(Link, "https://a.cn/x"), (Topic, "#天气#")]);
 }
 
 #[test]
@@ -64,15 +60,7 @@ fn a_topic_is_almost_anything_between_two_marks() {
 
 #[test]
 fn stray_marks_are_text() {
-    for text in [
-        "C# and F#",
-        "#a #b",
-        "#",
-        "##",
-        "#a\nb#",
-        "#\u{200B}#",
-        "@ a",
-    ] {
+    for text in ["C# and F#", "#a #b", "#", "##", "#a\nb#", "#\u{200B}#", "@ a"] {
         assert_tokens(text, &[]);
     }
     assert_tokens("C# or #Rust#", &[(Topic, "#Rust#")]);
@@ -140,10 +128,7 @@ fn clean_changes_only_line_ends() {
 
 #[test]
 fn control_characters_are_refused_or_dropped() {
-    assert_eq!(
-        refusal(clean("a\0", 10)),
-        "holds the control character U+0000"
-    );
+    assert_eq!(refusal(clean("a\0", 10)), "holds the control character U+0000");
     assert_eq!(strip_controls("a\0\r\n\u{9B}b"), ("a\nb".to_owned(), true));
     assert_eq!(strip_controls("a\r\n\tb"), ("a\n\tb".to_owned(), false));
 }
@@ -152,15 +137,9 @@ fn control_characters_are_refused_or_dropped() {
 fn length_counts_grapheme_clusters_and_bytes() {
     let family = "👨\u{200D}👩\u{200D}👧";
     assert!(clean(&family.repeat(3), 3).is_ok());
-    assert_eq!(
-        refusal(clean(&family.repeat(4), 3)),
-        "is 4 characters long; the limit is 3"
-    );
+    assert_eq!(refusal(clean(&family.repeat(4), 3)), "is 4 characters long; the limit is 3");
     let one_huge_cluster = format!("a{}", "\u{301}".repeat(MAX_POST_BYTES / 2));
-    assert_eq!(
-        refusal(clean(&one_huge_cluster, 3)),
-        "is 65537 bytes long; the limit is 65536"
-    );
+    assert_eq!(refusal(clean(&one_huge_cluster, 3)), "is 65537 bytes long; the limit is 65536");
 }
 
 #[test]
@@ -177,14 +156,8 @@ fn a_name_has_2_to_30_name_characters() {
     }
     assert_eq!(check_name(" "), Err(TextError::Blank));
     assert_eq!(check_name("张"), Err(TextError::TooShort { minimum: 2 }));
-    assert_eq!(
-        refusal(check_name(&"a".repeat(31))),
-        "is 31 characters long; the limit is 30"
-    );
-    assert_eq!(
-        refusal(check_name("_-")),
-        "needs at least one letter or digit"
-    );
+    assert_eq!(refusal(check_name(&"a".repeat(31))), "is 31 characters long; the limit is 30");
+    assert_eq!(refusal(check_name("_-")), "needs at least one letter or digit");
     assert!(refusal(check_name("a b")).starts_with("holds white space;"));
     assert!(refusal(check_name("a.b")).starts_with("holds '.';"));
     assert!(refusal(check_name("ab\u{FE0F}")).contains("U+FE0F"));

@@ -1,0 +1,171 @@
+//! Verifies every stored redundancy, and mends it on request.
+//!
+//! Tables are walked a stretch at a time, each in a snapshot of its own, so it can run beside
+//! servers. A stretch with problems is read again under the head lock before it is repaired.
+
+mod posts;
+mod rows;
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use crate::model::{PostCounts, PostId, Result, TopicCounts, TopicId, UserCounts, UserId};
+use crate::store::{Database, Store};
+use crate::writer::{Batch, Command, Writer};
+
+const ROWS: u64 = 2_000;
+
+pub struct Finding {
+    problem: String,
+    fix: Option<Fix>,
+}
+
+impl Finding {
+    pub fn is_repairable(&self) -> bool {
+        self.fix.is_some()
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.problem)
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Fix {
+    User(UserId, UserCounts),
+    Topic(TopicId, TopicCounts),
+    Post {
+        id: PostId,
+        counts: PostCounts,
+        source_author: Option<UserId>,
+    },
+    LinkRows(PostId),
+    /// Raises the head to at least these.
+    Head {
+        uid: i64,
+        kid: i64,
+        tid: i64,
+        clock: i64,
+    },
+}
+
+#[derive(Default)]
+struct Findings(Vec<Finding>);
+
+impl Findings {
+    fn add(&mut self, problem: String, fix: impl Into<Option<Fix>>) {
+        self.0.push(Finding { problem, fix: fix.into() });
+    }
+
+    fn compare<T: PartialEq + fmt::Debug>(
+        &mut self,
+        row: impl fmt::Display,
+        column: &str,
+        stored: T,
+        actual: T,
+        fix: Fix,
+    ) {
+        if stored != actual {
+            self.add(format!("{row}: {column} is {stored:?}, but should be {actual:?}"), fix);
+        }
+    }
+}
+
+/// In the order checked: topics are counted from rows that the walk of posts mends.
+#[derive(Clone, Copy)]
+enum Table {
+    Posts,
+    Topics,
+    Users,
+}
+
+#[derive(Clone, Copy)]
+struct Stretch {
+    table: Table,
+    from: i64,
+}
+
+impl Stretch {
+    /// The ids that this stretch answers for, given those that it read. Stretches leave no gaps,
+    /// so a row that refers to something missing is still met.
+    fn ids(self, read: &[i64]) -> RangeInclusive<i64> {
+        self.from..=read.last().copied().filter(|_| read.len() as u64 == ROWS).unwrap_or(i64::MAX)
+    }
+
+    async fn examine(self, store: &Store) -> Result<(Vec<Finding>, Option<Self>)> {
+        let mut findings = Findings::default();
+        let (ids, following) = match self.table {
+            Table::Posts => {
+                (posts::examine(store, self, &mut findings).await?, Some(Table::Topics))
+            }
+            Table::Topics => (rows::topics(store, self, &mut findings).await?, Some(Table::Users)),
+            Table::Users => (rows::users(store, self, &mut findings).await?, None),
+        };
+        let next = ids.end().checked_add(1).map(|from| Self { from, ..self });
+        Ok((findings.0, next.or(following.map(|table| Self { table, from: i64::MIN }))))
+    }
+}
+
+impl Command for Stretch {
+    type Output = (Vec<Finding>, Option<Self>);
+
+    async fn run(&self, batch: &mut Batch) -> Result<Self::Output> {
+        let (findings, next) = self.examine(batch.read().await?).await?;
+        for fix in findings.iter().filter_map(|finding| finding.fix) {
+            fix.apply(batch).await?;
+            batch.rewrite_history();
+        }
+        Ok((findings, next))
+    }
+}
+
+impl Fix {
+    async fn apply(self, batch: &mut Batch) -> Result<()> {
+        match self {
+            Self::User(id, counts) => batch.edit_user(id).await?.counts = counts,
+            Self::Topic(id, counts) => batch.edit_topic(id).await?.counts = counts,
+            Self::Post { id, counts, source_author } => {
+                let post = batch.edit_post(id).await?;
+                (post.counts, post.source_author) = (counts, source_author);
+            }
+            Self::LinkRows(id) => {
+                batch.write().await?.delete_links(&[id]).await?;
+                if let Some(post) = batch.post(id).await?.filter(|post| post.is_live()).cloned() {
+                    batch.add_link_rows(&post);
+                }
+            }
+            Self::Head { uid, kid, tid, clock } => {
+                let head = batch.head();
+                (head.last_uid, head.last_kid) = (head.last_uid.max(uid), head.last_kid.max(kid));
+                (head.last_tid, head.clock) = (head.last_tid.max(tid), head.clock.max(clock));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub struct Audit<'a> {
+    database: &'a Database,
+    repairer: Option<&'a Writer>,
+    next: Option<Stretch>,
+}
+
+impl<'a> Audit<'a> {
+    pub fn new(database: &'a Database, repairer: Option<&'a Writer>) -> Self {
+        Self { database, repairer, next: Some(Stretch { table: Table::Posts, from: i64::MIN }) }
+    }
+
+    /// What is wrong in the next stretch; None at the end.
+    pub async fn next(&mut self) -> Result<Option<Vec<Finding>>> {
+        let Some(stretch) = self.next else { return Ok(None) };
+        let mut findings;
+        (findings, self.next) = stretch.examine(&*self.database.snapshot().await?).await?;
+        if let Some(writer) = self.repairer.filter(|_| findings.iter().any(Finding::is_repairable))
+        {
+            (findings, self.next) = writer.run(stretch).await?;
+        }
+        Ok(Some(findings))
+    }
+}

@@ -1,0 +1,81 @@
+//! Posts against their reposts, their sources, and tables C and D.
+
+use std::collections::{HashMap, HashSet};
+use std::ops::RangeInclusive;
+
+use super::{Findings, Fix, ROWS, Stretch};
+use crate::model::{LinkTarget, Post, PostCounts, PostId, Result, SortKey};
+use crate::store::{Store, Tally};
+
+pub(super) async fn examine(
+    store: &Store,
+    stretch: Stretch,
+    findings: &mut Findings,
+) -> Result<RangeInclusive<i64>> {
+    let posts = store.posts_from(stretch.from, ROWS).await?;
+    let ids = stretch.ids(&posts.iter().map(|post| post.id.0).collect::<Vec<_>>());
+    let parents: Vec<PostId> = posts.iter().flat_map(Post::parents).collect();
+    let parents: HashMap<_, _> =
+        store.posts(&parents).await?.into_iter().map(|post| (post.id, post)).collect();
+    let (reposts, relays) =
+        (store.tally(Tally::Reposts, &ids).await?, store.tally(Tally::Relays, &ids).await?);
+    let mut link_rows: HashMap<i64, HashSet<(SortKey, LinkTarget)>> = HashMap::new();
+    for row in store.links_of(&ids).await? {
+        link_rows.entry(row.post.id).or_default().insert((row.post, row.target));
+    }
+
+    for post in &posts {
+        let row = format!("post {}", post.id);
+        let tally = if post.source.is_some() { &relays } else { &reposts };
+        let counts = PostCounts { reposts: tally.get(&post.id.0).copied().unwrap_or(0) };
+        let source = post.source.and_then(|source| parents.get(&source));
+        let source_author = source.and_then(|source| source.author);
+        let fix = Fix::Post { id: post.id, counts, source_author };
+        findings.compare(&row, "repost_count", post.counts.reposts, counts.reposts, fix);
+        findings.compare(
+            &row,
+            "src_uid",
+            post.source_author.map(i64::from),
+            source_author.map(i64::from),
+            fix,
+        );
+
+        if post.source.is_some() && source.is_none_or(|source| source.source.is_some()) {
+            findings.add(format!("{row}: src_tid does not name an original"), None);
+        }
+        if post.via.is_some_and(|via| {
+            parents.get(&via).is_none_or(|via| via.source.is_none() || via.source != post.source)
+        }) {
+            findings
+                .add(format!("{row}: via_tid does not name a repost of the same original"), None);
+        }
+        if !post.is_live() && (!post.content.is_empty() || !post.links.is_empty()) {
+            findings.add(format!("{row}: it is deleted, but its text was not erased"), None);
+        }
+        let linked =
+            post.links.iter().filter(|_| post.is_live()).map(|link| (post.key(), link.target));
+        if link_rows.remove(&post.id.0).unwrap_or_default() != linked.collect() {
+            findings.add(
+                format!("{row}: its rows in post_topics and mentions do not match its text"),
+                Fix::LinkRows(post.id),
+            );
+        }
+    }
+    for id in link_rows.into_keys() {
+        findings.add(
+            format!("post {id}: it does not exist, but has rows in post_topics or mentions"),
+            Fix::LinkRows(PostId(id)),
+        );
+    }
+
+    let head = store.head().await?;
+    let tid = posts.last().map_or(0, |post| post.id.0);
+    let clock = posts.iter().map(|post| post.created_at.0).max().unwrap_or(0);
+    if tid > head.last_tid || clock > head.clock {
+        findings.add(
+            format!("head: it is behind the posts up to {tid}"),
+            Fix::Head { uid: 0, kid: 0, tid, clock },
+        );
+    }
+    Ok(ids)
+}

@@ -1,0 +1,102 @@
+//! Users and topics against the rows that they count.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use super::{Findings, Fix, ROWS, Stretch};
+use crate::model::{ListId, Result, TopicCounts, UserCounts};
+use crate::store::{Scan, Store, Tally};
+use crate::text;
+
+pub(super) async fn users(
+    store: &Store,
+    stretch: Stretch,
+    findings: &mut Findings,
+) -> Result<RangeInclusive<i64>> {
+    let users = store.users_from(stretch.from, ROWS).await?;
+    let ids = stretch.ids(&users.iter().map(|(_, user)| user.id.0).collect::<Vec<_>>());
+    let mut posts = store.tally(Tally::UserPosts, &ids).await?;
+    let mut following = store.tally(Tally::Following, &ids).await?;
+    let mut followers = store.tally(Tally::Followers, &ids).await?;
+    let lists: Vec<_> = users.iter().map(|(_, user)| ListId::Authored(user.id)).collect();
+
+    for ((key, user), newest) in users.iter().zip(store.scan_each(&lists, Scan::newest(1)).await?) {
+        let (row, stored) = (format!("user {}", user.id), user.counts);
+        let actual = UserCounts {
+            last_post: newest.first().map(|entry| entry.key),
+            posts: posts.remove(&user.id.0).unwrap_or(0),
+            following: following.remove(&user.id.0).unwrap_or(0),
+            followers: followers.remove(&user.id.0).unwrap_or(0),
+            ..stored
+        };
+        let fix = Fix::User(user.id, actual);
+        let last = |counts: UserCounts| counts.last_post.map(|key| (key.time.0, key.id));
+        findings.compare(&row, "post_count", stored.posts, actual.posts, fix);
+        findings.compare(&row, "following_count", stored.following, actual.following, fix);
+        findings.compare(&row, "follower_count", stored.followers, actual.followers, fix);
+        findings.compare(
+            &row,
+            "(last_post_timeline, last_post_tid)",
+            last(stored),
+            last(actual),
+            fix,
+        );
+        findings.compare(&row, "name_key", key, &text::key(&user.name), fix);
+    }
+    orphans(findings, "user", [("posts", posts), ("follows", following), ("followers", followers)]);
+
+    let uid = users.last().map_or(0, |(_, user)| user.id.0);
+    if uid > store.head().await?.last_uid {
+        findings.add(
+            format!("head: last_uid is behind user {uid}"),
+            Fix::Head { uid, kid: 0, tid: 0, clock: 0 },
+        );
+    }
+    Ok(ids)
+}
+
+pub(super) async fn topics(
+    store: &Store,
+    stretch: Stretch,
+    findings: &mut Findings,
+) -> Result<RangeInclusive<i64>> {
+    let topics = store.topics_from(stretch.from, ROWS).await?;
+    let ids = stretch.ids(&topics.iter().map(|(_, topic)| topic.id.0).collect::<Vec<_>>());
+    let mut totals = store.tally(Tally::TopicPosts, &ids).await?;
+    let lists: Vec<_> = topics.iter().map(|(_, topic)| ListId::Topic(topic.id)).collect();
+
+    for ((key, topic), newest) in topics.iter().zip(store.scan_each(&lists, Scan::newest(1)).await?)
+    {
+        let (row, stored) = (format!("topic {}", topic.id), topic.counts);
+        let last_post_at = newest.first().map(|entry| entry.key.time);
+        let actual = TopicCounts { total: totals.remove(&topic.id.0).unwrap_or(0), last_post_at };
+        let fix = Fix::Topic(topic.id, actual);
+        let last = |counts: TopicCounts| counts.last_post_at.map(|time| time.0);
+        findings.compare(&row, "total", stored.total, actual.total, fix);
+        findings.compare(&row, "lastupdatime", last(stored), last(actual), fix);
+        findings.compare(&row, "title_key", key, &text::key(&topic.title), fix);
+    }
+    orphans(findings, "topic", [("posts", totals)]);
+
+    let kid = topics.last().map_or(0, |(_, topic)| topic.id.0);
+    if kid > store.head().await?.last_kid {
+        findings.add(
+            format!("head: last_kid is behind topic {kid}"),
+            Fix::Head { uid: 0, kid, tid: 0, clock: 0 },
+        );
+    }
+    Ok(ids)
+}
+
+/// Reports the counts that no row claimed.
+fn orphans<const N: usize>(
+    findings: &mut Findings,
+    owner: &str,
+    tallies: [(&str, HashMap<i64, i64>); N],
+) {
+    for (rows, tally) in tallies {
+        for (id, count) in tally {
+            findings.add(format!("{owner} {id}: it does not exist, but has {count} {rows}"), None);
+        }
+    }
+}

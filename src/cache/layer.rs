@@ -1,0 +1,168 @@
+//! One quick_cache, used so that a slow fill can never overwrite a newer change.
+//!
+//! A fill claims its keys before it reads. A change to a claimed key cancels the claim, so that
+//! what was read is handed to those who asked before the change, but is not kept.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::time::Duration;
+
+use metrics::{Counter, counter};
+use quick_cache::sync::{Cache, GuardResult};
+use quick_cache::{Lifecycle, OptionsBuilder, Weighter};
+
+use super::weight::Weigh;
+use crate::model::Result;
+
+pub trait Key: Weigh + Clone + Eq + Hash + Send + Sync + 'static {}
+impl<K: Weigh + Clone + Eq + Hash + Send + Sync + 'static> Key for K {}
+
+pub trait Value: Weigh + Clone + Send + Sync + 'static {}
+impl<V: Weigh + Clone + Send + Sync + 'static> Value for V {}
+
+/// What a read found. `None` is cached as "does not exist"; a key left out is not cached at all.
+pub type Fetched<K, V> = HashMap<K, Option<V>>;
+
+pub struct Layer<K, V> {
+    name: &'static str,
+    cache: Cache<K, Option<V>, Bytes, foldhash::quality::RandomState, CountEvictions>,
+}
+
+pub struct Usage {
+    pub name: &'static str,
+    pub hits: u64,
+    pub misses: u64,
+    pub items: usize,
+    pub bytes: u64,
+}
+
+/// quick_cache refuses an item that comes near the size of a shard.
+const MIN_SHARD_BYTES: u64 = 2 << 20;
+const MAX_SHARDS: u64 = 64;
+const TYPICAL_ITEM_BYTES: u64 = 512;
+
+impl<K: Key, V: Value> Layer<K, V> {
+    pub fn new(name: &'static str, bytes: u64) -> Self {
+        let options = OptionsBuilder::new()
+            .weight_capacity(bytes)
+            .estimated_items_capacity((bytes / TYPICAL_ITEM_BYTES).clamp(1, 1 << 24) as usize)
+            .shards(1 << (bytes / MIN_SHARD_BYTES).clamp(1, MAX_SHARDS).ilog2())
+            .build()
+            .expect("every option is set and in range");
+        let evictions = CountEvictions(counter!("tidings_cache_evictions_total", "cache" => name));
+        Self { name, cache: Cache::with_options(options, Bytes, Default::default(), evictions) }
+    }
+
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The outer `None` is a miss; the inner one is a cached "does not exist".
+    pub fn get(&self, key: &K) -> Option<Option<V>> {
+        self.cache.get(key)
+    }
+
+    /// Replaces a cached value with what `change` makes of it, or else forgets the key. Only the
+    /// log's follower may call this, since the read and the write are separate steps.
+    pub fn update(&self, key: K, change: impl FnOnce(&V) -> Option<V>) {
+        match self.cache.peek(&key).flatten().and_then(|old| change(&old)) {
+            Some(new) => self.cache.insert(key, Some(new)),
+            None => self.forget(&key),
+        }
+    }
+
+    pub fn forget(&self, key: &K) {
+        self.cache.remove(key);
+    }
+
+    pub fn clear(&self) {
+        self.cache.clear();
+    }
+
+    /// Finds `keys`, reading each once however many callers want it.
+    pub async fn fill<F>(&self, keys: &[K], read: impl Fn(Vec<K>) -> F) -> Result<Fetched<K, V>>
+    where
+        F: Future<Output = Result<Fetched<K, V>>>,
+    {
+        let mut found = HashMap::with_capacity(keys.len());
+        let busy = self.fill_unclaimed(keys, &read, &mut found).await?;
+        // Waiting while holding a claim could deadlock with a fill that waits for us.
+        let mut cancelled = Vec::new();
+        for key in busy {
+            match self.cache.get_value_or_guard_async(&key).await {
+                Ok(value) => drop(found.insert(key, value)),
+                Err(_claim) => cancelled.push(key),
+            }
+        }
+        let busy_again = self.fill_unclaimed(&cancelled, &read, &mut found).await?;
+        if !busy_again.is_empty() {
+            found.extend(read(busy_again).await?);
+        }
+        Ok(found)
+    }
+
+    /// Returns the keys that another fill has claimed.
+    async fn fill_unclaimed<F>(
+        &self,
+        keys: &[K],
+        read: impl Fn(Vec<K>) -> F,
+        found: &mut Fetched<K, V>,
+    ) -> Result<Vec<K>>
+    where
+        F: Future<Output = Result<Fetched<K, V>>>,
+    {
+        let (mut claims, mut busy) = (Vec::new(), Vec::new());
+        for key in keys {
+            match self.cache.get_value_or_guard(key, Some(Duration::ZERO)) {
+                GuardResult::Value(value) => drop(found.insert(key.clone(), value)),
+                GuardResult::Guard(claim) => claims.push((key, claim)),
+                GuardResult::Timeout => busy.push(key.clone()),
+            }
+        }
+        if !claims.is_empty() {
+            let fetched = read(claims.iter().map(|&(key, _)| key.clone()).collect()).await?;
+            for (key, claim) in claims {
+                if let Some(value) = fetched.get(key) {
+                    claim.insert(value.clone()).ok();
+                }
+            }
+            found.extend(fetched);
+        }
+        Ok(busy)
+    }
+
+    pub fn usage(&self) -> Usage {
+        let cache = &self.cache;
+        Usage {
+            name: self.name,
+            hits: cache.hits(),
+            misses: cache.misses(),
+            items: cache.len(),
+            bytes: cache.weight(),
+        }
+    }
+}
+
+#[derive(Clone)]
+struct Bytes;
+
+/// quick_cache's own links, hash slot and share of ghost entries.
+const BOOKKEEPING_BYTES: usize = 64;
+
+impl<K: Weigh, V: Weigh> Weighter<K, Option<V>> for Bytes {
+    fn weight(&self, key: &K, value: &Option<V>) -> u64 {
+        let heap = key.heap_bytes() + value.as_ref().map_or(0, V::heap_bytes);
+        (BOOKKEEPING_BYTES + size_of::<(K, Option<V>)>() + heap) as u64
+    }
+}
+
+#[derive(Clone)]
+struct CountEvictions(Counter);
+
+impl<K, V> Lifecycle<K, V> for CountEvictions {
+    type RequestState = ();
+
+    fn on_evict(&self, (): &mut (), _: K, _: V) {
+        self.0.increment(1);
+    }
+}

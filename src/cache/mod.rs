@@ -1,0 +1,75 @@
+//! The in-memory caches. They know no SQL: loaders fill them, and only the log changes them.
+
+mod layer;
+#[cfg(test)]
+mod tests;
+mod weight;
+mod window;
+
+use std::sync::Arc;
+
+pub use layer::{Fetched, Key, Layer, Usage, Value};
+pub use window::Window;
+
+use crate::model::{
+    ListId, NameKey, Post, PostId, Relation, Token, TokenHash, Topic, TopicId, User, UserId,
+    UserSet,
+};
+
+pub type Windows = Layer<ListId, Window>;
+
+/// Declares each cache with its percentage of the memory budget.
+macro_rules! caches {
+    ($($(#[$doc:meta])* $name:ident: $layer:ty = $share:literal,)*) => {
+        pub struct Caches {
+            $($(#[$doc])* pub $name: Arc<$layer>,)*
+            /// The most entries that a window holds.
+            pub window_size: usize,
+        }
+
+        const _: () = assert!(0 $(+ $share)* == 100);
+
+        impl Caches {
+            pub fn new(memory: u64, window_size: usize) -> Self {
+                Self { $($name: Arc::new(Layer::new(stringify!($name), memory / 100 * $share)),)* window_size }
+            }
+
+            pub fn clear(&self) {
+                $(self.$name.clear();)*
+            }
+
+            pub fn usage(&self) -> Vec<Usage> {
+                vec![$(self.$name.usage()),*]
+            }
+        }
+    };
+}
+
+caches! {
+    /// Cache 1.
+    authored: Windows = 20,
+    /// Cache 2.
+    topic_posts: Windows = 4,
+    /// Cache 3.
+    mentions: Windows = 4,
+    /// Cache 4.
+    posts: Layer<PostId, Arc<Post>> = 34,
+    other_lists: Windows = 4,
+    users: Layer<UserId, Arc<User>> = 12,
+    topics: Layer<TopicId, Arc<Topic>> = 2,
+    relations: Layer<(Relation, UserId), UserSet> = 15,
+    tokens: Layer<TokenHash, Token> = 3,
+    names: Layer<NameKey, UserId> = 1,
+    titles: Layer<NameKey, TopicId> = 1,
+}
+
+impl Caches {
+    pub fn windows(&self, list: ListId) -> &Windows {
+        match list {
+            ListId::Authored(_) => &self.authored,
+            ListId::Topic(_) => &self.topic_posts,
+            ListId::Mentions(_) => &self.mentions,
+            _ => &self.other_lists,
+        }
+    }
+}

@@ -1,0 +1,68 @@
+//! How much memory each cached key and value holds beyond its own size.
+
+use std::sync::Arc;
+
+use super::Window;
+use crate::model::{
+    ListId, NameKey, Post, PostId, Relation, Span, Token, TokenHash, Topic, TopicId, User, UserId,
+    UserSet,
+};
+
+pub trait Weigh {
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+}
+
+/// Allocators round sizes up, and an `Arc` adds its two counts.
+fn allocation(bytes: usize) -> usize {
+    bytes + bytes / 8 + 16
+}
+
+impl Weigh for ListId {}
+impl Weigh for PostId {}
+impl Weigh for UserId {}
+impl Weigh for TopicId {}
+impl Weigh for Token {}
+impl Weigh for TokenHash {}
+impl Weigh for (Relation, UserId) {}
+
+impl Weigh for NameKey {
+    fn heap_bytes(&self) -> usize {
+        allocation(self.len())
+    }
+}
+
+impl Weigh for Window {
+    fn heap_bytes(&self) -> usize {
+        allocation(size_of_val(self.within(Span::ALL)))
+    }
+}
+
+impl Weigh for UserSet {
+    fn heap_bytes(&self) -> usize {
+        allocation(size_of_val(self.as_slice()))
+    }
+}
+
+impl Weigh for Arc<Post> {
+    fn heap_bytes(&self) -> usize {
+        allocation(size_of::<Post>())
+            + allocation(self.content.len())
+            + allocation(size_of_val(&self.links[..]))
+    }
+}
+
+impl Weigh for Arc<User> {
+    fn heap_bytes(&self) -> usize {
+        let texts = [&self.name, &self.display_name, &self.bio];
+        allocation(size_of::<User>())
+            + texts.iter().map(|text| allocation(text.len())).sum::<usize>()
+    }
+}
+
+impl Weigh for Arc<Topic> {
+    fn heap_bytes(&self) -> usize {
+        allocation(size_of::<Topic>()) + allocation(self.title.len())
+    }
+}

@@ -1,0 +1,68 @@
+//! The newest part of a list, unbroken.
+//!
+//! A window holds every entry above its floor, and says nothing of what lies at or below it. So a
+//! reader can tell "there are no more" from "no more are cached", which a plain "last N" cannot
+//! once a delete has made it shorter. Deletes never move the floor; inserts below it are ignored.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Entry, SortKey, Span};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Window {
+    /// Newest first.
+    entries: Arc<[Entry]>,
+    floor: SortKey,
+}
+
+impl Window {
+    /// `newest` is the whole list, or more than `size` entries from its top.
+    pub fn new(newest: Vec<Entry>, size: usize) -> Self {
+        Self::trimmed(&newest, SortKey::MIN, size)
+    }
+
+    pub fn floor(&self) -> SortKey {
+        self.floor
+    }
+
+    /// Newest first.
+    pub fn within(&self, span: Span) -> &[Entry] {
+        let below_top =
+            &self.entries[self.entries.partition_point(|entry| entry.key > span.up_to)..];
+        &below_top[..below_top.partition_point(|entry| entry.key > span.above)]
+    }
+
+    pub fn with(&self, entry: Entry, size: usize) -> Self {
+        match self.find(entry.key) {
+            Err(at) if entry.key > self.floor => Self::trimmed(
+                &[&self.entries[..at], &[entry], &self.entries[at..]].concat(),
+                self.floor,
+                size,
+            ),
+            _ => self.clone(),
+        }
+    }
+
+    /// None once deletes have left too little of a longer list to be worth keeping.
+    pub fn without(&self, key: SortKey, size: usize) -> Option<Self> {
+        let Ok(at) = self.find(key) else { return Some(self.clone()) };
+        let entries: Arc<[Entry]> = [&self.entries[..at], &self.entries[at + 1..]].concat().into();
+        (self.floor == SortKey::MIN || entries.len() >= size / 2)
+            .then_some(Self { entries, floor: self.floor })
+    }
+
+    fn trimmed(entries: &[Entry], floor: SortKey, size: usize) -> Self {
+        match entries.get(size) {
+            Some(first_dropped) => {
+                Self { entries: entries[..size].into(), floor: first_dropped.key }
+            }
+            None => Self { entries: entries.into(), floor },
+        }
+    }
+
+    fn find(&self, key: SortKey) -> Result<usize, usize> {
+        self.entries.binary_search_by(|entry| key.cmp(&entry.key))
+    }
+}

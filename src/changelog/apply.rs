@@ -1,0 +1,41 @@
+//! What each change does to the caches.
+
+use std::sync::Arc;
+
+use crate::cache::Caches;
+use crate::model::{Change, Post, PostId, Topic, User};
+
+pub(super) fn apply(caches: &Caches, change: &Change) {
+    let size = caches.window_size;
+    match *change {
+        Change::PostAdded { entry, ref lists } => {
+            caches.posts.forget(&PostId(entry.key.id));
+            for &list in lists {
+                caches.windows(list).update(list, |window| Some(window.with(entry, size)));
+            }
+        }
+        Change::PostRemoved { entry, ref lists } => {
+            caches.posts.forget(&PostId(entry.key.id));
+            for &list in lists {
+                caches.windows(list).update(list, |window| window.without(entry.key, size));
+            }
+        }
+        Change::PostCounted(id, counts) => {
+            caches.posts.update(id, |post| Some(Arc::new(Post { counts, ..Post::clone(post) })));
+        }
+        Change::UserEdited(id) => caches.users.forget(&id),
+        Change::UserCounted(id, counts) => {
+            caches.users.update(id, |user| Some(Arc::new(User { counts, ..User::clone(user) })));
+        }
+        Change::TopicCounted(id, counts) => {
+            caches
+                .topics
+                .update(id, |topic| Some(Arc::new(Topic { counts, ..Topic::clone(topic) })));
+        }
+        Change::Related { relation, user, target, present } => {
+            caches.relations.update((relation, user), |set| Some(set.with(target, present)));
+        }
+        Change::TokenRevoked(hash) => caches.tokens.forget(&hash),
+        Change::Reset => caches.clear(),
+    }
+}

@@ -1,0 +1,70 @@
+//! Follows the change log, applies it to the caches, and publishes how far it has come.
+//!
+//! Every node learns of every write this way, its own included, so there is one path to get right.
+
+mod apply;
+mod follower;
+
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::AbortHandle;
+
+use crate::cache::Caches;
+use crate::model::{Error, Mark, Result};
+use crate::store::Database;
+use follower::Follower;
+
+type Waiter = oneshot::Sender<Result<Mark>>;
+
+struct Status {
+    mark: Mark,
+    /// Why the last read of the log failed, if it did.
+    failure: Option<Error>,
+}
+
+#[derive(Clone)]
+pub struct Log {
+    status: Arc<RwLock<Status>>,
+    waiters: mpsc::UnboundedSender<Waiter>,
+    shared: bool,
+    follower: AbortHandle,
+}
+
+impl Log {
+    /// Follows from the present head.
+    pub async fn follow(database: Arc<Database>, caches: Arc<Caches>) -> Result<Self> {
+        let mark = Mark::from(&database.log.head().await?);
+        let status = Arc::new(RwLock::new(Status { mark, failure: None }));
+        let (waiters, waiting) = mpsc::unbounded_channel();
+        let shared = database.is_shared();
+        let follower =
+            tokio::spawn(Follower { database, caches, status: status.clone() }.run(waiting));
+        Ok(Self { status, waiters, shared, follower: follower.abort_handle() })
+    }
+
+    pub fn stop(&self) {
+        self.follower.abort();
+    }
+
+    pub fn mark(&self) -> Mark {
+        self.status.read().mark
+    }
+
+    /// A mark that covers every write acknowledged so far, by any node. It fails at once while
+    /// the database is away.
+    pub async fn current_mark(&self) -> Result<Mark> {
+        if let Some(failure) = &self.status.read().failure {
+            return Err(failure.clone());
+        }
+        if self.shared { self.catch_up().await } else { Ok(self.mark()) }
+    }
+
+    /// Waits for a read of the log that begins after this call. Concurrent callers share one.
+    pub async fn catch_up(&self) -> Result<Mark> {
+        let (waiter, mark) = oneshot::channel();
+        self.waiters.send(waiter).ok();
+        mark.await.unwrap_or(Err(Error::Unavailable("the server is shutting down", None)))
+    }
+}

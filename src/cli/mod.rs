@@ -1,0 +1,82 @@
+//! The command line, a file for each subcommand.
+
+mod check;
+mod import;
+mod serve;
+mod token;
+
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tracing_subscriber::EnvFilter;
+
+use crate::app::Core;
+use crate::config::DatabaseConfig;
+
+/// The back end of a Weibo-style microblog: one binary, one GraphQL endpoint.
+#[derive(Parser)]
+#[command(name = "tidings", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve the API, migrating the database first
+    Serve(Box<serve::Serve>),
+    /// Load users, follows and posts from files
+    Import(import::Import),
+    /// Manage bearer tokens
+    #[command(subcommand)]
+    Token(token::Token),
+    /// Verify every stored counter and copy against the rows that it comes from
+    Check(check::Check),
+    /// Create the tables, or bring them up to date
+    Migrate(DatabaseConfig),
+    /// Print the GraphQL schema
+    Schema,
+}
+
+/// Runs the `tidings` command with this process's arguments.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "error,tidings=info".into());
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    logs.with_ansi(std::io::stderr().is_terminal()).init();
+
+    let outcome = tokio::runtime::Runtime::new()
+        .map_err(Into::into)
+        .and_then(|runtime| runtime.block_on(cli.command.run()));
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+impl Command {
+    async fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Serve(serve) => serve.run().await,
+            Self::Import(import) => import.run().await,
+            Self::Token(token) => token.run().await,
+            Self::Check(check) => check.run().await,
+            Self::Migrate(database) => {
+                Core::briefly(&database, async |_| say("The database is up to date.")).await
+            }
+            Self::Schema => say(crate::graphql::sdl().trim_end()),
+        }
+    }
+}
+
+/// `println!` would panic on a closed pipe.
+fn say(line: impl std::fmt::Display) -> anyhow::Result<()> {
+    match writeln!(std::io::stdout(), "{line}") {
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error.into()),
+        _ => Ok(()),
+    }
+}

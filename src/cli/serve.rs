@@ -1,0 +1,86 @@
+use anyhow::Context;
+use clap::Args;
+use metrics_exporter_prometheus::PrometheusBuilder;
+use tokio::net::TcpListener;
+
+use super::say;
+use crate::app::Core;
+use crate::cache::Caches;
+use crate::config::{CacheConfig, DatabaseConfig, HttpConfig, Limits, Policy};
+use crate::graphql::Engine;
+use crate::http::Gateway;
+use crate::{demo, http};
+
+#[derive(Args)]
+pub(super) struct Serve {
+    /// Fill an empty database with a small community, and print a login for it
+    #[arg(long, env = "TIDINGS_DEMO", value_parser = clap::builder::BoolishValueParser::new())]
+    demo: bool,
+    #[command(flatten)]
+    http: HttpConfig,
+    #[command(flatten)]
+    database: DatabaseConfig,
+    #[command(flatten)]
+    cache: CacheConfig,
+    #[command(flatten)]
+    policy: Policy,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+impl Serve {
+    pub async fn run(self) -> anyhow::Result<()> {
+        let metrics = PrometheusBuilder::new().install_recorder()?;
+        // The port first, so that a busy one leaves no new database behind.
+        let address = self.http.listen;
+        let listener = TcpListener::bind(address)
+            .await
+            .with_context(|| format!("cannot listen on {address}"))?;
+        let caches = Caches::new(self.cache.cache_memory.as_u64(), self.cache.window_size);
+        let core = Core::open(&self.database, caches).await?;
+        let services = core.services(self.policy);
+        let login = if self.demo { demo::prepare(&services).await? } else { None };
+
+        let engine = Engine::new(services);
+        let gateway = Gateway {
+            engine,
+            log: core.log.clone(),
+            caches: core.caches.clone(),
+            metrics,
+            config: self.http,
+        };
+        let router = http::router(gateway, login)?;
+        let stop = stop_signal()?;
+        say(format_args!("Tidings is listening on http://{}", listener.local_addr()?))?;
+        match login {
+            Some((name, password)) => {
+                say(format_args!("Demo login: name {name}, password {password}"))?
+            }
+            None if self.demo => say("The database is not empty, so the demo was not added.")?,
+            None => {}
+        }
+
+        axum::serve(listener, router).with_graceful_shutdown(stop).await?;
+        core.writer.drain().await;
+        core.close().await;
+        Ok(())
+    }
+}
+
+#[cfg(unix)]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}

@@ -1,0 +1,32 @@
+use clap::Subcommand;
+
+use super::say;
+use crate::app::Core;
+use crate::auth::Secret;
+use crate::config::{DatabaseConfig, TokenConfig};
+use crate::writer::account::IssueTokens;
+
+#[derive(Subcommand)]
+pub(super) enum Token {
+    /// Print a new bearer token for each user, one a line, in order
+    Issue {
+        /// The users' names
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<String>,
+        #[command(flatten)]
+        tokens: TokenConfig,
+        #[command(flatten)]
+        database: DatabaseConfig,
+    },
+}
+
+impl Token {
+    pub async fn run(self) -> anyhow::Result<()> {
+        let Self::Issue { names, tokens, database } = self;
+        let secrets: Vec<Secret> = names.iter().map(|_| Secret::generate()).collect();
+        let new = secrets.iter().map(|secret| secret.lasting(tokens.token_lifetime));
+        let issue = IssueTokens(names.into_iter().zip(new).collect());
+        Core::briefly(&database, async |core| Ok(core.writer.run(issue).await?)).await?;
+        secrets.into_iter().try_for_each(|secret| say(secret.reveal()))
+    }
+}

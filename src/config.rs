@@ -1,0 +1,104 @@
+//! Every setting, as a flag with a `TIDINGS_*` variable.
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::builder::{BoolishValueParser, RangedU64ValueParser};
+use clap::{ArgAction, Args};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Database")]
+pub struct DatabaseConfig {
+    /// sqlite://FILE, postgres://…, mysql://… or mariadb://…; DATABASE_URL works too [default: sqlite://tidings.db]
+    #[arg(long, env = "TIDINGS_DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    database_url: Option<String>,
+    /// Connections for reads; the writer and the change log have up to four more
+    #[arg(long, env = "TIDINGS_DATABASE_CONNECTIONS", default_value = "8", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub database_connections: u32,
+}
+
+impl DatabaseConfig {
+    /// Left as text here, because clap would echo a bad value, password and all.
+    pub fn url(&self) -> String {
+        let given = self.database_url.clone().or_else(|| std::env::var("DATABASE_URL").ok());
+        given.unwrap_or_else(|| "sqlite://tidings.db".into())
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Caches")]
+pub struct CacheConfig {
+    /// The memory that all caches share
+    #[arg(long, env = "TIDINGS_CACHE_MEMORY", default_value = "256MiB", value_name = "SIZE")]
+    pub cache_memory: ByteSize,
+    /// How many of its newest posts each cached list holds
+    #[arg(long, env = "TIDINGS_WINDOW_SIZE", default_value = "128", value_name = "N", value_parser = count(1..=10_000))]
+    pub window_size: usize,
+}
+
+#[derive(Args, Clone)]
+pub struct TokenConfig {
+    /// How long a new token lasts
+    #[arg(long, env = "TIDINGS_TOKEN_LIFETIME", default_value = "30d", value_name = "TIME", value_parser = duration)]
+    pub token_lifetime: Duration,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Community")]
+pub struct Policy {
+    /// The longest post, in grapheme clusters
+    #[arg(long, env = "TIDINGS_MAX_POST_LENGTH", default_value = "5000", value_name = "N", value_parser = count(1..=65_536))]
+    pub max_post_length: usize,
+    #[command(flatten)]
+    pub tokens: TokenConfig,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "HTTP")]
+pub struct HttpConfig {
+    /// The address and port to serve on
+    #[arg(long, env = "TIDINGS_LISTEN", default_value = "127.0.0.1:8000", value_name = "ADDRESS", value_parser = address)]
+    pub listen: SocketAddr,
+    /// Serve GraphiQL's files from this folder rather than from a CDN
+    #[arg(long, env = "TIDINGS_PLAYGROUND_ASSETS", value_name = "DIR")]
+    pub playground_assets: Option<PathBuf>,
+    /// The bearer token that opens /metrics, which is closed without one
+    #[arg(long, env = "TIDINGS_METRICS_TOKEN", hide_env_values = true, value_name = "TOKEN", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub metrics_token: Option<String>,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Limits")]
+pub struct Limits {
+    /// Whether requests are limited per user and per address
+    #[arg(long, env = "TIDINGS_RATE_LIMITS", default_value = "on", value_name = "on|off", action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pub rate_limits: bool,
+    /// The most aliases in a query, with its fragments expanded
+    #[arg(long, env = "TIDINGS_MAX_ALIASES", default_value = "200", value_name = "N")]
+    pub max_aliases: u64,
+    /// The highest cost of a request: about one for each field that it could return
+    #[arg(long, env = "TIDINGS_MAX_COST", default_value = "100000", value_name = "N")]
+    pub max_cost: u64,
+}
+
+fn count(range: std::ops::RangeInclusive<u64>) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(range)
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    const CENTURY: Duration = Duration::from_hours(24 * 365 * 100);
+    match humantime::parse_duration(text) {
+        Ok(duration) if duration.is_zero() || duration > CENTURY => {
+            Err("it must be above zero and under 100 years".into())
+        }
+        parsed => parsed.map_err(|error| format!("{error}; write it as 500ms, 30s, 12h or 7d")),
+    }
+}
+
+fn address(text: &str) -> Result<SocketAddr, String> {
+    let resolved =
+        std::net::ToSocketAddrs::to_socket_addrs(text).ok().and_then(|mut found| found.next());
+    resolved.ok_or_else(|| "write it as HOST:PORT, such as 127.0.0.1:8000 or [::]:8000".into())
+}

@@ -1,0 +1,58 @@
+//! A small made-up community, for trying the server out.
+
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+
+use crate::model::{PostId, Timestamp, UserId};
+use crate::service::Services;
+use crate::text;
+use crate::transfer::import::{self, PostRecord, Stage, UserRecord};
+use crate::writer::account::SetPassword;
+
+const NAME: &str = "demo";
+const PASSWORD: &str = "tidings-demo";
+
+/// Fills the database if it is empty. Returns the demo's name and password if they now work.
+pub async fn prepare(services: &Services) -> anyhow::Result<Option<(&'static str, &'static str)>> {
+    let reads = &services.database.reads;
+    let head = reads.head().await?;
+    if head.last_uid == 0 && head.last_tid == 0 {
+        import::run(community()?, &services.database, &services.writer).await?;
+        let password_hash = services.passwords.hash("password", PASSWORD.into()).await?;
+        services.writer.run(SetPassword { name: NAME.into(), password_hash }).await?;
+    }
+    let Some((_, user)) = reads.users_named(&[text::key(NAME)]).await?.pop() else {
+        return Ok(None);
+    };
+    let works =
+        services.passwords.verify(PASSWORD.into(), reads.password_hash(user.id).await?).await?;
+    Ok(works.then_some((NAME, PASSWORD)))
+}
+
+fn community() -> anyhow::Result<Stage> {
+    let mut stage = Stage::new()?;
+    let place = stage.open("the demo".into());
+    for (id, name, display_name, bio) in rows(include_str!("users.csv"))? {
+        stage.add_user(
+            place,
+            UserRecord { id: UserId(id), name, display_name, bio, created_at: None },
+        );
+    }
+    for (user, target) in rows(include_str!("follows.csv"))? {
+        stage.add_follow(place, UserId(user), UserId(target));
+    }
+    let now = Timestamp::now();
+    for (id, author, parent, content, minutes_ago) in
+        rows::<(_, _, Option<i64>, _, _)>(include_str!("posts.csv"))?
+    {
+        let created_at = now.minus(Duration::from_mins(minutes_ago));
+        let (id, author, parent) = (PostId(id), UserId(author), parent.map(PostId));
+        stage.add_post(place, PostRecord { id, author, parent, content, created_at })?;
+    }
+    Ok(stage)
+}
+
+fn rows<T: DeserializeOwned>(csv: &str) -> csv::Result<Vec<T>> {
+    csv::Reader::from_reader(csv.as_bytes()).deserialize().collect()
+}

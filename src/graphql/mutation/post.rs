@@ -1,0 +1,114 @@
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, InputObject, Object};
+
+use super::payload::{payloads, respond};
+use crate::graphql::types::{Post, PostEdge, Topic, User};
+use crate::graphql::{Nullable, caller};
+use crate::model::{Id, PostId};
+
+/// A new post.
+#[derive(InputObject)]
+struct CreatePostInput {
+    /// Plain text, in which `#topics#`, `@names` and links are found.
+    content: String,
+    /// Any unique text. For at least 24 hours, a retry with the same key returns the same post.
+    idempotency_key: Option<String>,
+}
+
+/// A new repost.
+#[derive(InputObject)]
+struct RepostInput {
+    /// The `id` or `tid` of the post or repost to pass on.
+    post_id: ID,
+    /// Stored as typed, and may be empty. Start from the post's `repostPrefill`.
+    content: Option<String>,
+    /// Any unique text. For at least 24 hours, a retry with the same key returns the same repost.
+    idempotency_key: Option<String>,
+}
+
+/// The post to delete.
+#[derive(InputObject)]
+struct DeletePostInput {
+    /// The `id` or `tid` of one of the viewer's posts.
+    post_id: ID,
+}
+
+payloads! {
+    /// The outcome of `createPost`.
+    CreatePostPayload {
+        /// The new post.
+        post: Option<Post>,
+        /// For showing the post at once, never a point to resume from: unseen posts may precede it.
+        edge: Option<PostEdge>,
+    }
+    /// The outcome of `repost`.
+    RepostPayload {
+        /// The new repost.
+        post: Option<Post>,
+        /// For showing the post at once, never a point to resume from: unseen posts may precede it.
+        edge: Option<PostEdge>,
+    }
+    /// The outcome of `deletePost`.
+    DeletePostPayload {
+        /// The tombstone.
+        post: Nullable<Post>,
+        /// The viewer, whose `postCount` changed.
+        viewer: Nullable<User>,
+        /// The topics that the post was in, whose `total` changed.
+        topics: Nullable<Vec<Topic>>,
+    }
+}
+
+#[derive(Default)]
+pub struct PostMutation;
+
+#[Object]
+impl PostMutation {
+    /// Posts as the viewer.
+    async fn create_post(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: CreatePostInput,
+    ) -> Nullable<CreatePostPayload> {
+        respond(async {
+            let post = Post::from(Arc::new(
+                caller(ctx).publish(&input.content, None, input.idempotency_key).await?,
+            ));
+            Ok(CreatePostPayload::new(Some(post.clone()), Some(post.edge())))
+        })
+        .await
+    }
+
+    /// Passes a post on to the viewer's followers. Its original must still be there.
+    async fn repost(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: RepostInput,
+    ) -> Nullable<RepostPayload> {
+        respond(async {
+            let (content, parent) =
+                (input.content.unwrap_or_default(), PostId::parse(&input.post_id)?);
+            let post = Post::from(Arc::new(
+                caller(ctx).publish(&content, Some(parent), input.idempotency_key).await?,
+            ));
+            Ok(RepostPayload::new(Some(post.clone()), Some(post.edge())))
+        })
+        .await
+    }
+
+    /// Erases one of the viewer's posts. Its reposts stay. Doing it twice changes nothing.
+    async fn delete_post(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: DeletePostInput,
+    ) -> Nullable<DeletePostPayload> {
+        respond(async {
+            let post = PostId::parse(&input.post_id)?;
+            let topics = caller(ctx).delete_post(post).await?;
+            let topics = Some(Topic::load_all(ctx, &topics).await);
+            Ok(DeletePostPayload::new(Post::load(ctx, post).await, User::viewer(ctx).await, topics))
+        })
+        .await
+    }
+}

@@ -1,0 +1,55 @@
+//! Mutations that tie the viewer to another user, or untie them. They differ only in name.
+
+use async_graphql::{Context, ID, InputObject, Object};
+
+use super::payload::{payloads, respond};
+use crate::graphql::types::User;
+use crate::graphql::{Nullable, caller};
+use crate::model::{Id, Relation, UserId};
+
+macro_rules! relation_mutations {
+    ($($(#[$doc:meta])* $name:ident($input:ident) -> $payload:ident = $relation:ident, $present:literal;)*) => {
+        $(
+            /// The other user.
+            #[derive(InputObject)]
+            struct $input {
+                /// Their `id` or `uid`.
+                user_id: ID,
+            }
+
+            payloads! {
+                /// Both users, as they are now.
+                $payload {
+                    /// The other user.
+                    user: Nullable<User>,
+                    /// The viewer.
+                    viewer: Nullable<User>,
+                }
+            }
+        )*
+
+        #[derive(Default)]
+        pub struct RelationMutation;
+
+        #[Object]
+        impl RelationMutation {$(
+            $(#[$doc])*
+            /// Doing it twice changes nothing.
+            async fn $name(&self, ctx: &Context<'_>, #[graphql(desc = "The arguments.")] input: $input) -> Nullable<$payload> {
+                respond(async {
+                    let user = UserId::parse(&input.user_id)?;
+                    caller(ctx).relate(Relation::$relation, user, $present).await?;
+                    Ok($payload::new(User::load(ctx, user).await, User::viewer(ctx).await))
+                })
+                .await
+            }
+        )*}
+    };
+}
+
+relation_mutations! {
+    /// Adds a user's posts to the viewer's timeline. One user follows at most 10,000 others.
+    follow_user(FollowUserInput) -> FollowUserPayload = Follow, true;
+    /// Takes a user's posts out of the viewer's timeline.
+    unfollow_user(UnfollowUserInput) -> UnfollowUserPayload = Follow, false;
+}

@@ -1,0 +1,124 @@
+//! Relay connections.
+
+use std::sync::Arc;
+
+use async_graphql::{Context, Object, SimpleObject};
+
+use super::{Post, PostFilter, Topic, User};
+use crate::graphql::caller;
+use crate::model::{self, Cursor, Page, PageRequest, Result, SortKey};
+use crate::service::Sources;
+
+/// Where a page lies in its list. Both flags are exact.
+#[derive(SimpleObject)]
+pub struct PageInfo {
+    /// Whether there are older items.
+    has_next_page: bool,
+    /// Whether there are newer items.
+    has_previous_page: bool,
+    /// The cursor of the page's first, newest item.
+    start_cursor: Option<String>,
+    /// The cursor of the page's last, oldest item.
+    end_cursor: Option<String>,
+}
+
+impl<T> From<&Page<T>> for PageInfo {
+    fn from(page: &Page<T>) -> Self {
+        let cursor = |item: Option<&(SortKey, T)>| item.map(|&(key, _)| Cursor::Item(key).encode());
+        Self {
+            has_next_page: page.has_older,
+            has_previous_page: page.has_newer,
+            start_cursor: cursor(page.items.first()),
+            end_cursor: cursor(page.items.last()),
+        }
+    }
+}
+
+macro_rules! connection {
+    ($connection:ident, $edge:ident, $node:ident $(, $(#[$doc:meta])* $extra:ident: $extra_type:ty)?) => {
+        pub struct $edge(pub SortKey, pub $node);
+
+        /// An item and its place in a list.
+        #[Object]
+        impl $edge {
+            /// For `after`, `before` and `since`. It is exclusive, and outlives its item.
+            async fn cursor(&self) -> String {
+                Cursor::Item(self.0).encode()
+            }
+
+            /// The item.
+            async fn node(&self) -> &$node {
+                &self.1
+            }
+        }
+
+        pub struct $connection {
+            page: Page<Arc<model::$node>>,
+            $($extra: $extra_type,)?
+        }
+
+        /// A page of a list.
+        #[Object]
+        impl $connection {
+            /// The items with their cursors, in the list's order whichever way it is paged.
+            async fn edges(&self) -> Vec<$edge> {
+                self.page.items.iter().map(|(key, node)| $edge(*key, node.clone().into())).collect()
+            }
+
+            /// The items alone.
+            async fn nodes(&self) -> Vec<$node> {
+                self.page.items.iter().map(|(_, node)| node.clone().into()).collect()
+            }
+
+            /// Where this page lies in its list.
+            async fn page_info(&self) -> PageInfo {
+                (&self.page).into()
+            }
+
+            $($(#[$doc])*
+            async fn $extra(&self) -> String {
+                self.$extra.encode()
+            })?
+        }
+    };
+}
+
+macro_rules! plain_connections {
+    ($($connection:ident, $edge:ident, $node:ident;)*) => {$(
+        connection!($connection, $edge, $node);
+
+        impl From<Page<Arc<model::$node>>> for $connection {
+            fn from(page: Page<Arc<model::$node>>) -> Self {
+                Self { page }
+            }
+        }
+    )*};
+}
+
+plain_connections! {
+    UserConnection, UserEdge, User;
+    TopicConnection, TopicEdge, Topic;
+}
+
+connection!(
+    PostConnection, PostEdge, Post,
+    /// The moment at which this page was read, even an empty one. Poll and subscribe from it.
+    sync_cursor: Cursor
+);
+
+impl PostConnection {
+    pub async fn load(
+        ctx: &Context<'_>,
+        sources: Sources,
+        filter: Option<PostFilter>,
+        request: PageRequest,
+    ) -> Result<Self> {
+        let caller = caller(ctx);
+        // Boxed, or every field of the parent type would pay for a future this large.
+        Box::pin(async move {
+            let feed = caller.feed(sources, PostFilter::options(filter)).await?;
+            Ok(Self { page: caller.page(&feed, request).await?, sync_cursor: caller.mark().into() })
+        })
+        .await
+    }
+}

@@ -1,0 +1,29 @@
+use async_graphql::{Context, ID, Interface};
+
+use super::{Post, Topic, User};
+use crate::graphql::Nullable;
+use crate::model::{Error, GlobalId, quote};
+
+/// An object that `node` can fetch again.
+#[derive(Interface)]
+#[graphql(field(name = "id", ty = "ID", desc = "Global and opaque."))]
+pub enum Node {
+    User(User),
+    Post(Post),
+    Topic(Topic),
+}
+
+impl Node {
+    pub async fn load(ctx: &Context<'_>, id: &str) -> Nullable<Self> {
+        let Some(global) = GlobalId::parse(id) else {
+            return Some(Err(Error::bad_input(format!("{} is not a global id", quote(id)))));
+        };
+        Some(if let Some(id) = global.of() {
+            User::load(ctx, id).await?.map(Self::User)
+        } else if let Some(id) = global.of() {
+            Post::load(ctx, id).await?.map(Self::Post)
+        } else {
+            Topic::load(ctx, global.of()?).await?.map(Self::Topic)
+        })
+    }
+}

@@ -1,0 +1,140 @@
+use std::sync::Arc;
+
+use async_graphql::{Context, Enum, ID, Object};
+
+use super::{DateTime, PostConnection, PostEdge, Segment, Topic, User, int};
+use crate::graphql::{Nullable, caller};
+use crate::model::{self, Id, PageRequest, PostId, PostState, Result};
+use crate::service::Sources;
+
+#[derive(Clone)]
+pub struct Post(Arc<model::Post>);
+
+impl From<Arc<model::Post>> for Post {
+    fn from(post: Arc<model::Post>) -> Self {
+        Self(post)
+    }
+}
+
+impl Post {
+    pub async fn load(ctx: &Context<'_>, id: PostId) -> Nullable<Self> {
+        Some(caller(ctx).post(id).await.transpose()?.map(Self))
+    }
+
+    pub fn edge(self) -> PostEdge {
+        PostEdge(self.0.key(), self)
+    }
+
+    fn author_id(&self) -> Option<model::UserId> {
+        self.0.author.filter(|_| self.0.is_live())
+    }
+}
+
+/// Why a post cannot be shown. More values may be added.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+enum Unavailability {
+    /// Its author deleted it, or it was already gone when its reposts were imported.
+    Deleted,
+    /// A moderator removed it, or suspended its author.
+    Hidden,
+}
+
+/// A post or repost. Lists leave out one that is unavailable. Reached by id or through a repost,
+/// it is a tombstone: `unavailable` is set, `author` is null, and its text is empty.
+#[Object]
+impl Post {
+    /// Global and opaque.
+    pub async fn id(&self) -> ID {
+        self.0.id.global().into()
+    }
+
+    /// The row number.
+    async fn tid(&self) -> ID {
+        self.0.id.into()
+    }
+
+    /// Set on a tombstone.
+    async fn unavailable(&self) -> Option<Unavailability> {
+        match self.0.state {
+            PostState::Live => None,
+            PostState::Deleted => Some(Unavailability::Deleted),
+            PostState::Removed => Some(Unavailability::Hidden),
+        }
+    }
+
+    /// Null on a tombstone.
+    async fn author(&self, ctx: &Context<'_>) -> Nullable<User> {
+        User::load(ctx, self.author_id()?).await
+    }
+
+    /// Plain text, as it was typed. A repost's may be empty.
+    async fn content(&self) -> &str {
+        &self.0.content
+    }
+
+    /// The text cut into plain runs, topics, mentions and links. Their `text`, joined, is `content`.
+    async fn segments(&self) -> Vec<Segment<'_>> {
+        Segment::split(&self.0.content, &self.0.links)
+    }
+
+    /// The posting time, which never changes.
+    async fn created_at(&self) -> DateTime {
+        DateTime(self.0.created_at)
+    }
+
+    /// On a repost, the original at the root of its chain.
+    async fn src_post(&self, ctx: &Context<'_>) -> Nullable<Post> {
+        Self::load(ctx, self.0.source?).await
+    }
+
+    /// The repost that this one was made from, if it was not made from the original.
+    async fn via_post(&self, ctx: &Context<'_>) -> Nullable<Post> {
+        Self::load(ctx, self.0.via?).await
+    }
+
+    /// What to put in the composer to repost this: "//@name:text" for a repost, "" for an original.
+    async fn repost_prefill(&self, ctx: &Context<'_>) -> Result<String> {
+        let Some(author) = self.author_id().filter(|_| self.0.source.is_some()) else {
+            return Ok(String::new());
+        };
+        let author = caller(ctx).user(author).await?;
+        Ok(author
+            .map(|author| format!("//@{}:{}", author.name, self.0.content))
+            .unwrap_or_default())
+    }
+
+    /// The topics in this post's own text, each once.
+    async fn topics(&self, ctx: &Context<'_>) -> Result<Vec<Topic>> {
+        Box::pin(Topic::load_all(ctx, &self.0.topics())).await
+    }
+
+    /// The users whom this post's own text mentions, each once.
+    async fn mentioned_users(&self, ctx: &Context<'_>) -> Result<Vec<User>> {
+        Ok(Box::pin(caller(ctx).users(&self.0.mentioned()))
+            .await?
+            .into_iter()
+            .map(User::from)
+            .collect())
+    }
+
+    /// The length of `reposts`, before any viewer's filters.
+    async fn repost_count(&self) -> i32 {
+        int(self.0.counts.reposts)
+    }
+
+    /// Newest first: for an original, its whole tree of reposts; for a repost, those made directly from it.
+    async fn reposts(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items to return, going newer: 20 by default, at most 100.")]
+        last: Option<i32>,
+        #[graphql(desc = "Return the newer items next to this cursor or `syncCursor`.")]
+        before: Option<String>,
+    ) -> Result<PostConnection> {
+        let request = PageRequest::new(first, after, last, before)?;
+        PostConnection::load(ctx, Sources::List(self.0.repost_list()), None, request).await
+    }
+}

@@ -1,0 +1,91 @@
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, Object};
+
+use super::{DateTime, NewPosts, PostConnection, PostFilter, int};
+use crate::graphql::{Nullable, caller};
+use crate::model::{self, Id, ListId, PageRequest, Result, TopicId};
+use crate::service::Sources;
+
+pub struct Topic(Arc<model::Topic>);
+
+impl From<Arc<model::Topic>> for Topic {
+    fn from(topic: Arc<model::Topic>) -> Self {
+        Self(topic)
+    }
+}
+
+impl Topic {
+    pub async fn load(ctx: &Context<'_>, id: TopicId) -> Nullable<Self> {
+        Some(caller(ctx).topic(id).await.transpose()?.map(Self))
+    }
+
+    pub async fn load_all(ctx: &Context<'_>, ids: &[TopicId]) -> Result<Vec<Self>> {
+        Ok(caller(ctx).topics(ids).await?.into_iter().map(Self).collect())
+    }
+
+    fn list(&self) -> Sources {
+        Sources::List(ListId::Topic(self.0.id))
+    }
+}
+
+/// What stands between two `#` marks in a post.
+#[Object]
+impl Topic {
+    /// Global and opaque.
+    pub async fn id(&self) -> ID {
+        self.0.id.global().into()
+    }
+
+    /// The row number.
+    async fn kid(&self) -> ID {
+        self.0.id.into()
+    }
+
+    /// As it was first spelled, without the marks.
+    async fn title(&self) -> &str {
+        &self.0.title
+    }
+
+    /// How many posts it has.
+    async fn total(&self) -> i32 {
+        int(self.0.counts.total)
+    }
+
+    /// The time of the newest post, if there is one.
+    async fn last_post_at(&self) -> Option<DateTime> {
+        self.0.counts.last_post_at.map(DateTime)
+    }
+
+    /// Its posts, newest first.
+    async fn timeline(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items to return, going newer: 20 by default, at most 100.")]
+        last: Option<i32>,
+        #[graphql(desc = "Return the newer items next to this cursor or `syncCursor`.")]
+        before: Option<String>,
+        #[graphql(desc = "Which posts to leave out.")] filter: Option<PostFilter>,
+    ) -> Result<PostConnection> {
+        PostConnection::load(
+            ctx,
+            self.list(),
+            filter,
+            PageRequest::new(first, after, last, before)?,
+        )
+        .await
+    }
+
+    /// How many posts `timeline` has gained.
+    async fn new_posts(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "A `syncCursor` or a post's cursor.")] since: Option<String>,
+        #[graphql(desc = "Which posts to leave out.")] filter: Option<PostFilter>,
+    ) -> Nullable<NewPosts> {
+        NewPosts::load(ctx, self.list(), filter, since).await
+    }
+}

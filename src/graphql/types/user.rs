@@ -1,0 +1,205 @@
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, Object};
+
+use super::{DateTime, NewPosts, PostConnection, PostFilter, UserConnection, int};
+use crate::graphql::{Nullable, caller};
+use crate::model::{self, Id, ListId, PageRequest, Relation, Result, UserId};
+use crate::service::Sources;
+
+pub struct User(Arc<model::User>);
+
+impl From<Arc<model::User>> for User {
+    fn from(user: Arc<model::User>) -> Self {
+        Self(user)
+    }
+}
+
+impl User {
+    pub async fn load(ctx: &Context<'_>, id: UserId) -> Nullable<Self> {
+        Some(caller(ctx).user(id).await.transpose()?.map(Self))
+    }
+
+    pub async fn viewer(ctx: &Context<'_>) -> Nullable<Self> {
+        Self::load(ctx, caller(ctx).viewer()?).await
+    }
+
+    fn mention_list(&self) -> Sources {
+        Sources::List(ListId::Mentions(self.0.id))
+    }
+}
+
+/// An account. Its posts, follows, timeline and mentions are public.
+#[Object]
+impl User {
+    /// Global and opaque.
+    pub async fn id(&self) -> ID {
+        self.0.id.global().into()
+    }
+
+    /// The row number.
+    async fn uid(&self) -> ID {
+        self.0.id.into()
+    }
+
+    /// What follows `@` in a mention. It is unique whatever its case or width.
+    async fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The name to show, which is `name` until it is changed.
+    async fn display_name(&self) -> &str {
+        &self.0.display_name
+    }
+
+    /// What the user says of themselves; plain text.
+    async fn bio(&self) -> &str {
+        &self.0.bio
+    }
+
+    /// When the account was made.
+    async fn created_at(&self) -> DateTime {
+        DateTime(self.0.created_at)
+    }
+
+    /// The time of the newest post, if there is one.
+    async fn last_post_at(&self) -> Option<DateTime> {
+        self.0.counts.last_post.map(|key| DateTime(key.time))
+    }
+
+    /// Posts and reposts, less those deleted.
+    async fn post_count(&self) -> i32 {
+        int(self.0.counts.posts)
+    }
+
+    /// How many users this one follows.
+    async fn following_count(&self) -> i32 {
+        int(self.0.counts.following)
+    }
+
+    /// How many users follow this one.
+    async fn follower_count(&self) -> i32 {
+        int(self.0.counts.followers)
+    }
+
+    /// Whether the viewer follows this user.
+    async fn viewer_follows(&self, ctx: &Context<'_>) -> Result<bool> {
+        caller(ctx).viewer_relates(Relation::Follow, self.0.id).await
+    }
+
+    /// Whether this user follows the viewer.
+    async fn follows_viewer(&self, ctx: &Context<'_>) -> Result<bool> {
+        caller(ctx).follows_viewer(self.0.id).await
+    }
+
+    /// Whom this user follows, latest first.
+    async fn following(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Result<UserConnection> {
+        Ok(Box::pin(caller(ctx).targets(
+            Relation::Follow,
+            self.0.id,
+            PageRequest::forward(first, after)?,
+        ))
+        .await?
+        .into())
+    }
+
+    /// Who follows this user, latest first.
+    async fn followers(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Result<UserConnection> {
+        Ok(Box::pin(caller(ctx).followers(self.0.id, PageRequest::forward(first, after)?))
+            .await?
+            .into())
+    }
+
+    /// This user's own posts, newest first.
+    async fn posts(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items to return, going newer: 20 by default, at most 100.")]
+        last: Option<i32>,
+        #[graphql(desc = "Return the newer items next to this cursor or `syncCursor`.")]
+        before: Option<String>,
+        #[graphql(desc = "Which posts to leave out.")] filter: Option<PostFilter>,
+    ) -> Result<PostConnection> {
+        let request = PageRequest::new(first, after, last, before)?;
+        PostConnection::load(ctx, Sources::List(ListId::Authored(self.0.id)), filter, request).await
+    }
+
+    /// The home timeline: the posts of this user and of everyone they follow, newest first.
+    async fn timeline(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items to return, going newer: 20 by default, at most 100.")]
+        last: Option<i32>,
+        #[graphql(desc = "Return the newer items next to this cursor or `syncCursor`.")]
+        before: Option<String>,
+        #[graphql(desc = "Which posts to leave out.")] filter: Option<PostFilter>,
+    ) -> Result<PostConnection> {
+        PostConnection::load(
+            ctx,
+            Sources::Home(self.0.id),
+            filter,
+            PageRequest::new(first, after, last, before)?,
+        )
+        .await
+    }
+
+    /// The posts that mention this user, newest first.
+    async fn mentions(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items to return, going newer: 20 by default, at most 100.")]
+        last: Option<i32>,
+        #[graphql(desc = "Return the newer items next to this cursor or `syncCursor`.")]
+        before: Option<String>,
+        #[graphql(desc = "Which posts to leave out.")] filter: Option<PostFilter>,
+    ) -> Result<PostConnection> {
+        PostConnection::load(
+            ctx,
+            self.mention_list(),
+            filter,
+            PageRequest::new(first, after, last, before)?,
+        )
+        .await
+    }
+
+    /// How many posts `timeline` has gained.
+    async fn new_timeline_posts(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "A `syncCursor` or a post's cursor.")] since: Option<String>,
+        #[graphql(desc = "Which posts to leave out.")] filter: Option<PostFilter>,
+    ) -> Nullable<NewPosts> {
+        NewPosts::load(ctx, Sources::Home(self.0.id), filter, since).await
+    }
+
+    /// How many posts `mentions` has gained.
+    async fn new_mentions(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "A `syncCursor` or a post's cursor.")] since: Option<String>,
+        #[graphql(desc = "Which posts to leave out.")] filter: Option<PostFilter>,
+    ) -> Nullable<NewPosts> {
+        NewPosts::load(ctx, self.mention_list(), filter, since).await
+    }
+}

@@ -1,0 +1,24 @@
+//! Tidings, the back end of a Weibo-style microblog.
+//!
+//! Its interfaces are the GraphQL schema and the command line; this library only holds the
+//! program. A module imports only from those that `docs/architecture.md` lists below it.
+
+mod app;
+mod audit;
+mod auth;
+mod cache;
+mod changelog;
+mod cli;
+mod config;
+mod demo;
+mod graphql;
+mod http;
+mod loader;
+mod model;
+mod service;
+mod store;
+mod text;
+mod transfer;
+mod writer;
+
+pub use cli::run;

@@ -1,0 +1,91 @@
+//! A `DataLoader` behind a cache. The cache is not the loader's own `CacheStorage`, which would
+//! make every hit wait for a batch and could overwrite an invalidation.
+
+use std::sync::Arc;
+
+use async_graphql::dataloader::{self, DataLoader};
+use async_graphql::runtime::{TokioSpawner, TokioTimer};
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use metrics::counter;
+
+use crate::cache::{Fetched, Key, Layer, Value};
+use crate::model::{Error, Result};
+use crate::store::Database;
+
+pub struct Loader<K: Key, V: Value> {
+    layer: Arc<Layer<K, V>>,
+    misses: DataLoader<Filler<K, V>>,
+}
+
+impl<K: Key, V: Value> Loader<K, V> {
+    pub(super) fn new<F>(
+        layer: &Arc<Layer<K, V>>,
+        database: &Arc<Database>,
+        query: impl Fn(Arc<Database>, Vec<K>) -> F + Send + Sync + 'static,
+    ) -> Self
+    where
+        F: Future<Output = Result<Fetched<K, V>>> + Send + 'static,
+    {
+        let (database, fills) =
+            (database.clone(), counter!("tidings_cache_fills_total", "cache" => layer.name()));
+        let read = Box::new(move |keys: Vec<K>| {
+            fills.increment(keys.len() as u64);
+            query(database.clone(), keys).boxed()
+        });
+        let filler = Filler { layer: layer.clone(), read };
+        Self {
+            layer: layer.clone(),
+            misses: DataLoader::new(filler, TokioSpawner::current(), TokioTimer::default()),
+        }
+    }
+
+    pub async fn one(&self, key: K) -> Result<Option<V>> {
+        match self.layer.get(&key) {
+            Some(hit) => Ok(hit),
+            // Boxed, or every resolver's future would be as large as a miss needs.
+            None => Ok(Box::pin(self.misses.load_one(key)).await?.flatten()),
+        }
+    }
+
+    /// In the order of `keys`.
+    pub async fn many(&self, keys: &[K]) -> Result<Vec<Option<V>>> {
+        let mut missing = Vec::new();
+        let hit = |(index, key): (usize, &K)| {
+            self.layer.get(key).unwrap_or_else(|| {
+                missing.push(index);
+                None
+            })
+        };
+        let mut values: Vec<Option<V>> = keys.iter().enumerate().map(hit).collect();
+        if !missing.is_empty() {
+            let wanted: Vec<K> = missing.iter().map(|&index| keys[index].clone()).collect();
+            let loaded = Box::pin(self.misses.load_many(wanted)).await?;
+            for index in missing {
+                values[index] = loaded.get(&keys[index]).cloned().flatten();
+            }
+        }
+        Ok(values)
+    }
+
+    /// The same as `many`, if it would not have to wait.
+    pub fn all_cached(&self, keys: &[K]) -> Option<Vec<Option<V>>> {
+        keys.iter().map(|key| self.layer.get(key)).collect()
+    }
+}
+
+type Read<K, V> = dyn Fn(Vec<K>) -> BoxFuture<'static, Result<Fetched<K, V>>> + Send + Sync;
+
+struct Filler<K, V> {
+    layer: Arc<Layer<K, V>>,
+    read: Box<Read<K, V>>,
+}
+
+impl<K: Key, V: Value> dataloader::Loader<K> for Filler<K, V> {
+    type Value = Option<V>;
+    type Error = Error;
+
+    async fn load(&self, keys: &[K]) -> Result<Fetched<K, V>> {
+        self.layer.fill(keys, &self.read).await
+    }
+}

@@ -1,0 +1,115 @@
+//! Dataloaders: each asks its cache first, and batches its misses into one query.
+
+mod cached;
+
+use std::hash::Hash;
+use std::sync::Arc;
+
+pub use cached::Loader;
+
+use crate::cache::{Caches, Fetched, Window, Windows};
+use crate::model::{
+    ListId, NameKey, Post, PostId, Relation, Token, TokenHash, Topic, TopicId, User, UserId,
+    UserSet,
+};
+use crate::store::{Database, Scan};
+
+pub struct Loaders {
+    authored: Loader<ListId, Window>,
+    topic_posts: Loader<ListId, Window>,
+    mentions: Loader<ListId, Window>,
+    other_lists: Loader<ListId, Window>,
+    pub posts: Loader<PostId, Arc<Post>>,
+    pub users: Loader<UserId, Arc<User>>,
+    pub topics: Loader<TopicId, Arc<Topic>>,
+    pub relations: Loader<(Relation, UserId), UserSet>,
+    pub tokens: Loader<TokenHash, Token>,
+    pub names: Loader<NameKey, UserId>,
+    pub titles: Loader<NameKey, TopicId>,
+}
+
+impl Loaders {
+    pub fn new(database: &Arc<Database>, caches: &Caches) -> Self {
+        let size = caches.window_size;
+        let windows = |layer: &Arc<Windows>| {
+            Loader::new(layer, database, move |database, lists| async move {
+                let newest = database.reads.scan_each(&lists, Scan::newest(size + 1)).await?;
+                Ok(only(
+                    lists
+                        .into_iter()
+                        .zip(newest)
+                        .map(|(list, newest)| (list, Window::new(newest, size))),
+                ))
+            })
+        };
+        Self {
+            authored: windows(&caches.authored),
+            topic_posts: windows(&caches.topic_posts),
+            mentions: windows(&caches.mentions),
+            other_lists: windows(&caches.other_lists),
+            posts: Loader::new(&caches.posts, database, |database, ids| async move {
+                Ok(rows(database.reads.posts(&ids).await?, ids, |post| post.id))
+            }),
+            users: Loader::new(&caches.users, database, |database, ids| async move {
+                Ok(rows(database.reads.users(&ids).await?, ids, |user| user.id))
+            }),
+            topics: Loader::new(&caches.topics, database, |database, ids| async move {
+                Ok(rows(database.reads.topics(&ids).await?, ids, |topic| topic.id))
+            }),
+            relations: Loader::new(&caches.relations, database, |database, keys| async move {
+                Ok(only(database.reads.related(&keys).await?))
+            }),
+            tokens: Loader::new(&caches.tokens, database, |database, hashes| async move {
+                Ok(only(
+                    database
+                        .reads
+                        .tokens(&hashes)
+                        .await?
+                        .into_iter()
+                        .map(|token| (token.hash, token)),
+                ))
+            }),
+            names: Loader::new(&caches.names, database, |database, keys| async move {
+                Ok(only(
+                    database
+                        .reads
+                        .users_named(&keys)
+                        .await?
+                        .into_iter()
+                        .map(|(key, user)| (key, user.id)),
+                ))
+            }),
+            titles: Loader::new(&caches.titles, database, |database, keys| async move {
+                Ok(only(
+                    database
+                        .reads
+                        .topics_titled(&keys)
+                        .await?
+                        .into_iter()
+                        .map(|(key, topic)| (key, topic.id)),
+                ))
+            }),
+        }
+    }
+
+    /// The loader for lists of this one's kind.
+    pub fn windows(&self, list: ListId) -> &Loader<ListId, Window> {
+        match list {
+            ListId::Authored(_) => &self.authored,
+            ListId::Topic(_) => &self.topic_posts,
+            ListId::Mentions(_) => &self.mentions,
+            _ => &self.other_lists,
+        }
+    }
+}
+
+/// Caches that a row is absent too, since the log says when one appears.
+fn rows<K: Eq + Hash, V>(found: Vec<V>, asked: Vec<K>, id: fn(&V) -> K) -> Fetched<K, Arc<V>> {
+    let absent = asked.into_iter().map(|id| (id, None));
+    absent.chain(found.into_iter().map(|row| (id(&row), Some(Arc::new(row))))).collect()
+}
+
+/// Caches only what was found.
+fn only<K: Eq + Hash, V>(found: impl IntoIterator<Item = (K, V)>) -> Fetched<K, V> {
+    found.into_iter().map(|(key, value)| (key, Some(value))).collect()
+}

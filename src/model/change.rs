@@ -1,0 +1,86 @@
+//! What the change log holds.
+
+use serde::{Deserialize, Serialize};
+
+use super::{
+    Entry, ListId, PostCounts, PostId, Relation, SortKey, Timestamp, TokenHash, TopicCounts,
+    TopicId, UserCounts, UserId,
+};
+
+/// A place in the log. Positions rise with every change and keep pace with the clock, a thousand
+/// to the millisecond, so a time gives a position and a position gives its age.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Position(pub i64);
+
+impl Position {
+    /// No change made at `time` or later has a lower position.
+    pub fn at(time: Timestamp) -> Self {
+        Self(time.0.saturating_mul(1000))
+    }
+}
+
+/// A cache fill can run ahead of the log, so applying a change twice must be harmless: counts are
+/// absolute and lists are sets.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Change {
+    PostAdded {
+        entry: Entry,
+        lists: Vec<ListId>,
+    },
+    PostRemoved {
+        entry: Entry,
+        lists: Vec<ListId>,
+    },
+    PostCounted(PostId, PostCounts),
+    UserEdited(UserId),
+    UserCounted(UserId, UserCounts),
+    TopicCounted(TopicId, TopicCounts),
+    Related {
+        relation: Relation,
+        user: UserId,
+        target: UserId,
+        present: bool,
+    },
+    TokenRevoked(TokenHash),
+    /// Anything may have changed, in history too. A change that a newer version wrote and this
+    /// one cannot read counts as a reset.
+    Reset,
+}
+
+/// The changes of one transaction, at consecutive positions from `first`.
+#[derive(Debug)]
+pub struct LogBatch {
+    pub first: Position,
+    pub last: Position,
+    pub nonce: i64,
+    /// No post stored so far sorts above this, and every later post does.
+    pub newest: SortKey,
+    pub changes: Vec<Change>,
+}
+
+impl LogBatch {
+    /// Each change with the point just after it.
+    pub fn events(&self) -> Vec<(Position, SortKey, &Change)> {
+        let mut newest = self.newest;
+        let mut events = Vec::with_capacity(self.changes.len());
+        for (index, change) in self.changes.iter().enumerate().rev() {
+            events.push((Position(self.first.0 + index as i64), newest, change));
+            if let Change::PostAdded { entry, .. } = change {
+                newest = entry.key.previous();
+            }
+        }
+        events.reverse();
+        events
+    }
+}
+
+/// How far a node has applied the log. A request lists no post beyond its mark, even if a cache
+/// fill read one: otherwise a client could see post 105, resume from it, and miss 104 for good.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark {
+    pub position: Position,
+    pub nonce: i64,
+    pub newest: SortKey,
+    /// When history was last rewritten.
+    pub history: Position,
+}

@@ -1,0 +1,81 @@
+//! Opaque cursors. Clients store them, so their bytes are a format that must not change.
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
+
+use super::error::quote;
+use super::{Error, Mark, Position, Result, SortKey};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cursor {
+    /// On one item of a list.
+    Item(SortKey),
+    /// A moment: just above every post up to `newest`, and just after the change at `position`.
+    Sync { newest: SortKey, position: Position },
+}
+
+const ITEM: u8 = 1;
+const SYNC: u8 = 2;
+
+impl Cursor {
+    /// Null and "" are both absent.
+    pub fn parse(argument: &str, text: Option<&str>) -> Result<Option<Self>> {
+        let Some(text) = text.filter(|text| !text.is_empty()) else { return Ok(None) };
+        Self::decode(text).map(Some).ok_or_else(|| {
+            Error::bad_input(format!(
+                "`{argument}` is not a cursor from this server: {}",
+                quote(text)
+            ))
+        })
+    }
+
+    fn decode(text: &str) -> Option<Self> {
+        let bytes = BASE64.decode(text).ok()?;
+        let (&tag, rest) = bytes.split_first()?;
+        let number = |bytes: &[u8; 8]| i64::from_be_bytes(*bytes);
+        let key = |time, id| Some(SortKey::new(number(time), number(id))).filter(|key| key.id >= 0);
+        match (tag, rest.as_chunks::<8>()) {
+            (ITEM, ([time, id], [])) => key(time, id).map(Self::Item),
+            (SYNC, ([time, id, position], [])) => {
+                Some(Self::Sync { newest: key(time, id)?, position: Position(number(position)) })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn encode(self) -> String {
+        let key = self.key();
+        let mut bytes = [ITEM; 25];
+        bytes[1..9].copy_from_slice(&key.time.0.to_be_bytes());
+        bytes[9..17].copy_from_slice(&key.id.to_be_bytes());
+        match self {
+            Self::Item(_) => BASE64.encode(&bytes[..17]),
+            Self::Sync { position, .. } => {
+                bytes[0] = SYNC;
+                bytes[17..].copy_from_slice(&position.0.to_be_bytes());
+                BASE64.encode(bytes)
+            }
+        }
+    }
+
+    /// Everything above this key is newer than the cursor.
+    pub fn key(self) -> SortKey {
+        match self {
+            Self::Item(key) | Self::Sync { newest: key, .. } => key,
+        }
+    }
+
+    /// The greatest key that is older than the cursor.
+    pub fn key_below(self) -> SortKey {
+        match self {
+            Self::Item(key) => key.previous(),
+            Self::Sync { newest, .. } => newest,
+        }
+    }
+}
+
+impl From<Mark> for Cursor {
+    fn from(mark: Mark) -> Self {
+        Self::Sync { newest: mark.newest, position: mark.position }
+    }
+}

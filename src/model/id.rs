@@ -1,0 +1,84 @@
+//! Row ids, and the opaque global ids that clients see.
+
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
+use serde::{Deserialize, Serialize};
+
+use super::error::quote;
+use super::{Error, Result};
+
+pub trait Id: Copy + From<i64> + Into<i64> {
+    /// The GraphQL type that the id belongs to.
+    const TYPE: &'static str;
+
+    fn global(self) -> String {
+        BASE64.encode([Self::TYPE, ":", itoa::Buffer::new().format(self.into())].concat())
+    }
+
+    /// Takes a global id of this type, or a row number.
+    fn parse(text: &str) -> Result<Self> {
+        match text.parse::<i64>() {
+            Ok(number) => Ok(number.into()),
+            Err(_) => GlobalId::parse(text).and_then(|id| id.of()).ok_or_else(|| {
+                Error::bad_input(format!("{} is not the id of a {}", quote(text), Self::TYPE))
+            }),
+        }
+    }
+}
+
+pub struct GlobalId {
+    type_name: String,
+    number: i64,
+}
+
+impl GlobalId {
+    pub fn parse(text: &str) -> Option<Self> {
+        let decoded = String::from_utf8(BASE64.decode(text).ok()?).ok()?;
+        let (type_name, number) = decoded.split_once(':')?;
+        Some(Self { type_name: type_name.to_owned(), number: number.parse().ok()? })
+    }
+
+    pub fn of<I: Id>(&self) -> Option<I> {
+        (self.type_name == I::TYPE).then(|| self.number.into())
+    }
+}
+
+macro_rules! ids {
+    ($($name:ident => $type:literal),* $(,)?) => {$(
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        pub struct $name(pub i64);
+
+        impl Id for $name {
+            const TYPE: &'static str = $type;
+        }
+
+        impl From<i64> for $name {
+            fn from(number: i64) -> Self {
+                Self(number)
+            }
+        }
+
+        impl From<$name> for i64 {
+            fn from(id: $name) -> Self {
+                id.0
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                self.0.fmt(f)
+            }
+        }
+    )*};
+}
+
+ids! {
+    UserId => "User",
+    PostId => "Post",
+    TopicId => "Topic",
+}
+
+impl UserId {
+    /// Stands in for an author who is not known. No user has this id.
+    pub const NOBODY: Self = Self(0);
+}

@@ -1,0 +1,25 @@
+//! The values that every other module speaks in. Nothing here does I/O.
+
+mod change;
+mod cursor;
+mod error;
+mod id;
+mod list;
+mod page;
+mod post;
+mod time;
+mod token;
+mod topic;
+mod user;
+
+pub use change::{Change, LogBatch, Mark, Position};
+pub use cursor::Cursor;
+pub use error::{Error, Rejection, RejectionCode, Result, quote};
+pub use id::{GlobalId, Id, PostId, TopicId, UserId};
+pub use list::{Direction, Entry, ListId, SortKey, Span};
+pub use page::{Page, PageRequest};
+pub use post::{Link, LinkTarget, Post, PostCounts, PostState};
+pub use time::Timestamp;
+pub use token::{Token, TokenHash};
+pub use topic::{Topic, TopicCounts};
+pub use user::{MAX_RELATIONS, NameKey, Relation, User, UserCounts, UserSet};

@@ -1,0 +1,102 @@
+//! Four paging arguments as one validated value, and the page that answers it.
+
+use super::{Cursor, Direction, Error, Result, SortKey, Span};
+
+#[derive(Clone, Copy, Debug)]
+pub struct PageRequest {
+    pub direction: Direction,
+    pub size: usize,
+    /// The part of the list that lies past the cursor.
+    pub span: Span,
+}
+
+impl PageRequest {
+    pub const DEFAULT_SIZE: usize = 20;
+    pub const MAX_SIZE: usize = 100;
+
+    pub fn new(
+        first: Option<i32>,
+        after: Option<String>,
+        last: Option<i32>,
+        before: Option<String>,
+    ) -> Result<Self> {
+        let after = Cursor::parse("after", after.as_deref())?;
+        let before = Cursor::parse("before", before.as_deref())?;
+        if last.is_none() && before.is_none() {
+            let up_to = after.map_or(SortKey::MAX, Cursor::key_below);
+            let span = Span { up_to, ..Span::ALL };
+            return Ok(Self { direction: Direction::Older, size: size("first", first)?, span });
+        }
+        if first.is_some() || after.is_some() {
+            return Err(Error::bad_input(
+                "use `first` and `after` for older items, or `last` and `before` for newer ones, \
+                 and set the other pair to null",
+            ));
+        }
+        let span = Span { above: before.map_or(SortKey::MIN, Cursor::key), ..Span::ALL };
+        Ok(Self { direction: Direction::Newer, size: size("last", last)?, span })
+    }
+
+    pub fn forward(first: Option<i32>, after: Option<String>) -> Result<Self> {
+        Self::new(first, after, None, None)
+    }
+
+    /// The part of the list on the other side of the cursor.
+    pub fn behind(&self) -> Span {
+        match self.direction {
+            Direction::Older => Span { above: self.span.up_to, ..Span::ALL },
+            Direction::Newer => Span { up_to: self.span.above, ..Span::ALL },
+        }
+    }
+}
+
+fn size(argument: &str, size: Option<i32>) -> Result<usize> {
+    let Some(size) = size else { return Ok(PageRequest::DEFAULT_SIZE) };
+    usize::try_from(size).ok().filter(|&size| size <= PageRequest::MAX_SIZE).ok_or_else(|| {
+        Error::bad_input(format!(
+            "`{argument}` must be from 0 to {}, not {size}",
+            PageRequest::MAX_SIZE
+        ))
+    })
+}
+
+/// Items newest first, whichever way the request went.
+#[derive(Debug)]
+pub struct Page<T> {
+    pub items: Vec<(SortKey, T)>,
+    pub has_older: bool,
+    pub has_newer: bool,
+}
+
+impl<T> Page<T> {
+    /// `found` is in the order walked, and holds one item too many if the list goes on.
+    pub fn new(request: &PageRequest, mut found: Vec<(SortKey, T)>, any_behind: bool) -> Self {
+        let goes_on = found.len() > request.size;
+        found.truncate(request.size);
+        match request.direction {
+            Direction::Older => Self { items: found, has_older: goes_on, has_newer: any_behind },
+            Direction::Newer => {
+                found.reverse();
+                Self { items: found, has_older: any_behind, has_newer: goes_on }
+            }
+        }
+    }
+
+    pub fn values(&self) -> Vec<T>
+    where
+        T: Copy,
+    {
+        self.items.iter().map(|&(_, value)| value).collect()
+    }
+
+    /// Puts what was loaded for each item in its place, leaving out what has vanished.
+    pub fn replace<U>(self, loaded: Vec<Option<U>>) -> Page<U> {
+        let items = self
+            .items
+            .into_iter()
+            .zip(loaded)
+            .filter_map(|((key, _), value)| Some((key, value?)))
+            .collect();
+        Page { items, has_older: self.has_older, has_newer: self.has_newer }
+    }
+}

@@ -1,0 +1,145 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, ListId, PostId, SortKey, Timestamp, TopicId, UserId};
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Post {
+    pub id: PostId,
+    /// None for a source that an import referred to but never met.
+    pub author: Option<UserId>,
+    /// The original at the root of a repost chain.
+    pub source: Option<PostId>,
+    pub source_author: Option<UserId>,
+    /// The repost that this one was made from.
+    pub via: Option<PostId>,
+    pub content: Arc<str>,
+    pub links: Vec<Link>,
+    pub created_at: Timestamp,
+    pub state: PostState,
+    pub counts: PostCounts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PostState {
+    Live = 0,
+    Deleted = 1,
+    /// Removed by a moderator.
+    Removed = 2,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PostCounts {
+    pub reposts: i64,
+}
+
+/// Bytes `start..end` of a post's text, and what they named when the post was stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Link {
+    pub start: usize,
+    pub end: usize,
+    #[serde(flatten)]
+    pub target: LinkTarget,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LinkTarget {
+    Topic(TopicId),
+    User(UserId),
+}
+
+impl Post {
+    pub fn original(
+        id: PostId,
+        author: Option<UserId>,
+        created_at: Timestamp,
+        content: &str,
+    ) -> Self {
+        Self {
+            id,
+            author,
+            source: None,
+            source_author: None,
+            via: None,
+            content: content.into(),
+            links: Vec::new(),
+            created_at,
+            state: PostState::Live,
+            counts: PostCounts::default(),
+        }
+    }
+
+    /// Makes this a repost of `parent`, which may itself be one.
+    pub fn reposting(self, parent: &Post) -> Self {
+        match parent.source {
+            None => Self { source: Some(parent.id), source_author: parent.author, ..self },
+            source => {
+                Self { source, source_author: parent.source_author, via: Some(parent.id), ..self }
+            }
+        }
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.state == PostState::Live
+    }
+
+    pub fn key(&self) -> SortKey {
+        SortKey { time: self.created_at, id: self.id.0 }
+    }
+
+    pub fn entry(&self) -> Entry {
+        Entry {
+            key: self.key(),
+            author: self.author.unwrap_or(UserId::NOBODY),
+            source_author: self.source.map(|_| self.source_author.unwrap_or(UserId::NOBODY)),
+        }
+    }
+
+    /// Each topic once, in the order of the text.
+    pub fn topics(&self) -> Vec<TopicId> {
+        self.distinct_links(|target| match target {
+            LinkTarget::Topic(topic) => Some(topic),
+            LinkTarget::User(_) => None,
+        })
+    }
+
+    /// Each user once, in the order of the text.
+    pub fn mentioned(&self) -> Vec<UserId> {
+        self.distinct_links(|target| match target {
+            LinkTarget::User(user) => Some(user),
+            LinkTarget::Topic(_) => None,
+        })
+    }
+
+    /// The posts whose repost counts include this one.
+    pub fn parents(&self) -> impl Iterator<Item = PostId> + use<> {
+        self.source.into_iter().chain(self.via)
+    }
+
+    /// Every list that holds this post while it is live.
+    pub fn lists(&self) -> Vec<ListId> {
+        let mut lists = vec![ListId::Public];
+        lists.extend(self.author.map(ListId::Authored));
+        lists.extend(self.topics().into_iter().map(ListId::Topic));
+        lists.extend(self.mentioned().into_iter().map(ListId::Mentions));
+        lists.extend(self.source.map(ListId::Reposts));
+        lists.extend(self.via.map(ListId::Relays));
+        lists
+    }
+
+    pub fn repost_list(&self) -> ListId {
+        if self.source.is_some() { ListId::Relays(self.id) } else { ListId::Reposts(self.id) }
+    }
+
+    fn distinct_links<T: PartialEq>(&self, pick: fn(LinkTarget) -> Option<T>) -> Vec<T> {
+        let mut distinct = Vec::new();
+        for id in self.links.iter().filter_map(|link| pick(link.target)) {
+            if !distinct.contains(&id) {
+                distinct.push(id);
+            }
+        }
+        distinct
+    }
+}

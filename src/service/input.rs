@@ -1,0 +1,34 @@
+//! Checks the text that people type.
+
+use crate::model::{Error, RejectionCode, Result};
+use crate::text::{self, TextError};
+
+pub(super) fn optional(field: &'static str, value: &str, max_length: usize) -> Result<String> {
+    text::clean(value, max_length).map_err(|error| rejection(field, error))
+}
+
+pub(super) fn required(field: &'static str, value: &str, max_length: usize) -> Result<String> {
+    let value = optional(field, value, max_length)?;
+    if text::is_blank(&value) { Err(rejection(field, TextError::Blank)) } else { Ok(value) }
+}
+
+pub(super) fn line(field: &'static str, value: &str, max_length: usize) -> Result<String> {
+    let value = required(field, value.trim(), max_length)?;
+    if value.contains(['\n', '\t']) {
+        return Err(rejection(
+            field,
+            TextError::Invalid { reason: "must be a single line".into() },
+        ));
+    }
+    Ok(value)
+}
+
+pub(super) fn rejection(field: &'static str, error: TextError) -> Error {
+    let code = match error {
+        TextError::Blank => RejectionCode::Blank,
+        TextError::TooShort { .. } => RejectionCode::TooShort,
+        TextError::TooLong { .. } => RejectionCode::TooLong,
+        TextError::Invalid { .. } => RejectionCode::Invalid,
+    };
+    code.on(field, format!("{field} {error}"))
+}

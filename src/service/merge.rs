@@ -1,0 +1,40 @@
+//! The pull merge. Pure: it is given windows, and says what they prove.
+
+use std::cmp::Reverse;
+
+use crate::cache::Window;
+use crate::model::{Direction, Entry, ListId, SortKey};
+use crate::store::Scan;
+
+/// A list that may have entries to give, none of them above `newest`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Candidate {
+    pub list: ListId,
+    pub newest: SortKey,
+}
+
+/// Moves the `count` newest candidates to the front, and the newest of the rest just after them.
+pub(super) fn split_newest(
+    candidates: &mut [Candidate],
+    count: usize,
+) -> (&mut [Candidate], &mut [Candidate]) {
+    if count < candidates.len() {
+        candidates.select_nth_unstable_by_key(count, |candidate| Reverse(candidate.newest));
+    }
+    candidates.split_at_mut(count.min(candidates.len()))
+}
+
+/// The scan of the windows merged. The caller keeps the span above every window's floor.
+pub(super) fn merge(windows: &[Window], scan: Scan, admits: impl Fn(&Entry) -> bool) -> Vec<Entry> {
+    let mut merged = Vec::new();
+    for window in windows {
+        let admitted = window.within(scan.span).iter().filter(|entry| admits(entry));
+        match scan.direction {
+            Direction::Older => merged.extend(admitted.take(scan.limit)),
+            Direction::Newer => merged.extend(admitted.rev().take(scan.limit)),
+        }
+    }
+    scan.sort(&mut merged);
+    merged.truncate(scan.limit);
+    merged
+}

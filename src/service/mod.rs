@@ -1,0 +1,117 @@
+//! Use cases. Each is a method of `Caller`, so none can run without knowing who is asking.
+
+mod account;
+mod feed;
+mod input;
+mod merge;
+mod post;
+mod relation;
+mod timeline;
+mod topic;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use parking_lot::Mutex;
+
+pub use feed::{Feed, FeedOptions, Sources};
+pub use post::{Segment, SegmentKind};
+pub use timeline::NewCount;
+
+use crate::auth::{Passwords, Secret};
+use crate::changelog::Log;
+use crate::config::Policy;
+use crate::loader::Loaders;
+use crate::model::{Error, Mark, Page, PageRequest, Result, SortKey, Token, UserId};
+use crate::store::{Database, Scan, Store};
+use crate::writer::{Command, Writer};
+
+/// What use cases work with, for the life of the server.
+pub struct Services {
+    pub database: Arc<Database>,
+    pub log: Log,
+    pub writer: Writer,
+    pub loaders: Loaders,
+    pub passwords: Passwords,
+    pub policy: Policy,
+}
+
+/// One request or stream: who is asking, and the moment that their lists are read at.
+pub struct Caller {
+    services: Arc<Services>,
+    token: Mutex<Option<Token>>,
+    mark: Mutex<Mark>,
+    /// Writes that were handed to the writer and are not known to have failed.
+    writes: AtomicU32,
+}
+
+impl Caller {
+    pub async fn arrive(services: &Arc<Services>, secret: Option<&Secret>) -> Result<Self> {
+        // The mark comes first, so that a logout acknowledged on another node has been applied.
+        let mark = services.log.current_mark().await?;
+        let token = match secret {
+            Some(secret) => Some(services.authenticate(secret).await?),
+            None => None,
+        };
+        Ok(Self {
+            services: services.clone(),
+            token: token.into(),
+            mark: mark.into(),
+            writes: 0.into(),
+        })
+    }
+
+    pub fn viewer(&self) -> Option<UserId> {
+        self.token.lock().map(|token| token.user)
+    }
+
+    pub fn mark(&self) -> Mark {
+        *self.mark.lock()
+    }
+
+    pub fn policy(&self) -> &Policy {
+        &self.services.policy
+    }
+
+    pub fn signed_in(&self) -> Result<Token> {
+        self.token
+            .lock()
+            .ok_or(Error::Unauthenticated("sign in first, and send `Authorization: Bearer TOKEN`"))
+    }
+
+    /// Whether running this caller's request again could repeat a write.
+    pub fn may_have_written(&self) -> bool {
+        self.writes.load(Ordering::Relaxed) > 0
+    }
+
+    fn loaders(&self) -> &Loaders {
+        &self.services.loaders
+    }
+
+    fn store(&self) -> &Store {
+        &self.services.database.reads
+    }
+
+    async fn write<C: Command>(&self, command: C) -> Result<C::Output> {
+        self.writes.fetch_add(1, Ordering::Relaxed);
+        let outcome = self.services.writer.run(command).await;
+        if !matches!(outcome, Ok(_) | Err(Error::OutcomeUnknown(_))) {
+            self.writes.fetch_sub(1, Ordering::Relaxed);
+        }
+        *self.mark.lock() = self.services.log.mark();
+        outcome
+    }
+}
+
+/// A page of a list that is not cached.
+async fn stored_page<T, F>(request: PageRequest, read: impl Fn(Scan) -> F) -> Result<Page<T>>
+where
+    F: Future<Output = Result<Vec<(SortKey, T)>>>,
+{
+    let direction = request.direction;
+    let found = read(Scan { span: request.span, direction, limit: request.size + 1 }).await?;
+    let span = request.behind();
+    let any_behind =
+        !span.is_empty() && !read(Scan { span, direction, limit: 1 }).await?.is_empty();
+    Ok(Page::new(&request, found, any_behind))
+}

@@ -1,0 +1,106 @@
+//! Reading, writing and deleting single posts.
+
+use std::sync::Arc;
+
+use super::{Caller, input};
+use crate::model::RejectionCode::{Blank, TooLong};
+use crate::model::{LinkTarget, Post, PostId, Result, TopicId, UserId};
+use crate::text::{self, TokenKind};
+use crate::writer::post::{CreatePost, DeletePost};
+
+const MAX_KEY_BYTES: usize = 255;
+
+impl Caller {
+    pub async fn post(&self, id: PostId) -> Result<Option<Arc<Post>>> {
+        self.loaders().posts.one(id).await
+    }
+
+    /// In the order of `ids`. A page that is not cached brings its sources and authors with it,
+    /// in one statement each, rather than in as many batches as resolvers happen to form.
+    pub(super) async fn posts(&self, ids: &[PostId]) -> Result<Vec<Option<Arc<Post>>>> {
+        let loaders = self.loaders();
+        if let Some(posts) = loaders.posts.all_cached(ids) {
+            return Ok(posts);
+        }
+        let posts = loaders.posts.many(ids).await?;
+        let sources: Vec<PostId> = posts.iter().flatten().filter_map(|post| post.source).collect();
+        let authors: Vec<UserId> = posts
+            .iter()
+            .flatten()
+            .flat_map(|post| [post.author, post.source_author])
+            .flatten()
+            .collect();
+        tokio::try_join!(loaders.posts.many(&sources), loaders.users.many(&authors))?;
+        Ok(posts)
+    }
+
+    /// Posts `content`, as a repost if there is a `parent`.
+    pub async fn publish(
+        &self,
+        content: &str,
+        parent: Option<PostId>,
+        idempotency_key: Option<String>,
+    ) -> Result<Post> {
+        let author = self.signed_in()?.user;
+        let check = if parent.is_some() { input::optional } else { input::required };
+        let content = check("content", content, self.policy().max_post_length)?;
+        check_key(idempotency_key.as_deref())?;
+        self.write(CreatePost { author, content, parent, idempotency_key }).await
+    }
+
+    /// Returns the topics that the post was in.
+    pub async fn delete_post(&self, post: PostId) -> Result<Vec<TopicId>> {
+        self.write(DeletePost { user: self.signed_in()?.user, post }).await
+    }
+}
+
+fn check_key(key: Option<&str>) -> Result<()> {
+    match key.map(str::len) {
+        Some(0) => Err(Blank
+            .on("idempotencyKey", "idempotencyKey is blank; leave it out or send a random value")),
+        Some(length) if length > MAX_KEY_BYTES => Err(TooLong.on(
+            "idempotencyKey",
+            format!("idempotencyKey is {length} bytes long; the limit is {MAX_KEY_BYTES}"),
+        )),
+        _ => Ok(()),
+    }
+}
+
+/// A run of a text that is rendered in one way.
+pub struct Segment<'a> {
+    pub text: &'a str,
+    pub kind: SegmentKind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum SegmentKind {
+    Text,
+    Url,
+    Link(LinkTarget),
+}
+
+impl<'a> Segment<'a> {
+    /// Topics and mentions come from the stored links, so a name registered later stays text.
+    pub fn split(content: &'a str, links: &[crate::model::Link]) -> Vec<Self> {
+        let urls = text::scan(content).into_iter().filter(|token| token.kind == TokenKind::Link);
+        let mut marked: Vec<_> = urls.map(|url| (url.span, SegmentKind::Url)).collect();
+        marked.extend(
+            links.iter().map(|link| (link.start..link.end, SegmentKind::Link(link.target))),
+        );
+        marked.sort_by_key(|(span, _)| span.start);
+
+        let (mut segments, mut done) = (Vec::new(), 0);
+        for (span, kind) in marked {
+            if let (Some(before), Some(text)) =
+                (content.get(done..span.start), content.get(span.clone()))
+            {
+                segments
+                    .extend([Self { text: before, kind: SegmentKind::Text }, Self { text, kind }]);
+                done = span.end;
+            }
+        }
+        segments.push(Self { text: &content[done..], kind: SegmentKind::Text });
+        segments.retain(|segment| !segment.text.is_empty());
+        segments
+    }
+}

@@ -1,0 +1,108 @@
+//! Walks whole tables and recounts them, for `tidings check`.
+
+use std::collections::HashMap;
+use std::ops::RangeInclusive;
+
+use entity::{follow, mention, post, post_topic, topic, user};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+
+use super::{PostLink, Store};
+use crate::model::{
+    LinkTarget, NameKey, Post, PostState, Result, SortKey, Topic, TopicId, User, UserId,
+};
+
+/// A stored counter, by what it counts.
+#[derive(Clone, Copy)]
+pub enum Tally {
+    UserPosts,
+    Following,
+    Followers,
+    TopicPosts,
+    Reposts,
+    Relays,
+}
+
+type Ids = RangeInclusive<i64>;
+
+impl Store {
+    pub async fn users_from(&self, id: i64, limit: u64) -> Result<Vec<(NameKey, User)>> {
+        let rows = self.rows_from::<user::Entity>(user::Column::Uid, id, limit).await?;
+        Ok(rows.into_iter().map(|row| (row.name_key.clone(), row.into())).collect())
+    }
+
+    pub async fn topics_from(&self, id: i64, limit: u64) -> Result<Vec<(NameKey, Topic)>> {
+        let rows = self.rows_from::<topic::Entity>(topic::Column::Kid, id, limit).await?;
+        Ok(rows.into_iter().map(|row| (row.title_key.clone(), row.into())).collect())
+    }
+
+    pub async fn posts_from(&self, id: i64, limit: u64) -> Result<Vec<Post>> {
+        self.rows_from::<post::Entity>(post::Column::Tid, id, limit)
+            .await?
+            .into_iter()
+            .map(Post::try_from)
+            .collect()
+    }
+
+    /// The rows of tables C and D for these post ids, whether or not the posts exist.
+    pub async fn links_of(&self, ids: &Ids) -> Result<Vec<PostLink>> {
+        let link = |id, time, tid, target| PostLink { id, post: SortKey::new(time, tid), target };
+        let topics = post_topic::Entity::find()
+            .filter(within(post_topic::Column::Tid, ids))
+            .all(&self.sql)
+            .await?;
+        let mentions = mention::Entity::find()
+            .filter(within(mention::Column::Tid, ids))
+            .all(&self.sql)
+            .await?;
+        let topics = topics
+            .iter()
+            .map(|row| link(row.id, row.timeline, row.tid, LinkTarget::Topic(TopicId(row.kid))));
+        let mentions = mentions
+            .iter()
+            .map(|row| link(row.id, row.timeline, row.tid, LinkTarget::User(UserId(row.uid))));
+        Ok(topics.chain(mentions).collect())
+    }
+
+    /// The true count for each owner in `ids` that has any rows.
+    pub async fn tally(&self, tally: Tally, ids: &Ids) -> Result<HashMap<i64, i64>> {
+        let live = || post::Entity::find().filter(post::Column::State.eq(PostState::Live as i16));
+        match tally {
+            Tally::UserPosts => self.count_by(live(), post::Column::Uid, ids).await,
+            Tally::Reposts => self.count_by(live(), post::Column::SrcTid, ids).await,
+            Tally::Relays => self.count_by(live(), post::Column::ViaTid, ids).await,
+            Tally::Following => {
+                self.count_by(follow::Entity::find(), follow::Column::Uid, ids).await
+            }
+            Tally::Followers => {
+                self.count_by(follow::Entity::find(), follow::Column::FollowUid, ids).await
+            }
+            Tally::TopicPosts => {
+                self.count_by(post_topic::Entity::find(), post_topic::Column::Kid, ids).await
+            }
+        }
+    }
+
+    async fn count_by<E: EntityTrait>(
+        &self,
+        rows: sea_orm::Select<E>,
+        owner: E::Column,
+        ids: &Ids,
+    ) -> Result<HashMap<i64, i64>> {
+        let counts = rows.select_only().column(owner).column_as(owner.count(), "count");
+        let counts = counts.filter(within(owner, ids)).group_by(owner).into_tuple::<(i64, i64)>();
+        Ok(counts.all(&self.sql).await?.into_iter().collect())
+    }
+
+    pub(super) async fn rows_from<E: EntityTrait>(
+        &self,
+        key: E::Column,
+        id: i64,
+        limit: u64,
+    ) -> Result<Vec<E::Model>> {
+        Ok(E::find().filter(key.gte(id)).order_by_asc(key).limit(limit).all(&self.sql).await?)
+    }
+}
+
+fn within(column: impl ColumnTrait, ids: &Ids) -> sea_orm::sea_query::Expr {
+    column.between(*ids.start(), *ids.end())
+}

@@ -1,0 +1,172 @@
+//! Reads and writes many rows in few statements, in shapes that statement caches can reuse.
+
+use sea_orm::sea_query::{Expr, Func, OnConflict, Query, SelectStatement};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, DbBackend, EntityName, EntityTrait, IdenStatic, Iterable,
+    ModelTrait, PrimaryKeyToColumn, QueryFilter, Value,
+};
+
+use super::{Store, Transaction};
+use crate::model::{Error, Result};
+
+/// Well under every back end's limit on bound values.
+const MAX_BINDS: usize = 16_384;
+/// Well under MySQL's smallest default packet.
+const MAX_STATEMENT_BYTES: usize = 2 << 20;
+
+impl Store {
+    /// The rows whose `column` is one of `values`, in no order.
+    pub(super) async fn rows_with<E: EntityTrait>(
+        &self,
+        column: E::Column,
+        values: impl IntoIterator<Item = impl Into<Value>>,
+    ) -> Result<Vec<E::Model>> {
+        let values: Vec<Value> = values.into_iter().map(Into::into).collect();
+        let mut rows = Vec::new();
+        for chunk in values.chunks(MAX_BINDS) {
+            rows.extend(
+                E::find()
+                    .filter(self.one_of(column.into_expr(), chunk.to_vec()))
+                    .all(&self.sql)
+                    .await?,
+            );
+        }
+        Ok(rows)
+    }
+
+    pub(super) fn one_of(&self, column: Expr, values: Vec<Value>) -> Expr {
+        use sea_orm::sea_query::ExprTrait;
+        if self.backend() == DbBackend::Postgres && !values.is_empty() {
+            return column.eq(Func::cust("ANY").arg(array(values)));
+        }
+        column.is_in(padded(values))
+    }
+}
+
+/// Repeats the last item up to a power of two, since each length is a statement of its own.
+pub(super) fn padded<T: Clone>(mut items: Vec<T>) -> Vec<T> {
+    if let Some(last) = items.last().cloned() {
+        items.resize(items.len().next_power_of_two(), last);
+    }
+    items
+}
+
+/// A PostgreSQL array. `values` must not be empty.
+pub(super) fn array(values: Vec<Value>) -> Value {
+    Value::Array(values[0].array_type(), Some(Box::new(values)))
+}
+
+impl Transaction {
+    pub(super) async fn insert<M: ModelTrait>(
+        &self,
+        rows: impl IntoIterator<Item = M>,
+    ) -> Result<()> {
+        self.write(rows, false).await
+    }
+
+    /// Inserts the rows, or replaces those whose primary key exists.
+    pub(super) async fn save<M: ModelTrait>(
+        &self,
+        rows: impl IntoIterator<Item = M>,
+    ) -> Result<()> {
+        self.write(rows, true).await
+    }
+
+    pub(super) async fn delete_with<E: EntityTrait>(
+        &self,
+        column: E::Column,
+        values: impl IntoIterator<Item = impl Into<Value>>,
+    ) -> Result<()> {
+        let values: Vec<Value> = values.into_iter().map(Into::into).collect();
+        for chunk in values.chunks(MAX_BINDS) {
+            E::delete_many()
+                .filter(self.one_of(column.into_expr(), chunk.to_vec()))
+                .exec(&self.sql)
+                .await?;
+        }
+        Ok(())
+    }
+
+    async fn write<M: ModelTrait>(
+        &self,
+        rows: impl IntoIterator<Item = M>,
+        replace: bool,
+    ) -> Result<()> {
+        let columns = || <M::Entity as EntityTrait>::Column::iter();
+        let values =
+            rows.into_iter().map(|row| columns().map(|column| row.get(column)).collect()).collect();
+        let key =
+            <M::Entity as EntityTrait>::PrimaryKey::iter().map(|key| key.into_column().as_str());
+        let table = Table {
+            name: M::Entity::default().table_name(),
+            columns: columns().map(|column| column.as_str()).collect(),
+            replace_by: replace.then(|| key.collect()),
+        };
+        self.write_values(&table, values).await
+    }
+
+    async fn write_values(&self, table: &Table, rows: Vec<Vec<Value>>) -> Result<()> {
+        let max_rows = match self.backend() {
+            DbBackend::Postgres => usize::MAX,
+            _ => (MAX_BINDS / table.columns.len()).min(1024),
+        };
+        let (mut chunk, mut bytes) = (Vec::new(), 0);
+        let mut rows = rows.into_iter().peekable();
+        while let Some(row) = rows.next() {
+            bytes += row.iter().map(size).sum::<usize>();
+            chunk.push(row);
+            if chunk.len() == max_rows || bytes >= MAX_STATEMENT_BYTES || rows.peek().is_none() {
+                self.write_chunk(table, std::mem::take(&mut chunk)).await?;
+                bytes = 0;
+            }
+        }
+        Ok(())
+    }
+
+    async fn write_chunk(&self, table: &Table, rows: Vec<Vec<Value>>) -> Result<()> {
+        let mut insert = Query::insert();
+        insert.into_table(table.name).columns(table.columns.iter().copied());
+        if self.backend() == DbBackend::Postgres {
+            insert.select_from(unnest(table.columns.len(), rows)).map_err(Error::internal)?;
+        } else {
+            for row in rows {
+                insert.values(row.into_iter().map(Expr::val)).map_err(Error::internal)?;
+            }
+        }
+        if let Some(key) = &table.replace_by {
+            let others = table.columns.iter().copied().filter(|column| !key.contains(column));
+            insert.on_conflict(
+                OnConflict::columns(key.iter().copied()).update_columns(others).to_owned(),
+            );
+        }
+        self.sql.execute(&insert).await?;
+        Ok(())
+    }
+}
+
+struct Table {
+    name: &'static str,
+    columns: Vec<&'static str>,
+    replace_by: Option<Vec<&'static str>>,
+}
+
+/// One array for each column, so that any number of rows is the same statement.
+fn unnest(width: usize, rows: Vec<Vec<Value>>) -> SelectStatement {
+    let mut columns: Vec<_> = (0..width).map(|_| Vec::with_capacity(rows.len())).collect();
+    for row in rows {
+        for (column, value) in columns.iter_mut().zip(row) {
+            column.push(value);
+        }
+    }
+    let arrays =
+        Func::cust("unnest").args(columns.into_iter().map(|column| Expr::val(array(column))));
+    Query::select().expr(Expr::cust("*")).from_function(arrays, "rows").take()
+}
+
+fn size(value: &Value) -> usize {
+    match value {
+        Value::String(Some(text)) => 8 + text.len(),
+        Value::Bytes(Some(bytes)) => 8 + bytes.len(),
+        _ => 8,
+    }
+}

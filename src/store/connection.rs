@@ -1,0 +1,117 @@
+//! The two things that queries run on: a pool, and a transaction.
+
+use std::ops::Deref;
+
+use metrics::{Counter, counter};
+use sea_orm::{
+    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, ExecResult,
+    QueryResult, Statement,
+};
+
+use super::error::is_connection_lost;
+use crate::model::Result;
+
+/// Reads. Its queries are in the files beside this one.
+pub struct Store {
+    pub(super) sql: Sql,
+}
+
+/// Reads and writes. Dropping it rolls it back.
+pub struct Transaction(Store);
+
+impl Store {
+    pub(super) fn pooled(pool: DatabaseConnection, metric: &'static str) -> Self {
+        Self { sql: Sql { target: Target::Pool(pool), statements: counter!(metric) } }
+    }
+
+    pub(super) fn backend(&self) -> DbBackend {
+        self.sql.get_database_backend()
+    }
+
+    pub(super) async fn close(&self) {
+        if let Target::Pool(pool) = &self.sql.target {
+            pool.close_by_ref().await.ok();
+        }
+    }
+}
+
+impl Transaction {
+    pub(super) fn new(transaction: DatabaseTransaction) -> Self {
+        let statements = counter!("tidings_sql_statements_total");
+        Self(Store { sql: Sql { target: Target::Transaction(transaction), statements } })
+    }
+
+    pub async fn commit(self) -> Result<()> {
+        if let Target::Transaction(transaction) = self.0.sql.target {
+            transaction.commit().await?;
+        }
+        Ok(())
+    }
+}
+
+impl Deref for Transaction {
+    type Target = Store;
+
+    fn deref(&self) -> &Store {
+        &self.0
+    }
+}
+
+/// Counts statements, and repeats a read that met a dead pooled connection.
+pub(super) struct Sql {
+    target: Target,
+    statements: Counter,
+}
+
+enum Target {
+    Pool(DatabaseConnection),
+    Transaction(DatabaseTransaction),
+}
+
+/// After a database restart every pooled connection is dead, and each try discards one.
+const READ_TRIES: usize = 16;
+
+#[async_trait::async_trait]
+impl ConnectionTrait for Sql {
+    fn get_database_backend(&self) -> DbBackend {
+        match &self.target {
+            Target::Pool(pool) => pool.get_database_backend(),
+            Target::Transaction(transaction) => transaction.get_database_backend(),
+        }
+    }
+
+    async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
+        self.statements.increment(1);
+        match &self.target {
+            Target::Pool(pool) => pool.execute_raw(statement).await,
+            Target::Transaction(transaction) => transaction.execute_raw(statement).await,
+        }
+    }
+
+    async fn execute_unprepared(&self, sql: &str) -> Result<ExecResult, DbErr> {
+        self.statements.increment(1);
+        match &self.target {
+            Target::Pool(pool) => pool.execute_unprepared(sql).await,
+            Target::Transaction(transaction) => transaction.execute_unprepared(sql).await,
+        }
+    }
+
+    async fn query_one_raw(&self, statement: Statement) -> Result<Option<QueryResult>, DbErr> {
+        Ok(self.query_all_raw(statement).await?.into_iter().next())
+    }
+
+    async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+        self.statements.increment(1);
+        let pool = match &self.target {
+            Target::Pool(pool) => pool,
+            Target::Transaction(transaction) => return transaction.query_all_raw(statement).await,
+        };
+        for _ in 1..READ_TRIES {
+            match pool.query_all_raw(statement.clone()).await {
+                Err(error) if is_connection_lost(&error) => {}
+                outcome => return outcome,
+            }
+        }
+        pool.query_all_raw(statement).await
+    }
+}

@@ -1,0 +1,139 @@
+//! The head row and the change log.
+
+use entity::{change, head};
+use sea_orm::sea_query::Expr;
+use sea_orm::{
+    ActiveModelTrait, ColumnTrait, ConnectionTrait, DbBackend, EntityTrait, FromQueryResult,
+    IntoActiveModel, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+};
+
+use super::{Store, Transaction};
+use crate::model::{Change, Error, LogBatch, Mark, Position, Result, SortKey, Timestamp};
+
+/// Where ids, log positions and the time come from.
+pub type Head = head::Model;
+
+const HEAD_ID: i64 = 1;
+
+/// A new database starts with one empty batch, so that there is always a nonce to check.
+pub(super) fn genesis() -> (Head, change::Model) {
+    let nonce = rand::random();
+    let batch = change::Model {
+        position: 0,
+        first_position: 0,
+        nonce,
+        clock: 0,
+        last_tid: 0,
+        body: "[]".into(),
+    };
+    let head = Head {
+        id: HEAD_ID,
+        position: 0,
+        nonce,
+        clock: 0,
+        history_position: 0,
+        last_tid: 0,
+        last_uid: 0,
+        last_kid: 0,
+        last_row_id: 0,
+        database_id: rand::random(),
+    };
+    (head, batch)
+}
+
+impl From<&Head> for Mark {
+    fn from(head: &Head) -> Self {
+        Self {
+            position: Position(head.position),
+            nonce: head.nonce,
+            newest: SortKey::new(head.clock, head.last_tid),
+            history: Position(head.history_position),
+        }
+    }
+}
+
+impl From<change::Model> for LogBatch {
+    fn from(row: change::Model) -> Self {
+        Self {
+            first: Position(row.first_position),
+            last: Position(row.position),
+            nonce: row.nonce,
+            newest: SortKey::new(row.clock, row.last_tid),
+            changes: serde_json::from_str(&row.body).unwrap_or_else(|_| vec![Change::Reset]),
+        }
+    }
+}
+
+fn no_head() -> Error {
+    Error::internal("the head row is missing")
+}
+
+impl Store {
+    pub async fn head(&self) -> Result<Head> {
+        head::Entity::find_by_id(HEAD_ID).one(&self.sql).await?.ok_or_else(no_head)
+    }
+
+    /// Where the oldest batch that has not been pruned begins.
+    pub async fn log_start(&self) -> Result<Position> {
+        let oldest = change::Entity::find().select_only().column(change::Column::FirstPosition);
+        let oldest =
+            oldest.order_by_asc(change::Column::Position).into_tuple().one(&self.sql).await?;
+        Ok(Position(oldest.unwrap_or(i64::MAX)))
+    }
+
+    /// The batches that end at `position` or later, oldest first. One that ends exactly there
+    /// comes without its changes: the caller has applied them, and only checks its nonce.
+    pub async fn log_from(&self, position: Position, limit: u64) -> Result<Vec<LogBatch>> {
+        use change::Column;
+        let body = Expr::case(Column::Position.eq(position.0), Expr::cust("'[]'"))
+            .finally(Column::Body.into_expr());
+        let rows = change::Entity::find()
+            .select_only()
+            .columns([
+                Column::Position,
+                Column::FirstPosition,
+                Column::Nonce,
+                Column::Clock,
+                Column::LastTid,
+            ])
+            .expr_as(body, "body")
+            .filter(Column::Position.gte(position.0))
+            .order_by_asc(Column::Position)
+            .limit(limit);
+        Ok(rows.all(&self.sql).await?.into_iter().map(LogBatch::from).collect())
+    }
+}
+
+impl Transaction {
+    /// Waits for every earlier writer. The time is the database's, so one node with a wrong
+    /// clock cannot pin the head's in the future.
+    pub async fn lock_head(&self) -> Result<(Head, Timestamp)> {
+        let now = match self.backend() {
+            DbBackend::Postgres => "CAST(EXTRACT(EPOCH FROM clock_timestamp()) * 1000 AS bigint)",
+            DbBackend::MySql => "CAST(UNIX_TIMESTAMP(NOW(3)) * 1000 AS SIGNED)",
+            _ => "CAST(unixepoch('subsec') * 1000 AS integer)",
+        };
+        let select =
+            head::Entity::find_by_id(HEAD_ID).expr_as(Expr::cust(now), "now").lock_exclusive();
+        let row = self.sql.query_one(&select.into_query()).await?.ok_or_else(no_head)?;
+        Ok((Head::from_query_result(&row, "")?, Timestamp(row.try_get("", "now")?)))
+    }
+
+    /// Stores `head`, and the changes from `first` up to its position.
+    pub async fn append_log(&self, head: &Head, first: Position, changes: &[Change]) -> Result<()> {
+        self.insert([change::Model {
+            position: head.position,
+            first_position: first.0,
+            nonce: head.nonce,
+            clock: head.clock,
+            last_tid: head.last_tid,
+            body: serde_json::to_string(changes).map_err(Error::internal)?,
+        }])
+        .await?;
+        head::Entity::update_many()
+            .set(head.clone().into_active_model().reset_all())
+            .exec(&self.sql)
+            .await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! Tables A, C and D.
+
+use entity::{mention, post, post_topic};
+
+use super::{Store, Transaction};
+use crate::model::{
+    Error, LinkTarget, Post, PostCounts, PostId, PostState, Result, SortKey, Timestamp, UserId,
+};
+
+/// A row of table C or D.
+#[derive(Clone, Copy, Debug)]
+pub struct PostLink {
+    pub id: i64,
+    pub post: SortKey,
+    pub target: LinkTarget,
+}
+
+impl Store {
+    pub async fn posts(&self, ids: &[PostId]) -> Result<Vec<Post>> {
+        let rows =
+            self.rows_with::<post::Entity>(post::Column::Tid, ids.iter().map(|id| id.0)).await?;
+        rows.into_iter().map(Post::try_from).collect()
+    }
+}
+
+impl Transaction {
+    pub async fn insert_posts(&self, posts: &[&Post]) -> Result<()> {
+        self.insert(rows(posts)?).await
+    }
+
+    pub async fn update_posts(&self, posts: &[&Post]) -> Result<()> {
+        self.save(rows(posts)?).await
+    }
+
+    pub async fn insert_links(&self, links: &[PostLink]) -> Result<()> {
+        let (mut topics, mut mentions) = (Vec::new(), Vec::new());
+        for &PostLink { id, post, target } in links {
+            let (tid, timeline) = (post.id, post.time.0);
+            match target {
+                LinkTarget::Topic(topic) => {
+                    topics.push(post_topic::Model { id, tid, kid: topic.0, timeline })
+                }
+                LinkTarget::User(user) => {
+                    mentions.push(mention::Model { id, uid: user.0, tid, timeline })
+                }
+            }
+        }
+        self.insert(topics).await?;
+        self.insert(mentions).await
+    }
+
+    pub async fn delete_links(&self, posts: &[PostId]) -> Result<()> {
+        let tids = || posts.iter().map(|id| id.0);
+        self.delete_with::<post_topic::Entity>(post_topic::Column::Tid, tids()).await?;
+        self.delete_with::<mention::Entity>(mention::Column::Tid, tids()).await
+    }
+}
+
+fn rows(posts: &[&Post]) -> Result<Vec<post::Model>> {
+    posts.iter().map(|&post| post.try_into()).collect()
+}
+
+impl TryFrom<&Post> for post::Model {
+    type Error = Error;
+
+    fn try_from(post: &Post) -> Result<Self> {
+        Ok(Self {
+            tid: post.id.0,
+            uid: post.author.map(i64::from),
+            src_tid: post.source.map(i64::from),
+            via_tid: post.via.map(i64::from),
+            src_uid: post.source_author.map(i64::from),
+            content: post.content.to_string(),
+            links: serde_json::to_string(&post.links).map_err(Error::internal)?,
+            timeline: post.created_at.0,
+            state: post.state as i16,
+            repost_count: post.counts.reposts,
+        })
+    }
+}
+
+impl TryFrom<post::Model> for Post {
+    type Error = Error;
+
+    fn try_from(row: post::Model) -> Result<Self> {
+        let unreadable = |error| {
+            Error::internal(format!("the links of post {} are unreadable: {error}", row.tid))
+        };
+        Ok(Self {
+            id: PostId(row.tid),
+            author: row.uid.map(UserId),
+            source: row.src_tid.map(PostId),
+            source_author: row.src_uid.map(UserId),
+            via: row.via_tid.map(PostId),
+            links: serde_json::from_str(&row.links).map_err(unreadable)?,
+            content: row.content.into(),
+            created_at: Timestamp(row.timeline),
+            state: match row.state {
+                0 => PostState::Live,
+                1 => PostState::Deleted,
+                _ => PostState::Removed,
+            },
+            counts: PostCounts { reposts: row.repost_count },
+        })
+    }
+}

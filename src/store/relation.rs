@@ -1,0 +1,126 @@
+//! Table E.
+
+use std::collections::HashMap;
+
+use entity::follow;
+use sea_orm::sea_query::{Expr, ExprTrait, Query};
+use sea_orm::{ConnectionTrait, IdenStatic};
+
+use super::{Scan, Store, Transaction};
+use crate::model::{Relation, Result, SortKey, UserId, UserSet};
+
+/// One user's relation to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tie {
+    pub relation: Relation,
+    pub user: UserId,
+    pub target: UserId,
+}
+
+/// Every relation's table has `id`, `uid` and a column for the target.
+const ID: follow::Column = follow::Column::Id;
+const USER: follow::Column = follow::Column::Uid;
+
+fn table_and_target(relation: Relation) -> (&'static str, &'static str) {
+    match relation {
+        Relation::Follow => (follow::Entity.as_str(), follow::Column::FollowUid.as_str()),
+    }
+}
+
+impl Store {
+    /// The targets of each relation and user, even if there are none.
+    pub async fn related(
+        &self,
+        keys: &[(Relation, UserId)],
+    ) -> Result<HashMap<(Relation, UserId), UserSet>> {
+        let mut targets: HashMap<_, Vec<UserId>> =
+            keys.iter().map(|&key| (key, Vec::new())).collect();
+        let mut keys = keys.to_vec();
+        keys.sort_unstable();
+        keys.dedup();
+        for chunk in
+            keys.chunk_by(|a, b| a.0 == b.0).flat_map(|same_relation| same_relation.chunks(1024))
+        {
+            let relation = chunk[0].0;
+            let (table, target) = table_and_target(relation);
+            let mut select = Query::select();
+            select.column(USER).column(target).from(table);
+            select.and_where(
+                self.one_of(Expr::col(USER), chunk.iter().map(|(_, user)| user.0.into()).collect()),
+            );
+            for row in self.sql.query_all(&select).await? {
+                targets
+                    .entry((relation, UserId(row.try_get_by_index(0)?)))
+                    .or_default()
+                    .push(UserId(row.try_get_by_index(1)?));
+            }
+        }
+        Ok(targets.into_iter().map(|(key, users)| (key, users.into())).collect())
+    }
+
+    pub async fn is_tied(&self, tie: Tie) -> Result<bool> {
+        let (table, _) = table_and_target(tie.relation);
+        Ok(self
+            .sql
+            .query_one(Query::select().column(ID).from(table).and_where(is(tie)))
+            .await?
+            .is_some())
+    }
+
+    /// The users whom `user` has this relation to, in the order that the ties were made.
+    pub async fn targets_of(
+        &self,
+        relation: Relation,
+        user: UserId,
+        scan: Scan,
+    ) -> Result<Vec<(SortKey, UserId)>> {
+        let (table, target) = table_and_target(relation);
+        self.scan_ties(table, (USER.as_str(), user), target, scan).await
+    }
+
+    pub async fn followers_of(&self, user: UserId, scan: Scan) -> Result<Vec<(SortKey, UserId)>> {
+        let (table, target) = table_and_target(Relation::Follow);
+        self.scan_ties(table, (target, user), USER.as_str(), scan).await
+    }
+
+    async fn scan_ties(
+        &self,
+        table: &'static str,
+        (known, user): (&'static str, UserId),
+        wanted: &'static str,
+        scan: Scan,
+    ) -> Result<Vec<(SortKey, UserId)>> {
+        let mut select = Query::select();
+        select.column(ID).column(wanted).from(table).and_where(Expr::col(known).eq(user.0));
+        scan.apply_by_id(&mut select, Expr::col(ID));
+        let rows = self.sql.query_all(&select).await?;
+        rows.iter()
+            .map(|row| {
+                Ok((SortKey::by_id(row.try_get_by_index(0)?), UserId(row.try_get_by_index(1)?)))
+            })
+            .collect()
+    }
+}
+
+impl Transaction {
+    /// Each tie comes with its row id.
+    pub async fn insert_ties(&self, ties: &[(i64, Tie)]) -> Result<()> {
+        let follows = ties.iter().map(|&(id, tie)| follow::Model {
+            id,
+            uid: tie.user.0,
+            follow_uid: tie.target.0,
+        });
+        self.insert(follows.collect::<Vec<_>>()).await
+    }
+
+    pub async fn delete_tie(&self, tie: Tie) -> Result<()> {
+        let (table, _) = table_and_target(tie.relation);
+        self.sql.execute(Query::delete().from_table(table).and_where(is(tie))).await?;
+        Ok(())
+    }
+}
+
+fn is(tie: Tie) -> Expr {
+    let (_, target) = table_and_target(tie.relation);
+    Expr::col(USER).eq(tie.user.0).and(Expr::col(target).eq(tie.target.0))
+}

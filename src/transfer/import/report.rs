@@ -1,0 +1,89 @@
+//! What an import has to tell.
+
+use std::fmt;
+
+/// A line of one of the files being imported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub file: u32,
+    pub line: u32,
+}
+
+/// A cell that cannot be used, and why.
+pub struct Fault {
+    pub column: String,
+    pub cause: String,
+}
+
+impl Fault {
+    pub fn new(column: &str, cause: impl fmt::Display) -> Self {
+        Self { column: column.to_owned(), cause: cause.to_string() }
+    }
+}
+
+const SHOWN: usize = 50;
+
+/// Counts every remark, and keeps the first few.
+#[derive(Default)]
+pub struct Remarks {
+    shown: Vec<String>,
+    count: u64,
+}
+
+impl Remarks {
+    pub fn add(&mut self, file: &str, line: u32, Fault { column, cause }: Fault) {
+        self.count += 1;
+        if self.shown.len() < SHOWN {
+            self.shown.push(format!("{file}, line {line}, column {column}: {cause}"));
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+}
+
+impl fmt::Display for Remarks {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "  {}", self.shown.join("\n  "))?;
+        match self.count - self.shown.len() as u64 {
+            0 => Ok(()),
+            more => write!(f, "\n  and {more} more"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub added: usize,
+    pub present: usize,
+}
+
+#[derive(Default)]
+pub struct Summary {
+    pub users: Tally,
+    pub follows: Tally,
+    pub posts: Tally,
+    pub missing_sources: usize,
+    pub notes: Remarks,
+}
+
+impl fmt::Display for Summary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if !self.notes.is_empty() {
+            writeln!(f, "Notes:\n{}", self.notes)?;
+        }
+        if self.missing_sources > 0 {
+            writeln!(
+                f,
+                "Sources that were not found, and are stored as deleted: {}",
+                self.missing_sources
+            )?;
+        }
+        let tallies = [("Users", self.users), ("Follows", self.follows), ("Posts", self.posts)];
+        let lines = tallies.map(|(kind, Tally { added, present })| {
+            format!("{kind}: {added} added, {present} already present")
+        });
+        f.write_str(&lines.join("\n"))
+    }
+}

@@ -1,0 +1,215 @@
+//! One transaction's work. Rows are edited in memory and written together, so that a hundred
+//! posts take about as many statements as one.
+
+use std::collections::HashMap;
+
+use super::tracked::Tracked;
+use crate::model::{
+    Change, Error, Mark, NameKey, Position, Post, PostId, Result, Timestamp, Topic, TopicId, User,
+    UserId,
+};
+use crate::store::{Database, Head, PostLink, Receipt, Removal, Store, Tie, Transaction};
+
+pub struct Batch {
+    transaction: Transaction,
+    head: Head,
+    first: Position,
+    changes: Vec<Change>,
+    rewrites_history: bool,
+    edits: u64,
+    pub(super) users: Tracked<UserId, User>,
+    pub(super) topics: Tracked<TopicId, Topic>,
+    pub(super) posts: Tracked<PostId, Post>,
+    pub(super) names: HashMap<NameKey, Option<UserId>>,
+    pub(super) titles: HashMap<NameKey, Option<TopicId>>,
+    pub(super) unsaved: Unsaved,
+}
+
+/// New rows that nothing edits afterwards.
+#[derive(Default)]
+pub(super) struct Unsaved {
+    pub links: Vec<PostLink>,
+    pub ties: Vec<(i64, Tie)>,
+    pub receipts: Vec<Receipt>,
+    pub removals: Vec<Removal>,
+}
+
+impl Batch {
+    pub(super) async fn begin(database: &Database) -> Result<Self> {
+        let transaction = database.begin_write().await?;
+        let (mut head, now) = transaction.lock_head().await?;
+        head.clock = head.clock.max(now.0);
+        Ok(Self {
+            transaction,
+            first: Position::at(Timestamp(head.clock)).max(Position(head.position + 1)),
+            head,
+            changes: Vec::new(),
+            rewrites_history: false,
+            edits: 0,
+            users: Tracked::new(),
+            topics: Tracked::new(),
+            posts: Tracked::new(),
+            names: HashMap::new(),
+            titles: HashMap::new(),
+            unsaved: Unsaved::default(),
+        })
+    }
+
+    /// Never earlier than any batch before.
+    pub fn now(&self) -> Timestamp {
+        Timestamp(self.head.clock)
+    }
+
+    pub fn head(&mut self) -> &mut Head {
+        self.edits += 1;
+        &mut self.head
+    }
+
+    pub(super) fn next_row_id(&mut self) -> i64 {
+        self.head().last_row_id += 1;
+        self.head.last_row_id
+    }
+
+    pub(super) fn log(&mut self, change: Change) -> Position {
+        self.edits += 1;
+        self.changes.push(change);
+        Position(self.first.0 + self.changes.len() as i64 - 1)
+    }
+
+    /// Logs one reset in place of this batch's changes, for work that is too much to describe or
+    /// that changes lists below their top.
+    pub fn rewrite_history(&mut self) {
+        self.edits += 1;
+        self.rewrites_history = true;
+    }
+
+    /// Rises whenever the batch may have been changed.
+    pub(super) fn edits(&self) -> u64 {
+        self.edits
+    }
+
+    /// Reads that do not see what the batch has yet to save.
+    pub(super) fn saved(&self) -> &Store {
+        &self.transaction
+    }
+
+    /// Reads that see everything which the batch has done.
+    pub async fn read(&mut self) -> Result<&Store> {
+        self.save().await?;
+        Ok(&self.transaction)
+    }
+
+    pub async fn write(&mut self) -> Result<&Transaction> {
+        self.edits += 1;
+        self.save().await?;
+        Ok(&self.transaction)
+    }
+
+    pub async fn load_users(&mut self, ids: &[UserId]) -> Result<()> {
+        let unread = self.users.unread(ids);
+        let found = self.transaction.users(&unread).await?;
+        self.users.remember(&unread, found.into_iter().map(|user| (user.id, user)));
+        Ok(())
+    }
+
+    pub async fn load_topics(&mut self, ids: &[TopicId]) -> Result<()> {
+        let unread = self.topics.unread(ids);
+        let found = self.transaction.topics(&unread).await?;
+        self.topics.remember(&unread, found.into_iter().map(|topic| (topic.id, topic)));
+        Ok(())
+    }
+
+    pub async fn load_posts(&mut self, ids: &[PostId]) -> Result<()> {
+        let unread = self.posts.unread(ids);
+        let found = self.transaction.posts(&unread).await?;
+        self.posts.remember(&unread, found.into_iter().map(|post| (post.id, post)));
+        Ok(())
+    }
+
+    pub async fn user(&mut self, id: UserId) -> Result<Option<&User>> {
+        if self.users.get(id).is_none() {
+            self.load_users(&[id]).await?;
+        }
+        Ok(self.users.get(id))
+    }
+
+    pub async fn post(&mut self, id: PostId) -> Result<Option<&Post>> {
+        if self.posts.get(id).is_none() {
+            self.load_posts(&[id]).await?;
+        }
+        Ok(self.posts.get(id))
+    }
+
+    pub async fn edit_user(&mut self, id: UserId) -> Result<&mut User> {
+        self.user(id).await?;
+        self.edits += 1;
+        self.users.edit(id).ok_or_else(|| Error::internal(format!("user {id} is missing")))
+    }
+
+    pub async fn edit_topic(&mut self, id: TopicId) -> Result<&mut Topic> {
+        self.load_topics(&[id]).await?;
+        self.edits += 1;
+        self.topics.edit(id).ok_or_else(|| Error::internal(format!("topic {id} is missing")))
+    }
+
+    pub async fn edit_post(&mut self, id: PostId) -> Result<&mut Post> {
+        self.post(id).await?;
+        self.edits += 1;
+        self.posts.edit(id).ok_or_else(|| Error::internal(format!("post {id} is missing")))
+    }
+
+    /// Writes everything but the commit, and says what mark it will lead to. None if there is
+    /// nothing to commit.
+    pub(super) async fn seal(mut self) -> Result<Option<(Transaction, Mark)>> {
+        if self.edits == 0 {
+            return Ok(None);
+        }
+        self.save().await?;
+        self.log_edited_rows();
+        self.head.position = self.first.0 + self.changes.len().max(1) as i64 - 1;
+        if self.rewrites_history {
+            self.changes = vec![Change::Reset];
+            self.head.history_position = self.first.0;
+        }
+        self.head.nonce = rand::random();
+        self.transaction.append_log(&self.head, self.first, &self.changes).await?;
+        Ok(Some((self.transaction, Mark::from(&self.head))))
+    }
+
+    async fn save(&mut self) -> Result<()> {
+        let transaction = &self.transaction;
+        let (inserted, updated) = self.users.take_unsaved();
+        transaction.insert_users(&inserted).await?;
+        transaction.update_users(&updated).await?;
+        let (inserted, updated) = self.topics.take_unsaved();
+        transaction.insert_topics(&inserted).await?;
+        transaction.update_topics(&updated).await?;
+        let (inserted, updated) = self.posts.take_unsaved();
+        transaction.insert_posts(&inserted).await?;
+        transaction.update_posts(&updated).await?;
+
+        let Unsaved { links, ties, receipts, removals } = std::mem::take(&mut self.unsaved);
+        transaction.insert_links(&links).await?;
+        transaction.insert_ties(&ties).await?;
+        transaction.insert_receipts(receipts).await?;
+        transaction.insert_removals(&removals).await
+    }
+
+    /// Counters are logged here, from the rows themselves, so that no command can forget one.
+    fn log_edited_rows(&mut self) {
+        self.changes.extend(self.users.edited().map(|(before, user)| match before {
+            Some(before) if *user == User { counts: user.counts, ..before.clone() } => {
+                Change::UserCounted(user.id, user.counts)
+            }
+            _ => Change::UserEdited(user.id),
+        }));
+        self.changes.extend(
+            self.topics.edited().map(|(_, topic)| Change::TopicCounted(topic.id, topic.counts)),
+        );
+        let recounted = self
+            .posts
+            .edited()
+            .filter(|(before, post)| before.is_some_and(|old| old.counts != post.counts));
+        self.changes.extend(recounted.map(|(_, post)| Change::PostCounted(post.id, post.counts)));
+    }
+}

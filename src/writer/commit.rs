@@ -1,0 +1,93 @@
+//! Group commit.
+
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use metrics::counter;
+use tokio::sync::mpsc::Receiver;
+use tokio::time::{sleep, timeout};
+
+use super::Batch;
+use super::job::Job;
+use crate::changelog::Log;
+use crate::model::{Error, Mark, Result};
+use crate::store::Database;
+
+const MAX_BATCH: usize = 256;
+/// How long to keep asking whether a commit landed, after its reply was lost.
+const INQUIRY: Duration = Duration::from_secs(8);
+
+pub(super) struct Committer {
+    pub database: Arc<Database>,
+    pub log: Log,
+}
+
+impl Committer {
+    pub async fn run(self, mut queue: Receiver<Box<dyn Job>>) {
+        let mut jobs = Vec::new();
+        while queue.recv_many(&mut jobs, MAX_BATCH).await > 0 {
+            let outcome = self.attempt(&mut jobs).await;
+            let blames_one =
+                !matches!(outcome, Ok(()) | Err(Error::Unavailable(..) | Error::OutcomeUnknown(_)));
+            let retry_singly = blames_one && jobs.len() > 1;
+            for mut job in jobs.drain(..) {
+                let outcome = if retry_singly {
+                    self.attempt(std::slice::from_mut(&mut job)).await
+                } else {
+                    outcome.clone()
+                };
+                job.reply(outcome);
+            }
+        }
+    }
+
+    async fn attempt(&self, jobs: &mut [Box<dyn Job>]) -> Result<()> {
+        let transaction = AssertUnwindSafe(self.transact(jobs)).catch_unwind().await;
+        transaction.unwrap_or_else(|_| Err(Error::internal("a write panicked")))?;
+        counter!("tidings_write_batches_total").increment(1);
+        counter!("tidings_writes_total").increment(jobs.len() as u64);
+        // The write stands even if this fails; requests are then refused until the log is read.
+        self.log.catch_up().await.ok();
+        Ok(())
+    }
+
+    async fn transact(&self, jobs: &mut [Box<dyn Job>]) -> Result<()> {
+        let mut batch = Batch::begin(&self.database).await?;
+        let actors: Vec<_> = jobs.iter().filter_map(|job| job.actor()).collect();
+        batch.load_users(&actors).await?;
+        for job in jobs {
+            let edits = batch.edits();
+            match job.run(&mut batch).await {
+                Err(error) if !error.is_refusal() || batch.edits() != edits => return Err(error),
+                _ => {}
+            }
+        }
+        let Some((transaction, mark)) = batch.seal().await? else { return Ok(()) };
+        let Err(error) = transaction.commit().await else { return Ok(()) };
+        match timeout(INQUIRY, self.inquire(mark)).await {
+            Ok(true) => Ok(()),
+            Ok(false) => Err(error),
+            Err(_) => Err(Error::OutcomeUnknown(Some(Arc::new(error)))),
+        }
+    }
+
+    /// Whether the batch that would have ended at `mark` was committed.
+    async fn inquire(&self, mark: Mark) -> bool {
+        loop {
+            let logged = async {
+                // Winning the lock proves that the doubtful transaction has ended, one way or the other.
+                let transaction = self.database.begin_write().await?;
+                transaction.lock_head().await?;
+                transaction.log_from(mark.position, 1).await
+            };
+            match logged.await {
+                Ok(batches) => {
+                    return batches.first().is_some_and(|batch| batch.nonce == mark.nonce);
+                }
+                Err(_) => sleep(Duration::from_millis(100)).await,
+            }
+        }
+    }
+}

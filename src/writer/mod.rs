@@ -1,0 +1,82 @@
+//! The only way to write. One task gathers queued commands into one transaction, which locks the
+//! head row first, so commit order, log order and sort order agree on any number of nodes.
+
+pub mod account;
+mod batch;
+mod commit;
+mod job;
+mod link;
+pub mod post;
+pub mod relation;
+mod tracked;
+
+use std::sync::Arc;
+
+use tokio::sync::mpsc::{self, error::TrySendError};
+
+pub use batch::Batch;
+
+use crate::changelog::Log;
+use crate::model::{Error, Result, UserId};
+use crate::store::Database;
+use commit::Committer;
+use job::Job;
+
+const QUEUE: usize = 4096;
+
+/// One write. It may be run again after a rollback. It checks before it edits, so that a refusal
+/// leaves the batch as its neighbours had it.
+pub trait Command: Send + Sync + 'static {
+    type Output: Send + 'static;
+
+    /// The user on whose behalf this runs, who must still be allowed to write.
+    fn actor(&self) -> Option<UserId> {
+        None
+    }
+
+    fn run(&self, batch: &mut Batch) -> impl Future<Output = Result<Self::Output>> + Send;
+}
+
+#[derive(Clone)]
+pub struct Writer {
+    queue: mpsc::Sender<Box<dyn Job>>,
+}
+
+impl Writer {
+    pub fn start(database: Arc<Database>, log: Log) -> Self {
+        let (queue, jobs) = mpsc::channel(QUEUE);
+        tokio::spawn(Committer { database, log }.run(jobs));
+        Self { queue }
+    }
+
+    /// Returns once the write is durable and this node's caches show it. The write finishes even
+    /// if this future is dropped.
+    pub async fn run<C: Command>(&self, command: C) -> Result<C::Output> {
+        let (job, outcome) = job::new(command);
+        self.queue.try_send(job).map_err(|refusal| match refusal {
+            TrySendError::Full(_) => {
+                Error::Unavailable("too many writes are waiting; retry later", None)
+            }
+            TrySendError::Closed(_) => Error::Unavailable("the server is shutting down", None),
+        })?;
+        outcome.await.unwrap_or(Err(Error::OutcomeUnknown(None)))
+    }
+
+    /// Waits for every write that is queued now.
+    pub async fn drain(&self) {
+        let (job, outcome) = job::new(Nothing);
+        if self.queue.send(job).await.is_ok() {
+            outcome.await.ok();
+        }
+    }
+}
+
+struct Nothing;
+
+impl Command for Nothing {
+    type Output = ();
+
+    async fn run(&self, _: &mut Batch) -> Result<()> {
+        Ok(())
+    }
+}
