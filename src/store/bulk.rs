@@ -158,9 +158,9 @@ fn unnest(width: usize, rows: Vec<Vec<Value>>) -> SelectStatement {
             column.push(value);
         }
     }
-    let arrays =
-        Func::cust("unnest").args(columns.into_iter().map(|column| Expr::val(array(column))));
-    Query::select().expr(Expr::cust("*")).from_function(arrays, "rows").take()
+    Query::select()
+        .exprs(columns.into_iter().map(|column| Func::cust("unnest").arg(array(column))))
+        .take()
 }
 
 fn size(value: &Value) -> usize {
