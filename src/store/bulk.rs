@@ -127,7 +127,7 @@ impl Transaction {
         let mut insert = Query::insert();
         insert.into_table(table.name).columns(table.columns.iter().copied());
         if self.backend() == DbBackend::Postgres {
-            insert.select_from(unnest(table.columns.len(), rows)).map_err(Error::internal)?;
+            insert.select_from(unnest(&table.columns, rows)).map_err(Error::internal)?;
         } else {
             for row in rows {
                 insert.values(row.into_iter().map(Expr::val)).map_err(Error::internal)?;
@@ -151,16 +151,25 @@ struct Table {
 }
 
 /// One array for each column, so that any number of rows is the same statement.
-fn unnest(width: usize, rows: Vec<Vec<Value>>) -> SelectStatement {
-    let mut columns: Vec<_> = (0..width).map(|_| Vec::with_capacity(rows.len())).collect();
+fn unnest(names: &[&'static str], rows: Vec<Vec<Value>>) -> SelectStatement {
+    // SeaORM cannot bind a null inside an array. Only integer columns are nullable.
+    const NULL: i64 = i64::MIN;
+    let mut columns: Vec<_> = names.iter().map(|_| Vec::with_capacity(rows.len())).collect();
     for row in rows {
         for (column, value) in columns.iter_mut().zip(row) {
-            column.push(value);
+            column.push(if matches!(value, Value::BigInt(None)) { NULL.into() } else { value });
         }
     }
-    Query::select()
-        .exprs(columns.into_iter().map(|column| Func::cust("unnest").arg(array(column))))
-        .take()
+    let (mut arrays, mut select) = (Query::select(), Query::select());
+    for (&name, column) in names.iter().zip(columns) {
+        match column[0] {
+            Value::BigInt(_) => select
+                .expr(Func::cust("NULLIF").arg(Expr::col(name)).arg(Expr::Constant(NULL.into()))),
+            _ => select.column(name),
+        };
+        arrays.expr_as(Func::cust("unnest").arg(array(column)), name);
+    }
+    select.from_subquery(arrays, "rows").take()
 }
 
 fn size(value: &Value) -> usize {
