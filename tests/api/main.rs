@@ -1,0 +1,29 @@
+//! Black-box tests: each runs the real binary on a database of its own, talks to it over HTTP,
+//! and takes plain SQL as the truth.
+//!
+//! They use SQLite unless `TIDINGS_TEST_DATABASE_URL` names a PostgreSQL or MySQL server, as
+//! `scripts/test-databases` does.
+
+mod support;
+
+mod accounts;
+mod bad_input;
+mod caches;
+mod check;
+mod cli;
+mod concurrency;
+mod demo;
+mod durability;
+mod follows;
+mod health;
+mod idempotency;
+mod import;
+mod model;
+mod new_posts;
+mod paging;
+mod posts;
+mod reposts;
+mod schema;
+mod statements;
+mod text;
+mod topics;

@@ -1,0 +1,115 @@
+# shellcheck shell=bash
+# Throwaway PostgreSQL and MariaDB servers on loopback. Source this file, then:
+#
+#   trap stop_databases EXIT
+#   start_database postgres     # or mariadb; sets DATABASE_SERVER_URL
+#
+# The servers skip fsync unless DATABASE_DURABLE=1. Their data lives in a temporary folder.
+
+DATABASE_FOLDERS=()
+DATABASE_PIDS=()
+
+as_root() {
+  if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
+install_packages() {
+  echo "Installing $*" >&2
+  as_root apt-get update -qq
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# Prints a port that nothing listens on, below the range that the kernel gives to clients.
+free_port() {
+  local port
+  while port=$((20000 + RANDOM % 10000)); (: <"/dev/tcp/127.0.0.1/$port") 2>/dev/null; do :; done
+  echo "$port"
+}
+
+# start_database postgres|mariadb
+start_database() {
+  local folder
+  folder=$(mktemp -d "${TMPDIR:-/tmp}/tidings-$1.XXXXXX")
+  DATABASE_FOLDERS+=("$folder")
+  "_start_$1" "$folder" "$(free_port)"
+}
+
+# Stops every server that this shell started, and removes its data.
+stop_databases() {
+  local pid
+  for pid in "${DATABASE_PIDS[@]}"; do
+    # Unlike SIGTERM, this does not make PostgreSQL wait for its clients.
+    kill -QUIT "$pid" 2>/dev/null || true
+    wait "$pid" 2>/dev/null || true
+  done
+  rm -rf -- "${DATABASE_FOLDERS[@]}"
+  DATABASE_FOLDERS=()
+  DATABASE_PIDS=()
+}
+
+_postgres_programs() {
+  local initdb
+  initdb=$(compgen -G '/usr/lib/postgresql/*/bin/initdb' | sort -V | tail -n 1) || true
+  [[ -n $initdb ]] || initdb=$(command -v initdb) || return 1
+  dirname "$initdb"
+}
+
+_start_postgres() {
+  local folder=$1 port=$2 programs owner=() settings=()
+  _postgres_programs >/dev/null || install_packages postgresql
+  programs=$(_postgres_programs)
+  if ((EUID == 0)); then
+    # PostgreSQL refuses to run as root. Unlike su, setpriv keeps the process id.
+    chown postgres: "$folder"
+    owner=(setpriv --reuid postgres --regid postgres --init-groups env --chdir "$folder")
+  fi
+  [[ ${DATABASE_DURABLE:-} == 1 ]] || settings=(-c fsync=off -c full_page_writes=off)
+
+  _logged "$folder" "${owner[@]}" "$programs/initdb" --pgdata "$folder/data" --username tidings \
+    --auth trust --encoding UTF8 --locale C.UTF-8 --no-sync
+  "${owner[@]}" "$programs/postgres" -D "$folder/data" -h 127.0.0.1 -p "$port" -k "$folder" \
+    -c max_connections=500 "${settings[@]}" >>"$folder/log" 2>&1 &
+  _await_server $! "$folder" "$programs/pg_isready" --host "$folder" --port "$port" \
+    --username tidings --dbname postgres
+  export DATABASE_SERVER_URL=postgres://tidings@127.0.0.1:$port/postgres
+}
+
+_start_mariadb() {
+  local folder=$1 port=$2 PATH=$PATH:/usr/sbin
+  command -v mariadbd >/dev/null || install_packages mariadb-server
+  local settings=(--no-defaults "--datadir=$folder/data" "--user=$(id -un)")
+  [[ ${DATABASE_DURABLE:-} == 1 ]] || settings+=(--innodb-flush-log-at-trx-commit=0
+    --innodb-file-per-table=0 --debug-no-sync)
+
+  _logged "$folder" mariadb-install-db "${settings[@]}" --skip-test-db \
+    --auth-root-authentication-method=normal
+  mariadbd "${settings[@]}" --bind-address=127.0.0.1 "--port=$port" "--socket=$folder/socket" \
+    "--pid-file=$folder/pid" --max-connections=500 >>"$folder/log" 2>&1 &
+  _await_server $! "$folder" mariadb-admin --no-defaults "--socket=$folder/socket" --user=root ping
+  export DATABASE_SERVER_URL=mysql://root@127.0.0.1:$port/mysql
+}
+
+# _logged FOLDER COMMAND...: shows the command's output only if it fails.
+_logged() {
+  local log=$1/log
+  shift
+  "$@" >>"$log" 2>&1 || {
+    cat "$log" >&2
+    return 1
+  }
+}
+
+# _await_server PID FOLDER PROBE...
+_await_server() {
+  local pid=$1 folder=$2 deadline=$((SECONDS + 60))
+  shift 2
+  DATABASE_PIDS+=("$pid")
+  until "$@" >/dev/null 2>&1; do
+    if ! kill -0 "$pid" 2>/dev/null || ((SECONDS > deadline)); then
+      echo "The database server did not start:" >&2
+      cat "$folder/log" >&2
+      return 1
+    fi
+    sleep 0.1
+  done
+}

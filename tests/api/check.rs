@@ -1,0 +1,82 @@
+//! `tidings check` finds each stored redundancy that is wrong, and `--repair` mends it.
+
+use serde_json::json;
+
+use crate::support::{Community, List, TestApp, TestDatabase, eventually, second};
+
+fn community() -> Community {
+    let mut community = Community::of(&["ann", "bob"]);
+    community.follow(1, 2);
+    let original = community.post(1, "#news# for @bob", second(1));
+    let repost = community.repost(2, original, "#news# indeed", second(2));
+    community.repost(1, repost, "", second(3));
+    community
+}
+
+async fn expect_found_and_mended(db: &TestDatabase, damage: &str) {
+    db.execute(damage).await;
+    let damaged = db.dump().await;
+
+    let outcome = db.run(&["check"]).await;
+    assert!(!outcome.status.success() && !outcome.stdout.is_empty(), "{damage}: {outcome:#?}");
+    assert_eq!(db.dump().await, damaged, "checking changed something after {damage}");
+
+    db.run(&["check", "--repair"]).await.succeeds();
+    db.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn wrong_counters_are_found_and_mended() {
+    let db = TestDatabase::with(&community()).await;
+    db.assert_consistent().await;
+    let sound = db.dump().await;
+
+    for damage in [
+        "UPDATE users SET post_count = 9 WHERE uid = 1",
+        "UPDATE users SET following_count = 0 WHERE uid = 1",
+        "UPDATE users SET follower_count = 9 WHERE uid = 1",
+        "UPDATE users SET last_post_tid = 1 WHERE uid = 1",
+        "UPDATE users SET last_post_timeline = NULL WHERE uid = 2",
+        "UPDATE topics SET total = 9",
+        "UPDATE topics SET lastupdatime = 9",
+        "UPDATE posts SET repost_count = 1 WHERE tid = 1",
+        "UPDATE posts SET repost_count = 0 WHERE tid = 2",
+    ] {
+        expect_found_and_mended(&db, damage).await;
+        assert_eq!(db.dump().await, sound, "{damage}");
+    }
+}
+
+#[tokio::test]
+async fn wrong_link_rows_are_found_and_mended() {
+    let db = TestDatabase::with(&community()).await;
+    let topic = List::Topic(db.kid("news").await);
+
+    for damage in [
+        "DELETE FROM post_topics WHERE tid = 1",
+        "DELETE FROM mentions",
+        "UPDATE post_topics SET timeline = 9 WHERE tid = 2",
+        "UPDATE mentions SET timeline = 9",
+        "UPDATE mentions SET uid = 1",
+        "UPDATE post_topics SET tid = 99 WHERE tid = 1",
+    ] {
+        expect_found_and_mended(&db, damage).await;
+        let topic_times = db.ints("SELECT timeline FROM post_topics ORDER BY tid").await;
+        assert_eq!(topic_times, [second(1), second(2)], "{damage}");
+        assert_eq!(db.ints("SELECT timeline FROM mentions").await, [second(1)], "{damage}");
+        assert_eq!((db.tids(topic).await, db.tids(List::Mentions(2)).await), (vec![2, 1], vec![1]));
+    }
+}
+
+#[tokio::test]
+async fn a_running_server_notices_a_repair() {
+    let db = TestDatabase::with(&community()).await;
+    db.execute("UPDATE users SET post_count = 9 WHERE uid = 1").await;
+    let app = TestApp::on(db, &[]).await;
+    let count = async || app.anonymous().fetch("user", 1, "postCount").await;
+    assert_eq!(count().await, json!({ "postCount": 9 }));
+
+    app.db.run(&["check", "--repair"]).await.succeeds();
+
+    eventually("the count is mended", async || count().await == json!({ "postCount": 2 })).await;
+}

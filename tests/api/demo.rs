@@ -1,0 +1,50 @@
+//! `serve --demo`.
+
+use serde_json::json;
+
+use crate::support::{Actor, Community, List, TestApp, number};
+
+#[tokio::test]
+async fn the_printed_login_opens_a_lively_community() {
+    let mut app = TestApp::empty(&["--demo"]).await;
+    let login = app.node.process.line_after("Demo login: name ").await;
+    let (name, password) = login.split_once(", password ").unwrap();
+
+    let input = json!({ "name": name, "password": password });
+    let payload = app.anonymous().mutate("login", input, "token user { uid }").await.accepted();
+
+    let demo = Actor::bearing(&app.node, payload["token"].as_str().unwrap());
+    let uid = number(&payload["user"]["uid"]);
+    let home = demo.read_all(List::Home(uid), 20).await;
+    assert!(home.len() > 20, "the timeline should have a second page");
+    assert_eq!(home, app.db.tids(List::Home(uid)).await);
+    assert!(!demo.first_page(List::Mentions(uid)).await.tids.is_empty());
+    assert!(app.db.count("topics").await > 0);
+    assert!(app.db.count("posts WHERE src_tid IS NOT NULL").await > 0);
+
+    let tid = demo.post("Hello").await;
+    assert_eq!(demo.first_page(List::Home(uid)).await.tids[0], tid);
+    app.db.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn a_restart_does_not_add_the_demo_again() {
+    let mut app = TestApp::empty(&["--demo"]).await;
+    app.node.process.line_after("Demo login: ").await;
+    let before = app.db.dump().await;
+
+    app.node.restart().await;
+
+    assert_eq!(app.db.dump().await, before);
+}
+
+#[tokio::test]
+async fn a_database_in_use_gets_no_demo_account() {
+    let mut app = TestApp::with(&Community::of(&["ann"]), &["--demo"]).await;
+    app.anonymous().query("{ __typename }").await;
+
+    app.node.process.terminate();
+
+    assert!(!app.node.process.finish().await.succeeds().contains("Demo login"));
+    assert_eq!((app.db.count("users").await, app.db.count("passwords").await), (1, 0));
+}

@@ -1,0 +1,133 @@
+//! The model test: random writes and restarts, with every answer compared with plain SQL.
+//!
+//! `TIDINGS_TEST_SEED` and `TIDINGS_TEST_STEPS` choose another or a longer run.
+
+mod lists;
+mod objects;
+mod steps;
+
+use rand::rngs::StdRng;
+use rand::seq::IndexedRandom;
+use rand::{RngExt, SeedableRng};
+
+use self::lists::Place;
+use crate::support::{Actor, Community, TestApp, second};
+
+const NAMES: [&str; 5] = ["ann", "bob", "cyd", "张三", "李四"];
+const TITLES: [&str; 3] = ["rust", "上海 天气", "🎉"];
+
+#[tokio::test]
+async fn tiny_windows_that_are_never_evicted() {
+    run(1, 120, &["--window-size", "3"]).await;
+}
+
+#[tokio::test]
+async fn tiny_windows_in_tiny_caches() {
+    run(2, 80, &["--window-size", "2", "--cache-memory", "16KiB"]).await;
+}
+
+#[tokio::test]
+async fn no_cache_at_all() {
+    run(3, 15, &["--window-size", "1", "--cache-memory", "0"]).await;
+}
+
+#[tokio::test]
+async fn caches_that_hold_everything() {
+    run(4, 50, &[]).await;
+}
+
+async fn run(default_seed: u64, default_steps: u64, flags: &[&str]) {
+    let seed = setting("TIDINGS_TEST_SEED", default_seed);
+    let steps = setting("TIDINGS_TEST_STEPS", default_steps);
+    println!("TIDINGS_TEST_SEED={seed} TIDINGS_TEST_STEPS={steps}");
+
+    let mut world = World::new(seed, flags).await;
+    for step in 0..steps {
+        if step == steps * 2 / 3 {
+            world.app.db.freeze_clock().await;
+        }
+        // Restarts come early, so that the last comparison meets caches that the log has aged.
+        if step == steps / 5 || step == steps / 2 {
+            println!("restart");
+            world.app.node.restart().await;
+        }
+        world.step().await;
+        world.compare_some_objects().await;
+        world.compare_some_lists().await;
+    }
+    world.compare_all_objects().await;
+    world.compare_all_lists().await;
+    world.app.db.assert_consistent().await;
+}
+
+fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |value| value.parse().expect("a whole number"))
+}
+
+struct World {
+    app: TestApp,
+    rng: StdRng,
+    /// In the order of `NAMES`.
+    users: Vec<Actor>,
+    /// From earlier pages. Their posts may be gone.
+    cursors: Vec<Place>,
+}
+
+impl World {
+    async fn new(seed: u64, flags: &[&str]) -> Self {
+        let mut rng = StdRng::seed_from_u64(seed);
+        let app = TestApp::with(&history(&mut rng), flags).await;
+        let users = app.crowd(&NAMES).await;
+        Self { app, rng, users, cursors: Vec::new() }
+    }
+
+    fn any_user(&mut self) -> Actor {
+        self.users.choose(&mut self.rng).unwrap().clone()
+    }
+
+    fn any_viewer(&mut self) -> Actor {
+        if self.rng.random_bool(0.2) { self.app.anonymous() } else { self.any_user() }
+    }
+
+    /// One of the numbers that a query selects.
+    async fn any_of(&mut self, sql: &str) -> i64 {
+        *self.app.db.ints(sql).await.choose(&mut self.rng).unwrap()
+    }
+}
+
+/// Imported posts, whose times tie and disagree with their ids as real exports' do.
+fn history(rng: &mut StdRng) -> Community {
+    let mut community = Community::of(&NAMES);
+    let users = NAMES.len() as i64;
+    for uid in 1..=users {
+        community.follow(uid, uid % users + 1);
+    }
+    let every_topic = TITLES.map(|title| format!("#{title}#")).join(" ");
+    community.post(1, &every_topic, second(0));
+    for earlier in 1..20 {
+        let src_tid = if rng.random_bool(0.3) { rng.random_range(1..=earlier) } else { 0 };
+        // The last user starts with no posts.
+        let uid = rng.random_range(1..users);
+        community.repost(uid, src_tid, &Draft::random(rng).text, second(rng.random_range(1..8)));
+    }
+    community
+}
+
+/// A post's text, and what it should link.
+struct Draft {
+    text: String,
+    titles: Vec<&'static str>,
+    names: Vec<&'static str>,
+}
+
+impl Draft {
+    fn random(rng: &mut StdRng) -> Self {
+        let titles: Vec<_> = TITLES.into_iter().filter(|_| rng.random_bool(0.3)).collect();
+        let names: Vec<_> = NAMES.into_iter().filter(|_| rng.random_bool(0.2)).collect();
+        let mut words = vec![format!("note {}", rng.random::<u16>())];
+        words.extend(titles.iter().map(|title| format!("#{title}#")));
+        words.extend(names.iter().map(|name| format!("@{name}")));
+        let repeats = if rng.random_bool(0.1) { 2 } else { 1 };
+        Self { text: vec![words.join(" "); repeats].join(" "), titles, names }
+    }
+}

@@ -1,0 +1,112 @@
+//! Compares users, topics and posts, with their counters, with SQL.
+
+use serde_json::{Value, json};
+
+use super::World;
+use crate::support::{Actor, List, PostKey, rfc3339};
+
+impl World {
+    pub async fn compare_some_objects(&mut self) {
+        let (viewer, uid, tid) = (self.any_viewer(), self.any_user().uid(), self.any_post().await);
+        self.compare_user(&viewer, uid).await;
+        self.compare_post(&viewer, tid).await;
+        self.compare_topics(&viewer).await;
+    }
+
+    pub async fn compare_all_objects(&mut self) {
+        for viewer in &self.users {
+            for user in &self.users {
+                self.compare_user(viewer, user.uid()).await;
+            }
+        }
+        let viewer = self.any_viewer();
+        for tid in self.app.db.ints("SELECT tid FROM posts").await {
+            self.compare_post(&viewer, tid).await;
+        }
+        self.compare_topics(&viewer).await;
+    }
+
+    async fn compare_user(&self, viewer: &Actor, uid: i64) {
+        let db = &self.app.db;
+        let posts = db.feed(List::Authored(uid), None).await;
+        let following = db
+            .ints(&format!("SELECT follow_uid FROM follows WHERE uid = {uid} ORDER BY id DESC"))
+            .await;
+        let followers = db
+            .ints(&format!("SELECT uid FROM follows WHERE follow_uid = {uid} ORDER BY id DESC"))
+            .await;
+        let fields = "postCount lastPostAt followingCount followerCount viewerFollows followsViewer
+            following { nodes { uid } } followers { nodes { uid } }";
+        let expected = json!({
+            "postCount": posts.len(),
+            "lastPostAt": last_post_at(&posts),
+            "followingCount": following.len(),
+            "followerCount": followers.len(),
+            "viewerFollows": viewer.viewer.is_some_and(|viewer| followers.contains(&viewer)),
+            "followsViewer": viewer.viewer.is_some_and(|viewer| following.contains(&viewer)),
+            "following": { "nodes": objects("uid", &following) },
+            "followers": { "nodes": objects("uid", &followers) },
+        });
+        assert_eq!(
+            viewer.fetch("user", uid, fields).await,
+            expected,
+            "user {uid} for viewer {:?}",
+            viewer.viewer
+        );
+    }
+
+    async fn compare_post(&self, viewer: &Actor, tid: i64) {
+        let own_fields = "tid unavailable content createdAt author { uid } repostCount";
+        let fields = format!("{own_fields} srcPost {{ {own_fields} }} viaPost {{ {own_fields} }}");
+        let sql = format!("SELECT src_tid, via_tid FROM posts WHERE tid = {tid}");
+        let (source, via): (Option<i64>, Option<i64>) =
+            self.app.db.rows(&sql).await[0].try_get_many_by_index().unwrap();
+        let mut expected = self.expected_post(tid).await;
+        for (field, other) in [("srcPost", source), ("viaPost", via)] {
+            expected[field] = match other {
+                Some(other) => self.expected_post(other).await,
+                None => Value::Null,
+            };
+        }
+        assert_eq!(viewer.fetch("post", tid, &fields).await, expected);
+    }
+
+    async fn expected_post(&self, tid: i64) -> Value {
+        let db = &self.app.db;
+        let sql = format!("SELECT uid, content, timeline, state FROM posts WHERE tid = {tid}");
+        let (uid, content, timeline, state): (i64, String, i64, i16) =
+            db.rows(&sql).await[0].try_get_many_by_index().unwrap();
+        json!({
+            "tid": tid.to_string(),
+            "unavailable": (state != 0).then_some("DELETED"),
+            "content": content,
+            "createdAt": rfc3339(timeline),
+            "author": (state == 0).then(|| json!({ "uid": uid.to_string() })),
+            "repostCount": db.tids(List::Reposts(tid)).await.len(),
+        })
+    }
+
+    async fn compare_topics(&self, viewer: &Actor) {
+        let mut topics = Vec::new();
+        for kid in self.app.db.ints("SELECT kid FROM topics").await {
+            let posts = self.app.db.feed(List::Topic(kid), None).await;
+            if let Some(&(newest, _)) = posts.first() {
+                topics.push((newest, kid, posts.len()));
+            }
+        }
+        topics.sort();
+        let expected: Vec<_> = topics.iter().rev().map(|&(newest, kid, total)| {
+            json!({ "kid": kid.to_string(), "total": total, "lastPostAt": rfc3339(newest) })
+        }).collect();
+        let data = viewer.query("{ topics { nodes { kid total lastPostAt } } }").await;
+        assert_eq!(data["topics"]["nodes"], json!(expected));
+    }
+}
+
+fn last_post_at(posts: &[PostKey]) -> Option<String> {
+    posts.first().map(|&(timeline, _)| rfc3339(timeline))
+}
+
+fn objects(key: &str, ids: &[i64]) -> Value {
+    ids.iter().map(|id| json!({ key: id.to_string() })).collect()
+}

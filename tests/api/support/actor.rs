@@ -1,0 +1,116 @@
+//! Someone who talks to a node.
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use super::node::Endpoint;
+use super::{Node, Payload, Response, number};
+
+#[derive(Clone)]
+pub struct Actor {
+    /// None for an anonymous visitor.
+    pub viewer: Option<i64>,
+    pub token: Option<String>,
+    endpoint: Endpoint,
+}
+
+impl Actor {
+    pub fn anonymous(node: &Node) -> Self {
+        Self { viewer: None, token: None, endpoint: node.endpoint.clone() }
+    }
+
+    /// Sends this token, valid or not, without asking whose it is.
+    pub fn bearing(node: &Node, token: &str) -> Self {
+        Self { token: Some(token.to_owned()), ..Self::anonymous(node) }
+    }
+
+    pub fn uid(&self) -> i64 {
+        self.viewer.expect("the actor is a known user")
+    }
+
+    /// Fails only if no answer arrives.
+    pub async fn try_send(&self, query: &str, variables: Value) -> reqwest::Result<Response> {
+        let mut request = self.endpoint.request(Method::POST, "/graphql");
+        if let Some(token) = &self.token {
+            request = request.bearer_auth(token);
+        }
+        let body = json!({ "query": query, "variables": variables });
+        Ok(Response(request.json(&body).send().await?.json().await?))
+    }
+
+    pub async fn send(&self, query: &str) -> Response {
+        self.try_send(query, json!({})).await.unwrap()
+    }
+
+    /// The data of a query that must succeed.
+    pub async fn query(&self, query: &str) -> Value {
+        self.send(query).await.data()
+    }
+
+    /// These fields of the `user`, `post` or `topic` with this row number.
+    pub async fn fetch(&self, kind: &str, id: i64, fields: &str) -> Value {
+        self.query(&format!(r#"{{ {kind}(id: "{id}") {{ {fields} }} }}"#)).await[kind].take()
+    }
+
+    /// Runs a mutation, asking for its user errors and these further fields.
+    pub async fn mutate(&self, name: &str, input: Value, fields: &str) -> Payload {
+        let input_type = format!("{}{}Input", name[..1].to_uppercase(), &name[1..]);
+        let mutation = format!(
+            "mutation($input: {input_type}!) {{
+                {name}(input: $input) {{ userErrors {{ code field message }} {fields} }}
+            }}"
+        );
+        let response = self.try_send(&mutation, json!({ "input": input })).await.unwrap();
+        Payload(response.data()[name].take())
+    }
+
+    pub async fn try_post(&self, content: &str) -> Payload {
+        self.mutate("createPost", json!({ "content": content }), "post { tid }").await
+    }
+
+    pub async fn try_repost(&self, tid: i64, content: &str) -> Payload {
+        let input = json!({ "postId": tid.to_string(), "content": content });
+        self.mutate("repost", input, "post { tid }").await
+    }
+
+    pub async fn try_delete(&self, tid: i64) -> Payload {
+        self.mutate("deletePost", json!({ "postId": tid.to_string() }), "").await
+    }
+
+    pub async fn try_follow(&self, uid: i64) -> Payload {
+        self.mutate("followUser", json!({ "userId": uid.to_string() }), "").await
+    }
+
+    pub async fn try_unfollow(&self, uid: i64) -> Payload {
+        self.mutate("unfollowUser", json!({ "userId": uid.to_string() }), "").await
+    }
+
+    pub async fn post(&self, content: &str) -> i64 {
+        number(&self.try_post(content).await.accepted()["post"]["tid"])
+    }
+
+    /// Posts `count` times, and returns the ids newest first, as a list would.
+    pub async fn post_many(&self, count: usize, content: &str) -> Vec<i64> {
+        let mut tids = Vec::new();
+        for _ in 0..count {
+            tids.insert(0, self.post(content).await);
+        }
+        tids
+    }
+
+    pub async fn repost(&self, tid: i64, content: &str) -> i64 {
+        number(&self.try_repost(tid, content).await.accepted()["post"]["tid"])
+    }
+
+    pub async fn delete(&self, tid: i64) {
+        self.try_delete(tid).await.accepted();
+    }
+
+    pub async fn follow(&self, uid: i64) {
+        self.try_follow(uid).await.accepted();
+    }
+
+    pub async fn unfollow(&self, uid: i64) {
+        self.try_unfollow(uid).await.accepted();
+    }
+}

@@ -1,0 +1,71 @@
+//! The usual set-up: one database, one node.
+
+use serde_json::json;
+
+use super::{Actor, Community, Node, TestDatabase, number};
+
+pub struct TestApp {
+    // Declared first, so that it stops before its database is dropped.
+    pub node: Node,
+    pub db: TestDatabase,
+}
+
+impl TestApp {
+    /// The password of everyone who registers.
+    pub const PASSWORD: &str = "correct horse battery";
+
+    /// A server on an empty database.
+    pub async fn empty(flags: &[&str]) -> Self {
+        Self::on(TestDatabase::new().await, flags).await
+    }
+
+    pub async fn with(community: &Community, flags: &[&str]) -> Self {
+        Self::on(TestDatabase::with(community).await, flags).await
+    }
+
+    /// A server whose only content is these users, and an actor for each.
+    pub async fn with_users<const N: usize>(
+        names: [&str; N],
+        flags: &[&str],
+    ) -> (Self, [Actor; N]) {
+        let app = Self::with(&Community::of(&names), flags).await;
+        let actors = app.actors(names).await;
+        (app, actors)
+    }
+
+    pub async fn on(db: TestDatabase, flags: &[&str]) -> Self {
+        Self { node: Node::start(&db, flags).await, db }
+    }
+
+    pub fn anonymous(&self) -> Actor {
+        Actor::anonymous(&self.node)
+    }
+
+    pub async fn actors<const N: usize>(&self, names: [&str; N]) -> [Actor; N] {
+        let mut crowd = self.crowd(&names).await.into_iter();
+        names.map(|_| crowd.next().unwrap())
+    }
+
+    /// Actors for existing users. It makes no request, so the node's caches stay cold.
+    pub async fn crowd(&self, names: &[impl AsRef<str>]) -> Vec<Actor> {
+        let names: Vec<_> = names.iter().map(AsRef::as_ref).collect();
+        let tokens = self.db.run(&[&["token", "issue"], &names[..]].concat()).await.succeeds();
+        let mut actors = Vec::new();
+        for (name, token) in names.iter().zip(tokens.lines()) {
+            let mut actor = Actor::bearing(&self.node, token);
+            actor.viewer =
+                Some(self.db.int(&format!("SELECT uid FROM users WHERE name = '{name}'")).await);
+            actors.push(actor);
+        }
+        actors
+    }
+
+    pub async fn register(&self, name: &str) -> Actor {
+        let input = json!({ "name": name, "password": Self::PASSWORD });
+        let payload =
+            self.anonymous().mutate("register", input, "token user { uid }").await.accepted();
+        let mut actor = Actor::bearing(&self.node, payload["token"].as_str().unwrap());
+        actor.viewer = Some(number(&payload["user"]["uid"]));
+        actor
+    }
+}

@@ -1,0 +1,24 @@
+//! The harness. A [`TestApp`] is a [`TestDatabase`] with one [`Node`] on it, and hands out
+//! [`Actor`]s.
+
+mod actor;
+mod app;
+mod community;
+mod database;
+mod feed;
+mod node;
+mod oracle;
+mod process;
+mod response;
+mod wait;
+
+pub use actor::Actor;
+pub use app::TestApp;
+pub use community::{Community, csv_folder, rfc3339, second};
+pub use database::TestDatabase;
+pub use feed::{Feed, List, Page, Paging};
+pub use node::Node;
+pub use oracle::PostKey;
+pub use process::{Process, tidings};
+pub use response::{Payload, Response, number, numbers};
+pub use wait::eventually;

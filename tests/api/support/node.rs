@@ -1,0 +1,90 @@
+//! One server process.
+
+use std::sync::{Arc, Mutex};
+
+use reqwest::{Client, Method, RequestBuilder};
+
+use super::wait::PATIENCE;
+use super::{Process, TestDatabase, tidings};
+
+const METRICS_TOKEN: &str = "metrics-token-for-tests";
+
+/// Where a node listens. Clones follow it to its new port when it restarts.
+#[derive(Clone)]
+pub struct Endpoint {
+    origin: Arc<Mutex<String>>,
+    client: Client,
+}
+
+impl Endpoint {
+    pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        self.client.request(method, format!("{}{path}", self.origin.lock().unwrap()))
+    }
+}
+
+pub struct Node {
+    pub process: Process,
+    pub endpoint: Endpoint,
+    args: Vec<String>,
+}
+
+impl Node {
+    /// Starts `tidings serve` with these further flags, and waits until it listens.
+    pub async fn start(db: &TestDatabase, flags: &[&str]) -> Self {
+        let usual = [
+            ["--database-url", &db.url],
+            ["--listen", "127.0.0.1:0"],
+            ["--rate-limits", "off"],
+            ["--metrics-token", METRICS_TOKEN],
+        ];
+        let usual = usual.iter().filter(|[flag, _]| !flags.contains(flag)).flatten();
+        let args: Vec<_> = usual.chain(flags).map(|&arg| arg.to_owned()).collect();
+        let (process, origin) = launch(&args).await;
+        let client = Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
+        let endpoint = Endpoint { origin: Arc::new(Mutex::new(origin)), client };
+        Self { process, endpoint, args }
+    }
+
+    /// Stops gracefully, and starts again with cold caches.
+    pub async fn restart(&mut self) {
+        self.process.terminate();
+        self.process.finish().await.succeeds();
+        self.revive().await;
+    }
+
+    /// Starts again after the process has ended.
+    pub async fn revive(&mut self) {
+        let (process, origin) = launch(&self.args).await;
+        self.process = process;
+        *self.endpoint.origin.lock().unwrap() = origin;
+    }
+
+    pub fn get(&self, path: &str) -> RequestBuilder {
+        self.endpoint.request(Method::GET, path)
+    }
+
+    /// The value of one Prometheus series, labels included in its name.
+    pub async fn metric(&self, series: &str) -> u64 {
+        let response = self.get("/metrics").bearer_auth(METRICS_TOKEN).send().await.unwrap();
+        let text = response.error_for_status().unwrap().text().await.unwrap();
+        text.lines()
+            .find_map(|line| line.strip_prefix(series)?.strip_prefix(' '))
+            .map_or(0, |value| value.parse().unwrap())
+    }
+
+    /// How many SQL statements the node has run, apart from reading the change log.
+    pub async fn statements(&self) -> u64 {
+        self.metric("tidings_sql_statements_total").await
+    }
+
+    /// How many keys of a cache the node has filled from SQL.
+    pub async fn fills(&self, cache: &str) -> u64 {
+        self.metric(&format!("tidings_cache_fills_total{{cache=\"{cache}\"}}")).await
+    }
+}
+
+async fn launch(args: &[String]) -> (Process, String) {
+    let mut process = Process::spawn(tidings(&["serve"]).args(args));
+    let origin = process.line_after("Tidings is listening on ").await;
+    (process, origin)
+}

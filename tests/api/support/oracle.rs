@@ -1,0 +1,60 @@
+//! What each list holds, in plain SQL that trusts no stored counter or repeated column.
+
+use super::{Feed, List, TestDatabase};
+
+/// A post's place in every list: `(timeline, tid)`.
+pub type PostKey = (i64, i64);
+
+impl TestDatabase {
+    /// The whole feed as `viewer` should see it, newest first.
+    pub async fn feed(&self, feed: impl Into<Feed>, viewer: Option<i64>) -> Vec<PostKey> {
+        let feed = feed.into();
+        let (mut condition, own) = match feed.list {
+            List::Public => ("1 = 1".to_owned(), None),
+            List::Home(uid) => (
+                format!(
+                    "(uid = {uid} OR uid IN (SELECT f.follow_uid FROM follows f WHERE f.uid = {uid}))"
+                ),
+                Some(uid),
+            ),
+            List::Authored(uid) => (format!("uid = {uid}"), Some(uid)),
+            List::Mentions(uid) => {
+                (format!("tid IN (SELECT m.tid FROM mentions m WHERE m.uid = {uid})"), Some(uid))
+            }
+            List::Topic(kid) => {
+                (format!("tid IN (SELECT t.tid FROM post_topics t WHERE t.kid = {kid})"), viewer)
+            }
+            List::Reposts(tid) => (format!("(src_tid = {tid} OR via_tid = {tid})"), None),
+        };
+        if !feed.include_reposts {
+            condition += " AND src_tid IS NULL";
+        }
+        if let (false, Some(uid)) = (feed.include_own, own) {
+            condition += &format!(" AND uid <> {uid}");
+        }
+        self.post_keys(&format!("state = 0 AND {condition}")).await
+    }
+
+    /// The ids in a feed, for an anonymous viewer.
+    pub async fn tids(&self, feed: impl Into<Feed>) -> Vec<i64> {
+        self.feed(feed, None).await.into_iter().map(|(_, tid)| tid).collect()
+    }
+
+    /// The posts that meet an SQL condition, newest first.
+    pub async fn post_keys(&self, condition: &str) -> Vec<PostKey> {
+        let sql = format!(
+            "SELECT timeline, tid FROM posts WHERE {condition} ORDER BY timeline DESC, tid DESC"
+        );
+        let rows = self.rows(&sql).await;
+        rows.iter().map(|row| row.try_get_many_by_index().unwrap()).collect()
+    }
+
+    pub async fn kid(&self, title: &str) -> i64 {
+        self.int(&format!("SELECT kid FROM topics WHERE title = '{title}'")).await
+    }
+
+    /// Expects `tidings check` to find nothing wrong.
+    pub async fn assert_consistent(&self) {
+        self.run(&["check"]).await.succeeds();
+    }
+}
