@@ -11,7 +11,7 @@ pub struct Actor {
     /// None for an anonymous visitor.
     pub viewer: Option<i64>,
     pub token: Option<String>,
-    endpoint: Endpoint,
+    pub(super) endpoint: Endpoint,
 }
 
 impl Actor {

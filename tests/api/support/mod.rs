@@ -10,7 +10,9 @@ mod node;
 mod oracle;
 mod process;
 mod response;
+mod socket;
 mod wait;
+mod wire;
 
 pub use actor::Actor;
 pub use app::TestApp;
@@ -21,4 +23,6 @@ pub use node::Node;
 pub use oracle::PostKey;
 pub use process::{Process, tidings};
 pub use response::{Payload, Response, number, numbers};
+pub use socket::Socket;
 pub use wait::eventually;
+pub use wire::{answer, get_path, persisted, turned_away};

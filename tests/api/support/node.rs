@@ -17,6 +17,11 @@ pub struct Endpoint {
 }
 
 impl Endpoint {
+    /// The host and port.
+    pub fn address(&self) -> String {
+        self.origin.lock().unwrap().trim_start_matches("http://").to_owned()
+    }
+
     pub fn request(&self, method: Method, path: &str) -> RequestBuilder {
         self.client.request(method, format!("{}{path}", self.origin.lock().unwrap()))
     }

@@ -15,7 +15,7 @@ pub fn tidings(args: &[&str]) -> Command {
             command.env_remove(name);
         }
     }
-    command.args(args);
+    command.env_remove("RUST_LOG").args(args);
     command
 }
 

@@ -1,0 +1,177 @@
+//! GraphQL over HTTP: methods, statuses, persisted queries, CORS and overload.
+
+use reqwest::Method;
+use serde_json::{Value, json};
+
+use crate::support::{TestApp, answer, eventually, get_path, persisted, turned_away};
+
+const QUERY: &str = "{ __typename }";
+const WRITE: &str = r#"mutation { createPost(input: { content: "hi" }) { post { tid } } }"#;
+
+fn body(query: &str) -> Value {
+    json!({ "query": query })
+}
+
+#[tokio::test]
+async fn get_runs_queries_and_never_mutations() {
+    let (app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    let get = |body| app.node.get(&get_path(&body)).bearer_auth(ann.token.as_ref().unwrap());
+    let query = "query A { __typename } query B($n: String) { user(name: $n) { name } }";
+    let request = json!({ "query": query, "operationName": "B", "variables": { "n": "ann" } });
+    assert_eq!(answer(get(request), 200).await.data()["user"]["name"], "ann");
+
+    let apq = json!({ "query": WRITE, "extensions": persisted(WRITE) });
+    answer(app.node.post(&apq), 200).await.fails_with("UNAUTHENTICATED");
+    for request in [body(WRITE), json!({ "extensions": persisted(WRITE) })] {
+        assert_eq!(get(request).send().await.unwrap().status(), 405);
+    }
+    assert_eq!(app.db.count("posts").await, 0);
+}
+
+#[tokio::test]
+async fn the_status_of_a_request_error_follows_accept() {
+    let app = TestApp::empty(&[]).await;
+    let variable = "query($n: Int) { topics(first: $n) { nodes { id } } }";
+    let bad_variable = json!({ "query": variable, "variables": { "n": "many" } });
+    for request in [body("{"), body("{ nothing }"), bad_variable] {
+        for (accept, status) in
+            [("application/json", 200), ("*/*", 200), ("application/graphql-response+json", 400)]
+        {
+            let response = answer(app.node.post(&request).header("accept", accept), status).await;
+            assert_eq!(response.0.get("data"), None, "{request}");
+            response.fails_with("BAD_USER_INPUT");
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_body_must_be_small_and_json() {
+    let app = TestApp::empty(&["--max-body-size", "1KiB"]).await;
+    let json = body(QUERY).to_string();
+    for (content_type, text, status) in [
+        ("application/json", format!("{json:1024}"), 200),
+        ("application/json", format!("{json:1025}"), 413),
+        ("application/json", "{".to_owned(), 400),
+        ("text/plain", json, 415),
+    ] {
+        let request = app.node.endpoint.request(Method::POST, "/graphql");
+        let response = request.header("content-type", content_type).body(text).send().await;
+        assert_eq!(response.unwrap().status(), status);
+    }
+}
+
+#[tokio::test]
+async fn a_persisted_query_misses_then_hits() {
+    let app = TestApp::empty(&[]).await;
+    for (over_get, query) in [(false, "{ a: __typename }"), (true, "{ a: __typename  }")] {
+        let send = |body: &Value| {
+            answer(if over_get { app.node.get(&get_path(body)) } else { app.node.post(body) }, 200)
+        };
+        let by_hash = json!({ "extensions": persisted(query) });
+
+        let forged = json!({ "query": QUERY, "extensions": persisted(query) });
+        let refusal: Value = app.node.post(&forged).send().await.unwrap().json().await.unwrap();
+        assert!(refusal["errors"].is_array() && refusal["data"].is_null(), "{refusal}");
+
+        let message = send(&by_hash).await.fails_with("PERSISTED_QUERY_NOT_FOUND");
+        assert_eq!(message, "PersistedQueryNotFound");
+        send(&json!({ "query": query, "extensions": persisted(query) })).await.data();
+        assert_eq!(send(&by_hash).await.data(), json!({ "a": "Query" }));
+    }
+}
+
+#[tokio::test]
+async fn a_batch_is_answered_in_order_and_fails_one_by_one() {
+    let app = TestApp::empty(&[]).await;
+    let batch = json!([body("{ a: __typename }"), body("{"), body("{ b: __typename }")]);
+    let answers = answer(app.node.post(&batch), 200).await.0;
+    assert_eq!(answers[0]["data"], json!({ "a": "Query" }));
+    assert_eq!(answers[1]["errors"][0]["extensions"]["code"], "BAD_USER_INPUT");
+    assert_eq!(answers[2]["data"], json!({ "b": "Query" }));
+}
+
+#[tokio::test]
+async fn large_answers_are_compressed_for_clients_that_ask() {
+    let app = TestApp::empty(&[]).await;
+    let large = "{ __schema { types { name description } } }";
+    for (query, accepted, gzip) in
+        [(large, "gzip", true), (large, "identity", false), (QUERY, "gzip", false)]
+    {
+        let request = app.node.post(&body(query)).header("accept-encoding", accepted);
+        let response = request.send().await.unwrap();
+        assert_eq!(response.headers().contains_key("content-encoding"), gzip, "{query}");
+        assert_eq!(response.bytes().await.unwrap().starts_with(&[0x1f, 0x8b]), gzip);
+    }
+}
+
+#[tokio::test]
+async fn cors_allows_only_the_configured_origins() {
+    let origins = ["http://localhost:5173", "https://app.example", "http://localhost.example"];
+    for (flags, allowed) in [
+        (&[][..], [true, false, false]),
+        (&["--cors-origins", "https://a.example,https://app.example"], [false, true, false]),
+        (&["--cors-origins", "*"], [true, true, true]),
+    ] {
+        let app = TestApp::empty(flags).await;
+        for (origin, allowed) in origins.into_iter().zip(allowed) {
+            let preflight = (app.node.endpoint.request(Method::OPTIONS, "/graphql"))
+                .header("access-control-request-method", "POST")
+                .header("access-control-request-headers", "authorization,content-type");
+            for request in [preflight, app.node.post(&body(QUERY))] {
+                let response = request.header("origin", origin).send().await.unwrap();
+                let header = response.headers().get("access-control-allow-origin");
+                let granted = header.is_some_and(|value| value == origin || value == "*");
+                assert_eq!(granted, allowed, "{origin} under {flags:?}");
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_playground_can_be_turned_off() {
+    for (setting, status) in [("on", 200), ("off", 404)] {
+        let app = TestApp::empty(&["--playground", setting]).await;
+        assert_eq!(app.node.get("/").send().await.unwrap().status(), status);
+        app.anonymous().query(QUERY).await;
+    }
+}
+
+#[tokio::test]
+async fn a_client_that_never_finishes_its_headers_is_dropped() {
+    let app = TestApp::empty(&["--header-timeout", "200ms"]).await;
+    let status = app.node.raw("POST /graphql HTTP/1.1\r\nhost: loc").await.status().await;
+    assert!(matches!(status, None | Some(408)), "{status:?}");
+}
+
+#[tokio::test]
+async fn requests_beyond_the_limit_are_shed_until_there_is_room() {
+    let flags = ["--max-requests", "1", "--request-timeout", "60s"];
+    let (app, [ann]) = TestApp::with_users(["ann"], &flags).await;
+    let status = async || app.node.post(&body(QUERY)).send().await.unwrap().status();
+    ann.query("{ viewer { id } }").await;
+    let lock = app.db.block_writes().await;
+
+    // The write may itself be shed while a probe is in flight.
+    let write =
+        eventually("the write is served", async || ann.send(WRITE).await.0["errors"].is_null());
+    let probe = async {
+        eventually("the write takes the only place", async || status().await == 503).await;
+        turned_away(app.node.post(&body(QUERY)), 503, "UNAVAILABLE").await;
+        lock.rollback().await.unwrap();
+    };
+    tokio::join!(write, probe);
+
+    eventually("there is room", async || status().await == 200).await;
+}
+
+#[tokio::test]
+async fn a_write_that_times_out_is_not_safe_to_retry() {
+    let (app, [ann]) = TestApp::with_users(["ann"], &["--request-timeout", "1s"]).await;
+    let lock = app.db.block_writes().await;
+
+    let response = ann.send(WRITE).await;
+
+    lock.rollback().await.unwrap();
+    assert_eq!(response.0["errors"][0]["extensions"]["retrySafe"], false, "{response:?}");
+    response.fails_with("UNAVAILABLE");
+}
