@@ -105,12 +105,43 @@ async fn poll(poller: &Actor, list: List, start: &str, finished: &Cell<bool>) ->
     seen
 }
 
+#[tokio::test]
+async fn a_write_that_lands_during_a_cache_fill_is_not_lost() {
+    // Windows this long take several writes' time to fill.
+    const LENGTH: i64 = 3000;
+    const TEXT: &str = "#race# @ann";
+    let mut community = Community::of(&["ann"]);
+    for n in 0..LENGTH {
+        community.post(1, TEXT, second(n));
+    }
+    let mut app = TestApp::with(&community, &["--window-size", &LENGTH.to_string()]).await;
+    let [ann] = app.actors(["ann"]).await;
+
+    for list in [List::Authored(1), List::Mentions(1), List::Topic(app.db.kid("race").await)] {
+        app.node.restart().await;
+        let filled = Cell::new(false);
+        let fill = async {
+            ann.first_page(list).await;
+            filled.set(true);
+        };
+        let write = async {
+            while !filled.get() {
+                ann.post(TEXT).await;
+            }
+        };
+        join!(fill, write);
+
+        let page = ann.page(list, Paging::Older(100, None)).await;
+        assert_eq!(page.tids, app.db.tids(list).await[..100], "{list:?}");
+    }
+}
+
 /// Users 1 to `ROUNDS`, each with a post of the same number in a topic of their own; and `writer`.
 fn untouched_users() -> Community {
     let mut community = Community::default();
     for n in 1..=ROUNDS {
         let uid = community.user(&format!("user{n}"));
-        community.post(uid, &format!("#topic{n}# @user{n}"), second(n));
+        community.post(uid, &format!("#topic{n}#"), second(n));
     }
     community.user("writer");
     community
@@ -120,39 +151,6 @@ fn untouched_users() -> Community {
 async fn stagger(reader: &Actor, steps: i64) {
     for _ in 0..steps {
         reader.query("{ __typename }").await;
-    }
-}
-
-#[tokio::test]
-async fn a_write_that_lands_during_a_cache_fill_is_not_lost() {
-    let app = TestApp::with(&untouched_users(), &[]).await;
-    let names: Vec<_> = (1..=ROUNDS).map(|n| format!("user{n}")).collect();
-    let reader = app.anonymous();
-
-    for author in app.crowd(&names).await {
-        let n = author.uid();
-        let lists = [
-            List::Authored(n),
-            List::Mentions(n),
-            List::Topic(app.db.kid(&format!("topic{n}")).await),
-        ];
-        let write = async {
-            let content = format!("#topic{n}# @user{n}");
-            join!(author.post(&content), author.delete(n)).0
-        };
-        let read = async {
-            stagger(&reader, n % 6).await;
-            join!(
-                join_all(lists.map(|list| reader.first_page(list))),
-                reader.fetch("post", n, "content")
-            )
-        };
-        let (tid, _) = join!(write, read);
-
-        for list in lists {
-            assert_eq!(reader.first_page(list).await.tids, [tid], "{list:?}");
-        }
-        assert_eq!(reader.fetch("post", n, "content").await, json!({ "content": "" }));
     }
 }
 
