@@ -1,12 +1,14 @@
 //! Every setting, as a flag with a `TIDINGS_*` variable.
 
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
+use std::num::NonZeroU32;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use clap::{ArgAction, Args};
+use ipnet::IpNet;
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Database")]
@@ -61,6 +63,15 @@ pub struct HttpConfig {
     /// The address and port to serve on
     #[arg(long, env = "TIDINGS_LISTEN", default_value = "127.0.0.1:8000", value_name = "ADDRESS", value_parser = address)]
     pub listen: SocketAddr,
+    /// The web origins that may call the API, or * for any [default: localhost only]
+    #[arg(long, env = "TIDINGS_CORS_ORIGINS", value_delimiter = ',', value_name = "ORIGIN,...", value_parser = origin)]
+    pub cors_origins: Vec<String>,
+    /// The proxies whose X-Forwarded-For is believed
+    #[arg(long, env = "TIDINGS_TRUSTED_PROXIES", value_delimiter = ',', value_name = "CIDR,...", value_parser = network)]
+    pub trusted_proxies: Vec<IpNet>,
+    /// Whether GraphiQL is served at /
+    #[arg(long, env = "TIDINGS_PLAYGROUND", default_value = "on", value_name = "on|off", action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pub playground: bool,
     /// Serve GraphiQL's files from this folder rather than from a CDN
     #[arg(long, env = "TIDINGS_PLAYGROUND_ASSETS", value_name = "DIR")]
     pub playground_assets: Option<PathBuf>,
@@ -72,9 +83,64 @@ pub struct HttpConfig {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Limits")]
 pub struct Limits {
+    /// The largest request body or WebSocket message
+    #[arg(long, env = "TIDINGS_MAX_BODY_SIZE", default_value = "1MiB", value_name = "SIZE")]
+    pub max_body_size: ByteSize,
+    /// The most operations in a batch
+    #[arg(long, env = "TIDINGS_MAX_BATCH", default_value = "10", value_name = "N")]
+    pub max_batch: u64,
+    #[command(flatten)]
+    pub query: QueryLimits,
+    /// The most operations running at once; more are turned away
+    #[arg(long, env = "TIDINGS_MAX_REQUESTS", default_value = "1024", value_name = "N", value_parser = count(1..=1_000_000))]
+    pub max_requests: usize,
+    /// The most open connections, sockets included
+    #[arg(long, env = "TIDINGS_MAX_CONNECTIONS", default_value = "50000", value_name = "N", value_parser = count(1..=10_000_000))]
+    pub max_connections: usize,
+    /// How long a body may take to arrive, and an operation to run
+    #[arg(long, env = "TIDINGS_REQUEST_TIMEOUT", default_value = "10s", value_name = "TIME", value_parser = duration)]
+    pub request_timeout: Duration,
+    /// How long a connection may wait for a request's headers, idle time included
+    #[arg(long, env = "TIDINGS_HEADER_TIMEOUT", default_value = "30s", value_name = "TIME", value_parser = duration)]
+    pub header_timeout: Duration,
+    /// How often sockets are pinged, and how long they have to answer, to read, and to initialise
+    #[arg(long, env = "TIDINGS_SOCKET_PING_INTERVAL", default_value = "20s", value_name = "TIME", value_parser = duration)]
+    pub socket_ping_interval: Duration,
+    #[command(flatten)]
+    pub rates: RateConfig,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Rate limits")]
+pub struct RateConfig {
     /// Whether requests are limited per user and per address
     #[arg(long, env = "TIDINGS_RATE_LIMITS", default_value = "on", value_name = "on|off", action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub rate_limits: bool,
+    /// Requests a minute from one address
+    #[arg(long, env = "TIDINGS_RATE_PER_ADDRESS", default_value = "6000", value_name = "N")]
+    pub rate_per_address: NonZeroU32,
+    /// Requests a minute by one user
+    #[arg(long, env = "TIDINGS_RATE_PER_USER", default_value = "1200", value_name = "N")]
+    pub rate_per_user: NonZeroU32,
+    /// Mutations a minute by one user
+    #[arg(long, env = "TIDINGS_RATE_WRITES", default_value = "120", value_name = "N")]
+    pub rate_writes: NonZeroU32,
+    /// Logins and registrations a minute from one address
+    #[arg(long, env = "TIDINGS_RATE_SIGN_INS", default_value = "10", value_name = "N")]
+    pub rate_sign_ins: NonZeroU32,
+}
+
+#[derive(Args, Clone)]
+pub struct QueryLimits {
+    /// The most lexical tokens in a query
+    #[arg(long, env = "TIDINGS_MAX_TOKENS", default_value = "10000", value_name = "N")]
+    pub max_tokens: u64,
+    /// The deepest nesting of fields
+    #[arg(long, env = "TIDINGS_MAX_DEPTH", default_value = "20", value_name = "N", value_parser = clap::value_parser!(u64).range(1..=50))]
+    pub max_depth: u64,
+    /// The most fields and spreads in a query, with its fragments expanded
+    #[arg(long, env = "TIDINGS_MAX_FIELDS", default_value = "2000", value_name = "N")]
+    pub max_fields: u64,
     /// The most aliases in a query, with its fragments expanded
     #[arg(long, env = "TIDINGS_MAX_ALIASES", default_value = "200", value_name = "N")]
     pub max_aliases: u64,
@@ -95,6 +161,19 @@ fn duration(text: &str) -> Result<Duration, String> {
         }
         parsed => parsed.map_err(|error| format!("{error}; write it as 500ms, 30s, 12h or 7d")),
     }
+}
+
+fn origin(text: &str) -> Result<String, String> {
+    match url::Url::parse(text.trim()).map(|url| url.origin()) {
+        _ if text == "*" => Ok(text.into()),
+        Ok(origin) if origin.is_tuple() => Ok(origin.ascii_serialization()),
+        _ => Err("write it as https://example.com, or *".into()),
+    }
+}
+
+fn network(text: &str) -> Result<IpNet, String> {
+    let network = text.trim().parse().or_else(|_| text.trim().parse::<IpAddr>().map(IpNet::from));
+    network.map_err(|_| "write it as 10.0.0.0/8, or as one address".into())
 }
 
 fn address(text: &str) -> Result<SocketAddr, String> {

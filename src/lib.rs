@@ -13,8 +13,12 @@ mod config;
 mod demo;
 mod graphql;
 mod http;
+mod live;
 mod loader;
 mod model;
+#[cfg(any(test, feature = "fuzzing"))]
+#[doc(hidden)]
+pub mod properties;
 mod service;
 mod store;
 mod text;

@@ -1,7 +1,9 @@
-//! Passwords and bearer tokens.
+//! Passwords, bearer tokens and rate limits.
 
 mod password;
+mod rate;
 mod token;
 
 pub use password::Passwords;
+pub use rate::RateLimits;
 pub use token::Secret;

@@ -1,6 +1,7 @@
 //! The in-memory caches. They know no SQL: loaders fill them, and only the log changes them.
 
 mod layer;
+mod memo;
 #[cfg(test)]
 mod tests;
 mod weight;
@@ -9,6 +10,7 @@ mod window;
 use std::sync::Arc;
 
 pub use layer::{Fetched, Key, Layer, Usage, Value};
+pub use memo::Memo;
 pub use window::Window;
 
 use crate::model::{

@@ -8,7 +8,7 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::timeout;
 
 use super::apply::apply;
-use super::{Status, Waiter};
+use super::{News, Status, Waiter};
 use crate::cache::Caches;
 use crate::model::{Change, Error, LogBatch, Mark, Result};
 use crate::store::Database;
@@ -22,6 +22,7 @@ pub(super) struct Follower {
     pub database: Arc<Database>,
     pub caches: Arc<Caches>,
     pub status: Arc<RwLock<Status>>,
+    pub news: tokio::sync::broadcast::Sender<News>,
 }
 
 impl Follower {
@@ -69,6 +70,7 @@ impl Follower {
         }
         self.status.write().mark =
             Mark { position: batch.last, nonce: batch.nonce, newest: batch.newest, history };
+        self.news.send(News::Batch(Arc::new(batch))).ok();
     }
 
     /// The batch that this node applied last is gone, so nothing cached can be trusted.
@@ -77,6 +79,7 @@ impl Follower {
         let mark = Mark::from(&self.database.log.head().await?);
         self.caches.clear();
         self.status.write().mark = mark;
+        self.news.send(if pruned { News::Pruned } else { News::Rewound }).ok();
         if pruned {
             tracing::warn!(
                 "this node fell behind the start of the change log; its caches were dropped"

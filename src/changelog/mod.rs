@@ -8,15 +8,25 @@ mod follower;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::{broadcast, mpsc, oneshot};
 use tokio::task::AbortHandle;
 
 use crate::cache::Caches;
-use crate::model::{Error, Mark, Result};
+use crate::model::{Error, LogBatch, Mark, Result};
 use crate::store::Database;
 use follower::Follower;
 
 type Waiter = oneshot::Sender<Result<Mark>>;
+
+/// What has just been applied to the caches.
+#[derive(Clone)]
+pub enum News {
+    Batch(Arc<LogBatch>),
+    /// This node fell behind the start of the log.
+    Pruned,
+    /// The database went back to an earlier state.
+    Rewound,
+}
 
 struct Status {
     mark: Mark,
@@ -28,6 +38,7 @@ struct Status {
 pub struct Log {
     status: Arc<RwLock<Status>>,
     waiters: mpsc::UnboundedSender<Waiter>,
+    news: broadcast::Sender<News>,
     shared: bool,
     follower: AbortHandle,
 }
@@ -39,9 +50,15 @@ impl Log {
         let status = Arc::new(RwLock::new(Status { mark, failure: None }));
         let (waiters, waiting) = mpsc::unbounded_channel();
         let shared = database.is_shared();
-        let follower =
-            tokio::spawn(Follower { database, caches, status: status.clone() }.run(waiting));
-        Ok(Self { status, waiters, shared, follower: follower.abort_handle() })
+        let news = broadcast::Sender::new(1024);
+        let follower = tokio::spawn(
+            Follower { database, caches, status: status.clone(), news: news.clone() }.run(waiting),
+        );
+        Ok(Self { status, waiters, news, shared, follower: follower.abort_handle() })
+    }
+
+    pub fn subscribe(&self) -> broadcast::Receiver<News> {
+        self.news.subscribe()
     }
 
     pub fn stop(&self) {

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use anyhow::Context;
 use clap::Args;
 use metrics_exporter_prometheus::PrometheusBuilder;
@@ -31,6 +33,8 @@ pub(super) struct Serve {
 impl Serve {
     pub async fn run(self) -> anyhow::Result<()> {
         let metrics = PrometheusBuilder::new().install_recorder()?;
+        // Many systems allow 1,024 open files unless asked, which is not many sockets.
+        rlimit::increase_nofile_limit(u64::MAX).ok();
         // The port first, so that a busy one leaves no new database behind.
         let address = self.http.listen;
         let listener = TcpListener::bind(address)
@@ -41,15 +45,10 @@ impl Serve {
         let services = core.services(self.policy);
         let login = if self.demo { demo::prepare(&services).await? } else { None };
 
-        let engine = Engine::new(services);
-        let gateway = Gateway {
-            engine,
-            log: core.log.clone(),
-            caches: core.caches.clone(),
-            metrics,
-            config: self.http,
-        };
-        let router = http::router(gateway, login)?;
+        let engine = Engine::new(services, self.limits);
+        let (caches, shutdown) = (core.caches.clone(), Default::default());
+        let gateway = Arc::new(Gateway { engine, caches, metrics, config: self.http, shutdown });
+        let router = http::router(&gateway, login)?;
         let stop = stop_signal()?;
         say(format_args!("Tidings is listening on http://{}", listener.local_addr()?))?;
         match login {
@@ -60,7 +59,7 @@ impl Serve {
             None => {}
         }
 
-        axum::serve(listener, router).with_graceful_shutdown(stop).await?;
+        http::serve(listener, router, gateway, stop).await;
         core.writer.drain().await;
         core.close().await;
         Ok(())

@@ -1,50 +1,143 @@
 //! The one place where errors get their codes.
 
-use async_graphql::{ServerError, Value};
+use std::fmt;
+use std::time::Duration;
+
+use async_graphql::{Response, ServerError};
+use serde::Serialize;
 
 use crate::model::Error;
 
-impl Error {
-    fn code(&self) -> &'static str {
-        match self {
-            Self::Rejected(_) | Self::BadInput(_) => "BAD_USER_INPUT",
-            Self::Unauthenticated(_) => "UNAUTHENTICATED",
-            Self::RateLimited(_) => "RATE_LIMITED",
-            Self::Unavailable(..) | Self::OutcomeUnknown(_) => "UNAVAILABLE",
-            Self::Internal(_) => "INTERNAL_SERVER_ERROR",
-        }
+const BAD_USER_INPUT: &str = "BAD_USER_INPUT";
+
+/// Ties what a client is told to what the log says.
+#[derive(Clone, Copy)]
+pub struct RequestId(u64);
+
+impl RequestId {
+    pub fn generate() -> Self {
+        Self(rand::random())
     }
 }
 
-pub(super) fn server_error(error: Error) -> ServerError {
-    let error = async_graphql::Error::from(error);
-    ServerError { source: error.source, ..ServerError::new(error.message, None) }
+impl fmt::Display for RequestId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
+/// A request that gets no `data` at all.
+#[derive(Debug, Serialize)]
+pub struct Refusal {
+    #[serde(skip)]
+    pub kind: RefusalKind,
+    pub errors: Vec<ServerError>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum RefusalKind {
+    /// Not a GraphQL request.
+    Malformed,
+    /// A GraphQL request that cannot be run.
+    Invalid,
+    UnknownPersistedQuery,
+    Unauthenticated,
+    RateLimited(Duration),
+    Unavailable,
+    Internal,
+}
+
+impl Refusal {
+    pub fn malformed(message: impl Into<String>) -> Self {
+        Self { kind: RefusalKind::Malformed, ..Self::invalid(message) }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::invalid_all(vec![ServerError::new(message, None)])
+    }
+
+    pub(super) fn invalid_all(errors: Vec<ServerError>) -> Self {
+        Self { kind: RefusalKind::Invalid, errors }.with("code", BAD_USER_INPUT)
+    }
+
+    /// Refuses `figure` if it is over the limit that `flag` sets.
+    pub fn limit(flag: &'static str, what: &str, figure: u64, limit: u64) -> Result<(), Self> {
+        if figure <= limit {
+            return Ok(());
+        }
+        Err(Self::invalid(format!("{what} is {figure}; the limit is {limit} (--{flag})"))
+            .with("limit", flag))
+    }
+
+    /// Apollo Client knows this message and code, and answers with the whole query.
+    pub(super) fn unknown_persisted_query() -> Self {
+        let errors = vec![ServerError::new("PersistedQueryNotFound", None)];
+        Self { kind: RefusalKind::UnknownPersistedQuery, errors }
+            .with("code", "PERSISTED_QUERY_NOT_FOUND")
+    }
+
+    pub fn of(error: Error, request_id: RequestId) -> Self {
+        Self::after(error, request_id, false)
+    }
+
+    pub(super) fn after(error: Error, request_id: RequestId, may_have_written: bool) -> Self {
+        let kind = match error {
+            Error::Rejected(_) | Error::BadInput(_) => RefusalKind::Invalid,
+            Error::Unauthenticated(_) => RefusalKind::Unauthenticated,
+            Error::RateLimited(wait) => RefusalKind::RateLimited(wait),
+            Error::Unavailable(..) | Error::OutcomeUnknown(_) => RefusalKind::Unavailable,
+            Error::Internal(_) => RefusalKind::Internal,
+        };
+        let mut error = async_graphql::Error::from(error).into_server_error(Default::default());
+        error.locations.clear();
+        annotate(&mut error, request_id, may_have_written);
+        Self { kind, errors: vec![error] }
+    }
+
+    fn with(mut self, key: &str, value: &str) -> Self {
+        self.errors
+            .iter_mut()
+            .for_each(|error| error.extensions.get_or_insert_default().set(key, value));
+        self
+    }
+}
+
+/// Whether something in the response failed through no fault of the request's.
+pub fn server_failure(response: &Response) -> bool {
+    response
+        .errors
+        .iter()
+        .any(|error| error.source::<Error>().is_some_and(|error| !error.is_refusal()))
+}
+
+fn code(error: &Error) -> &'static str {
+    match error {
+        Error::Rejected(_) | Error::BadInput(_) => BAD_USER_INPUT,
+        Error::Unauthenticated(_) => "UNAUTHENTICATED",
+        Error::RateLimited(_) => "RATE_LIMITED",
+        Error::Unavailable(..) | Error::OutcomeUnknown(_) => "UNAVAILABLE",
+        Error::Internal(_) => "INTERNAL_SERVER_ERROR",
+    }
 }
 
 /// Adds `extensions`, and logs what the client is not told.
-pub(super) fn annotate(error: &mut ServerError, request_id: u64, may_have_written: bool) {
+pub(super) fn annotate(error: &mut ServerError, request_id: RequestId, may_have_written: bool) {
     let cause = error.source::<Error>().cloned();
     let extensions = error.extensions.get_or_insert_default();
-    let Some(cause) = cause else {
-        // What async-graphql itself raises while executing is about an argument's value.
-        if extensions.get("code").is_none() {
-            extensions.set("code", "BAD_USER_INPUT");
-        }
-        return;
-    };
-    extensions.set("code", cause.code());
-    if let Error::RateLimited(wait) = cause {
-        extensions.set("retryAfter", wait.as_secs());
-    }
-    if !cause.is_refusal() {
-        let request_id = format!("{request_id:016x}");
-        match cause {
-            Error::Unavailable(..) => {
-                tracing::debug!(request_id, error = cause.detail(), "a request was turned away")
+    // What async-graphql itself raises while executing is about an argument's value.
+    extensions.set("code", cause.as_ref().map_or(BAD_USER_INPUT, code));
+    match cause {
+        Some(Error::RateLimited(wait)) => extensions.set("retryAfter", wait.as_secs()),
+        Some(cause) if !cause.is_refusal() => {
+            match cause {
+                Error::Unavailable(..) => {
+                    tracing::debug!(%request_id, error = cause.detail(), "a request was turned away")
+                }
+                _ => tracing::error!(%request_id, error = cause.detail(), "a request failed"),
             }
-            _ => tracing::error!(request_id, error = cause.detail(), "a request failed"),
+            extensions.set("requestId", request_id.to_string());
+            extensions.set("retrySafe", !may_have_written);
         }
-        extensions.set("requestId", request_id);
-        extensions.set("retrySafe", Value::Boolean(!may_have_written));
+        _ => {}
     }
 }

@@ -1,35 +1,38 @@
 //! The schema, and the engine that runs requests against it.
 
+mod admission;
 mod engine;
 mod error;
 mod mutation;
 mod query;
+mod scope;
+mod subscription;
 mod types;
 
-use std::sync::Arc;
+use async_graphql::SchemaBuilder;
 
-use async_graphql::{Context, EmptySubscription, SchemaBuilder};
-
+#[cfg(any(test, feature = "fuzzing"))]
+pub use admission::Admission;
+pub use admission::{Operation, Params};
 pub use engine::{Client, Engine};
+pub use error::{Refusal, RefusalKind, RequestId, server_failure};
 
 use crate::model::Result;
-use crate::service::Caller;
 use mutation::Mutation;
 use query::Query;
+use scope::caller;
+use subscription::Subscription;
 
-type Schema = async_graphql::Schema<Query, Mutation, EmptySubscription>;
+type Schema = async_graphql::Schema<Query, Mutation, Subscription>;
 
 /// A nullable field whose failure nulls only itself. `Result<Option<T>>` would null its parent.
 type Nullable<T> = Option<Result<T>>;
 
-fn schema() -> SchemaBuilder<Query, Mutation, EmptySubscription> {
-    Schema::build(Query, Mutation::default(), EmptySubscription)
+fn schema() -> SchemaBuilder<Query, Mutation, Subscription> {
+    // Admission has bounded the depth before async-graphql sees a document.
+    Schema::build(Query, Mutation::default(), Subscription).limit_recursive_depth(usize::MAX)
 }
 
 pub fn sdl() -> String {
     schema().finish().sdl()
-}
-
-fn caller<'a>(ctx: &Context<'a>) -> &'a Caller {
-    ctx.data_unchecked::<Arc<Caller>>()
 }

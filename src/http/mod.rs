@@ -1,37 +1,55 @@
 //! Transports and health.
 
+mod address;
+mod cors;
 mod graphql;
 mod health;
 mod playground;
+mod reply;
+mod server;
+mod socket;
 
 use std::sync::Arc;
 
 use axum::Router;
-use axum::routing::{get, post};
+use axum::routing::get;
 use metrics_exporter_prometheus::PrometheusHandle;
+use tower_http::CompressionLevel;
+use tower_http::compression::CompressionLayer;
+use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
+
+pub use server::{Shutdown, serve};
 
 use crate::cache::Caches;
-use crate::changelog::Log;
 use crate::config::HttpConfig;
 use crate::graphql::Engine;
 
 /// What the handlers share.
 pub struct Gateway {
     pub engine: Engine,
-    pub log: Log,
     pub caches: Arc<Caches>,
     pub metrics: PrometheusHandle,
     pub config: HttpConfig,
+    pub shutdown: Shutdown,
 }
 
 /// `demo` is a name and password for the playground to sign in with.
-pub fn router(gateway: Gateway, demo: Option<(&str, &str)>) -> anyhow::Result<Router> {
-    let playground = playground::routes(gateway.config.playground_assets.as_deref(), demo)?;
-    Ok(Router::new()
-        .route("/graphql", post(graphql::post))
+pub fn router(gateway: &Arc<Gateway>, demo: Option<(&str, &str)>) -> anyhow::Result<Router> {
+    let config = &gateway.config;
+    let mut router = Router::new()
+        .route(
+            "/graphql",
+            get(graphql::get).post(graphql::post).layer(cors::layer(&config.cors_origins)),
+        )
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
         .route("/metrics", get(health::metrics))
-        .with_state(Arc::new(gateway))
-        .merge(playground))
+        .with_state(gateway.clone());
+    if config.playground {
+        router = router.merge(playground::routes(config.playground_assets.as_deref(), demo)?);
+    }
+    let worthwhile = DefaultPredicate::new().and(SizeAbove::new(1024));
+    Ok(router.layer(
+        CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(worthwhile),
+    ))
 }

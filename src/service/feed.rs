@@ -40,6 +40,19 @@ impl Feed {
         Some(author) != self.excluded_author
     }
 
+    /// Whether the viewer's ties of this kind decide what the feed holds.
+    pub fn depends_on(&self, relation: Relation) -> bool {
+        relation == Relation::Follow && matches!(self.sources, Sources::Home(_))
+    }
+
+    /// All of one kind.
+    pub fn lists(&self) -> Vec<ListId> {
+        match self.sources {
+            Sources::List(list) => vec![list],
+            Sources::Home(_) => self.authors().map(ListId::Authored).collect(),
+        }
+    }
+
     /// The users whose lists a home timeline merges.
     pub fn authors(&self) -> impl Iterator<Item = UserId> {
         let owner = match self.sources {

@@ -6,6 +6,7 @@ mod input;
 mod merge;
 mod post;
 mod relation;
+mod stream;
 mod timeline;
 mod topic;
 
@@ -98,7 +99,7 @@ impl Caller {
         if !matches!(outcome, Ok(_) | Err(Error::OutcomeUnknown(_))) {
             self.writes.fetch_sub(1, Ordering::Relaxed);
         }
-        *self.mark.lock() = self.services.log.mark();
+        self.advance();
         outcome
     }
 }

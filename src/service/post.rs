@@ -17,7 +17,7 @@ impl Caller {
 
     /// In the order of `ids`. A page that is not cached brings its sources and authors with it,
     /// in one statement each, rather than in as many batches as resolvers happen to form.
-    pub(super) async fn posts(&self, ids: &[PostId]) -> Result<Vec<Option<Arc<Post>>>> {
+    pub async fn posts(&self, ids: &[PostId]) -> Result<Vec<Option<Arc<Post>>>> {
         let loaders = self.loaders();
         if let Some(posts) = loaders.posts.all_cached(ids) {
             return Ok(posts);

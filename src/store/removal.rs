@@ -3,8 +3,10 @@
 
 use entity::removal;
 
-use super::Transaction;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+
 use super::list::owner;
+use super::{Store, Transaction};
 use crate::model::{ListId, Position, PostId, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +23,34 @@ fn kind(list: ListId) -> Option<i16> {
         ListId::Topic(_) => Some(2),
         ListId::Mentions(_) => Some(3),
         _ => None,
+    }
+}
+
+impl Store {
+    /// Oldest first. `lists` are all of one kind.
+    pub async fn removals(
+        &self,
+        lists: &[ListId],
+        after: Position,
+        up_to: Position,
+        limit: usize,
+    ) -> Result<Vec<(Position, PostId)>> {
+        use removal::Column;
+        let Some(kind) = lists.first().copied().and_then(kind) else { return Ok(Vec::new()) };
+        let owners = lists.iter().map(|&list| owner(list).into()).collect();
+        let rows = removal::Entity::find()
+            .filter(Column::List.eq(kind))
+            .filter(self.one_of(Column::Owner.into_expr(), owners))
+            .filter(Column::Position.gt(after.0))
+            .filter(Column::Position.lte(up_to.0))
+            .order_by_asc(Column::Position)
+            .limit(limit as u64);
+        Ok(rows
+            .all(&self.sql)
+            .await?
+            .iter()
+            .map(|row| (Position(row.position), PostId(row.tid)))
+            .collect())
     }
 }
 

@@ -91,7 +91,9 @@ async fn repostable(batch: &mut Batch, id: PostId) -> Result<Post> {
     if let Some(source) = parent.source
         && !batch.post(source).await?.is_some_and(Post::is_live)
     {
-        return Err(NotFound.on("postId", "the original of this repost is gone, so it cannot be reposted"));
+        return Err(
+            NotFound.on("postId", "the original of this repost is gone, so it cannot be reposted")
+        );
     }
     Ok(parent)
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_graphql::{Context, Object, SimpleObject};
 
 use super::{Post, PostFilter, Topic, User};
-use crate::graphql::caller;
+use crate::graphql::scope::{caller, spend};
 use crate::model::{self, Cursor, Page, PageRequest, Result, SortKey};
 use crate::service::Sources;
 
@@ -117,7 +117,9 @@ impl PostConnection {
         // Boxed, or every field of the parent type would pay for a future this large.
         Box::pin(async move {
             let feed = caller.feed(sources, PostFilter::options(filter)).await?;
-            Ok(Self { page: caller.page(&feed, request).await?, sync_cursor: caller.mark().into() })
+            let page = caller.page(&feed, request).await?;
+            spend(ctx, page.items.len(), 0)?;
+            Ok(Self { page, sync_cursor: caller.mark().into() })
         })
         .await
     }

@@ -1,6 +1,7 @@
 //! The output types, a file each.
 
 mod connection;
+mod event;
 mod feed;
 mod instance;
 mod node;
@@ -11,6 +12,7 @@ mod topic;
 mod user;
 
 pub use connection::{PostConnection, PostEdge, TopicConnection, UserConnection};
+pub use event::FeedEvent;
 pub use feed::{NewPosts, PostFilter};
 pub use instance::Instance;
 pub use node::Node;

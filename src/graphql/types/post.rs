@@ -3,6 +3,7 @@ use std::sync::Arc;
 use async_graphql::{Context, Enum, ID, Object};
 
 use super::{DateTime, PostConnection, PostEdge, Segment, Topic, User, int};
+use crate::graphql::scope::spend;
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, Id, PageRequest, PostId, PostState, Result};
 use crate::service::Sources;
@@ -68,13 +69,14 @@ impl Post {
     }
 
     /// Plain text, as it was typed. A repost's may be empty.
-    async fn content(&self) -> &str {
-        &self.0.content
+    async fn content(&self, ctx: &Context<'_>) -> Result<&str> {
+        spend(ctx, 0, self.0.content.len())?;
+        Ok(&self.0.content)
     }
 
     /// The text cut into plain runs, topics, mentions and links. Their `text`, joined, is `content`.
-    async fn segments(&self) -> Vec<Segment<'_>> {
-        Segment::split(&self.0.content, &self.0.links)
+    async fn segments(&self, ctx: &Context<'_>) -> Result<Vec<Segment<'_>>> {
+        Segment::split(ctx, &self.0.content, &self.0.links)
     }
 
     /// The posting time, which never changes.
@@ -97,6 +99,7 @@ impl Post {
         let Some(author) = self.author_id().filter(|_| self.0.source.is_some()) else {
             return Ok(String::new());
         };
+        spend(ctx, 0, self.0.content.len())?;
         let author = caller(ctx).user(author).await?;
         Ok(author
             .map(|author| format!("//@{}:{}", author.name, self.0.content))
@@ -105,11 +108,13 @@ impl Post {
 
     /// The topics in this post's own text, each once.
     async fn topics(&self, ctx: &Context<'_>) -> Result<Vec<Topic>> {
+        spend(ctx, self.0.links.len(), 0)?;
         Box::pin(Topic::load_all(ctx, &self.0.topics())).await
     }
 
     /// The users whom this post's own text mentions, each once.
     async fn mentioned_users(&self, ctx: &Context<'_>) -> Result<Vec<User>> {
+        spend(ctx, self.0.links.len(), 0)?;
         Ok(Box::pin(caller(ctx).users(&self.0.mentioned()))
             .await?
             .into_iter()

@@ -1,0 +1,144 @@
+//! GraphQL over WebSocket. async-graphql's own server never pings, has no limits, and closes with
+//! codes after which clients do not reconnect.
+
+mod operations;
+mod protocol;
+mod wire;
+
+use std::convert::Infallible;
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use axum::extract::FromRequestParts;
+use axum::extract::ws::{WebSocket, WebSocketUpgrade};
+use axum::http::request::Parts;
+use axum::response::{IntoResponse, Response};
+use metrics::gauge;
+use tokio::time::timeout;
+
+use super::Gateway;
+use crate::auth::Secret;
+use crate::graphql::{Client, Engine, RequestId};
+use crate::live::Session;
+use crate::model::Error;
+use operations::Operations;
+use protocol::{End, Init, Kind, Outgoing};
+use wire::Wire;
+
+/// The default is 128 KiB for each socket, and most only ever receive.
+const READ_BUFFER_BYTES: usize = 1024;
+
+pub(super) async fn upgrade(gateway: Arc<Gateway>, mut parts: Parts, address: IpAddr) -> Response {
+    let upgrade = match WebSocketUpgrade::from_request_parts(&mut parts, &()).await {
+        Ok(upgrade) => upgrade,
+        Err(rejection) => return rejection.into_response(),
+    };
+    let max_size = gateway.engine.limits.max_body_size.as_u64() as usize;
+    let open = gateway.shutdown.open.token();
+    upgrade
+        .protocols([protocol::NAME])
+        .read_buffer_size(READ_BUFFER_BYTES)
+        .write_buffer_size(0)
+        .max_message_size(max_size)
+        .max_frame_size(max_size)
+        .on_upgrade(move |socket| async move {
+            gauge!("tidings_sockets").increment(1);
+            serve(&gateway, socket, address).await;
+            gauge!("tidings_sockets").decrement(1);
+            drop(open);
+        })
+}
+
+async fn serve(gateway: &Gateway, socket: WebSocket, address: IpAddr) {
+    let speaks_protocol = socket.protocol().is_some();
+    let mut wire = Wire::new(socket, gateway.engine.limits.socket_ping_interval);
+    let end = if speaks_protocol {
+        match gateway
+            .shutdown
+            .begun
+            .run_until_cancelled(converse(&gateway.engine, &mut wire, address))
+            .await
+        {
+            Some(Err(end)) => end,
+            None => End::close(protocol::RESTARTING, "the server is restarting; reconnect"),
+        }
+    } else {
+        End::close(protocol::WRONG_SUBPROTOCOL, format!("use the subprotocol {}", protocol::NAME))
+    };
+    wire.end(end).await;
+}
+
+async fn converse(engine: &Engine, wire: &mut Wire, address: IpAddr) -> Result<Infallible, End> {
+    let too_slow = |_| End::close(protocol::INIT_TIMEOUT, "Connection initialisation timeout");
+    let init =
+        timeout(engine.limits.socket_ping_interval, await_init(wire)).await.map_err(too_slow)??;
+    let secret =
+        Secret::from_authorization(&init.authorization.unwrap_or_default()).map_err(denied)?;
+    let client = Client { secret: Ok(secret), address, request_id: RequestId::generate() };
+    let session = match &client.secret {
+        Ok(Some(secret)) => Some(
+            Box::pin(Session::open(&engine.hub, &engine.services, secret)).await.map_err(denied)?,
+        ),
+        _ => None,
+    };
+    wire.send(Outgoing::ConnectionAck).await?;
+
+    let mut session_end = std::pin::pin!(async {
+        match &session {
+            Some(session) => session.ended().await,
+            None => std::future::pending().await,
+        }
+    });
+    let mut operations = Operations::new(engine, &client);
+    loop {
+        tokio::select! {
+            error = &mut session_end => {
+                operations.finish_requests(wire).await?;
+                return Err(denied(error));
+            }
+            step = operations.next() => operations.report(step, wire).await?,
+            received = wire.receive() => match received? {
+                None => wire.ping().await?,
+                Some(message) => match (message.kind, message.id, message.payload) {
+                    (Kind::Ping, ..) => wire.send(Outgoing::Pong).await?,
+                    (Kind::Pong, ..) => {}
+                    (Kind::ConnectionInit, ..) => return Err(End::close(protocol::SECOND_INIT, "Too many initialisation requests")),
+                    (Kind::Subscribe, Some(id), Some(payload)) => operations.start(id, &payload, wire).await?,
+                    (Kind::Complete, Some(id), _) => operations.stop(&id),
+                    _ => return Err(End::close(protocol::BAD_REQUEST, "the message lacks its `id` or `payload`")),
+                },
+            },
+        }
+    }
+}
+
+async fn await_init(wire: &mut Wire) -> Result<Init, End> {
+    loop {
+        let Some(message) = wire.receive().await? else {
+            wire.ping().await?;
+            continue;
+        };
+        match message.kind {
+            Kind::ConnectionInit => {
+                let init = message
+                    .payload
+                    .map_or(Ok(Init::default()), |payload| serde_json::from_str(payload.get()));
+                return init.map_err(|_| {
+                    End::close(
+                        protocol::BAD_REQUEST,
+                        "`authorization` must be a string in an object",
+                    )
+                });
+            }
+            Kind::Ping => wire.send(Outgoing::Pong).await?,
+            Kind::Pong => {}
+            Kind::Subscribe | Kind::Complete => {
+                return Err(End::close(protocol::NOT_ACKNOWLEDGED, "Unauthorized"));
+            }
+        }
+    }
+}
+
+fn denied(error: Error) -> End {
+    End::close(if error.is_refusal() { protocol::FORBIDDEN } else { protocol::TRY_LATER }, error)
+}

@@ -1,0 +1,125 @@
+//! Hands each change to the listeners who asked for it, and costs the others nothing.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+use parking_lot::Mutex;
+use tokio::sync::broadcast::Receiver;
+use tokio::sync::broadcast::error::RecvError;
+
+use super::ResetReason;
+use super::mailbox::{Mailbox, Notice};
+use crate::changelog::{Log, News};
+use crate::model::{Change, ListId, LogBatch, PostId, TokenHash, UserId};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Channel {
+    List(ListId),
+    /// Whose posts this user sees.
+    Sources(UserId),
+    Post(PostId),
+    Token(TokenHash),
+}
+
+fn channels(change: &Change) -> Vec<Channel> {
+    match *change {
+        Change::PostAdded { ref lists, .. } => lists.iter().copied().map(Channel::List).collect(),
+        Change::PostRemoved { entry, ref lists } => lists
+            .iter()
+            .copied()
+            .map(Channel::List)
+            .chain([Channel::Post(PostId(entry.key.id))])
+            .collect(),
+        Change::PostCounted(post, _) => vec![Channel::Post(post)],
+        Change::Related { user, .. } => vec![Channel::Sources(user)],
+        Change::TokenRevoked(hash) => vec![Channel::Token(hash)],
+        _ => Vec::new(),
+    }
+}
+
+#[derive(Default)]
+pub struct Hub(Mutex<Routes>);
+
+#[derive(Default)]
+struct Routes {
+    last_listener: u64,
+    mailboxes: HashMap<u64, Arc<Mailbox>>,
+    channels: HashMap<Channel, HashSet<u64>>,
+}
+
+impl Hub {
+    pub fn start(log: &Log) -> Arc<Self> {
+        let hub = Arc::new(Self::default());
+        tokio::spawn(hub.clone().route(log.subscribe()));
+        hub
+    }
+
+    /// A change is routed after the mark has passed it. So whoever listens first and takes a mark
+    /// second hears of everything beyond that mark.
+    pub(super) fn listen(&self, channels: Vec<Channel>) -> Listener<'_> {
+        let mut routes = self.0.lock();
+        routes.last_listener += 1;
+        let (id, mailbox) = (routes.last_listener, Arc::<Mailbox>::default());
+        routes.mailboxes.insert(id, mailbox.clone());
+        for &channel in &channels {
+            routes.channels.entry(channel).or_default().insert(id);
+        }
+        Listener { hub: self, id, channels: channels.into(), mailbox }
+    }
+
+    async fn route(self: Arc<Self>, mut news: Receiver<News>) {
+        loop {
+            match news.recv().await {
+                Ok(News::Batch(batch)) => self.deliver(&batch),
+                Ok(News::Pruned) => self.interrupt(Some(ResetReason::TooFarBehind)),
+                Ok(News::Rewound) => self.interrupt(Some(ResetReason::HistoryChanged)),
+                Err(RecvError::Lagged(_)) => self.interrupt(None),
+                Err(RecvError::Closed) => return,
+            }
+        }
+    }
+
+    fn deliver(&self, batch: &LogBatch) {
+        if batch.changes.contains(&Change::Reset) {
+            return self.interrupt(None);
+        }
+        let routes = self.0.lock();
+        for (position, newest, change) in batch.events() {
+            let mut notice = None;
+            for listener in
+                channels(change).iter().filter_map(|channel| routes.channels.get(channel)).flatten()
+            {
+                let notice = notice.get_or_insert_with(|| {
+                    Arc::new(Notice { position, newest, change: change.clone() })
+                });
+                routes.mailboxes[listener].deliver(notice);
+            }
+        }
+    }
+
+    fn interrupt(&self, reason: Option<ResetReason>) {
+        self.0.lock().mailboxes.values().for_each(|mailbox| mailbox.interrupt(reason));
+    }
+}
+
+pub(super) struct Listener<'a> {
+    hub: &'a Hub,
+    id: u64,
+    channels: Box<[Channel]>,
+    pub mailbox: Arc<Mailbox>,
+}
+
+impl Drop for Listener<'_> {
+    fn drop(&mut self) {
+        let mut routes = self.hub.0.lock();
+        routes.mailboxes.remove(&self.id);
+        for channel in &self.channels {
+            if let Some(listeners) = routes.channels.get_mut(channel) {
+                listeners.remove(&self.id);
+                if listeners.is_empty() {
+                    routes.channels.remove(channel);
+                }
+            }
+        }
+    }
+}

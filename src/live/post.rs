@@ -1,0 +1,48 @@
+//! The posts on a client's screen, as a stream.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use async_stream::try_stream;
+use futures_util::Stream;
+
+use super::hub::{Channel, Hub};
+use super::mailbox::Signal;
+use crate::model::{Change, Cursor, Post, PostId, Result};
+use crate::service::Caller;
+
+/// However hot a post is, a client hears of it at most this often.
+const PAUSE: Duration = Duration::from_millis(250);
+
+pub fn posts<'a>(
+    hub: &'a Hub,
+    caller: &'a Caller,
+    ids: BTreeSet<PostId>,
+    since: Option<Cursor>,
+) -> impl Stream<Item = Result<Arc<Post>>> + 'a {
+    try_stream! {
+        let listener = hub.listen(ids.iter().copied().map(Channel::Post).collect());
+        let now = Cursor::from(caller.advance());
+        let mut changed = if since.is_some_and(|since| since != now) { ids.clone() } else { BTreeSet::new() };
+        loop {
+            if !changed.is_empty() {
+                for post in Box::pin(caller.posts(&Vec::from_iter(std::mem::take(&mut changed)))).await?.into_iter().flatten() {
+                    yield post;
+                }
+                tokio::time::sleep(PAUSE).await;
+            }
+            let first = listener.mailbox.next().await;
+            for signal in std::iter::successors(Some(first), |_| listener.mailbox.try_next()) {
+                match signal {
+                    Signal::Gap(_) => changed.clone_from(&ids),
+                    Signal::Notice(notice) => changed.extend(match notice.change {
+                        Change::PostCounted(id, _) => Some(id),
+                        Change::PostRemoved { entry, .. } => Some(PostId(entry.key.id)),
+                        _ => None,
+                    }),
+                }
+            }
+        }
+    }
+}
