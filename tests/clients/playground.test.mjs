@@ -1,0 +1,116 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { test } from "node:test";
+
+import { chromium } from "playwright-core";
+
+import { BOUNDED, REPOSITORY, startServer } from "./server.mjs";
+
+// The browser is slow to start on a busy machine.
+const BROWSER_TEST = { timeout: 3 * BOUNDED.timeout };
+
+function findChromium() {
+  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
+  const path = process.env.CHROMIUM ?? candidates.find(existsSync);
+  assert.ok(path, "Install chromium, or set CHROMIUM to the path of the browser.");
+  return path;
+}
+
+/** Starts a browser that reaches only `server`. */
+async function startBrowser(t, server) {
+  const browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-quic"] });
+  t.after(() => browser.close());
+  const context = await browser.newContext({ viewport: { width: 1400, height: 850 } });
+  const blocked = [];
+  const scriptErrors = [];
+  context.on("weberror", (event) => scriptErrors.push(event.error().message));
+  await context.route(
+    (url) => url.origin !== server.origin,
+    (route) => {
+      blocked.push(route.request().url());
+      return route.abort();
+    },
+  );
+  const openPage = async () => {
+    const page = await context.newPage();
+    await page.goto(server.origin);
+    return page;
+  };
+  return { openPage, blocked, scriptErrors };
+}
+
+/** Waits for text in an editor. Its DOM would not do: that holds only the lines in view. */
+function editorShows(page, pane, text) {
+  return page.waitForFunction(
+    ([pane, text]) => {
+      const value = globalThis.document.querySelector(`${pane} .CodeMirror`)?.CodeMirror.getValue();
+      return value?.includes(text) && value;
+    },
+    [pane, text],
+  );
+}
+
+/** Waits for a result that contains `text`, and returns its data. */
+async function resultWith(page, text) {
+  const shown = await editorShows(page, ".result-window", text);
+  const { data, errors } = JSON.parse(await shown.jsonValue());
+  assert.equal(errors, undefined, JSON.stringify(errors));
+  return data;
+}
+
+async function runExample(page, operation, name) {
+  await editorShows(page, ".graphiql-query-editor", "{");
+  await page.locator(".graphiql-tab-button").getByText(name, { exact: true }).click();
+  await editorShows(page, ".graphiql-query-editor", `${operation} ${name}`);
+  await page.locator(".graphiql-execute-button").click();
+}
+
+test("GraphiQL runs a query, a mutation and a subscription offline", BROWSER_TEST, async (t) => {
+  const server = await startServer(t, "--demo", "--playground-assets", REPOSITORY);
+  const { openPage, blocked, scriptErrors } = await startBrowser(t, server);
+  // Leaving a tab stops its stream, so the post is written in a second window.
+  const reader = await openPage();
+  const writer = await openPage();
+
+  await runExample(reader, "query", "Home");
+  const { viewer } = await resultWith(reader, '"viewer"');
+  assert.equal(viewer.name, "demo");
+  assert.notEqual(viewer.timeline.nodes.length, 0);
+
+  await runExample(reader, "subscription", "Live");
+  await resultWith(reader, '"CaughtUp"');
+
+  await runExample(writer, "mutation", "Post");
+  const { createPost } = await resultWith(writer, '"createPost"');
+  assert.deepEqual(createPost.userErrors, []);
+
+  const { timelineChanged } = await resultWith(reader, '"PostAdded"');
+  assert.deepEqual(timelineChanged.edge.node, {
+    author: { name: "demo" },
+    content: createPost.post.content,
+  });
+  assert.deepEqual(blocked, []);
+  assert.deepEqual(scriptErrors, []);
+});
+
+test("the page explains --playground-assets when the CDN fails", BROWSER_TEST, async (t) => {
+  const { openPage, scriptErrors } = await startBrowser(t, await startServer(t));
+  const page = await openPage();
+
+  await page.getByRole("heading", { name: "GraphiQL could not be loaded" }).waitFor();
+
+  const notice = await page.getByRole("main").innerText();
+  assert.match(notice, /npm install --prefix DIR graphiql@/);
+  assert.match(notice, /tidings serve --playground-assets DIR/);
+  assert.deepEqual(scriptErrors, []);
+});
+
+test("--playground off removes the page and keeps the API", BOUNDED, async (t) => {
+  const { origin, url } = await startServer(t, "--playground", "off");
+
+  assert.equal((await fetch(origin)).status, 404);
+  assert.equal((await fetch(`${origin}/playground.js`)).status, 404);
+  const response = await fetch(`${url}?${new URLSearchParams({ query: "{ __typename }" })}`);
+  assert.deepEqual(await response.json(), { data: { __typename: "Query" } });
+});
