@@ -35,7 +35,7 @@ impl SlowDatabase {
             self.replies.acquire().await.unwrap().forget();
             Ok(keys.into_iter().map(|key| (key, Some(seen.clone()))).collect())
         };
-        layer.fill(&[KEY], |keys| read(keys)).await.unwrap()[&KEY].clone().unwrap()
+        layer.fill(&[KEY], read).await.unwrap()[&KEY].clone().unwrap()
     }
 }
 

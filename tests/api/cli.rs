@@ -96,3 +96,24 @@ async fn a_bad_setting_is_named() {
         db.run(&["serve", "--listen", "127.0.0.1:0", flag, value]).await.fails_with(flag);
     }
 }
+
+#[tokio::test]
+async fn the_manual_has_every_flag_of_serve_with_its_default() {
+    let help = Process::run(&mut tidings(&["serve", "--help"])).await.succeeds();
+    let help = help.split_whitespace().collect::<Vec<_>>().join(" ");
+    let manual = include_str!("../../docs/configuration.md");
+    let flags: Vec<_> =
+        help.split(" --").filter(|entry| entry.contains("[env: TIDINGS_")).collect();
+    assert_eq!(flags.len(), manual.matches("\n| `--").count());
+    for entry in flags {
+        let flag = entry.split(' ').next().unwrap();
+        let default = entry.split_once("[default: ").and_then(|(_, rest)| rest.split_once(']'));
+        let names_it =
+            |row: &&str| [" ", "`"].iter().any(|end| row.starts_with(&format!("| `--{flag}{end}")));
+        let row = manual
+            .lines()
+            .find(names_it)
+            .unwrap_or_else(|| panic!("--{flag} is not in the manual"));
+        assert!(row.contains(&format!("` | {} |", default.unwrap_or_default().0)), "{row}");
+    }
+}
