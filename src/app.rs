@@ -1,17 +1,21 @@
 //! Wiring.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
 use crate::auth::Passwords;
 use crate::cache::Caches;
 use crate::changelog::Log;
-use crate::config::{DatabaseConfig, Policy};
-use crate::loader::Loaders;
+use crate::config::{CacheConfig, DatabaseConfig, Policy};
+use crate::loader::{Backing, Loaders, Memcached, SharedTier};
 use crate::service::Services;
 use crate::store::{Database, DatabaseUrl};
 use crate::writer::Writer;
+use crate::writer::sweep::Sweep;
+
+const SWEEP_INTERVAL: Duration = Duration::from_mins(1);
 
 /// An open database with its log and its writer: what both the server and the other commands need.
 pub struct Core {
@@ -37,21 +41,52 @@ impl Core {
         config: &DatabaseConfig,
         work: impl AsyncFnOnce(&Self) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let core = Self::open(config, Caches::new(0, 1)).await?;
+        let core = Self::open(config, Caches::new(0, 1, None)).await?;
         let outcome = work(&core).await;
         core.close().await;
         outcome
     }
 
-    pub fn services(&self, policy: Policy) -> Arc<Services> {
-        Arc::new(Services {
+    pub async fn services(
+        &self,
+        policy: Policy,
+        cache: &CacheConfig,
+    ) -> anyhow::Result<Arc<Services>> {
+        let database_id = self.database.reads.head().await?.database_id;
+        let shared = self.caches.history.clone().map(|history| {
+            let memcached = Memcached::new(&cache.memcached, cache.memcached_timeout);
+            Arc::new(SharedTier::new(
+                memcached,
+                history,
+                self.log.clone(),
+                database_id,
+                cache.window_size,
+            ))
+        });
+        Ok(Arc::new(Services {
             database: self.database.clone(),
             log: self.log.clone(),
             writer: self.writer.clone(),
-            loaders: Loaders::new(&self.database, &self.caches),
+            loaders: Loaders::new(
+                &Backing { database: self.database.clone(), shared },
+                &self.caches,
+            ),
             passwords: Passwords::default(),
             policy,
-        })
+        }))
+    }
+
+    /// Deletes expired rows for as long as the server runs. Every node does, harmlessly.
+    pub fn keep_tidy(&self, log_retention: Duration) {
+        let writer = self.writer.clone();
+        tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(log_retention.min(SWEEP_INTERVAL)).await;
+                if let Err(error) = writer.repeat(Sweep { log_retention }).await {
+                    tracing::warn!(error = error.detail(), "cannot delete expired rows");
+                }
+            }
+        });
     }
 
     pub async fn close(self) {

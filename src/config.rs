@@ -16,7 +16,7 @@ pub struct DatabaseConfig {
     /// sqlite://FILE, postgres://…, mysql://… or mariadb://…; DATABASE_URL works too [default: sqlite://tidings.db]
     #[arg(long, env = "TIDINGS_DATABASE_URL", hide_env_values = true, value_name = "URL")]
     database_url: Option<String>,
-    /// Connections for reads; the writer and the change log have up to four more
+    /// Connections for reads; the writer and the change log have up to five more
     #[arg(long, env = "TIDINGS_DATABASE_CONNECTIONS", default_value = "8", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     pub database_connections: u32,
 }
@@ -38,6 +38,15 @@ pub struct CacheConfig {
     /// How many of its newest posts each cached list holds
     #[arg(long, env = "TIDINGS_WINDOW_SIZE", default_value = "128", value_name = "N", value_parser = count(1..=10_000))]
     pub window_size: usize,
+    /// Servers for a tier between these caches and the database, which all nodes share
+    #[arg(long, env = "TIDINGS_MEMCACHED", value_delimiter = ',', value_name = "HOST:PORT,...", value_parser = host_and_port)]
+    pub memcached: Vec<String>,
+    /// How long to wait for memcached before reading from the database
+    #[arg(long, env = "TIDINGS_MEMCACHED_TIMEOUT", default_value = "100ms", value_name = "TIME", value_parser = duration)]
+    pub memcached_timeout: Duration,
+    /// How long the change log is kept: the longest that a node can be cut off and keep its caches
+    #[arg(long, env = "TIDINGS_LOG_RETENTION", default_value = "1h", value_name = "TIME", value_parser = duration)]
+    pub log_retention: Duration,
 }
 
 #[derive(Args, Clone)]
@@ -168,6 +177,16 @@ fn origin(text: &str) -> Result<String, String> {
         _ if text == "*" => Ok(text.into()),
         Ok(origin) if origin.is_tuple() => Ok(origin.ascii_serialization()),
         _ => Err("write it as https://example.com, or *".into()),
+    }
+}
+
+/// Not resolved here: the server may come up after this one.
+fn host_and_port(text: &str) -> Result<String, String> {
+    match text.trim().rsplit_once(':') {
+        Some((host, port)) if url::Host::parse(host).is_ok() && port.parse::<u16>().is_ok() => {
+            Ok(text.trim().into())
+        }
+        _ => Err("write it as HOST:PORT, such as cache1:11211".into()),
     }
 }
 

@@ -5,20 +5,25 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
+use std::sync::Arc;
 use std::time::Duration;
 
 use metrics::{Counter, counter};
+use parking_lot::Mutex;
 use quick_cache::sync::{Cache, GuardResult};
 use quick_cache::{Lifecycle, OptionsBuilder, Weighter};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
+use super::History;
 use super::weight::Weigh;
 use crate::model::Result;
 
-pub trait Key: Weigh + Clone + Eq + Hash + Send + Sync + 'static {}
-impl<K: Weigh + Clone + Eq + Hash + Send + Sync + 'static> Key for K {}
+pub trait Value: Weigh + Clone + Serialize + DeserializeOwned + Send + Sync + 'static {}
+impl<V: Weigh + Clone + Serialize + DeserializeOwned + Send + Sync + 'static> Value for V {}
 
-pub trait Value: Weigh + Clone + Send + Sync + 'static {}
-impl<V: Weigh + Clone + Send + Sync + 'static> Value for V {}
+pub trait Key: Value + Eq + Hash {}
+impl<K: Value + Eq + Hash> Key for K {}
 
 /// What a read found. `None` is cached as "does not exist"; a key left out is not cached at all.
 pub type Fetched<K, V> = HashMap<K, Option<V>>;
@@ -26,6 +31,23 @@ pub type Fetched<K, V> = HashMap<K, Option<V>>;
 pub struct Layer<K, V> {
     name: &'static str,
     cache: Cache<K, Option<V>, Bytes, foldhash::quality::RandomState, CountEvictions>,
+    history: Option<Arc<History>>,
+    /// The keys filled during the present read of the log, and during the one before.
+    unconfirmed: Mutex<[Vec<K>; 2]>,
+}
+
+/// What is done to every layer alike.
+pub trait AnyLayer {
+    fn clear(&self);
+
+    /// The log has been read to its end, so it accounts for the fills from before that read.
+    fn confirm_fills(&self);
+
+    /// A recent fill may have read a commit that the log has not shown yet. If the database then
+    /// fails over to a copy without it, the log never will, and nothing else would notice.
+    fn forget_unconfirmed_fills(&self);
+
+    fn usage(&self) -> Usage;
 }
 
 pub struct Usage {
@@ -42,7 +64,7 @@ const MAX_SHARDS: u64 = 64;
 const TYPICAL_ITEM_BYTES: u64 = 512;
 
 impl<K: Key, V: Value> Layer<K, V> {
-    pub fn new(name: &'static str, bytes: u64) -> Self {
+    pub fn new(name: &'static str, bytes: u64, history: Option<Arc<History>>) -> Self {
         let options = OptionsBuilder::new()
             .weight_capacity(bytes)
             .estimated_items_capacity((bytes / TYPICAL_ITEM_BYTES).clamp(1, 1 << 24) as usize)
@@ -50,7 +72,8 @@ impl<K: Key, V: Value> Layer<K, V> {
             .build()
             .expect("every option is set and in range");
         let evictions = CountEvictions(counter!("tidings_cache_evictions_total", "cache" => name));
-        Self { name, cache: Cache::with_options(options, Bytes, Default::default(), evictions) }
+        let cache = Cache::with_options(options, Bytes, Default::default(), evictions);
+        Self { name, cache, history, unconfirmed: Mutex::default() }
     }
 
     pub fn name(&self) -> &'static str {
@@ -65,18 +88,15 @@ impl<K: Key, V: Value> Layer<K, V> {
     /// Replaces a cached value with what `change` makes of it, or else forgets the key. Only the
     /// log's follower may call this, since the read and the write are separate steps.
     pub fn update(&self, key: K, change: impl FnOnce(&V) -> Option<V>) {
+        self.history.iter().for_each(|history| history.touch(self.name, &key));
         match self.cache.peek(&key).flatten().and_then(|old| change(&old)) {
             Some(new) => self.cache.insert(key, Some(new)),
-            None => self.forget(&key),
+            None => drop(self.cache.remove(&key)),
         }
     }
 
     pub fn forget(&self, key: &K) {
-        self.cache.remove(key);
-    }
-
-    pub fn clear(&self) {
-        self.cache.clear();
+        self.update(key.clone(), |_| None);
     }
 
     /// Finds `keys`, reading each once however many callers want it.
@@ -121,6 +141,7 @@ impl<K: Key, V: Value> Layer<K, V> {
         }
         if !claims.is_empty() {
             let fetched = read(claims.iter().map(|&(key, _)| key.clone()).collect()).await?;
+            self.unconfirmed.lock()[0].extend(fetched.keys().cloned());
             for (key, claim) in claims {
                 if let Some(value) = fetched.get(key) {
                     claim.insert(value.clone()).ok();
@@ -130,8 +151,24 @@ impl<K: Key, V: Value> Layer<K, V> {
         }
         Ok(busy)
     }
+}
 
-    pub fn usage(&self) -> Usage {
+impl<K: Key, V: Value> AnyLayer for Layer<K, V> {
+    fn clear(&self) {
+        self.cache.clear();
+    }
+
+    fn confirm_fills(&self) {
+        let [present, previous] = &mut *self.unconfirmed.lock();
+        *previous = std::mem::take(present);
+    }
+
+    fn forget_unconfirmed_fills(&self) {
+        let keys = std::mem::take(&mut *self.unconfirmed.lock());
+        keys.iter().flatten().for_each(|key| self.forget(key));
+    }
+
+    fn usage(&self) -> Usage {
         let cache = &self.cache;
         Usage {
             name: self.name,

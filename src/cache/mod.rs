@@ -1,5 +1,6 @@
 //! The in-memory caches. They know no SQL: loaders fill them, and only the log changes them.
 
+mod history;
 mod layer;
 mod memo;
 #[cfg(test)]
@@ -9,7 +10,8 @@ mod window;
 
 use std::sync::Arc;
 
-pub use layer::{Fetched, Key, Layer, Usage, Value};
+pub use history::{History, Stamp};
+pub use layer::{AnyLayer, Fetched, Key, Layer, Value};
 pub use memo::Memo;
 pub use window::Window;
 
@@ -27,21 +29,23 @@ macro_rules! caches {
             $($(#[$doc])* pub $name: Arc<$layer>,)*
             /// The most entries that a window holds.
             pub window_size: usize,
+            /// Kept only when there is a shared tier to judge.
+            pub history: Option<Arc<History>>,
         }
 
         const _: () = assert!(0 $(+ $share)* == 100);
 
         impl Caches {
-            pub fn new(memory: u64, window_size: usize) -> Self {
-                Self { $($name: Arc::new(Layer::new(stringify!($name), memory / 100 * $share)),)* window_size }
+            pub fn new(memory: u64, window_size: usize, history: Option<Arc<History>>) -> Self {
+                Self {
+                    $($name: Arc::new(Layer::new(stringify!($name), memory / 100 * $share, history.clone())),)*
+                    window_size,
+                    history,
+                }
             }
 
-            pub fn clear(&self) {
-                $(self.$name.clear();)*
-            }
-
-            pub fn usage(&self) -> Vec<Usage> {
-                vec![$(self.$name.usage()),*]
+            pub fn layers(&self) -> impl Iterator<Item = &dyn AnyLayer> {
+                [$(&*self.$name as &dyn AnyLayer),*].into_iter()
             }
         }
     };
@@ -66,6 +70,12 @@ caches! {
 }
 
 impl Caches {
+    pub fn clear(&self) {
+        // First, so that no fill from the shared tier slips in behind a layer's clearing.
+        self.history.iter().for_each(|history| history.clear());
+        self.layers().for_each(AnyLayer::clear);
+    }
+
     pub fn windows(&self, list: ListId) -> &Windows {
         match list {
             ListId::Authored(_) => &self.authored,

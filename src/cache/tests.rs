@@ -41,7 +41,7 @@ impl SlowDatabase {
 
 #[tokio::test]
 async fn a_write_during_a_fill_is_not_lost() {
-    let (layer, database) = (Layer::new("test", 1 << 20), SlowDatabase::new(set([1])));
+    let (layer, database) = (Layer::new("test", 1 << 20, None), SlowDatabase::new(set([1])));
     let mut early = pin!(database.fill(&layer));
     let mut waiting = pin!(database.fill(&layer));
     assert!(poll!(&mut early).is_pending() && poll!(&mut waiting).is_pending());
@@ -58,7 +58,7 @@ async fn a_write_during_a_fill_is_not_lost() {
 
 #[tokio::test]
 async fn a_clear_during_a_fill_cancels_it() {
-    let (layer, database) = (Layer::new("test", 1 << 20), SlowDatabase::new(set([1])));
+    let (layer, database) = (Layer::new("test", 1 << 20, None), SlowDatabase::new(set([1])));
     let mut fill = pin!(database.fill(&layer));
     assert!(poll!(&mut fill).is_pending());
     layer.clear();
@@ -69,7 +69,7 @@ async fn a_clear_during_a_fill_cancels_it() {
 
 #[tokio::test]
 async fn concurrent_fills_share_one_read() {
-    let (layer, database) = (Layer::new("test", 1 << 20), SlowDatabase::new(set([1])));
+    let (layer, database) = (Layer::new("test", 1 << 20, None), SlowDatabase::new(set([1])));
     let mut fills = pin!(futures_util::future::join_all((0..20).map(|_| database.fill(&layer))));
     assert!(poll!(&mut fills).is_pending());
     database.replies.add_permits(20);
@@ -79,12 +79,24 @@ async fn concurrent_fills_share_one_read() {
 
 #[tokio::test]
 async fn a_value_that_outgrows_the_cache_takes_its_old_self_with_it() {
-    let (layer, database) = (Layer::new("test", 4096), SlowDatabase::new(set([1])));
+    let (layer, database) = (Layer::new("test", 4096, None), SlowDatabase::new(set([1])));
     database.replies.add_permits(1);
     database.fill(&layer).await;
     assert_eq!(layer.get(&KEY), Some(Some(set([1]))));
     layer.update(KEY, |_| Some(set(0..10_000)));
     assert_eq!(layer.get(&KEY), None);
+}
+
+#[tokio::test]
+async fn an_outage_costs_only_the_fills_that_the_log_has_not_confirmed() {
+    for (reads_of_the_log, survives) in [(0, false), (1, false), (2, true)] {
+        let (layer, database) = (Layer::new("test", 1 << 20, None), SlowDatabase::new(set([1])));
+        database.replies.add_permits(1);
+        database.fill(&layer).await;
+        (0..reads_of_the_log).for_each(|_| layer.confirm_fills());
+        layer.forget_unconfirmed_fills();
+        assert_eq!(layer.get(&KEY).is_some(), survives, "after {reads_of_the_log} reads");
+    }
 }
 
 #[test]

@@ -3,30 +3,35 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use metrics::gauge;
 use parking_lot::RwLock;
+use tokio::sync::broadcast;
 use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::timeout;
 
 use super::apply::apply;
 use super::{News, Status, Waiter};
-use crate::cache::Caches;
-use crate::model::{Change, Error, LogBatch, Mark, Result};
+use crate::cache::{AnyLayer, Caches};
+use crate::model::{Change, Error, LogBatch, Mark, Position, Result, Timestamp};
 use crate::store::Database;
 
 /// How long the log goes unread when nobody is waiting for it.
 const POLL: Duration = Duration::from_millis(25);
 const READ_TIMEOUT: Duration = Duration::from_secs(2);
 const BATCHES_PER_READ: u64 = 128;
+/// Enough to discard each pooled connection, should all of them be dead.
+const TRIES: usize = 4;
 
 pub(super) struct Follower {
     pub database: Arc<Database>,
     pub caches: Arc<Caches>,
     pub status: Arc<RwLock<Status>>,
-    pub news: tokio::sync::broadcast::Sender<News>,
+    pub news: broadcast::Sender<News>,
 }
 
 impl Follower {
     pub async fn run(self, mut waiting: UnboundedReceiver<Waiter>) {
+        self.publish(self.mark());
         let mut waiters = Vec::new();
         while timeout(POLL, waiting.recv_many(&mut waiters, usize::MAX)).await != Ok(0) {
             let outcome = self.read_to_end().await;
@@ -38,14 +43,31 @@ impl Follower {
     }
 
     async fn read_to_end(&self) -> Result<Mark> {
-        let too_slow = || Error::Unavailable("the database does not answer; retry later", None);
-        while !timeout(READ_TIMEOUT, self.read()).await.map_err(|_| too_slow())?? {}
-        Ok(self.status.read().mark)
+        let mut failures = 0;
+        loop {
+            let (error, is_final) = match timeout(READ_TIMEOUT, self.read()).await {
+                Ok(Ok(false)) => continue,
+                Ok(Ok(true)) => break,
+                Ok(Err(error)) => (error, failures + 1 == TRIES),
+                Err(_) => {
+                    (Error::Unavailable("the database does not answer; retry later", None), true)
+                }
+            };
+            failures += 1;
+            // Past the mark, so that these keys are not written to the shared tier either.
+            self.begin(Position(self.mark().position.0 + 1));
+            self.caches.layers().for_each(AnyLayer::forget_unconfirmed_fills);
+            if is_final {
+                return Err(error);
+            }
+        }
+        self.caches.layers().for_each(AnyLayer::confirm_fills);
+        Ok(self.mark())
     }
 
     /// Returns whether it reached the end.
     async fn read(&self) -> Result<bool> {
-        let mark = self.status.read().mark;
+        let mark = self.mark();
         let batches = self.database.log.log_from(mark.position, BATCHES_PER_READ).await?;
         let at_end = (batches.len() as u64) < BATCHES_PER_READ;
         let mut batches = batches.into_iter();
@@ -61,15 +83,16 @@ impl Follower {
     }
 
     fn advance(&self, batch: LogBatch) {
-        let mut history = self.status.read().mark.history;
+        let mut history = self.mark().history;
+        self.begin(batch.last);
         for (position, _, change) in batch.events() {
             apply(&self.caches, change);
             if *change == Change::Reset {
-                history = position;
+                history = history.max(position);
             }
         }
-        self.status.write().mark =
-            Mark { position: batch.last, nonce: batch.nonce, newest: batch.newest, history };
+        self.publish(batch.mark(history));
+        gauge!("tidings_log_lag_seconds").set(Timestamp::now().since(batch.newest.time));
         self.news.send(News::Batch(Arc::new(batch))).ok();
     }
 
@@ -78,7 +101,7 @@ impl Follower {
         let pruned = self.database.log.log_start().await? > lost.position;
         let mark = Mark::from(&self.database.log.head().await?);
         self.caches.clear();
-        self.status.write().mark = mark;
+        self.publish(mark);
         self.news.send(if pruned { News::Pruned } else { News::Rewound }).ok();
         if pruned {
             tracing::warn!(
@@ -88,6 +111,19 @@ impl Follower {
             tracing::warn!("the database went back to an earlier state; the caches were dropped");
         }
         Ok(())
+    }
+
+    fn mark(&self) -> Mark {
+        self.status.read().mark
+    }
+
+    fn begin(&self, position: Position) {
+        self.caches.history.iter().for_each(|history| history.begin(position));
+    }
+
+    fn publish(&self, mark: Mark) {
+        self.caches.history.iter().for_each(|history| history.finish(mark.into()));
+        self.status.write().mark = mark;
     }
 
     fn report(&self, failure: Option<&Error>) {

@@ -12,7 +12,7 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 use tokio::task::AbortHandle;
 
 use crate::cache::Caches;
-use crate::model::{Error, LogBatch, Mark, Result};
+use crate::model::{Error, LogBatch, Mark, Position, Result};
 use crate::store::Database;
 use follower::Follower;
 
@@ -44,9 +44,13 @@ pub struct Log {
 }
 
 impl Log {
-    /// Follows from the present head.
+    /// Follows from the present head or, to judge what a shared tier holds, from the log's start.
     pub async fn follow(database: Arc<Database>, caches: Arc<Caches>) -> Result<Self> {
-        let mark = Mark::from(&database.log.head().await?);
+        let mut mark = Mark::from(&database.log.head().await?);
+        if caches.history.is_some() {
+            let oldest = database.log.log_from(Position(i64::MIN), 1).await?.pop();
+            mark = oldest.map_or(mark, |oldest| oldest.mark(mark.history));
+        }
         let status = Arc::new(RwLock::new(Status { mark, failure: None }));
         let (waiters, waiting) = mpsc::unbounded_channel();
         let shared = database.is_shared();
@@ -54,7 +58,9 @@ impl Log {
         let follower = tokio::spawn(
             Follower { database, caches, status: status.clone(), news: news.clone() }.run(waiting),
         );
-        Ok(Self { status, waiters, news, shared, follower: follower.abort_handle() })
+        let log = Self { status, waiters, news, shared, follower: follower.abort_handle() };
+        log.catch_up().await?;
+        Ok(log)
     }
 
     pub fn subscribe(&self) -> broadcast::Receiver<News> {

@@ -40,9 +40,11 @@ impl Serve {
         let listener = TcpListener::bind(address)
             .await
             .with_context(|| format!("cannot listen on {address}"))?;
-        let caches = Caches::new(self.cache.cache_memory.as_u64(), self.cache.window_size);
+        let history = (!self.cache.memcached.is_empty()).then(Arc::default);
+        let caches = Caches::new(self.cache.cache_memory.as_u64(), self.cache.window_size, history);
         let core = Core::open(&self.database, caches).await?;
-        let services = core.services(self.policy);
+        let services = core.services(self.policy, &self.cache).await?;
+        core.keep_tidy(self.cache.log_retention);
         let login = if self.demo { demo::prepare(&services).await? } else { None };
 
         let engine = Engine::new(services, self.limits);

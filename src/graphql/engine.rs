@@ -55,7 +55,7 @@ impl Engine {
             admission: Admission::new(limits.query.clone()),
             rates: RateLimits::start(&limits.rates),
             running: Semaphore::new(limits.max_requests),
-            hub: Hub::start(&services.log),
+            hub: Hub::start(&services),
             limits,
             services,
         }

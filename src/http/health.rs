@@ -38,7 +38,7 @@ pub(super) async fn metrics(
             "send `Authorization: Bearer` and the metrics token\n".into(),
         );
     }
-    for usage in gateway.caches.usage() {
+    for usage in gateway.caches.layers().map(|layer| layer.usage()) {
         let cache = [("cache", usage.name)];
         counter!("tidings_cache_hits_total", &cache).absolute(usage.hits);
         counter!("tidings_cache_misses_total", &cache).absolute(usage.misses);

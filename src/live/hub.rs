@@ -9,8 +9,11 @@ use tokio::sync::broadcast::error::RecvError;
 
 use super::ResetReason;
 use super::mailbox::{Mailbox, Notice};
-use crate::changelog::{Log, News};
+use crate::changelog::News;
 use crate::model::{Change, ListId, LogBatch, PostId, TokenHash, UserId};
+use crate::service::Services;
+
+const PRELOAD_TIMEOUT: std::time::Duration = std::time::Duration::from_millis(50);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Channel {
@@ -48,9 +51,9 @@ struct Routes {
 }
 
 impl Hub {
-    pub fn start(log: &Log) -> Arc<Self> {
+    pub fn start(services: &Arc<Services>) -> Arc<Self> {
         let hub = Arc::new(Self::default());
-        tokio::spawn(hub.clone().route(log.subscribe()));
+        tokio::spawn(hub.clone().route(services.log.subscribe(), services.clone()));
         hub
     }
 
@@ -67,16 +70,39 @@ impl Hub {
         Listener { hub: self, id, channels: channels.into(), mailbox }
     }
 
-    async fn route(self: Arc<Self>, mut news: Receiver<News>) {
+    async fn route(self: Arc<Self>, mut news: Receiver<News>, services: Arc<Services>) {
         loop {
             match news.recv().await {
-                Ok(News::Batch(batch)) => self.deliver(&batch),
+                Ok(News::Batch(batch)) => {
+                    // Or ten thousand listeners would each wait for the same cache miss.
+                    let wanted = self.wanted_posts(&batch);
+                    tokio::time::timeout(PRELOAD_TIMEOUT, services.loaders.posts.many(&wanted))
+                        .await
+                        .ok();
+                    self.deliver(&batch);
+                }
                 Ok(News::Pruned) => self.interrupt(Some(ResetReason::TooFarBehind)),
                 Ok(News::Rewound) => self.interrupt(Some(ResetReason::HistoryChanged)),
                 Err(RecvError::Lagged(_)) => self.interrupt(None),
                 Err(RecvError::Closed) => return,
             }
         }
+    }
+
+    fn wanted_posts(&self, batch: &LogBatch) -> Vec<PostId> {
+        let routes = self.0.lock();
+        let is_heard = |lists: &[ListId]| {
+            lists.iter().any(|&list| routes.channels.contains_key(&Channel::List(list)))
+        };
+        let wanted = batch.changes.iter().filter_map(|change| match change {
+            Change::PostAdded { entry, lists } | Change::PostRemoved { entry, lists }
+                if is_heard(lists) =>
+            {
+                Some(PostId(entry.key.id))
+            }
+            _ => None,
+        });
+        wanted.collect()
     }
 
     fn deliver(&self, batch: &LogBatch) {

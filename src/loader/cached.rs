@@ -9,9 +9,17 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use metrics::counter;
 
+use super::SharedTier;
 use crate::cache::{Fetched, Key, Layer, Value};
 use crate::model::{Error, Result};
 use crate::store::Database;
+
+/// Where misses are looked for.
+#[derive(Clone)]
+pub struct Backing {
+    pub database: Arc<Database>,
+    pub shared: Option<Arc<SharedTier>>,
+}
 
 pub struct Loader<K: Key, V: Value> {
     layer: Arc<Layer<K, V>>,
@@ -21,17 +29,23 @@ pub struct Loader<K: Key, V: Value> {
 impl<K: Key, V: Value> Loader<K, V> {
     pub(super) fn new<F>(
         layer: &Arc<Layer<K, V>>,
-        database: &Arc<Database>,
-        query: impl Fn(Arc<Database>, Vec<K>) -> F + Send + Sync + 'static,
+        backing: &Backing,
+        query: impl Fn(Arc<Database>, Vec<K>) -> F + Copy + Send + Sync + 'static,
     ) -> Self
     where
         F: Future<Output = Result<Fetched<K, V>>> + Send + 'static,
     {
-        let (database, fills) =
-            (database.clone(), counter!("tidings_cache_fills_total", "cache" => layer.name()));
+        let (backing, name) = (backing.clone(), layer.name());
         let read = Box::new(move |keys: Vec<K>| {
-            fills.increment(keys.len() as u64);
-            query(database.clone(), keys).boxed()
+            let Backing { database, shared } = backing.clone();
+            let from_sql = move |keys: Vec<K>| {
+                counter!("tidings_cache_fills_total", "cache" => name).increment(keys.len() as u64);
+                query(database, keys)
+            };
+            match shared {
+                Some(shared) => shared.fetch(name, keys, from_sql).boxed(),
+                None => from_sql(keys).boxed(),
+            }
         });
         let filler = Filler { layer: layer.clone(), read };
         Self {

@@ -1,18 +1,22 @@
 //! Dataloaders: each asks its cache first, and batches its misses into one query.
 
 mod cached;
+mod memcached;
+mod shared;
 
 use std::hash::Hash;
 use std::sync::Arc;
 
-pub use cached::Loader;
+pub use cached::{Backing, Loader};
+pub use memcached::Memcached;
+pub use shared::SharedTier;
 
 use crate::cache::{Caches, Fetched, Window, Windows};
 use crate::model::{
     ListId, NameKey, Post, PostId, Relation, Token, TokenHash, Topic, TopicId, User, UserId,
     UserSet,
 };
-use crate::store::{Database, Scan};
+use crate::store::Scan;
 
 pub struct Loaders {
     authored: Loader<ListId, Window>,
@@ -29,10 +33,10 @@ pub struct Loaders {
 }
 
 impl Loaders {
-    pub fn new(database: &Arc<Database>, caches: &Caches) -> Self {
+    pub fn new(backing: &Backing, caches: &Caches) -> Self {
         let size = caches.window_size;
         let windows = |layer: &Arc<Windows>| {
-            Loader::new(layer, database, move |database, lists| async move {
+            Loader::new(layer, backing, move |database, lists| async move {
                 let newest = database.reads.scan_each(&lists, Scan::newest(size + 1)).await?;
                 Ok(only(
                     lists
@@ -47,19 +51,19 @@ impl Loaders {
             topic_posts: windows(&caches.topic_posts),
             mentions: windows(&caches.mentions),
             other_lists: windows(&caches.other_lists),
-            posts: Loader::new(&caches.posts, database, |database, ids| async move {
+            posts: Loader::new(&caches.posts, backing, |database, ids| async move {
                 Ok(rows(database.reads.posts(&ids).await?, ids, |post| post.id))
             }),
-            users: Loader::new(&caches.users, database, |database, ids| async move {
+            users: Loader::new(&caches.users, backing, |database, ids| async move {
                 Ok(rows(database.reads.users(&ids).await?, ids, |user| user.id))
             }),
-            topics: Loader::new(&caches.topics, database, |database, ids| async move {
+            topics: Loader::new(&caches.topics, backing, |database, ids| async move {
                 Ok(rows(database.reads.topics(&ids).await?, ids, |topic| topic.id))
             }),
-            relations: Loader::new(&caches.relations, database, |database, keys| async move {
+            relations: Loader::new(&caches.relations, backing, |database, keys| async move {
                 Ok(only(database.reads.related(&keys).await?))
             }),
-            tokens: Loader::new(&caches.tokens, database, |database, hashes| async move {
+            tokens: Loader::new(&caches.tokens, backing, |database, hashes| async move {
                 Ok(only(
                     database
                         .reads
@@ -69,7 +73,7 @@ impl Loaders {
                         .map(|token| (token.hash, token)),
                 ))
             }),
-            names: Loader::new(&caches.names, database, |database, keys| async move {
+            names: Loader::new(&caches.names, backing, |database, keys| async move {
                 Ok(only(
                     database
                         .reads
@@ -79,7 +83,7 @@ impl Loaders {
                         .map(|(key, user)| (key, user.id)),
                 ))
             }),
-            titles: Loader::new(&caches.titles, database, |database, keys| async move {
+            titles: Loader::new(&caches.titles, backing, |database, keys| async move {
                 Ok(only(
                     database
                         .reads

@@ -59,6 +59,10 @@ pub struct LogBatch {
 }
 
 impl LogBatch {
+    pub fn mark(&self, history: Position) -> Mark {
+        Mark { position: self.last, nonce: self.nonce, newest: self.newest, history }
+    }
+
     /// Each change with the point just after it.
     pub fn events(&self) -> Vec<(Position, SortKey, &Change)> {
         let mut newest = self.newest;

@@ -91,12 +91,16 @@ impl Database {
     /// Connects, creating and migrating the tables if need be.
     pub async fn open(url: &DatabaseUrl, readers: u32) -> Result<Self> {
         super::migrate::run(pool(url, Role::Migrator, 1).await?).await?;
+        // After a database restart every pooled connection is dead, and each try discards one.
+        let retries = readers;
         let readers = pool(url, Role::Reader, readers).await?;
         Ok(Self {
-            reads: Store::pooled(readers.clone(), "tidings_sql_statements_total"),
-            log: Store::pooled(pool(url, Role::Reader, 3).await?, "tidings_log_reads_total"),
+            reads: Store::pooled(readers.clone(), "tidings_sql_statements_total", retries),
+            // The log's follower must learn of a lost connection, so it retries for itself.
+            log: Store::pooled(pool(url, Role::Reader, 3).await?, "tidings_log_reads_total", 0),
             readers,
-            writer: pool(url, Role::Writer, 1).await?,
+            // One is used at a time. The second is for when the first hangs.
+            writer: pool(url, Role::Writer, 2).await?,
         })
     }
 

@@ -20,8 +20,8 @@ pub struct Store {
 pub struct Transaction(Store);
 
 impl Store {
-    pub(super) fn pooled(pool: DatabaseConnection, metric: &'static str) -> Self {
-        Self { sql: Sql { target: Target::Pool(pool), statements: counter!(metric) } }
+    pub(super) fn pooled(pool: DatabaseConnection, metric: &'static str, retries: u32) -> Self {
+        Self { sql: Sql { target: Target::Pool(pool), statements: counter!(metric), retries } }
     }
 
     pub(super) fn backend(&self) -> DbBackend {
@@ -38,7 +38,9 @@ impl Store {
 impl Transaction {
     pub(super) fn new(transaction: DatabaseTransaction) -> Self {
         let statements = counter!("tidings_sql_statements_total");
-        Self(Store { sql: Sql { target: Target::Transaction(transaction), statements } })
+        Self(Store {
+            sql: Sql { target: Target::Transaction(transaction), statements, retries: 0 },
+        })
     }
 
     pub async fn commit(self) -> Result<()> {
@@ -61,15 +63,13 @@ impl Deref for Transaction {
 pub(super) struct Sql {
     target: Target,
     statements: Counter,
+    retries: u32,
 }
 
 enum Target {
     Pool(DatabaseConnection),
     Transaction(DatabaseTransaction),
 }
-
-/// After a database restart every pooled connection is dead, and each try discards one.
-const READ_TRIES: usize = 16;
 
 #[async_trait::async_trait]
 impl ConnectionTrait for Sql {
@@ -106,7 +106,7 @@ impl ConnectionTrait for Sql {
             Target::Pool(pool) => pool,
             Target::Transaction(transaction) => return transaction.query_all_raw(statement).await,
         };
-        for _ in 1..READ_TRIES {
+        for _ in 0..self.retries {
             match pool.query_all_raw(statement.clone()).await {
                 Err(error) if is_connection_lost(&error) => {}
                 outcome => return outcome,

@@ -81,6 +81,16 @@ impl Store {
         Ok(Position(oldest.unwrap_or(i64::MAX)))
     }
 
+    pub async fn last_batch_before(&self, position: Position) -> Result<Position> {
+        let column = change::Column::Position;
+        let last = change::Entity::find()
+            .select_only()
+            .column(column)
+            .filter(column.lt(position.0))
+            .order_by_desc(column);
+        Ok(Position(last.into_tuple().one(&self.sql).await?.unwrap_or(i64::MIN)))
+    }
+
     /// The batches that end at `position` or later, oldest first. One that ends exactly there
     /// comes without its changes: the caller has applied them, and only checks its nonce.
     pub async fn log_from(&self, position: Position, limit: u64) -> Result<Vec<LogBatch>> {

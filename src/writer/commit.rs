@@ -13,9 +13,11 @@ use super::Batch;
 use super::job::Job;
 use crate::changelog::Log;
 use crate::model::{Error, Mark, Result};
-use crate::store::Database;
+use crate::store::{Database, Transaction};
 
 const MAX_BATCH: usize = 256;
+/// A network that swallows packets must not stop the writer for good.
+const PATIENCE: Duration = Duration::from_mins(1);
 /// How long to keep asking whether a commit landed, after its reply was lost.
 const INQUIRY: Duration = Duration::from_secs(8);
 
@@ -54,6 +56,24 @@ impl Committer {
     }
 
     async fn transact(&self, jobs: &mut [Box<dyn Job>]) -> Result<()> {
+        let silent = |_| Error::Unavailable("the database does not answer; retry later", None);
+        let Some((transaction, mark)) =
+            timeout(PATIENCE, self.stage(jobs)).await.map_err(silent)??
+        else {
+            return Ok(());
+        };
+        let Err(error) = timeout(PATIENCE, transaction.commit()).await.map_err(silent).flatten()
+        else {
+            return Ok(());
+        };
+        match timeout(INQUIRY, self.inquire(mark)).await {
+            Ok(Some(true)) => Ok(()),
+            Ok(Some(false)) => Err(error),
+            Ok(None) | Err(_) => Err(Error::OutcomeUnknown(Some(Arc::new(error)))),
+        }
+    }
+
+    async fn stage(&self, jobs: &mut [Box<dyn Job>]) -> Result<Option<(Transaction, Mark)>> {
         let mut batch = Batch::begin(&self.database).await?;
         let actors: Vec<_> = jobs.iter().filter_map(|job| job.actor()).collect();
         batch.load_users(&actors).await?;
@@ -64,28 +84,23 @@ impl Committer {
                 _ => {}
             }
         }
-        let Some((transaction, mark)) = batch.seal().await? else { return Ok(()) };
-        let Err(error) = transaction.commit().await else { return Ok(()) };
-        match timeout(INQUIRY, self.inquire(mark)).await {
-            Ok(true) => Ok(()),
-            Ok(false) => Err(error),
-            Err(_) => Err(Error::OutcomeUnknown(Some(Arc::new(error)))),
-        }
+        batch.seal().await
     }
 
-    /// Whether the batch that would have ended at `mark` was committed.
-    async fn inquire(&self, mark: Mark) -> bool {
+    /// Whether the batch that would have ended at `mark` was committed, if the log still tells.
+    async fn inquire(&self, mark: Mark) -> Option<bool> {
         loop {
             let logged = async {
                 // Winning the lock proves that the doubtful transaction has ended, one way or the other.
                 let transaction = self.database.begin_write().await?;
                 transaction.lock_head().await?;
-                transaction.log_from(mark.position, 1).await
+                let batch = transaction.log_from(mark.position, 1).await?.pop();
+                let landed = batch.is_some_and(|batch| batch.nonce == mark.nonce);
+                let is_certain = landed || transaction.log_start().await? < mark.position;
+                Ok(is_certain.then_some(landed))
             };
             match logged.await {
-                Ok(batches) => {
-                    return batches.first().is_some_and(|batch| batch.nonce == mark.nonce);
-                }
+                Ok::<_, Error>(answer) => return answer,
                 Err(_) => sleep(Duration::from_millis(100)).await,
             }
         }

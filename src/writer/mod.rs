@@ -8,6 +8,7 @@ mod job;
 mod link;
 pub mod post;
 pub mod relation;
+pub mod sweep;
 mod tracked;
 
 use std::sync::Arc;
@@ -60,6 +61,12 @@ impl Writer {
             TrySendError::Closed(_) => Error::Unavailable("the server is shutting down", None),
         })?;
         outcome.await.unwrap_or(Err(Error::OutcomeUnknown(None)))
+    }
+
+    /// Runs a command until it says that nothing is left, letting other writes in between.
+    pub async fn repeat(&self, command: impl Command<Output = bool> + Clone) -> Result<()> {
+        while self.run(command.clone()).await? {}
+        Ok(())
     }
 
     /// Waits for every write that is queued now.

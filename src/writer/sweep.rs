@@ -1,0 +1,38 @@
+//! Deletes what has expired, a little at a time.
+
+use std::time::Duration;
+
+use super::{Batch, Command};
+use crate::model::{Position, Result};
+use crate::store::Expired;
+
+const ROWS: u64 = 2_000;
+/// Each sweep logs a batch of its own, which must not be old enough for the next to find.
+const MIN_RETENTION: Duration = Duration::from_secs(1);
+const RECEIPT_LIFETIME: Duration = Duration::from_hours(48);
+
+#[derive(Clone)]
+pub struct Sweep {
+    pub log_retention: Duration,
+}
+
+impl Command for Sweep {
+    /// Whether it found anything, and so may find more.
+    type Output = bool;
+
+    async fn run(&self, batch: &mut Batch) -> Result<bool> {
+        let now = batch.now();
+        // A batch is needed until every node has read the one after it. So the newest of the old
+        // ones stays, however long the log was quiet after it.
+        let retained = Position::at(now.minus(self.log_retention.max(MIN_RETENTION)));
+        let log = Expired::Log(batch.read().await?.last_batch_before(retained).await?);
+        let mut found = false;
+        for expired in [log, Expired::Tokens(now), Expired::Receipts(now.minus(RECEIPT_LIFETIME))] {
+            if let Some(last) = batch.read().await?.last_expired(expired, ROWS).await? {
+                batch.write().await?.delete_expired(expired, last).await?;
+                found = true;
+            }
+        }
+        Ok(found)
+    }
+}
