@@ -4,6 +4,9 @@
 #   trap stop_databases EXIT
 #   start_database postgres     # or mariadb; sets DATABASE_SERVER_URL
 #
+#   start_database memcached    # adds to MEMCACHED_SERVERS
+#
+# With DATABASE_TLS=1 a server also offers TLS for localhost, signed by the authority in DATABASE_CA.
 # The servers skip fsync unless DATABASE_DURABLE=1. Their data lives in a temporary folder.
 
 DATABASE_FOLDERS=()
@@ -38,13 +41,33 @@ start_database() {
 stop_databases() {
   local pid
   for pid in "${DATABASE_PIDS[@]}"; do
-    # Unlike SIGTERM, this does not make PostgreSQL wait for its clients.
+    # SIGTERM alone makes PostgreSQL wait for its clients, and memcached ignores SIGQUIT.
     kill -QUIT "$pid" 2>/dev/null || true
+    kill -TERM "$pid" 2>/dev/null || true
     wait "$pid" 2>/dev/null || true
   done
   rm -rf -- "${DATABASE_FOLDERS[@]}"
   DATABASE_FOLDERS=()
   DATABASE_PIDS=()
+  MEMCACHED_SERVERS=
+}
+
+_make_certificate() {
+  local folder=$1 new=(openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2)
+  command -v openssl >/dev/null || install_packages openssl
+  _logged "$folder" "${new[@]}" -subj /CN=authority -keyout "$folder/ca.key" -out "$folder/ca.pem"
+  _logged "$folder" "${new[@]}" -subj /CN=localhost -keyout "$folder/tls.key" -out "$folder/tls.pem" \
+    -CA "$folder/ca.pem" -CAkey "$folder/ca.key" -addext subjectAltName=DNS:localhost \
+    -addext basicConstraints=CA:FALSE
+  export DATABASE_CA=$folder/ca.pem
+}
+
+_start_memcached() {
+  local folder=$1 port=$2
+  command -v memcached >/dev/null || install_packages memcached
+  memcached --listen 127.0.0.1 --port "$port" --user "$(id -un)" >>"$folder/log" 2>&1 &
+  _await_server $! "$folder" bash -c ": </dev/tcp/127.0.0.1/$port"
+  export MEMCACHED_SERVERS=${MEMCACHED_SERVERS:+$MEMCACHED_SERVERS,}127.0.0.1:$port
 }
 
 _postgres_programs() {
@@ -58,12 +81,15 @@ _start_postgres() {
   local folder=$1 port=$2 programs owner=() settings=()
   _postgres_programs >/dev/null || install_packages postgresql
   programs=$(_postgres_programs)
+  [[ ${DATABASE_TLS:-} != 1 ]] || _make_certificate "$folder"
   if ((EUID == 0)); then
     # PostgreSQL refuses to run as root. Unlike su, setpriv keeps the process id.
-    chown postgres: "$folder"
+    chown -R postgres: "$folder"
     owner=(setpriv --reuid postgres --regid postgres --init-groups env --chdir "$folder")
   fi
   [[ ${DATABASE_DURABLE:-} == 1 ]] || settings=(-c fsync=off -c full_page_writes=off)
+  [[ ${DATABASE_TLS:-} != 1 ]] ||
+    settings+=(-c ssl=on -c "ssl_cert_file=$folder/tls.pem" -c "ssl_key_file=$folder/tls.key")
 
   _logged "$folder" "${owner[@]}" "$programs/initdb" --pgdata "$folder/data" --username tidings \
     --auth trust --encoding UTF8 --locale C.UTF-8 --no-sync
@@ -71,7 +97,7 @@ _start_postgres() {
     -c max_connections=500 "${settings[@]}" >>"$folder/log" 2>&1 &
   _await_server $! "$folder" "$programs/pg_isready" --host "$folder" --port "$port" \
     --username tidings --dbname postgres
-  export DATABASE_SERVER_URL=postgres://tidings@127.0.0.1:$port/postgres
+  export DATABASE_SERVER_URL=postgres://tidings@127.0.0.1:$port/postgres${DATABASE_TLS:+?sslmode=disable}
 }
 
 _start_mariadb() {
@@ -83,10 +109,14 @@ _start_mariadb() {
 
   _logged "$folder" mariadb-install-db "${settings[@]}" --skip-test-db \
     --auth-root-authentication-method=normal
+  if [[ ${DATABASE_TLS:-} == 1 ]]; then
+    _make_certificate "$folder"
+    settings+=("--ssl-cert=$folder/tls.pem" "--ssl-key=$folder/tls.key")
+  fi
   mariadbd "${settings[@]}" --bind-address=127.0.0.1 "--port=$port" "--socket=$folder/socket" \
     "--pid-file=$folder/pid" --max-connections=500 >>"$folder/log" 2>&1 &
   _await_server $! "$folder" mariadb-admin --no-defaults "--socket=$folder/socket" --user=root ping
-  export DATABASE_SERVER_URL=mysql://root@127.0.0.1:$port/mysql
+  export DATABASE_SERVER_URL=mysql://root@127.0.0.1:$port/mysql${DATABASE_TLS:+?ssl-mode=DISABLED}
 }
 
 # _logged FOLDER COMMAND...: shows the command's output only if it fails.

@@ -12,6 +12,7 @@ mod bad_input;
 mod caches;
 mod check;
 mod cli;
+mod cluster;
 mod concurrency;
 mod demo;
 mod durability;

@@ -68,9 +68,13 @@ impl Process {
         }
     }
 
-    /// Sends SIGTERM, through the shell because the standard library only has SIGKILL.
     pub fn terminate(&self) {
-        let kill = format!("kill -TERM {}", self.child.id());
+        self.signal("TERM");
+    }
+
+    /// Through the shell, because the standard library only has SIGKILL.
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.child.id());
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
