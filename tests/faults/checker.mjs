@@ -1,0 +1,97 @@
+// Judges what the clients recorded against what the database holds in the end.
+// Each check returns its complaints.
+
+import { isDeepStrictEqual } from "node:util";
+
+import { AUTHORS, LISTS } from "./community.mjs";
+
+const repeats = (values) => {
+  const seen = new Set();
+  return values.filter((value) => seen.has(value) || !seen.add(value));
+};
+const tids = (posts) => posts.map((post) => post.tid);
+
+/** By the name of each check. `truth` is the view of a node with nothing cached. */
+export function judge(load, truth) {
+  const stored = truth.publicList;
+  return {
+    "writes are stored once": writes(load, stored),
+    "lists and counters match the posts": lists(truth),
+    "followers get each post once": load.followers.flatMap((follower) => followed(follower, stored)),
+    "reads see earlier writes": load.reads.flatMap((read) => fresh(read, load.writes)),
+    "enough happened": enough(load),
+  };
+}
+
+export function differences(who, view, expected) {
+  const show = (value) => JSON.stringify(value).slice(0, 160);
+  return Object.keys(expected)
+    .filter((part) => !isDeepStrictEqual(view[part], expected[part]))
+    .map((part) => `wrong view: ${who} gives ${part} as ${show(view[part])}, not ${show(expected[part])}`);
+}
+
+function writes({ writes }, stored) {
+  const byText = new Map(stored.map((post) => [post.text, post.tid]));
+  const complaints = repeats(stored.map((post) => post.text)).map((text) => `applied twice: "${text}"`);
+  for (const { text, tid, error, deleting } of writes) {
+    const found = byText.get(text);
+    if (deleting < Infinity) {
+      if (found) complaints.push(`lost delete: "${text}" is post ${found}`);
+    } else if (tid && found !== tid) complaints.push(`lost write: "${text}" was post ${tid}, and is ${found ?? "gone"}`);
+    if (error?.retrySafe && found) complaints.push(`stored though retrySafe: "${text}"`);
+  }
+  return complaints;
+}
+
+function lists(truth) {
+  const posts = (holds) => truth.publicList.filter((post) => holds(post.text));
+  return [
+    ...LISTS.map(({ name, holds }) => [`the ${name} list`, tids(truth[name + "List"]).join(), tids(posts(holds)).join()]),
+    ...AUTHORS.map((name) => [`${name}'s count`, truth[name].postCount, posts((text) => text.startsWith(name)).length]),
+    ["the topic's total", truth.topic.total, truth.topicList.length],
+  ].flatMap(([what, found, expected]) => (found === expected ? [] : `${what} disagrees with the posts`));
+}
+
+function followed({ name, list, posts, removed, resets }, stored) {
+  const seen = new Set(tids(posts));
+  const live = new Set(tids(stored.filter((post) => list.holds(post.text))));
+  const gone = new Set(removed);
+  return [
+    ...repeats(tids(posts)).map((tid) => `repeated post: the ${name} got ${tid} again`),
+    ...[...live].filter((tid) => !seen.has(tid)).map((tid) => `missed post: the ${name} never got ${tid}`),
+    ...[...seen].filter((tid) => removed && !live.has(tid) && !gone.has(tid)).map((tid) => `missed removal: the ${name} still shows ${tid}`),
+    ...[...gone].filter((tid) => live.has(tid)).map((tid) => `false removal: the ${name} dropped ${tid}`),
+    ...resets.map((reason) => `needless reset: the ${name} got ${reason}`),
+  ];
+}
+
+function fresh({ list, posts, whole, began, ended, via }, writes) {
+  const shown = tids(posts);
+  const where = `the ${list.name} list [${shown}] via ${via.join(", ")}`;
+  // Ids rise with time here, so the pages cover every id from their lowest up.
+  const floor = whole ? 0 : Math.min(...shown);
+  const complaints = shown.some((tid, index) => tid >= shown[index - 1]) ? [`out of order: ${where}`] : [];
+  for (const { tid, text, acknowledged, deleting, deleted } of writes) {
+    if (acknowledged > began || tid < floor || !list.holds(text)) continue;
+    if (deleting > ended && !shown.includes(tid)) complaints.push(`stale read: ${where} lacks ${tid}`);
+    if (deleted < began && shown.includes(tid)) complaints.push(`stale read: ${where} has deleted ${tid}`);
+  }
+  return complaints;
+}
+
+/** What happened, each with the least that makes a run mean something. */
+export function counts({ writes, reads, followers }) {
+  const count = (holds) => writes.filter(holds).length;
+  const rounds = (kind) => followers.filter(({ name }) => name.endsWith(kind)).reduce((sum, { rounds }) => sum + rounds, 0);
+  return [
+    ["posts", count((write) => write.tid), 50],
+    ["deletes", count((write) => write.deleted < Infinity), 3],
+    ["retried", count((write) => write.tries > 1), 1],
+    ["refused as retrySafe", count((write) => write.error?.retrySafe), 1],
+    ["reads", reads.length, 50],
+    ["polls", rounds("poller"), 100],
+    ["resumed streams", rounds("subscriber"), 6],
+  ];
+}
+
+const enough = (load) => counts(load).flatMap(([what, count, least]) => (count < least ? `only ${count} ${what}` : []));

@@ -1,0 +1,94 @@
+// The users and lists under test, and the requests about them.
+
+import { createPosts, mutate, signIn } from "../clients/server.mjs";
+import { until } from "./util.mjs";
+
+export const AUTHORS = ["ann", "bob", "cyd", "dee"];
+
+const list = (name, parent, field, holds, stream) => ({ name, parent, field, holds, stream });
+const all = () => true;
+
+/** One for each way that the server reads a list. `holds` tells from a post's text if it belongs. */
+export const LISTS = [
+  list("home", "viewer", "timeline", all, "timelineChanged("),
+  list("topic", 'topic(id: "1")', "timeline", (text) => text.includes("#storm#"), 'topicChanged(topicId: "1", '),
+  list("mentions", "viewer", "mentions", (text) => text.includes("@reader"), "mentionsChanged("),
+  list("authored", 'user(name: "ann")', "posts", (text) => text.startsWith("ann ")),
+  list("public", null, "publicTimeline", all),
+];
+export const [HOME] = LISTS;
+
+export class Community {
+  tokens = {};
+
+  /** The reader follows every author, and every list starts with a post. */
+  static async create({ server }) {
+    const community = new Community();
+    const { tokens } = community;
+    for (const name of ["reader", ...AUTHORS]) tokens[name] = await signIn(server, "register", name);
+    for (const index of AUTHORS.keys()) {
+      await mutate(server, tokens.reader, `followUser(input: { userId: "${index + 2}" })`);
+    }
+    community.firstText = "ann opens #storm# @reader";
+    await createPosts(server, tokens.ann, [community.firstText]);
+    return community;
+  }
+
+  /** A text starts with its author's name. */
+  async post(node, text, key, patience) {
+    const input = `content: "${text}", idempotencyKey: ${JSON.stringify(key)}`;
+    const { data, error } = await this.#write(node, text, `createPost(input: { ${input} })`, patience);
+    return { tid: data && Number(data.payload.post.tid), error };
+  }
+
+  async delete(node, { text, tid }) {
+    return (await this.#write(node, text, `deletePost(input: { postId: "${tid}" })`)).data;
+  }
+
+  async #write(node, text, field, patience) {
+    const query = `mutation { payload: ${field} { post { tid } userErrors { code } } }`;
+    const answer = await node.ask(this.tokens[text.split(" ")[0]], query, patience);
+    const refusal = answer.data?.payload.userErrors[0];
+    if (refusal) throw new Error(`${node.name} refused ${field} as ${refusal.code}`);
+    return answer;
+  }
+
+  async page(node, { parent, field }, range, patience) {
+    const page = `page: ${field}(${range}) { syncCursor nodes { tid content }
+      pageInfo { hasNextPage hasPreviousPage startCursor endCursor } }`;
+    const { data } = await node.ask(this.tokens.reader, parent ? `{ parent: ${parent} { ${page} } }` : `{ ${page} }`, patience);
+    if (!data) return null;
+    const { nodes, pageInfo, syncCursor } = (data.parent ?? data).page;
+    return { posts: nodes.map(toPost), syncCursor, ...pageInfo };
+  }
+
+  async wholeList(node, list) {
+    const posts = [];
+    for (let page = { hasNextPage: true, endCursor: "" }; page.hasNextPage; posts.push(...page.posts)) {
+      const range = `first: 100, after: "${page.endCursor}"`;
+      page = await until(`a page from ${node.name}`, () => this.page(node, list, range, 10_000));
+    }
+    return posts;
+  }
+
+  /** Every list, every counter, and the posts with these ids. */
+  async view(node, tids = []) {
+    const fields = [
+      'topic(id: "1") { total lastPostAt }',
+      ...AUTHORS.map((name) => `${name}: user(name: "${name}") { postCount lastPostAt }`),
+      ...tids.map((tid) => `post${tid}: post(id: "${tid}") { content unavailable author { name } }`),
+    ];
+    const ask = async () => (await node.ask(this.tokens.reader, `{ ${fields.join(" ")} }`, 10_000)).data;
+    const view = await until(`counters from ${node.name}`, ask);
+    for (const list of LISTS) view[list.name + "List"] = await this.wholeList(node, list);
+    return view;
+  }
+
+  subscribe(node, list, since, onEvent) {
+    const query = `subscription { event: ${list.stream}since: ${JSON.stringify(since)}) { type: __typename syncCursor
+      ... on PostAdded { edge { node { tid content } } } ... on PostRemoved { post { tid } } ... on FeedReset { reason } } }`;
+    return node.subscribe(this.tokens.reader, query, onEvent);
+  }
+}
+
+export const toPost = ({ tid, content }) => ({ tid: Number(tid), text: content });

@@ -1,0 +1,130 @@
+// Runs the fault suite on each database named. Start it with scripts/test-faults.
+
+import { spawnSync } from "node:child_process";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+
+import { ENVIRONMENT } from "../clients/server.mjs";
+import { counts, differences, judge } from "./checker.mjs";
+import { Community } from "./community.mjs";
+import { CLUSTER_FAULTS, SQLITE_FAULTS } from "./faults.mjs";
+import { Load } from "./load.mjs";
+import { Node } from "./node.mjs";
+import { startProxy } from "./proxy.mjs";
+import { restore } from "./restore.mjs";
+import { startDatabase, startMemcached, startSqlite } from "./storage.mjs";
+import { cleanUp, now, seeded, sleep } from "./util.mjs";
+
+const KINDS = ["postgres", "mariadb", "sqlite"];
+const USAGE = "Usage: scripts/test-faults [postgres|mariadb|sqlite]... [--seed N] [--seconds N]";
+const BINARY = resolve(process.env.TIDINGS_BIN);
+// So that fills happen all the time.
+const CRAMPED = ["--window-size", "4", "--cache-memory", "64KiB"];
+const tally = { passed: 0, failed: 0 };
+
+function options() {
+  try {
+    const options = { seed: { type: "string", default: "1" }, seconds: { type: "string" }, help: { type: "boolean", short: "h" } };
+    const { values, positionals } = parseArgs({ options, allowPositionals: true });
+    if (values.help) {
+      console.log(USAGE);
+      process.exit();
+    }
+    const wrong = positionals.find((kind) => !KINDS.includes(kind)) ?? [values.seed, values.seconds].find((text) => text && !/^\d+$/.test(text));
+    if (wrong) throw new Error(`Not understood: ${wrong}`);
+    return { kinds: positionals.length ? positionals : KINDS, seed: Number(values.seed), seconds: values.seconds && Number(values.seconds) };
+  } catch (error) {
+    console.error(`${error.message}\n${USAGE}`);
+    process.exit(2);
+  }
+}
+
+async function setUp(kind, random, seconds) {
+  if (kind === "sqlite") {
+    const database = startSqlite(BINARY, 32 + Math.ceil(seconds / 4));
+    const node = await Node.start("the node", database.binary, ["--database-url", database.url(), ...CRAMPED]);
+    const truth = async () => {
+      // One server owns the file, so a restart stands in for a second node.
+      await node.kill();
+      await node.start();
+      return community.view(node);
+    };
+    const community = await Community.create(node);
+    return { database, nodes: [node], memcacheds: [], community, truth, faults: SQLITE_FAULTS };
+  }
+  const database = await startDatabase(kind);
+  const memcacheds = [await startMemcached(), await startMemcached()];
+  const startNode = async (name, caches = []) => {
+    const proxy = await startProxy(database.port, random.fork());
+    const flags = ["--database-url", database.url(proxy.port), "--memcached", memcacheds.map(({ address }) => address).join()];
+    return Node.start(name, BINARY, [...flags, ...caches], proxy);
+  };
+  // Together, so that they race to migrate.
+  const nodes = await Promise.all([CRAMPED, CRAMPED, []].map((caches, index) => startNode(`node ${index + 1}`, caches)));
+  const community = await Community.create(nodes[0]);
+  const truth = async (tids) => {
+    const node = await Node.start("a node without memcached", BINARY, ["--database-url", database.url()]);
+    return community.view(node, tids).finally(() => node.kill());
+  };
+  return { database, nodes, memcacheds, community, truth, startNode, faults: CLUSTER_FAULTS };
+}
+
+function report(kind, check, complaints) {
+  tally[complaints.length ? "failed" : "passed"]++;
+  if (!complaints.length) return;
+  console.log(`FAILED ${kind}: ${check} (${complaints.length} complaints)`);
+  const shown = {};
+  for (const complaint of complaints) {
+    const [sort] = complaint.split(":");
+    shown[sort] = (shown[sort] ?? 0) + 1;
+    if (shown[sort] <= 3) console.log(`  ${complaint}`);
+  }
+}
+
+/** Deals the faults in seeded order, until each has had a turn and the time is up. */
+async function torment(kind, world, random, seconds) {
+  const complaints = new Map();
+  const deck = [];
+  let [dealt, hits] = [0, 0];
+  for (const end = now() + seconds * 1000; now() < end || dealt < Object.keys(world.faults).length; dealt++) {
+    await sleep(400 + random.below(400));
+    if (!deck.length) deck.push(...Object.keys(world.faults));
+    const [name] = deck.splice(random.below(deck.length), 1);
+    if (!complaints.has(name)) complaints.set(name, []);
+    await world.faults[name](world, random).catch((error) => complaints.get(name).push(error.message));
+    for (const node of world.nodes) await node.ready();
+    for (const memcached of world.memcacheds) hits = Math.max(hits, await memcached.hits());
+  }
+  for (const [name, found] of complaints) report(kind, name, found);
+  if (world.memcacheds.length) report(kind, "memcached is used", hits ? [] : ["it never had a hit"]);
+  return dealt;
+}
+
+async function run(kind, seed, seconds) {
+  const random = seeded(seed);
+  const world = await setUp(kind, random, seconds);
+  const { community, database, nodes } = world;
+  const load = new Load(community, nodes);
+  await load.start(random);
+  const began = now();
+  const faults = await torment(kind, { ...world, load }, random, seconds).finally(() => load.stop());
+  const took = Math.round((now() - began) / 1000);
+
+  const warm = await Promise.all(nodes.map((node) => community.view(node)));
+  const truth = await world.truth();
+  for (const [check, complaints] of Object.entries(judge(load, truth))) report(kind, check, complaints);
+  report(kind, "caches agree with the database", warm.flatMap((view, index) => differences(nodes[index].name, view, truth)));
+  const audit = spawnSync(BINARY, ["check", "--database-url", database.url()], { env: ENVIRONMENT, encoding: "utf8" });
+  report(kind, "tidings check", audit.status === 0 ? [] : [audit.stdout + audit.stderr]);
+  if (kind !== "sqlite") report(kind, "restore", await restore(world).catch((error) => [error.message]));
+  report(kind, "every error is UNAVAILABLE", [...load.errors, ...nodes.flatMap((node) => node.surprises)]);
+  console.log(`${kind}, seed ${seed}, ${took} s: ${faults} faults, ${counts(load).map(([what, count]) => `${count} ${what}`).join(", ")}`);
+}
+
+const { kinds, seed, seconds } = options();
+for (const kind of kinds) {
+  await run(kind, seed, seconds ?? (kind === "sqlite" ? 8 : 25)).catch((error) => report(kind, "the run", [error.stack]));
+  cleanUp();
+}
+console.log(`${tally.passed} passed, ${tally.failed} failed`);
+process.exit(tally.failed ? 1 : 0);
