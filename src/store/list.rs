@@ -1,6 +1,7 @@
 //! Reads the entries of lists, several lists to a statement, each through its own index.
 
 use entity::{mention, post, post_topic};
+use sea_orm::sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementExt};
 use sea_orm::sea_query::{
     Asterisk, Expr, ExprTrait, Func, JoinType, Order, Query, SelectStatement, UnionType,
 };
@@ -187,6 +188,8 @@ fn select_one(kind: ListId, owner: Expr, scan: Scan) -> SelectStatement {
             from_links(&mut select, mention::Entity.as_str(), mention::Column::Uid.as_str())
         }
     };
+    // Left alone, MariaDB may walk a long list from its top to reach the cursor.
+    select.force_index(index(kind), IndexHintScope::All);
     if kind != ListId::Public {
         select.and_where(owner_column.clone().eq(owner));
     }
@@ -195,6 +198,17 @@ fn select_one(kind: ListId, owner: Expr, scan: Scan) -> SelectStatement {
     select.expr_as(owner_column, "owner");
     scan.apply(&mut select, time, id);
     select
+}
+
+fn index(kind: ListId) -> &'static str {
+    match kind {
+        ListId::Authored(_) => "posts_by_author",
+        ListId::Topic(_) => "post_topics_by_topic",
+        ListId::Mentions(_) => "mentions_by_user",
+        ListId::Reposts(_) => "posts_by_source",
+        ListId::Relays(_) => "posts_by_via",
+        ListId::Public => "posts_by_time",
+    }
 }
 
 /// Tables C and D differ only in their owner's column.

@@ -75,12 +75,21 @@ impl Store {
         scan: Scan,
     ) -> Result<Vec<(SortKey, UserId)>> {
         let (table, target) = table_and_target(relation);
-        self.scan_ties(table, (USER.as_str(), user), target, scan).await
+        // One user has few enough to sort. The sum stops PostgreSQL from walking the whole table
+        // by id in the hope of meeting them early.
+        self.scan_ties(
+            table,
+            (USER.as_str(), user),
+            target,
+            Expr::col(ID).add(Expr::cust("0")),
+            scan,
+        )
+        .await
     }
 
     pub async fn followers_of(&self, user: UserId, scan: Scan) -> Result<Vec<(SortKey, UserId)>> {
         let (table, target) = table_and_target(Relation::Follow);
-        self.scan_ties(table, (target, user), USER.as_str(), scan).await
+        self.scan_ties(table, (target, user), USER.as_str(), Expr::col(ID), scan).await
     }
 
     async fn scan_ties(
@@ -88,11 +97,12 @@ impl Store {
         table: &'static str,
         (known, user): (&'static str, UserId),
         wanted: &'static str,
+        order: Expr,
         scan: Scan,
     ) -> Result<Vec<(SortKey, UserId)>> {
         let mut select = Query::select();
         select.column(ID).column(wanted).from(table).and_where(Expr::col(known).eq(user.0));
-        scan.apply_by_id(&mut select, Expr::col(ID));
+        scan.apply_by_id(&mut select, order);
         let rows = self.sql.query_all(&select).await?;
         rows.iter()
             .map(|row| {

@@ -1,0 +1,14 @@
+FROM rust:1.95-bookworm AS build
+WORKDIR /source
+COPY . .
+RUN cargo build --release --locked
+
+FROM debian:bookworm-slim
+RUN useradd --system --create-home --home-dir /data tidings
+COPY --from=build /source/target/release/tidings /usr/local/bin/
+USER tidings
+WORKDIR /data
+ENV TIDINGS_LISTEN=0.0.0.0:8000
+EXPOSE 8000
+ENTRYPOINT ["tidings"]
+CMD ["serve"]

@@ -1,0 +1,59 @@
+# Three nodes, PostgreSQL and two memcached servers, behind a load balancer on port 8000:
+#
+#   POSTGRES_PASSWORD=choose-one docker compose -f deploy/compose.yaml up --build
+name: tidings
+
+services:
+  balancer:
+    image: caddy:2
+    configs:
+      - source: caddy
+        target: /etc/caddy/Caddyfile
+    ports: ["127.0.0.1:8000:8000"]
+    depends_on: [tidings]
+
+  tidings:
+    build: ..
+    deploy:
+      replicas: 3
+    restart: unless-stopped
+    stop_grace_period: 30s
+    environment:
+      TIDINGS_DATABASE_URL: postgres://tidings:${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}@database/tidings
+      TIDINGS_MEMCACHED: cache1:11211,cache2:11211
+      TIDINGS_TRUSTED_PROXIES: 172.16.0.0/12,192.168.0.0/16
+    depends_on:
+      database:
+        condition: service_healthy
+
+  database:
+    image: postgres:17
+    environment:
+      POSTGRES_USER: tidings
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
+    volumes: ["data:/var/lib/postgresql/data"]
+    healthcheck:
+      test: pg_isready --host 127.0.0.1 --username tidings
+      interval: 2s
+      retries: 30
+
+  cache1: &memcached
+    image: memcached:1.6
+    command: --memory-limit=512
+  cache2: *memcached
+
+configs:
+  caddy:
+    content: |
+      :8000 {
+        reverse_proxy {
+          dynamic a tidings 8000
+          lb_try_duration 5s
+          transport http {
+            keepalive 20s
+          }
+        }
+      }
+
+volumes:
+  data:
