@@ -6,14 +6,17 @@
 
 mod support;
 
+mod account_deletion;
 mod accounts;
 mod admission;
 mod bad_input;
+mod blocks;
 mod caches;
 mod check;
 mod cli;
 mod cluster;
 mod concurrency;
+mod credentials;
 mod demo;
 mod durability;
 mod execution;
@@ -21,10 +24,13 @@ mod follows;
 mod health;
 mod http;
 mod idempotency;
+mod identity_provider;
 mod import;
 mod model;
+mod moderation;
 mod new_posts;
 mod paging;
+mod permissions;
 mod posts;
 mod rate_limits;
 mod reposts;

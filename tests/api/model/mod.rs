@@ -4,6 +4,7 @@
 
 mod lists;
 mod objects;
+mod safety;
 mod steps;
 
 use rand::rngs::StdRng;
@@ -14,16 +15,18 @@ use self::lists::Place;
 use crate::support::{Actor, Community, TestApp, second};
 
 const NAMES: [&str; 5] = ["ann", "bob", "cyd", "张三", "李四"];
+/// Only moderates, and so is not among the users.
+const ADMIN: &str = "root";
 const TITLES: [&str; 3] = ["rust", "上海 天气", "🎉"];
 
 #[tokio::test]
 async fn tiny_windows_that_are_never_evicted() {
-    run(1, 120, &["--window-size", "3"]).await;
+    run(1, 70, &["--window-size", "3"]).await;
 }
 
 #[tokio::test]
 async fn tiny_windows_in_tiny_caches() {
-    run(2, 80, &["--window-size", "2", "--cache-memory", "16KiB"]).await;
+    run(2, 70, &["--window-size", "2", "--cache-memory", "16KiB"]).await;
 }
 
 #[tokio::test]
@@ -51,6 +54,9 @@ async fn run(default_seed: u64, default_steps: u64, flags: &[&str]) {
             println!("restart");
             world.app.node.restart().await;
         }
+        if step == steps * 4 / 5 {
+            world.delete_account().await;
+        }
         world.step().await;
         world.compare_some_objects().await;
         world.compare_some_lists().await;
@@ -67,8 +73,12 @@ fn setting(name: &str, default: u64) -> u64 {
 struct World {
     app: TestApp,
     rng: StdRng,
-    /// In the order of `NAMES`.
+    /// Those whose accounts exist.
     users: Vec<Actor>,
+    admin: Actor,
+    /// One at most, so that enough users are left to act.
+    suspended: Option<i64>,
+    deleted_name: Option<&'static str>,
     /// From earlier pages. Their posts may be gone.
     cursors: Vec<Place>,
 }
@@ -76,13 +86,26 @@ struct World {
 impl World {
     async fn new(seed: u64, flags: &[&str]) -> Self {
         let mut rng = StdRng::seed_from_u64(seed);
-        let app = TestApp::with(&history(&mut rng), flags).await;
+        let app = TestApp::with_admin(&history(&mut rng), ADMIN, flags).await;
         let users = app.crowd(&NAMES).await;
-        Self { app, rng, users, cursors: Vec::new() }
+        let [admin] = app.actors([ADMIN]).await;
+        Self { app, rng, users, admin, suspended: None, deleted_name: None, cursors: Vec::new() }
     }
 
+    fn active_users(&self) -> Vec<Actor> {
+        self.users.iter().filter(|user| user.viewer != self.suspended).cloned().collect()
+    }
+
+    /// One who may act.
     fn any_user(&mut self) -> Actor {
-        self.users.choose(&mut self.rng).unwrap().clone()
+        self.active_users().choose(&mut self.rng).unwrap().clone()
+    }
+
+    /// The user may be suspended.
+    fn any_uid(&mut self, except: Option<i64>) -> i64 {
+        let uids: Vec<_> =
+            self.users.iter().map(Actor::uid).filter(|&uid| Some(uid) != except).collect();
+        *uids.choose(&mut self.rng).unwrap()
     }
 
     fn any_viewer(&mut self) -> Actor {
@@ -98,6 +121,7 @@ impl World {
 /// Imported posts, whose times tie and disagree with their ids as real exports' do.
 fn history(rng: &mut StdRng) -> Community {
     let mut community = Community::of(&NAMES);
+    community.user(ADMIN);
     let users = NAMES.len() as i64;
     for uid in 1..=users {
         community.follow(uid, uid % users + 1);

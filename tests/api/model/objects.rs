@@ -7,14 +7,14 @@ use crate::support::{Actor, List, PostKey, rfc3339};
 
 impl World {
     pub async fn compare_some_objects(&mut self) {
-        let (viewer, uid, tid) = (self.any_viewer(), self.any_user().uid(), self.any_post().await);
+        let (viewer, uid, tid) = (self.any_viewer(), self.any_uid(None), self.any_post().await);
         self.compare_user(&viewer, uid).await;
         self.compare_post(&viewer, tid).await;
         self.compare_topics(&viewer).await;
     }
 
     pub async fn compare_all_objects(&mut self) {
-        for viewer in &self.users {
+        for viewer in &self.active_users() {
             for user in &self.users {
                 self.compare_user(viewer, user.uid()).await;
             }
@@ -28,15 +28,20 @@ impl World {
 
     async fn compare_user(&self, viewer: &Actor, uid: i64) {
         let db = &self.app.db;
-        let posts = db.feed(List::Authored(uid), None).await;
+        let posts = db.counted(List::Authored(uid)).await;
         let following = db
             .ints(&format!("SELECT follow_uid FROM follows WHERE uid = {uid} ORDER BY id DESC"))
             .await;
         let followers = db
             .ints(&format!("SELECT uid FROM follows WHERE follow_uid = {uid} ORDER BY id DESC"))
             .await;
+        let me = viewer.viewer.unwrap_or(0);
+        let viewer_has = async |table: &str| {
+            db.count(&format!("{table} WHERE uid = {me} AND target_uid = {uid}")).await == 1
+        };
+        let (blocks, mutes) = (viewer_has("blocks").await, viewer_has("mutes").await);
         let fields = "postCount lastPostAt followingCount followerCount viewerFollows followsViewer
-            following { nodes { uid } } followers { nodes { uid } }";
+            viewerBlocks viewerMutes isSuspended following { nodes { uid } } followers { nodes { uid } }";
         let expected = json!({
             "postCount": posts.len(),
             "lastPostAt": last_post_at(&posts),
@@ -44,6 +49,9 @@ impl World {
             "followerCount": followers.len(),
             "viewerFollows": viewer.viewer.is_some_and(|viewer| followers.contains(&viewer)),
             "followsViewer": viewer.viewer.is_some_and(|viewer| following.contains(&viewer)),
+            "viewerBlocks": blocks,
+            "viewerMutes": mutes,
+            "isSuspended": self.suspended == Some(uid),
             "following": { "nodes": objects("uid", &following) },
             "followers": { "nodes": objects("uid", &followers) },
         });
@@ -76,20 +84,26 @@ impl World {
         let sql = format!("SELECT uid, content, timeline, state FROM posts WHERE tid = {tid}");
         let (uid, content, timeline, state): (i64, String, i64, i16) =
             db.rows(&sql).await[0].try_get_many_by_index().unwrap();
+        let unavailable = match state {
+            0 if self.suspended != Some(uid) => None,
+            1 => Some("DELETED"),
+            _ => Some("HIDDEN"),
+        };
+        let content = if unavailable.is_some() && state == 0 { String::new() } else { content };
         json!({
             "tid": tid.to_string(),
-            "unavailable": (state != 0).then_some("DELETED"),
+            "unavailable": unavailable,
             "content": content,
             "createdAt": rfc3339(timeline),
-            "author": (state == 0).then(|| json!({ "uid": uid.to_string() })),
-            "repostCount": db.tids(List::Reposts(tid)).await.len(),
+            "author": unavailable.is_none().then(|| json!({ "uid": uid.to_string() })),
+            "repostCount": db.counted(List::Reposts(tid)).await.len(),
         })
     }
 
     async fn compare_topics(&self, viewer: &Actor) {
         let mut topics = Vec::new();
         for kid in self.app.db.ints("SELECT kid FROM topics").await {
-            let posts = self.app.db.feed(List::Topic(kid), None).await;
+            let posts = self.app.db.counted(List::Topic(kid)).await;
             if let Some(&(newest, _)) = posts.first() {
                 topics.push((newest, kid, posts.len()));
             }

@@ -12,11 +12,15 @@ const ALL_POSTS: &str = "SELECT tid FROM posts ORDER BY tid";
 impl World {
     pub async fn step(&mut self) {
         match self.rng.random_range(0..100) {
-            0..30 => self.post().await,
-            30..52 => self.repost().await,
-            52..74 => self.delete().await,
-            74..89 => self.set_follow(true).await,
-            _ => self.set_follow(false).await,
+            0..24 => self.post().await,
+            24..44 => self.repost().await,
+            44..57 => self.delete().await,
+            57..69 => self.set_follow(true).await,
+            69..75 => self.set_follow(false).await,
+            75..83 => self.toggle_hiding("block").await,
+            83..91 => self.toggle_hiding("mute").await,
+            91..97 => self.toggle_suspension().await,
+            _ => self.remove_post().await,
         }
     }
 
@@ -25,7 +29,7 @@ impl World {
         self.any_of(if recent { RECENT_POSTS } else { ALL_POSTS }).await
     }
 
-    async fn post(&mut self) {
+    pub async fn post(&mut self) {
         let (author, draft) = (self.any_user(), Draft::random(&mut self.rng));
         let tid = author.post(&draft.text).await;
         println!("user {} posts {tid}: {}", author.uid(), draft.text);
@@ -37,10 +41,9 @@ impl World {
         let target = self.any_post().await;
         let (_, source, _) = self.stored(target).await;
         let original = source.unwrap_or(target);
-        let gone = format!("posts WHERE tid IN ({target}, {original}) AND state <> 0");
-        if self.app.db.count(&gone).await > 0 {
+        if let Some(code) = self.obstacle_to_repost(author.uid(), target, original).await {
             println!("user {} cannot repost {target}", author.uid());
-            author.try_repost(target, &draft.text).await.refused("NOT_FOUND");
+            author.try_repost(target, &draft.text).await.refused(code);
             return;
         }
         let tid = author.repost(target, &draft.text).await;
@@ -48,12 +51,38 @@ impl World {
         self.expect_stored(tid, &author, &draft, (Some(original), source.map(|_| target))).await;
     }
 
+    async fn obstacle_to_repost(
+        &self,
+        uid: i64,
+        target: i64,
+        original: i64,
+    ) -> Option<&'static str> {
+        if self.is_gone(target).await {
+            return Some("NOT_FOUND");
+        }
+        for tid in [target, original] {
+            if self.has_block(uid, self.stored(tid).await.0).await {
+                return Some("NOT_ALLOWED");
+            }
+        }
+        self.is_gone(original).await.then_some("NOT_FOUND")
+    }
+
+    async fn is_gone(&self, tid: i64) -> bool {
+        let shown =
+            format!("posts JOIN users USING (uid) WHERE tid = {tid} AND state = 0 AND status = 0");
+        self.app.db.count(&shown).await == 0
+    }
+
     /// The post may be deleted already.
     async fn delete(&mut self) {
         let tid = self.any_post().await;
         let (uid, ..) = self.stored(tid).await;
+        let Some(author) = self.active_users().into_iter().find(|user| user.uid() == uid) else {
+            return;
+        };
         println!("user {uid} deletes {tid}");
-        self.users.iter().find(|user| user.uid() == uid).unwrap().delete(tid).await;
+        author.delete(tid).await;
         let erased = format!("posts WHERE tid = {tid} AND state <> 0 AND content = ''");
         assert_eq!(self.app.db.count(&erased).await, 1);
     }
@@ -62,16 +91,18 @@ impl World {
     async fn set_follow(&mut self, follows: bool) {
         let user = self.any_user();
         let uid = user.uid();
-        let target =
-            self.any_of(&format!("SELECT uid FROM users WHERE uid <> {uid} ORDER BY uid")).await;
+        let target = self.any_uid(Some(uid));
+        let blocked = self.has_block(uid, target).await;
         println!("user {uid} follows {target}: {follows}");
-        if follows {
+        if follows && blocked {
+            user.try_follow(target).await.refused("NOT_ALLOWED");
+        } else if follows {
             user.follow(target).await;
         } else {
             user.unfollow(target).await;
         }
         let rows = format!("follows WHERE uid = {uid} AND follow_uid = {target}");
-        assert_eq!(self.app.db.count(&rows).await, i64::from(follows));
+        assert_eq!(self.app.db.count(&rows).await, i64::from(follows && !blocked));
     }
 
     /// A post's `uid`, `src_tid` and `via_tid`.
@@ -92,7 +123,9 @@ impl World {
             format!("SELECT title FROM topics JOIN post_topics USING (kid) WHERE tid = {tid}");
         assert_eq!(self.sorted_texts(&titles).await, sorted(&draft.titles));
         let names = format!("SELECT name FROM users JOIN mentions USING (uid) WHERE tid = {tid}");
-        assert_eq!(self.sorted_texts(&names).await, sorted(&draft.names));
+        let mut known = draft.names.clone();
+        known.retain(|&name| Some(name) != self.deleted_name);
+        assert_eq!(self.sorted_texts(&names).await, sorted(&known));
     }
 
     async fn sorted_texts(&self, sql: &str) -> Vec<String> {

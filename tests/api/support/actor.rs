@@ -78,11 +78,33 @@ impl Actor {
     }
 
     pub async fn try_follow(&self, uid: i64) -> Payload {
-        self.mutate("followUser", json!({ "userId": uid.to_string() }), "").await
+        self.try_on_user("followUser", uid).await
     }
 
     pub async fn try_unfollow(&self, uid: i64) -> Payload {
-        self.mutate("unfollowUser", json!({ "userId": uid.to_string() }), "").await
+        self.try_on_user("unfollowUser", uid).await
+    }
+
+    /// Runs a mutation whose input is one user, such as `blockUser`.
+    pub async fn try_on_user(&self, mutation: &str, uid: i64) -> Payload {
+        self.mutate(mutation, json!({ "userId": uid.to_string() }), "").await
+    }
+
+    pub async fn on_user(&self, mutation: &str, uid: i64) {
+        self.try_on_user(mutation, uid).await.accepted();
+    }
+
+    pub async fn remove_post(&self, tid: i64) {
+        self.mutate("removePost", json!({ "postId": tid.to_string() }), "").await.accepted();
+    }
+
+    pub async fn try_login(&self, name: &str, password: &str) -> Payload {
+        self.mutate("login", json!({ "name": name, "password": password }), "token").await
+    }
+
+    /// Expects the server to refuse this actor's token.
+    pub async fn assert_locked_out(&self, code: &str) {
+        self.send("{ viewer { id } }").await.fails_with(code);
     }
 
     pub async fn post(&self, content: &str) -> i64 {

@@ -33,6 +33,13 @@ impl TestApp {
         (app, actors)
     }
 
+    /// Grants the role before the node starts, so that no test waits for the node to hear of it.
+    pub async fn with_admin(community: &Community, admin: &str, flags: &[&str]) -> Self {
+        let db = TestDatabase::with(community).await;
+        db.run(&["admin", "grant", admin]).await.succeeds();
+        Self::on(db, flags).await
+    }
+
     pub async fn on(db: TestDatabase, flags: &[&str]) -> Self {
         Self { node: Node::start(&db, flags).await, db }
     }

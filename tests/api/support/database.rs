@@ -13,12 +13,17 @@ use super::{Community, Process, tidings};
 const SERVER_VARIABLE: &str = "TIDINGS_TEST_DATABASE_URL";
 
 /// Every table that holds what people made, as opposed to the log of it.
-const CONTENT_TABLES: [&str; 9] = [
+const CONTENT_TABLES: [&str; 14] = [
     "posts",
     "topics",
     "post_topics",
     "mentions",
     "follows",
+    "blocks",
+    "mutes",
+    "reports",
+    "moderation_actions",
+    "identities",
     "users",
     "passwords",
     "tokens",
@@ -65,6 +70,11 @@ impl TestDatabase {
     /// Runs a subcommand on this database.
     pub async fn run(&self, args: &[&str]) -> Outcome {
         Process::run(tidings(args).args(["--database-url", &self.url])).await
+    }
+
+    pub async fn set_password(&self, name: &str, password: &str) -> Outcome {
+        let mut command = tidings(&["password", "set", name, "--database-url", &self.url]);
+        Process::reading(&mut command, &format!("{password}\n")).finish().await
     }
 
     pub async fn import(&self, community: &Community) -> Outcome {

@@ -11,6 +11,7 @@ mod oracle;
 mod process;
 mod response;
 mod socket;
+mod stream;
 mod wait;
 mod wire;
 
@@ -24,5 +25,6 @@ pub use oracle::PostKey;
 pub use process::{Process, tidings};
 pub use response::{Payload, Response, number, numbers};
 pub use socket::Socket;
+pub use stream::{Event, Stream};
 pub use wait::eventually;
 pub use wire::{answer, get_path, persisted, turned_away};

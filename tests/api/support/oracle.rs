@@ -1,6 +1,6 @@
 //! What each list holds, in plain SQL that trusts no stored counter or repeated column.
 
-use super::{Feed, List, TestDatabase};
+use super::{Feed, List, TestDatabase, eventually};
 
 /// A post's place in every list: `(timeline, tid)`.
 pub type PostKey = (i64, i64);
@@ -8,7 +8,25 @@ pub type PostKey = (i64, i64);
 impl TestDatabase {
     /// The whole feed as `viewer` should see it, newest first.
     pub async fn feed(&self, feed: impl Into<Feed>, viewer: Option<i64>) -> Vec<PostKey> {
-        let feed = feed.into();
+        let mut seen = "uid IN (SELECT u.uid FROM users u WHERE u.status = 0)".to_owned();
+        if let Some(viewer) = viewer {
+            for table in ["blocks", "mutes"] {
+                let hidden = format!("(SELECT h.target_uid FROM {table} h WHERE h.uid = {viewer})");
+                seen += &format!(
+                    " AND uid NOT IN {hidden} AND (src_tid IS NULL
+                        OR src_tid NOT IN (SELECT s.tid FROM posts s WHERE s.uid IN {hidden}))"
+                );
+            }
+        }
+        self.feed_where(feed.into(), viewer, &seen).await
+    }
+
+    /// What a list's stored counters cover, which no block, mute or suspension changes.
+    pub async fn counted(&self, list: List) -> Vec<PostKey> {
+        self.feed_where(list.into(), None, "1 = 1").await
+    }
+
+    async fn feed_where(&self, feed: Feed, viewer: Option<i64>, seen: &str) -> Vec<PostKey> {
         let (mut condition, own) = match feed.list {
             List::Public => ("1 = 1".to_owned(), None),
             List::Home(uid) => (
@@ -32,7 +50,7 @@ impl TestDatabase {
         if let (false, Some(uid)) = (feed.include_own, own) {
             condition += &format!(" AND uid <> {uid}");
         }
-        self.post_keys(&format!("state = 0 AND {condition}")).await
+        self.post_keys(&format!("state = 0 AND {condition} AND {seen}")).await
     }
 
     /// The ids in a feed, for an anonymous viewer.
@@ -51,6 +69,14 @@ impl TestDatabase {
 
     pub async fn kid(&self, title: &str) -> i64 {
         self.int(&format!("SELECT kid FROM topics WHERE title = '{title}'")).await
+    }
+
+    pub async fn wait_until_erased(&self, uid: i64) {
+        eventually("the account is erased", async || self.is_erased(uid).await).await;
+    }
+
+    pub async fn is_erased(&self, uid: i64) -> bool {
+        self.count(&format!("users WHERE uid = {uid} AND status = 3")).await == 1
     }
 
     /// Expects `tidings check` to find nothing wrong.

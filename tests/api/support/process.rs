@@ -1,7 +1,7 @@
 //! Runs the binary under test.
 
 use std::fs::{self, File};
-use std::process::{Child, Command, ExitStatus, Stdio};
+use std::process::{Child, Command, ExitStatus};
 
 use tempfile::TempDir;
 
@@ -28,10 +28,16 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(command: &mut Command) -> Self {
+        Self::reading(command, "")
+    }
+
+    /// Spawns with this text as standard input.
+    pub fn reading(command: &mut Command, input: &str) -> Self {
         let folder = TempDir::new().unwrap();
+        fs::write(folder.path().join("stdin"), input).unwrap();
         let child = command
             .current_dir(&folder)
-            .stdin(Stdio::null())
+            .stdin(File::open(folder.path().join("stdin")).unwrap())
             .stdout(File::create(folder.path().join("stdout")).unwrap())
             .stderr(File::create(folder.path().join("stderr")).unwrap())
             .spawn()

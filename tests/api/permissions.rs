@@ -1,0 +1,191 @@
+//! Who may run each mutation and read each restricted field.
+
+use std::collections::BTreeSet;
+
+use futures_util::future::join_all;
+use serde_json::{Value, json};
+
+use crate::support::{Actor, Community, Response, TestApp, TestDatabase, second};
+
+/// The table's columns. The owner has blocked `blocked`, and only the owner has a password.
+const ROLES: [&str; 6] = ["anonymous", "owner", "stranger", "blocked", "suspended", "admin"];
+const PASSWORD: &str = TestApp::PASSWORD;
+
+/// An outcome for each of `ROLES`.
+type Outcomes = [&'static str; 6];
+
+const OK: &str = "ok";
+const NO_TOKEN: &str = "error UNAUTHENTICATED";
+const FORBIDDEN: &str = "error FORBIDDEN";
+const REFUSED: &str = "userError NOT_ALLOWED";
+const UNKNOWN: &str = "userError NOT_FOUND";
+const WRONG: &str = "userError WRONG_CREDENTIALS";
+
+const ANYONE: Outcomes = [OK, OK, OK, OK, FORBIDDEN, OK];
+const USERS: Outcomes = [NO_TOKEN, OK, OK, OK, FORBIDDEN, OK];
+const UNBLOCKED: Outcomes = [NO_TOKEN, OK, OK, REFUSED, FORBIDDEN, OK];
+const OTHERS: Outcomes = [NO_TOKEN, REFUSED, OK, OK, FORBIDDEN, OK];
+const ADMINS: Outcomes = [NO_TOKEN, FORBIDDEN, FORBIDDEN, FORBIDDEN, FORBIDDEN, OK];
+
+const fn owner_or(refusal: &'static str) -> Outcomes {
+    [NO_TOKEN, OK, refusal, refusal, FORBIDDEN, refusal]
+}
+
+/// A mutation and its input, or `Type.field` and a query for it.
+///
+/// Each role has a server of its own and runs the rows in order, so destructive rows come last.
+/// User 1, posts 1 to 3 and `$TOKEN` are the owner's; `$REPORT` is about the owner.
+#[rustfmt::skip]
+const TABLE: &[(&str, &str, Outcomes)] = &[
+    ("User.blockedUsers", r#"user(id: "1") { blockedUsers { nodes { id } } }"#, owner_or(FORBIDDEN)),
+    ("User.mutedUsers", r#"user(id: "1") { mutedUsers { nodes { id } } }"#, owner_or(FORBIDDEN)),
+    ("User.tokens", r#"user(id: "1") { tokens { nodes { id } } }"#, owner_or(FORBIDDEN)),
+    ("Query.reports", "reports { nodes { id } }", ADMINS),
+    ("Query.moderationLog", "moderationLog { nodes { kind } }", ADMINS),
+
+    ("register", r#"name: "newcomer", password: $PASSWORD"#, ANYONE),
+    ("login", r#"name: "owner", password: $PASSWORD"#, ANYONE),
+    ("updateProfile", r#"bio: "hello""#, USERS),
+    ("createPost", r#"content: "hello""#, USERS),
+    ("repost", r#"postId: "1""#, UNBLOCKED),
+    ("followUser", r#"userId: "1""#, [NO_TOKEN, REFUSED, OK, REFUSED, FORBIDDEN, OK]),
+    ("unfollowUser", r#"userId: "1""#, USERS),
+    ("blockUser", r#"userId: "1""#, OTHERS),
+    ("unblockUser", r#"userId: "1""#, USERS),
+    ("muteUser", r#"userId: "1""#, OTHERS),
+    ("unmuteUser", r#"userId: "1""#, USERS),
+    ("reportPost", r#"postId: "1", reason: "spam""#, OTHERS),
+    ("reportUser", r#"userId: "1", reason: "spam""#, OTHERS),
+
+    ("deletePost", r#"postId: "2""#, owner_or(REFUSED)),
+    ("resolveReport", "reportId: $REPORT", ADMINS),
+    ("removePost", r#"postId: "3""#, ADMINS),
+    ("suspendUser", r#"userId: "1""#, ADMINS),
+    ("restoreUser", r#"userId: "1""#, ADMINS),
+    ("revokeToken", "tokenId: $TOKEN", owner_or(UNKNOWN)),
+    ("changePassword", "currentPassword: $PASSWORD, newPassword: $PASSWORD", owner_or(WRONG)),
+    ("logout", "", USERS),
+    ("deleteAccount", "password: $PASSWORD", USERS),
+];
+
+#[tokio::test]
+async fn every_role_gets_the_outcome_in_the_table() {
+    let surprises = join_all((0..ROLES.len()).map(try_column)).await.concat();
+    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+}
+
+#[tokio::test]
+async fn the_table_has_every_mutation_and_restricted_field() {
+    let app = TestApp::empty(&[]).await;
+    let query =
+        "{ __schema { types { name fields(includeDeprecated: true) { name description } } } }";
+    let schema = app.anonymous().query(query).await;
+
+    let mut guarded = BTreeSet::new();
+    for parent in schema["__schema"]["types"].as_array().unwrap() {
+        for field in parent["fields"].as_array().into_iter().flatten() {
+            let (name, description) = (text(&field["name"]), text(&field["description"]));
+            if parent["name"] == "Mutation" {
+                guarded.insert(name.to_owned());
+            } else if description.starts_with("Private:") || description.starts_with("For admins:")
+            {
+                guarded.insert(format!("{}.{name}", text(&parent["name"])));
+            }
+        }
+    }
+    let listed: BTreeSet<_> = TABLE.iter().map(|row| row.0.to_owned()).collect();
+    let odd: Vec<_> = guarded.symmetric_difference(&listed).collect();
+    assert!(odd.is_empty(), "in only one of the schema and the table: {odd:?}");
+}
+
+/// Returns a line for each outcome that differs from the table's.
+async fn try_column(column: usize) -> Vec<String> {
+    let role = ROLES[column];
+    let (app, placeholders) = scene().await;
+    let mut actor = sign_in(&app, role).await;
+    let mut surprises = Vec::new();
+    for &(name, body, outcomes) in TABLE {
+        let mut operation = match body {
+            _ if name.contains('.') => format!("{{ {body} }}"),
+            "" => format!("mutation {{ {name} {{ userErrors {{ code }} }} }}"),
+            _ => format!("mutation {{ {name}(input: {{ {body} }}) {{ userErrors {{ code }} }} }}"),
+        };
+        for (placeholder, value) in &placeholders {
+            operation = operation.replace(placeholder, &value.to_string());
+        }
+        let expected = outcomes[column];
+        let before = if expected == OK { None } else { Some(app.db.dump().await) };
+        let response = actor.send(&operation).await;
+        if outcome(name, &response) != expected {
+            surprises.push(format!("{name} as {role}: expected {expected}, got {}", response.0));
+        }
+        if let Some(before) = before
+            && app.db.dump().await != before
+        {
+            surprises.push(format!("{name} as {role} changed the database"));
+        }
+        if name == "logout" {
+            actor = sign_in(&app, role).await;
+        }
+    }
+    surprises
+}
+
+async fn scene() -> (TestApp, [(&'static str, Value); 3]) {
+    let mut community = Community::of(&ROLES[1..]);
+    for n in 1..=3 {
+        community.post(1, "the owner's", second(n));
+    }
+    let db = TestDatabase::with(&community).await;
+    db.run(&["admin", "grant", "admin"]).await.succeeds();
+    db.set_password("owner", PASSWORD).await.succeeds();
+    let app = TestApp::on(db, &[]).await;
+
+    let [owner, blocked, suspended, admin] =
+        app.actors(["owner", "blocked", "suspended", "admin"]).await;
+    owner.on_user("blockUser", blocked.uid()).await;
+    admin.on_user("suspendUser", suspended.uid()).await;
+    admin.mutate("reportUser", json!({ "userId": "1", "reason": "rude" }), "").await.accepted();
+    let reports = admin.query("{ reports { nodes { id } } }").await;
+    let tokens = owner.fetch("user", 1, "tokens { nodes { id } }").await;
+    let placeholders = [
+        ("$PASSWORD", json!(PASSWORD)),
+        ("$REPORT", reports["reports"]["nodes"][0]["id"].clone()),
+        ("$TOKEN", tokens["tokens"]["nodes"][0]["id"].clone()),
+    ];
+    (app, placeholders)
+}
+
+async fn sign_in(app: &TestApp, role: &str) -> Actor {
+    if role == "anonymous" { app.anonymous() } else { app.crowd(&[role]).await.remove(0) }
+}
+
+fn outcome(name: &str, Response(body): &Response) -> String {
+    let field = name.rsplit('.').next().unwrap();
+    let value = find(&body["data"], field).unwrap_or(&Value::Null);
+    match (
+        body["errors"][0]["extensions"]["code"].as_str(),
+        value["userErrors"][0]["code"].as_str(),
+    ) {
+        (Some(code), _) if value.is_null() => format!("error {code}"),
+        (Some(_), _) => "an error beside a value".into(),
+        (None, Some(code)) => format!("userError {code}"),
+        (None, None) if value.is_null() => "null".into(),
+        (None, None) => OK.into(),
+    }
+}
+
+/// The value of the first field with this name, at any depth.
+fn find<'a>(data: &'a Value, field: &str) -> Option<&'a Value> {
+    match data {
+        Value::Object(fields) => {
+            fields.get(field).or_else(|| fields.values().find_map(|inner| find(inner, field)))
+        }
+        Value::Array(items) => items.iter().find_map(|item| find(item, field)),
+        _ => None,
+    }
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
