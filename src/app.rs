@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 
-use crate::auth::Passwords;
+use crate::auth::{Passwords, Provider};
 use crate::cache::Caches;
 use crate::changelog::Log;
-use crate::config::{CacheConfig, DatabaseConfig, Policy};
+use crate::config::{CacheConfig, DatabaseConfig, Policy, ProviderConfig};
 use crate::loader::{Backing, Loaders, Memcached, SharedTier};
 use crate::service::Services;
 use crate::store::{Database, DatabaseUrl};
@@ -51,6 +51,7 @@ impl Core {
         &self,
         policy: Policy,
         cache: &CacheConfig,
+        provider: ProviderConfig,
     ) -> anyhow::Result<Arc<Services>> {
         let database_id = self.database.reads.head().await?.database_id;
         let shared = self.caches.history.clone().map(|history| {
@@ -72,25 +73,24 @@ impl Core {
                 &self.caches,
             ),
             passwords: Passwords::default(),
+            provider: Provider::start(provider)?,
             policy,
         }))
-    }
-
-    /// Deletes expired rows for as long as the server runs. Every node does, harmlessly.
-    pub fn keep_tidy(&self, log_retention: Duration) {
-        let writer = self.writer.clone();
-        tokio::spawn(async move {
-            loop {
-                tokio::time::sleep(log_retention.min(SWEEP_INTERVAL)).await;
-                if let Err(error) = writer.repeat(Sweep { log_retention }).await {
-                    tracing::warn!(error = error.detail(), "cannot delete expired rows");
-                }
-            }
-        });
     }
 
     pub async fn close(self) {
         self.log.stop();
         self.database.close().await;
+    }
+}
+
+/// Deletes expired rows and finishes abandoned deletions. Every node does, harmlessly.
+pub async fn keep_tidy(services: Arc<Services>, log_retention: Duration) {
+    loop {
+        tokio::time::sleep(log_retention.min(SWEEP_INTERVAL)).await;
+        let swept = services.writer.repeat(Sweep { log_retention }).await;
+        if let Err(error) = swept.and(services.resume_purges().await) {
+            tracing::warn!(error = error.detail(), "cannot tidy the database");
+        }
     }
 }

@@ -62,8 +62,34 @@ pub struct Policy {
     /// The longest post, in grapheme clusters
     #[arg(long, env = "TIDINGS_MAX_POST_LENGTH", default_value = "5000", value_name = "N", value_parser = count(1..=65_536))]
     pub max_post_length: usize,
+    /// Whether anyone may register; the identity provider's users get in either way
+    #[arg(long, env = "TIDINGS_REGISTRATION", default_value = "open", value_name = "open|closed", value_parser = ["open", "closed"], hide_possible_values = true)]
+    registration: String,
     #[command(flatten)]
     pub tokens: TokenConfig,
+}
+
+impl Policy {
+    pub fn registration_is_open(&self) -> bool {
+        self.registration == "open"
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Identity provider")]
+pub struct ProviderConfig {
+    /// Accept JWTs that are signed by the keys at this address
+    #[arg(long, env = "TIDINGS_JWKS_URL", value_name = "URL", value_parser = secure_url, requires_all = ["jwt_issuer", "jwt_audience"])]
+    pub jwks_url: Option<url::Url>,
+    /// The `iss` that a JWT must have
+    #[arg(long, env = "TIDINGS_JWT_ISSUER", value_name = "ISSUER", requires = "jwks_url")]
+    pub jwt_issuer: Option<String>,
+    /// The `aud` that a JWT must have
+    #[arg(long, env = "TIDINGS_JWT_AUDIENCE", value_name = "AUDIENCE", requires = "jwks_url")]
+    pub jwt_audience: Option<String>,
+    /// How often the keys are fetched again; a JWT with an unknown key fetches them at once
+    #[arg(long, env = "TIDINGS_JWKS_REFRESH", default_value = "5m", value_name = "TIME", value_parser = duration)]
+    pub jwks_refresh: Duration,
 }
 
 #[derive(Args, Clone)]
@@ -134,7 +160,7 @@ pub struct RateConfig {
     /// Mutations a minute by one user
     #[arg(long, env = "TIDINGS_RATE_WRITES", default_value = "120", value_name = "N")]
     pub rate_writes: NonZeroU32,
-    /// Logins and registrations a minute from one address
+    /// Logins, registrations and other password checks a minute from one address
     #[arg(long, env = "TIDINGS_RATE_SIGN_INS", default_value = "10", value_name = "N")]
     pub rate_sign_ins: NonZeroU32,
 }
@@ -169,6 +195,22 @@ fn duration(text: &str) -> Result<Duration, String> {
             Err("it must be above zero and under 100 years".into())
         }
         parsed => parsed.map_err(|error| format!("{error}; write it as 500ms, 30s, 12h or 7d")),
+    }
+}
+
+/// Whoever could tamper with the keys could sign in as anyone.
+fn secure_url(text: &str) -> Result<url::Url, String> {
+    let url = url::Url::parse(text).map_err(|error| error.to_string())?;
+    let is_safe = url.scheme() == "https" || (url.scheme() == "http" && is_loopback(&url));
+    if is_safe { Ok(url) } else { Err("it must be https, unless it is on this machine".into()) }
+}
+
+pub fn is_loopback(url: &url::Url) -> bool {
+    match url.host() {
+        Some(url::Host::Domain(name)) => name == "localhost",
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
     }
 }
 

@@ -1,4 +1,4 @@
-//! The change log: a row for each committed batch. It holds ids and numbers, never text.
+//! The change log: a row for each committed batch. It never holds the text of a post.
 
 use sea_orm::entity::prelude::*;
 

@@ -2,15 +2,20 @@
 //!
 //! This crate serves the `tidings` binary and is not a stable interface of its own.
 
+pub mod block;
 pub mod change;
 pub mod follow;
 pub mod head;
 pub mod idempotency_key;
+pub mod identity;
 pub mod mention;
+pub mod moderation_action;
+pub mod mute;
 pub mod password;
 pub mod post;
 pub mod post_topic;
 pub mod removal;
+pub mod report;
 pub mod token;
 pub mod topic;
 pub mod user;

@@ -12,14 +12,23 @@ pub struct Model {
     pub name_key: Vec<u8>,
     pub display_name: String,
     pub bio: String,
+    /// Empty if there is none.
+    pub avatar_url: String,
+    /// 1 for an admin.
+    pub role: i16,
+    /// 0 active, 1 suspended, 2 being deleted, 3 deleted.
+    pub status: i16,
+    /// For a deleted account, of which nothing else is kept, the time of its deletion.
     pub created_at: i64,
     pub last_post_timeline: Option<i64>,
     pub last_post_tid: Option<i64>,
     pub post_count: i64,
     pub following_count: i64,
     pub follower_count: i64,
-    /// The log position at which this user last changed whose posts they see.
-    pub sources_position: i64,
+    /// The log position at which this user last followed or unfollowed.
+    pub follows_position: i64,
+    /// The same for blocks and mutes.
+    pub hiding_position: i64,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

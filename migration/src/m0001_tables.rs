@@ -5,7 +5,14 @@ use sea_orm_migration::prelude::*;
 
 use crate::table::Key::{Plain, Primary, Sparse, Unique};
 use crate::table::Kind::{Int, Key, NullableInt, SmallInt, Text};
-use crate::table::TableSpec;
+use crate::table::{self, TableSpec};
+
+const TIE_COLUMNS: &[(&str, table::Kind)] = &[("id", Int), ("uid", Int), ("target_uid", Int)];
+const TIE_KEYS: &[table::Key] = &[
+    Primary(&["id"]),
+    Unique("by_user", &["uid", "target_uid"]),
+    Plain("by_target", &["target_uid", "id"]),
+];
 
 const TABLES: &[TableSpec] = &[
     TableSpec {
@@ -81,15 +88,61 @@ const TABLES: &[TableSpec] = &[
             ("name_key", Key),
             ("display_name", Text),
             ("bio", Text),
+            ("avatar_url", Text),
+            ("role", SmallInt),
+            ("status", SmallInt),
             ("created_at", Int),
             ("last_post_timeline", NullableInt),
             ("last_post_tid", NullableInt),
             ("post_count", Int),
             ("following_count", Int),
             ("follower_count", Int),
-            ("sources_position", Int),
+            ("follows_position", Int),
+            ("hiding_position", Int),
         ],
-        keys: &[Primary(&["uid"]), Unique("by_name", &["name_key"])],
+        keys: &[
+            Primary(&["uid"]),
+            Unique("by_name", &["name_key"]),
+            Plain("by_status", &["status"]),
+        ],
+    },
+    TableSpec { name: "blocks", columns: TIE_COLUMNS, keys: TIE_KEYS },
+    TableSpec { name: "mutes", columns: TIE_COLUMNS, keys: TIE_KEYS },
+    TableSpec {
+        name: "identities",
+        columns: &[("subject_hash", Key), ("uid", Int)],
+        keys: &[Primary(&["subject_hash"])],
+    },
+    TableSpec {
+        name: "reports",
+        columns: &[
+            ("id", Int),
+            ("uid", Int),
+            ("target_uid", Int),
+            ("tid", NullableInt),
+            ("reason", Text),
+            ("created_at", Int),
+            ("state", SmallInt),
+        ],
+        keys: &[
+            Primary(&["id"]),
+            Plain("by_state", &["state", "id"]),
+            Plain("by_user", &["uid"]),
+            Plain("by_target", &["target_uid", "state"]),
+        ],
+    },
+    TableSpec {
+        name: "moderation_actions",
+        columns: &[
+            ("id", Int),
+            ("uid", NullableInt),
+            ("kind", SmallInt),
+            ("target_uid", Int),
+            ("tid", NullableInt),
+            ("note", Text),
+            ("created_at", Int),
+        ],
+        keys: &[Primary(&["id"])],
     },
     TableSpec {
         name: "passwords",

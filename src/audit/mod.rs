@@ -9,8 +9,10 @@ mod rows;
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::model::{PostCounts, PostId, Result, TopicCounts, TopicId, UserCounts, UserId};
-use crate::store::{Database, Store};
+use crate::model::{
+    PostCounts, PostId, Result, TopicCounts, TopicId, UserCounts, UserId, UserStatus,
+};
+use crate::store::{Database, Store, Tie};
 use crate::writer::{Batch, Command, Writer};
 
 const ROWS: u64 = 2_000;
@@ -42,6 +44,9 @@ enum Fix {
         source_author: Option<UserId>,
     },
     LinkRows(PostId),
+    Untie(Tie),
+    /// Hands the account back to the servers to purge.
+    Purge(UserId),
     /// Raises the head to at least these.
     Head {
         uid: i64,
@@ -136,6 +141,8 @@ impl Fix {
                     batch.add_link_rows(&post);
                 }
             }
+            Self::Untie(tie) => batch.remove_tie(tie).await?,
+            Self::Purge(id) => batch.edit_user(id).await?.status = UserStatus::Closing,
             Self::Head { uid, kid, tid, clock } => {
                 let head = batch.head();
                 (head.last_uid, head.last_kid) = (head.last_uid.max(uid), head.last_kid.max(kid));

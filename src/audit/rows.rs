@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
-use crate::model::{ListId, Result, TopicCounts, UserCounts};
-use crate::store::{Scan, Store, Tally};
+use crate::model::{ListId, Relation, Result, TopicCounts, UserCounts, UserStatus};
+use crate::store::{Scan, Store, Tally, Tie};
 use crate::text;
 
 pub(super) async fn users(
@@ -41,9 +41,25 @@ pub(super) async fn users(
             last(actual),
             fix,
         );
-        findings.compare(&row, "name_key", key, &text::key(&user.name), fix);
+        findings.compare(&row, "name_key", key, &user.name_key(), fix);
     }
     orphans(findings, "user", [("posts", posts), ("follows", following), ("followers", followers)]);
+
+    for (user, target) in store.follows_despite_blocks(&ids).await? {
+        let tie = Tie { relation: Relation::Follow, user, target };
+        findings.add(
+            format!("user {user}: follows user {target}, despite a block between them"),
+            Fix::Untie(tie),
+        );
+    }
+    for (_, user) in users.iter().filter(|(_, user)| user.status == UserStatus::Closed) {
+        if let Some(remains) = store.remains(user.id, 1).await? {
+            findings.add(
+                format!("user {}: the account is deleted, but has {}", user.id, remains.name()),
+                Fix::Purge(user.id),
+            );
+        }
+    }
 
     let uid = users.last().map_or(0, |(_, user)| user.id.0);
     if uid > store.head().await?.last_uid {

@@ -1,9 +1,12 @@
-//! Passwords, bearer tokens and rate limits.
+//! Passwords, bearer tokens, an outside identity provider, and rate limits.
 
+mod jwks;
+mod jwt;
 mod password;
 mod rate;
 mod token;
 
+pub use jwt::{Identity, Provider};
 pub use password::Passwords;
 pub use rate::RateLimits;
 pub use token::Secret;

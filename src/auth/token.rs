@@ -5,7 +5,7 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD as BASE64;
 use sha2::{Digest, Sha256};
 
 use crate::model::{Error, Result, TokenHash};
-use crate::writer::account::NewToken;
+use crate::writer::credential::NewToken;
 
 /// A bearer token as its holder has it. It has no `Debug` or `Display`, so it cannot be logged.
 pub struct Secret(String);
@@ -26,6 +26,11 @@ impl Secret {
             None if value.trim().is_empty() => Ok(None),
             _ => Err(Error::Unauthenticated("authorization must be `Bearer TOKEN`")),
         }
+    }
+
+    /// Our own tokens have no dots.
+    pub fn as_jwt(&self) -> Option<&str> {
+        self.0.contains('.').then_some(&self.0)
     }
 
     pub fn hash(&self) -> TokenHash {

@@ -16,8 +16,8 @@ pub use memo::Memo;
 pub use window::Window;
 
 use crate::model::{
-    ListId, NameKey, Post, PostId, Relation, Token, TokenHash, Topic, TopicId, User, UserId,
-    UserSet,
+    ListId, NameKey, Post, PostId, Relation, Subject, Token, TokenHash, Topic, TopicId, User,
+    UserId, UserSet,
 };
 
 pub type Windows = Layer<ListId, Window>;
@@ -59,12 +59,15 @@ caches! {
     /// Cache 3.
     mentions: Windows = 4,
     /// Cache 4.
-    posts: Layer<PostId, Arc<Post>> = 34,
+    posts: Layer<PostId, Arc<Post>> = 32,
     other_lists: Windows = 4,
     users: Layer<UserId, Arc<User>> = 12,
     topics: Layer<TopicId, Arc<Topic>> = 2,
     relations: Layer<(Relation, UserId), UserSet> = 15,
     tokens: Layer<TokenHash, Token> = 3,
+    /// The users whose posts no one may see.
+    barred: Layer<(), UserSet> = 1,
+    identities: Layer<Subject, UserId> = 1,
     names: Layer<NameKey, UserId> = 1,
     titles: Layer<NameKey, TopicId> = 1,
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Window;
 use crate::model::{
-    ListId, NameKey, Post, PostId, Relation, Span, Token, TokenHash, Topic, TopicId, User, UserId,
-    UserSet,
+    ListId, NameKey, Post, PostId, Relation, Span, Subject, Token, TokenHash, Topic, TopicId, User,
+    UserId, UserSet,
 };
 
 pub trait Weigh {
@@ -19,6 +19,8 @@ fn allocation(bytes: usize) -> usize {
     bytes + bytes / 8 + 16
 }
 
+impl Weigh for () {}
+impl Weigh for Subject {}
 impl Weigh for ListId {}
 impl Weigh for PostId {}
 impl Weigh for UserId {}
@@ -57,7 +59,11 @@ impl Weigh for Arc<User> {
     fn heap_bytes(&self) -> usize {
         let texts = [&self.name, &self.display_name, &self.bio];
         allocation(size_of::<User>())
-            + texts.iter().map(|text| allocation(text.len())).sum::<usize>()
+            + texts
+                .into_iter()
+                .chain(&self.avatar_url)
+                .map(|text| allocation(text.len()))
+                .sum::<usize>()
     }
 }
 

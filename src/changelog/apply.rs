@@ -23,7 +23,14 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
         Change::PostCounted(id, counts) => {
             caches.posts.update(id, |post| Some(Arc::new(Post { counts, ..Post::clone(post) })));
         }
+        Change::PostEdited(id) => caches.posts.forget(&id),
         Change::UserEdited(id) => caches.users.forget(&id),
+        Change::Barred(user, barred) => {
+            caches.barred.update((), |set| Some(set.with(user, barred)))
+        }
+        Change::NameFreed(ref key) => caches.names.forget(key),
+        Change::SubjectMoved(subject) => caches.identities.forget(&subject),
+        Change::HistoryChanged => {}
         Change::UserCounted(id, counts) => {
             caches.users.update(id, |user| Some(Arc::new(User { counts, ..User::clone(user) })));
         }

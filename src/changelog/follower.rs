@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use super::apply::apply;
 use super::{News, Status, Waiter};
 use crate::cache::{AnyLayer, Caches};
-use crate::model::{Change, Error, LogBatch, Mark, Position, Result, Timestamp};
+use crate::model::{Error, LogBatch, Mark, Position, Result, Timestamp};
 use crate::store::Database;
 
 /// How long the log goes unread when nobody is waiting for it.
@@ -87,7 +87,7 @@ impl Follower {
         self.begin(batch.last);
         for (position, _, change) in batch.events() {
             apply(&self.caches, change);
-            if *change == Change::Reset {
+            if change.rewrites_history() {
                 history = history.max(position);
             }
         }

@@ -1,7 +1,9 @@
 //! The command line, a file for each subcommand.
 
+mod admin;
 mod check;
 mod import;
+mod password;
 mod serve;
 mod token;
 
@@ -31,6 +33,12 @@ enum Command {
     /// Manage bearer tokens
     #[command(subcommand)]
     Token(token::Token),
+    /// Manage passwords
+    #[command(subcommand)]
+    Password(password::Password),
+    /// Manage who may moderate
+    #[command(subcommand)]
+    Admin(admin::Admin),
     /// Verify every stored counter and copy against the rows that it comes from
     Check(check::Check),
     /// Create the tables, or bring them up to date
@@ -64,6 +72,8 @@ impl Command {
             Self::Serve(serve) => serve.run().await,
             Self::Import(import) => import.run().await,
             Self::Token(token) => token.run().await,
+            Self::Password(password) => password.run().await,
+            Self::Admin(admin) => admin.run().await,
             Self::Check(check) => check.run().await,
             Self::Migrate(database) => {
                 Core::briefly(&database, async |_| say("The database is up to date.")).await

@@ -6,9 +6,9 @@ use metrics_exporter_prometheus::PrometheusBuilder;
 use tokio::net::TcpListener;
 
 use super::say;
-use crate::app::Core;
+use crate::app::{self, Core};
 use crate::cache::Caches;
-use crate::config::{CacheConfig, DatabaseConfig, HttpConfig, Limits, Policy};
+use crate::config::{CacheConfig, DatabaseConfig, HttpConfig, Limits, Policy, ProviderConfig};
 use crate::graphql::Engine;
 use crate::http::Gateway;
 use crate::{demo, http};
@@ -27,6 +27,8 @@ pub(super) struct Serve {
     #[command(flatten)]
     policy: Policy,
     #[command(flatten)]
+    provider: ProviderConfig,
+    #[command(flatten)]
     limits: Limits,
 }
 
@@ -43,8 +45,9 @@ impl Serve {
         let history = (!self.cache.memcached.is_empty()).then(Arc::default);
         let caches = Caches::new(self.cache.cache_memory.as_u64(), self.cache.window_size, history);
         let core = Core::open(&self.database, caches).await?;
-        let services = core.services(self.policy, &self.cache).await?;
-        core.keep_tidy(self.cache.log_retention);
+        let services = core.services(self.policy, &self.cache, self.provider).await?;
+        services.resume_purges().await?;
+        tokio::spawn(app::keep_tidy(services.clone(), self.cache.log_retention));
         let login = if self.demo { demo::prepare(&services).await? } else { None };
 
         let engine = Engine::new(services, self.limits);

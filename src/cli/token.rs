@@ -4,7 +4,7 @@ use super::say;
 use crate::app::Core;
 use crate::auth::Secret;
 use crate::config::{DatabaseConfig, TokenConfig};
-use crate::writer::account::IssueTokens;
+use crate::writer::credential::IssueTokens;
 
 #[derive(Subcommand)]
 pub(super) enum Token {

@@ -8,7 +8,7 @@ use crate::model::{PostId, Timestamp, UserId};
 use crate::service::Services;
 use crate::text;
 use crate::transfer::import::{self, PostRecord, Stage, UserRecord};
-use crate::writer::account::SetPassword;
+use crate::writer::credential::SetPassword;
 
 const NAME: &str = "demo";
 const PASSWORD: &str = "tidings-demo";

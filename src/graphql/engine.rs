@@ -131,7 +131,10 @@ impl Engine {
             mutations().count(),
             mutations().filter(|name| matches!(*name, "login" | "register")).count(),
         );
-        self.rates.sign_in(client.address, sign_ins)?;
+        // These check a password too, so they could be used to guess one.
+        let guesses =
+            mutations().filter(|name| matches!(*name, "changePassword" | "deleteAccount")).count();
+        self.rates.sign_in(client.address, sign_ins + guesses)?;
         let surcharge = (operation.cost / COST_PER_REQUEST) as usize;
         self.rates.address(client.address, surcharge)?;
 

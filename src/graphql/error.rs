@@ -42,6 +42,7 @@ pub enum RefusalKind {
     Invalid,
     UnknownPersistedQuery,
     Unauthenticated,
+    Forbidden,
     RateLimited(Duration),
     Unavailable,
     Internal,
@@ -84,6 +85,7 @@ impl Refusal {
         let kind = match error {
             Error::Rejected(_) | Error::BadInput(_) => RefusalKind::Invalid,
             Error::Unauthenticated(_) => RefusalKind::Unauthenticated,
+            Error::Forbidden(_) => RefusalKind::Forbidden,
             Error::RateLimited(wait) => RefusalKind::RateLimited(wait),
             Error::Unavailable(..) | Error::OutcomeUnknown(_) => RefusalKind::Unavailable,
             Error::Internal(_) => RefusalKind::Internal,
@@ -114,6 +116,7 @@ fn code(error: &Error) -> &'static str {
     match error {
         Error::Rejected(_) | Error::BadInput(_) => BAD_USER_INPUT,
         Error::Unauthenticated(_) => "UNAUTHENTICATED",
+        Error::Forbidden(_) => "FORBIDDEN",
         Error::RateLimited(_) => "RATE_LIMITED",
         Error::Unavailable(..) | Error::OutcomeUnknown(_) => "UNAVAILABLE",
         Error::Internal(_) => "INTERNAL_SERVER_ERROR",

@@ -28,6 +28,11 @@ type Schema = async_graphql::Schema<Query, Mutation, Subscription>;
 /// A nullable field whose failure nulls only itself. `Result<Option<T>>` would null its parent.
 type Nullable<T> = Option<Result<T>>;
 
+/// A field that not everyone may read, so that a refusal nulls only the field.
+async fn restricted<T, U: From<T>>(read: impl Future<Output = Result<T>>) -> Nullable<U> {
+    Some(Box::pin(read).await.map(U::from))
+}
+
 fn schema() -> SchemaBuilder<Query, Mutation, Subscription> {
     // Admission has bounded the depth before async-graphql sees a document.
     Schema::build(Query, Mutation::default(), Subscription).limit_recursive_depth(usize::MAX)

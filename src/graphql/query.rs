@@ -1,7 +1,10 @@
 use async_graphql::{Context, ID, Object};
 
-use super::types::{Instance, Node, Post, PostConnection, Topic, TopicConnection, User};
-use super::{Nullable, caller};
+use super::types::{
+    Instance, ModerationActionConnection, Node, Post, PostConnection, ReportConnection,
+    ReportStatus, Topic, TopicConnection, User,
+};
+use super::{Nullable, caller, restricted};
 use crate::model::{Error, Id, ListId, PageRequest, PostId, Result, TopicId, UserId};
 use crate::service::Sources;
 
@@ -79,6 +82,34 @@ impl Query {
         #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
     ) -> Result<TopicConnection> {
         Ok(Box::pin(caller(ctx).active_topics(PageRequest::forward(first, after)?)).await?.into())
+    }
+
+    /// For admins: what people have reported, newest first.
+    async fn reports(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "Which reports to list.", default_with = "ReportStatus::Open")]
+        status: ReportStatus,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Nullable<ReportConnection> {
+        restricted(async {
+            caller(ctx).reports(status.into(), PageRequest::forward(first, after)?).await
+        })
+        .await
+    }
+
+    /// For admins: who did what, newest first.
+    async fn moderation_log(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Nullable<ModerationActionConnection> {
+        restricted(async { caller(ctx).moderation_log(PageRequest::forward(first, after)?).await })
+            .await
     }
 
     /// Everyone's posts, newest first.

@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use axum::http::{HeaderName, Method, header};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
-use url::{Host, Url};
+use url::Url;
 
 /// Tokens travel in a header, never a cookie, so credentials are not allowed.
 pub(super) fn layer(origins: &[String]) -> CorsLayer {
@@ -29,10 +29,5 @@ pub(super) fn layer(origins: &[String]) -> CorsLayer {
 }
 
 fn is_local(origin: &str) -> bool {
-    Url::parse(origin).is_ok_and(|url| match url.host() {
-        Some(Host::Domain(name)) => name == "localhost",
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    })
+    Url::parse(origin).is_ok_and(|url| crate::config::is_loopback(&url))
 }

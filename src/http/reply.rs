@@ -69,11 +69,14 @@ impl Media {
     fn status(self, kind: RefusalKind) -> StatusCode {
         match kind {
             RefusalKind::UnknownPersistedQuery => StatusCode::OK,
-            RefusalKind::Invalid | RefusalKind::Unauthenticated if self == Self::Json => {
+            RefusalKind::Invalid | RefusalKind::Unauthenticated | RefusalKind::Forbidden
+                if self == Self::Json =>
+            {
                 StatusCode::OK
             }
             RefusalKind::Invalid | RefusalKind::Malformed => StatusCode::BAD_REQUEST,
             RefusalKind::Unauthenticated => StatusCode::UNAUTHORIZED,
+            RefusalKind::Forbidden => StatusCode::FORBIDDEN,
             RefusalKind::RateLimited(_) => StatusCode::TOO_MANY_REQUESTS,
             RefusalKind::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
             RefusalKind::Internal => StatusCode::INTERNAL_SERVER_ERROR,

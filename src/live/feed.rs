@@ -169,8 +169,9 @@ async fn missed_removals(
         return Ok(Err(ResetReason::TooFarBehind));
     }
     // The client never heard of a post that came and went while it was away.
-    let was_told =
-        |(_, post): &(Position, Arc<Post>)| post.key() <= told.newest && feed.admits(&post.entry());
+    let was_told = |(_, post): &(Position, Arc<Post>)| {
+        post.key() <= told.newest && feed.may_have_shown(&post.entry())
+    };
     Ok(Ok(removals.into_iter().filter(was_told).collect()))
 }
 
@@ -181,7 +182,7 @@ async fn happening(caller: &Caller, feed: &Feed, notice: &Notice) -> Result<Opti
             .await?
             .filter(|post| post.is_live())
             .map(Happening::Added),
-        Change::PostRemoved { entry, .. } if feed.admits(&entry) => {
+        Change::PostRemoved { entry, .. } if feed.may_have_shown(&entry) => {
             caller.post(PostId(entry.key.id)).await?.map(Happening::Removed)
         }
         _ => None,

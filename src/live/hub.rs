@@ -22,6 +22,8 @@ pub(super) enum Channel {
     Sources(UserId),
     Post(PostId),
     Token(TokenHash),
+    /// Whether this user may still act.
+    Standing(UserId),
 }
 
 fn channels(change: &Change) -> Vec<Channel> {
@@ -35,6 +37,7 @@ fn channels(change: &Change) -> Vec<Channel> {
             .collect(),
         Change::PostCounted(post, _) => vec![Channel::Post(post)],
         Change::Related { user, .. } => vec![Channel::Sources(user)],
+        Change::Barred(user, _) => vec![Channel::Standing(user)],
         Change::TokenRevoked(hash) => vec![Channel::Token(hash)],
         _ => Vec::new(),
     }
@@ -106,7 +109,7 @@ impl Hub {
     }
 
     fn deliver(&self, batch: &LogBatch) {
-        if batch.changes.contains(&Change::Reset) {
+        if batch.changes.iter().any(Change::rewrites_history) {
             return self.interrupt(None);
         }
         let routes = self.0.lock();

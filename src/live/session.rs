@@ -20,17 +20,20 @@ impl<'a> Session<'a> {
         services: &'a Arc<Services>,
         secret: &'a Secret,
     ) -> Result<Self> {
-        let listener = hub.listen(vec![Channel::Token(secret.hash())]);
-        let expires_at = Caller::arrive(services, Some(secret)).await?.signed_in()?.expires_at;
-        Ok(Self { services, secret, listener, expires_at })
+        let login = Caller::arrive(services, Some(secret)).await?.signed_in()?;
+        let listener =
+            hub.listen(vec![Channel::Token(secret.hash()), Channel::Standing(login.user)]);
+        // Again, for what happened before we listened.
+        services.authenticate(secret).await?;
+        Ok(Self { services, secret, listener, expires_at: login.expires_at })
     }
 
-    /// Waits until the token is revoked or expires.
+    /// Waits until the token is revoked or expires, or its user is barred.
     pub async fn ended(&self) -> Error {
         loop {
             let remaining = self.expires_at.since(Timestamp::now());
             tokio::time::timeout(remaining, self.listener.mailbox.next()).await.ok();
-            if let Err(error) = Box::pin(Caller::arrive(self.services, Some(self.secret))).await {
+            if let Err(error) = Box::pin(self.services.authenticate(self.secret)).await {
                 return error;
             }
         }

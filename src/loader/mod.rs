@@ -13,8 +13,8 @@ pub use shared::SharedTier;
 
 use crate::cache::{Caches, Fetched, Window, Windows};
 use crate::model::{
-    ListId, NameKey, Post, PostId, Relation, Token, TokenHash, Topic, TopicId, User, UserId,
-    UserSet,
+    ListId, NameKey, Post, PostId, Relation, Subject, Token, TokenHash, Topic, TopicId, User,
+    UserId, UserSet,
 };
 use crate::store::Scan;
 
@@ -28,6 +28,8 @@ pub struct Loaders {
     pub topics: Loader<TopicId, Arc<Topic>>,
     pub relations: Loader<(Relation, UserId), UserSet>,
     pub tokens: Loader<TokenHash, Token>,
+    pub barred: Loader<(), UserSet>,
+    pub identities: Loader<Subject, UserId>,
     pub names: Loader<NameKey, UserId>,
     pub titles: Loader<NameKey, TopicId>,
 }
@@ -72,6 +74,12 @@ impl Loaders {
                         .into_iter()
                         .map(|token| (token.hash, token)),
                 ))
+            }),
+            barred: Loader::new(&caches.barred, backing, |database, _| async move {
+                Ok(only([((), database.reads.barred_users().await?.into())]))
+            }),
+            identities: Loader::new(&caches.identities, backing, |database, subjects| async move {
+                Ok(only(database.reads.identities(&subjects).await?))
             }),
             names: Loader::new(&caches.names, backing, |database, keys| async move {
                 Ok(only(

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Entry, ListId, PostCounts, PostId, Relation, SortKey, Timestamp, TokenHash, TopicCounts,
-    TopicId, UserCounts, UserId,
+    Entry, ListId, NameKey, PostCounts, PostId, Relation, SortKey, Subject, Timestamp, TokenHash,
+    TopicCounts, TopicId, UserCounts, UserId,
 };
 
 /// A place in the log. Positions rise with every change and keep pace with the clock, a thousand
@@ -32,7 +32,14 @@ pub enum Change {
         lists: Vec<ListId>,
     },
     PostCounted(PostId, PostCounts),
+    PostEdited(PostId),
     UserEdited(UserId),
+    /// Whether the user's posts are hidden from everyone.
+    Barred(UserId, bool),
+    NameFreed(NameKey),
+    SubjectMoved(Subject),
+    /// Lists changed below their tops. The caches are right, but clients must reload.
+    HistoryChanged,
     UserCounted(UserId, UserCounts),
     TopicCounted(TopicId, TopicCounts),
     Related {
@@ -45,6 +52,12 @@ pub enum Change {
     /// Anything may have changed, in history too. A change that a newer version wrote and this
     /// one cannot read counts as a reset.
     Reset,
+}
+
+impl Change {
+    pub fn rewrites_history(&self) -> bool {
+        matches!(self, Self::HistoryChanged | Self::Reset)
+    }
 }
 
 /// The changes of one transaction, at consecutive positions from `first`.

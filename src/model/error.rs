@@ -15,6 +15,8 @@ pub enum Error {
     BadInput(Arc<str>),
     #[error("{0}")]
     Unauthenticated(&'static str),
+    #[error("{0}")]
+    Forbidden(&'static str),
     #[error("too many requests; retry in {} s", .0.as_secs())]
     RateLimited(Duration),
     /// Nothing was written, so a retry is safe.

@@ -76,6 +76,8 @@ ids! {
     UserId => "User",
     PostId => "Post",
     TopicId => "Topic",
+    ReportId => "Report",
+    TokenId => "Token",
 }
 
 impl UserId {

@@ -81,6 +81,10 @@ impl Post {
         }
     }
 
+    pub fn erase(&mut self, state: PostState) {
+        (self.state, self.content, self.links) = (state, "".into(), Vec::new());
+    }
+
     pub fn is_live(&self) -> bool {
         self.state == PostState::Live
     }

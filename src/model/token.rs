@@ -1,6 +1,10 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Timestamp, UserId};
+use super::{Timestamp, TokenId, UserId};
+
+/// The SHA-256 of an identity provider's issuer and its name for a person.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Subject(pub [u8; 32]);
 
 /// The SHA-256 of a bearer token: all that the server keeps of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -8,7 +12,7 @@ pub struct TokenHash(pub [u8; 32]);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Token {
-    pub id: i64,
+    pub id: TokenId,
     pub hash: TokenHash,
     pub user: UserId,
     pub created_at: Timestamp,

@@ -2,9 +2,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Position, SortKey, Timestamp, UserId};
+use super::{Error, Position, Result, SortKey, Timestamp, UserId};
 
-/// How many others one user can follow.
+/// How many others one user can follow, block or mute.
 pub const MAX_RELATIONS: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -13,8 +13,28 @@ pub struct User {
     pub name: String,
     pub display_name: String,
     pub bio: String,
+    pub avatar_url: Option<String>,
+    pub is_admin: bool,
+    pub status: UserStatus,
     pub created_at: Timestamp,
     pub counts: UserCounts,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::FromRepr)]
+#[repr(i16)]
+pub enum UserStatus {
+    Active = 0,
+    Suspended = 1,
+    /// Deleted as far as anyone can see, with rows still to be purged.
+    Closing = 2,
+    Closed = 3,
+}
+
+impl UserStatus {
+    /// Whether the user has posts that no one may see.
+    pub fn is_barred(self) -> bool {
+        matches!(self, Self::Suspended | Self::Closing)
+    }
 }
 
 /// The part of a user that changes with their activity.
@@ -24,8 +44,9 @@ pub struct UserCounts {
     pub posts: i64,
     pub following: i64,
     pub followers: i64,
-    /// When the user last changed whose posts they see.
-    pub sources_changed: Position,
+    pub follows_changed: Position,
+    /// When the user last changed whom they block or mute.
+    pub hiding_changed: Position,
 }
 
 impl User {
@@ -35,8 +56,44 @@ impl User {
             name: name.to_owned(),
             display_name: name.to_owned(),
             bio: String::new(),
+            avatar_url: None,
+            is_admin: false,
+            status: UserStatus::Active,
             created_at,
             counts: UserCounts::default(),
+        }
+    }
+
+    /// False once the account is deleted. Its row stays, so that its id is never reused.
+    pub fn exists(&self) -> bool {
+        matches!(self.status, UserStatus::Active | UserStatus::Suspended)
+    }
+
+    pub fn name_key(&self) -> NameKey {
+        // No name holds a NUL, so a deleted account's key takes none.
+        if self.exists() {
+            crate::text::key(&self.name)
+        } else {
+            format!("\0{}", self.id).into_bytes()
+        }
+    }
+
+    /// Whether this user may act at all.
+    pub fn authorize(&self) -> Result<()> {
+        match self.status {
+            UserStatus::Active => Ok(()),
+            UserStatus::Suspended => Err(Error::Forbidden("this account is suspended")),
+            UserStatus::Closing | UserStatus::Closed => {
+                Err(Error::Unauthenticated("this account has been deleted"))
+            }
+        }
+    }
+
+    pub fn authorize_admin(&self) -> Result<()> {
+        if self.is_admin {
+            self.authorize()
+        } else {
+            Err(Error::Forbidden("only an admin may do this"))
         }
     }
 }
@@ -48,6 +105,20 @@ pub type NameKey = Vec<u8>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Relation {
     Follow,
+    Block,
+    Mute,
+}
+
+impl Relation {
+    pub const ALL: [Self; 3] = [Self::Follow, Self::Block, Self::Mute];
+
+    pub fn verb(self) -> &'static str {
+        match self {
+            Self::Follow => "follow",
+            Self::Block => "block",
+            Self::Mute => "mute",
+        }
+    }
 }
 
 /// A sorted set that is cheap to clone.

@@ -28,21 +28,60 @@ pub struct Feed {
     pub followed: UserSet,
     include_reposts: bool,
     excluded_author: Option<UserId>,
+    sight: Sight,
+}
+
+/// Whom one viewer does not see.
+pub struct Sight {
+    barred: UserSet,
+    blocked: UserSet,
+    muted: UserSet,
+}
+
+impl Sight {
+    pub fn admits(&self, entry: &Entry) -> bool {
+        self.wants(entry) && !self.barred.contains(entry.author)
+    }
+
+    pub fn admits_user(&self, user: UserId) -> bool {
+        !self.hides(user) && !self.barred.contains(user)
+    }
+
+    /// A repost of a barred user's post stays, with a tombstone for its source, as if that had
+    /// been deleted. A repost of someone whom the viewer hides does not.
+    fn wants(&self, entry: &Entry) -> bool {
+        !self.hides(entry.author) && !entry.source_author.is_some_and(|author| self.hides(author))
+    }
+
+    fn hides(&self, user: UserId) -> bool {
+        self.blocked.contains(user) || self.muted.contains(user)
+    }
 }
 
 impl Feed {
     /// The one rule for pages, counts and streams alike.
     pub fn admits(&self, entry: &Entry) -> bool {
-        (self.include_reposts || entry.source_author.is_none()) && self.admits_author(entry.author)
+        self.selects(entry) && self.sight.admits(entry)
     }
 
+    /// Whether the viewer could have been shown this before its author was barred.
+    pub fn may_have_shown(&self, entry: &Entry) -> bool {
+        self.selects(entry) && self.sight.wants(entry)
+    }
+
+    fn selects(&self, entry: &Entry) -> bool {
+        (self.include_reposts || entry.source_author.is_none())
+            && Some(entry.author) != self.excluded_author
+    }
+
+    /// False if no post of this author's could be admitted, so that their list need not be read.
     pub fn admits_author(&self, author: UserId) -> bool {
-        Some(author) != self.excluded_author
+        Some(author) != self.excluded_author && self.sight.admits_user(author)
     }
 
     /// Whether the viewer's ties of this kind decide what the feed holds.
     pub fn depends_on(&self, relation: Relation) -> bool {
-        relation == Relation::Follow && matches!(self.sources, Sources::Home(_))
+        relation != Relation::Follow || matches!(self.sources, Sources::Home(_))
     }
 
     /// All of one kind.
@@ -59,27 +98,39 @@ impl Feed {
             Sources::Home(owner) => Some(owner),
             Sources::List(_) => None,
         };
-        self.followed
-            .as_slice()
-            .iter()
-            .copied()
-            .chain(owner)
-            .filter(|&author| self.admits_author(author))
+        self.followed.as_slice().iter().copied().chain(owner)
     }
 }
 
 impl Caller {
     pub async fn feed(&self, sources: Sources, options: FeedOptions) -> Result<Feed> {
-        let followed = match sources {
-            Sources::Home(user) => self.related(Relation::Follow, user).await?,
-            Sources::List(_) => UserSet::default(),
-        };
+        let follower = if let Sources::Home(user) = sources { Some(user) } else { None };
+        let (followed, sight) =
+            tokio::try_join!(self.related_if(Relation::Follow, follower), self.sight())?;
         let own = match sources {
             Sources::Home(user)
             | Sources::List(ListId::Authored(user) | ListId::Mentions(user)) => Some(user),
             Sources::List(_) => self.viewer(),
         };
         let excluded_author = own.filter(|_| !options.include_own);
-        Ok(Feed { sources, followed, include_reposts: options.include_reposts, excluded_author })
+        Ok(Feed {
+            sources,
+            followed,
+            include_reposts: options.include_reposts,
+            excluded_author,
+            sight,
+        })
+    }
+
+    pub(super) async fn sight(&self) -> Result<Sight> {
+        let hidden = |relation| self.related_if(relation, self.viewer());
+        let (barred, blocked, muted) =
+            tokio::try_join!(self.barred(), hidden(Relation::Block), hidden(Relation::Mute))?;
+        Ok(Sight { barred, blocked, muted })
+    }
+
+    async fn related_if(&self, relation: Relation, user: Option<UserId>) -> Result<UserSet> {
+        let Some(user) = user else { return Ok(UserSet::default()) };
+        self.related(relation, user).await
     }
 }

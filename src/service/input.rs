@@ -23,6 +23,10 @@ pub(super) fn line(field: &'static str, value: &str, max_length: usize) -> Resul
     Ok(value)
 }
 
+pub(super) fn url(field: &'static str, value: &str) -> Result<String> {
+    text::web_url(value).map_err(|error| rejection(field, error))
+}
+
 pub(super) fn rejection(field: &'static str, error: TextError) -> Error {
     let code = match error {
         TextError::Blank => RejectionCode::Blank,

@@ -1,9 +1,11 @@
 //! Use cases. Each is a method of `Caller`, so none can run without knowing who is asking.
 
 mod account;
+mod credential;
 mod feed;
 mod input;
 mod merge;
+mod moderation;
 mod post;
 mod relation;
 mod stream;
@@ -15,15 +17,16 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use parking_lot::Mutex;
 
+pub use credential::Login;
 pub use feed::{Feed, FeedOptions, Sources};
 pub use post::{Segment, SegmentKind};
 pub use timeline::NewCount;
 
-use crate::auth::{Passwords, Secret};
+use crate::auth::{Passwords, Provider, Secret};
 use crate::changelog::Log;
 use crate::config::Policy;
 use crate::loader::Loaders;
-use crate::model::{Error, Mark, Page, PageRequest, Result, SortKey, Token, UserId};
+use crate::model::{Error, Mark, Page, PageRequest, Result, SortKey, UserId};
 use crate::store::{Database, Scan, Store};
 use crate::writer::{Command, Writer};
 
@@ -34,13 +37,14 @@ pub struct Services {
     pub writer: Writer,
     pub loaders: Loaders,
     pub passwords: Passwords,
+    pub provider: Option<Provider>,
     pub policy: Policy,
 }
 
 /// One request or stream: who is asking, and the moment that their lists are read at.
 pub struct Caller {
     services: Arc<Services>,
-    token: Mutex<Option<Token>>,
+    login: Mutex<Option<Login>>,
     mark: Mutex<Mark>,
     /// Writes that were handed to the writer and are not known to have failed.
     writes: AtomicU32,
@@ -50,20 +54,20 @@ impl Caller {
     pub async fn arrive(services: &Arc<Services>, secret: Option<&Secret>) -> Result<Self> {
         // The mark comes first, so that a logout acknowledged on another node has been applied.
         let mark = services.log.current_mark().await?;
-        let token = match secret {
+        let login = match secret {
             Some(secret) => Some(services.authenticate(secret).await?),
             None => None,
         };
         Ok(Self {
             services: services.clone(),
-            token: token.into(),
+            login: login.into(),
             mark: mark.into(),
             writes: 0.into(),
         })
     }
 
     pub fn viewer(&self) -> Option<UserId> {
-        self.token.lock().map(|token| token.user)
+        self.login.lock().map(|login| login.user)
     }
 
     pub fn mark(&self) -> Mark {
@@ -74,8 +78,17 @@ impl Caller {
         &self.services.policy
     }
 
-    pub fn signed_in(&self) -> Result<Token> {
-        self.token
+    /// The check for every private field.
+    pub fn must_be(&self, owner: UserId) -> Result<()> {
+        if self.signed_in()?.user == owner {
+            Ok(())
+        } else {
+            Err(Error::Forbidden("only its owner may read this"))
+        }
+    }
+
+    pub fn signed_in(&self) -> Result<Login> {
+        self.login
             .lock()
             .ok_or(Error::Unauthenticated("sign in first, and send `Authorization: Bearer TOKEN`"))
     }

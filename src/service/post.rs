@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Caller, input};
 use crate::model::RejectionCode::{Blank, TooLong};
-use crate::model::{LinkTarget, Post, PostId, Result, TopicId, UserId};
+use crate::model::{LinkTarget, Post, PostId, PostState, Result, TopicId, UserId, UserSet};
 use crate::text::{self, TokenKind};
 use crate::writer::post::{CreatePost, DeletePost};
 
@@ -12,12 +12,24 @@ const MAX_KEY_BYTES: usize = 255;
 
 impl Caller {
     pub async fn post(&self, id: PostId) -> Result<Option<Arc<Post>>> {
-        self.loaders().posts.one(id).await
+        let post = self.loaders().posts.one(id).await?;
+        let barred = self.barred().await?;
+        Ok(post.map(|post| veil(post, &barred)))
     }
 
-    /// In the order of `ids`. A page that is not cached brings its sources and authors with it,
-    /// in one statement each, rather than in as many batches as resolvers happen to form.
+    /// In the order of `ids`.
     pub async fn posts(&self, ids: &[PostId]) -> Result<Vec<Option<Arc<Post>>>> {
+        let (posts, barred) = (self.stored_posts(ids).await?, self.barred().await?);
+        Ok(posts.into_iter().map(|post| Some(veil(post?, &barred))).collect())
+    }
+
+    pub(super) async fn barred(&self) -> Result<UserSet> {
+        Ok(self.loaders().barred.one(()).await?.unwrap_or_default())
+    }
+
+    /// A page that is not cached brings its sources and authors with it,
+    /// in one statement each, rather than in as many batches as resolvers happen to form.
+    async fn stored_posts(&self, ids: &[PostId]) -> Result<Vec<Option<Arc<Post>>>> {
         let loaders = self.loaders();
         if let Some(posts) = loaders.posts.all_cached(ids) {
             return Ok(posts);
@@ -52,6 +64,14 @@ impl Caller {
     pub async fn delete_post(&self, post: PostId) -> Result<Vec<TopicId>> {
         self.write(DeletePost { user: self.signed_in()?.user, post }).await
     }
+}
+
+/// A barred user's posts stay stored, for the day they are restored, but are shown as tombstones.
+fn veil(mut post: Arc<Post>, barred: &UserSet) -> Arc<Post> {
+    if post.is_live() && post.author.is_some_and(|author| barred.contains(author)) {
+        Arc::make_mut(&mut post).erase(PostState::Removed);
+    }
+    post
 }
 
 fn check_key(key: Option<&str>) -> Result<()> {

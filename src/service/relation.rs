@@ -1,4 +1,4 @@
-//! Who follows whom.
+//! Who follows, blocks and mutes whom.
 
 use std::sync::Arc;
 
@@ -29,18 +29,24 @@ impl Caller {
         user: UserId,
         request: PageRequest,
     ) -> Result<Page<Arc<User>>> {
+        if relation != Relation::Follow {
+            self.must_be(user)?;
+        }
         let page =
             stored_page(request, |scan| self.store().targets_of(relation, user, scan)).await?;
         self.user_page(page).await
     }
 
     pub async fn followers(&self, user: UserId, request: PageRequest) -> Result<Page<Arc<User>>> {
-        self.user_page(stored_page(request, |scan| self.store().followers_of(user, scan)).await?)
-            .await
+        self.user_page(
+            stored_page(request, |scan| self.store().sources_of(Relation::Follow, user, scan))
+                .await?,
+        )
+        .await
     }
 
     pub(super) async fn user_page(&self, page: Page<UserId>) -> Result<Page<Arc<User>>> {
-        let users = self.loaders().users.many(&page.values()).await?;
+        let users = self.users(&page.values()).await?;
         Ok(page.replace(users))
     }
 

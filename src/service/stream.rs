@@ -31,10 +31,14 @@ impl Caller {
 
     /// When the viewer last did something that changes this feed's history.
     pub async fn sources_changed(&self, feed: &Feed) -> Result<Position> {
-        let Some(viewer) = self.viewer().filter(|_| feed.depends_on(Relation::Follow)) else {
-            return Ok(Position::default());
+        let Some(viewer) = self.viewer() else { return Ok(Position::default()) };
+        let counts = self.user(viewer).await?.map(|user| user.counts).unwrap_or_default();
+        let follows = if feed.depends_on(Relation::Follow) {
+            counts.follows_changed
+        } else {
+            Position::default()
         };
-        Ok(self.user(viewer).await?.map(|user| user.counts.sources_changed).unwrap_or_default())
+        Ok(follows.max(counts.hiding_changed))
     }
 
     /// The tombstones of the posts that left the feed's lists, in the order that they left.

@@ -82,7 +82,8 @@ impl Caller {
             Sources::List(list) => Ok(vec![Candidate { list, newest: SortKey::MAX }]),
             Sources::Home(_) => {
                 let authors =
-                    self.loaders().users.many(&feed.authors().collect::<Vec<_>>()).await?;
+                    feed.authors().filter(|&author| feed.admits_author(author)).collect::<Vec<_>>();
+                let authors = self.loaders().users.many(&authors).await?;
                 let candidate = |author: &Arc<crate::model::User>| {
                     let newest = author.counts.last_post.filter(|&last| last > span.above)?;
                     Some(Candidate { list: ListId::Authored(author.id), newest })

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use entity::{follow, mention, post, post_topic, topic, user};
+use entity::{block, follow, mention, post, post_topic, topic, user};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::{PostLink, Store};
@@ -61,6 +61,32 @@ impl Store {
             .iter()
             .map(|row| link(row.id, row.timeline, row.tid, LinkTarget::User(UserId(row.uid))));
         Ok(topics.chain(mentions).collect())
+    }
+
+    pub async fn follows_despite_blocks(&self, ids: &Ids) -> Result<Vec<(UserId, UserId)>> {
+        use sea_orm::sea_query::{ExprTrait, Query};
+        let (follower, followed) = (follow::Column::Uid, follow::Column::FollowUid);
+        let mut pairs = Vec::new();
+        for (blocker, blocked) in [(follower, followed), (followed, follower)] {
+            let same_two = block::Column::Uid
+                .into_expr()
+                .eq(blocker.into_expr())
+                .and(block::Column::TargetUid.into_expr().eq(blocked.into_expr()));
+            let mut select = Query::select();
+            select
+                .exprs([follower.into_expr(), followed.into_expr()])
+                .from(block::Entity)
+                .inner_join(follow::Entity, same_two);
+            for row in sea_orm::ConnectionTrait::query_all(
+                &self.sql,
+                select.and_where(within(block::Column::Uid, ids)),
+            )
+            .await?
+            {
+                pairs.push((UserId(row.try_get_by_index(0)?), UserId(row.try_get_by_index(1)?)));
+            }
+        }
+        Ok(pairs)
     }
 
     /// The true count for each owner in `ids` that has any rows.

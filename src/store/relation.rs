@@ -1,8 +1,8 @@
-//! Table E.
+//! Table E, and the blocks and mutes that have its shape.
 
 use std::collections::HashMap;
 
-use entity::follow;
+use entity::{block, follow, mute};
 use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{ConnectionTrait, IdenStatic};
 
@@ -24,6 +24,8 @@ const USER: follow::Column = follow::Column::Uid;
 fn table_and_target(relation: Relation) -> (&'static str, &'static str) {
     match relation {
         Relation::Follow => (follow::Entity.as_str(), follow::Column::FollowUid.as_str()),
+        Relation::Block => (block::Entity.as_str(), block::Column::TargetUid.as_str()),
+        Relation::Mute => (mute::Entity.as_str(), mute::Column::TargetUid.as_str()),
     }
 }
 
@@ -58,13 +60,12 @@ impl Store {
         Ok(targets.into_iter().map(|(key, users)| (key, users.into())).collect())
     }
 
-    pub async fn is_tied(&self, tie: Tie) -> Result<bool> {
+    /// The tie's row id, if it exists.
+    pub async fn find_tie(&self, tie: Tie) -> Result<Option<i64>> {
         let (table, _) = table_and_target(tie.relation);
-        Ok(self
-            .sql
-            .query_one(Query::select().column(ID).from(table).and_where(is(tie)))
-            .await?
-            .is_some())
+        let row =
+            self.sql.query_one(Query::select().column(ID).from(table).and_where(is(tie))).await?;
+        Ok(row.map(|row| row.try_get_by_index(0)).transpose()?)
     }
 
     /// The users whom `user` has this relation to, in the order that the ties were made.
@@ -87,8 +88,14 @@ impl Store {
         .await
     }
 
-    pub async fn followers_of(&self, user: UserId, scan: Scan) -> Result<Vec<(SortKey, UserId)>> {
-        let (table, target) = table_and_target(Relation::Follow);
+    /// The users who have this relation to `user`.
+    pub async fn sources_of(
+        &self,
+        relation: Relation,
+        user: UserId,
+        scan: Scan,
+    ) -> Result<Vec<(SortKey, UserId)>> {
+        let (table, target) = table_and_target(relation);
         self.scan_ties(table, (target, user), USER.as_str(), Expr::col(ID), scan).await
     }
 
@@ -115,17 +122,25 @@ impl Store {
 impl Transaction {
     /// Each tie comes with its row id.
     pub async fn insert_ties(&self, ties: &[(i64, Tie)]) -> Result<()> {
-        let follows = ties.iter().map(|&(id, tie)| follow::Model {
-            id,
-            uid: tie.user.0,
-            follow_uid: tie.target.0,
-        });
-        self.insert(follows.collect::<Vec<_>>()).await
+        let (mut follows, mut blocks, mut mutes) = (Vec::new(), Vec::new(), Vec::new());
+        for &(id, Tie { relation, user: UserId(uid), target: UserId(target_uid) }) in ties {
+            match relation {
+                Relation::Follow => follows.push(follow::Model { id, uid, follow_uid: target_uid }),
+                Relation::Block => blocks.push(block::Model { id, uid, target_uid }),
+                Relation::Mute => mutes.push(mute::Model { id, uid, target_uid }),
+            }
+        }
+        self.insert(follows).await?;
+        self.insert(blocks).await?;
+        self.insert(mutes).await
     }
 
-    pub async fn delete_tie(&self, tie: Tie) -> Result<()> {
-        let (table, _) = table_and_target(tie.relation);
-        self.sql.execute(Query::delete().from_table(table).and_where(is(tie))).await?;
+    pub async fn delete_ties(&self, ties: &[(i64, Tie)]) -> Result<()> {
+        for alike in ties.chunk_by(|a, b| a.1.relation == b.1.relation) {
+            let (table, _) = table_and_target(alike[0].1.relation);
+            let ids = self.one_of(Expr::col(ID), alike.iter().map(|&(id, _)| id.into()).collect());
+            self.sql.execute(Query::delete().from_table(table).and_where(ids)).await?;
+        }
         Ok(())
     }
 }

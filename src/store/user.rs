@@ -1,14 +1,35 @@
 use entity::user;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
 use super::{Store, Transaction};
-use crate::model::{NameKey, Position, Result, SortKey, Timestamp, User, UserCounts, UserId};
-use crate::text;
+use crate::model::{
+    NameKey, Position, Result, SortKey, Timestamp, User, UserCounts, UserId, UserStatus,
+};
 
 impl Store {
     pub async fn users(&self, ids: &[UserId]) -> Result<Vec<User>> {
         let rows =
             self.rows_with::<user::Entity>(user::Column::Uid, ids.iter().map(|id| id.0)).await?;
         Ok(rows.into_iter().map(User::from).collect())
+    }
+
+    pub async fn barred_users(&self) -> Result<Vec<UserId>> {
+        self.users_with(&[UserStatus::Suspended, UserStatus::Closing], None).await
+    }
+
+    /// An account whose deletion is not finished.
+    pub async fn closing_user(&self) -> Result<Option<UserId>> {
+        Ok(self.users_with(&[UserStatus::Closing], Some(1)).await?.pop())
+    }
+
+    async fn users_with(&self, statuses: &[UserStatus], limit: Option<u64>) -> Result<Vec<UserId>> {
+        let has_status = user::Column::Status.is_in(statuses.iter().map(|&status| status as i16));
+        let ids = user::Entity::find()
+            .select_only()
+            .column(user::Column::Uid)
+            .filter(has_status)
+            .limit(limit);
+        Ok(ids.into_tuple().all(&self.sql).await?.into_iter().map(UserId).collect())
     }
 
     pub async fn users_named(&self, keys: &[NameKey]) -> Result<Vec<(NameKey, User)>> {
@@ -32,7 +53,10 @@ fn row(user: &&User) -> user::Model {
     user::Model {
         uid: user.id.0,
         name: user.name.clone(),
-        name_key: text::key(&user.name),
+        name_key: user.name_key(),
+        avatar_url: user.avatar_url.clone().unwrap_or_default(),
+        role: user.is_admin.into(),
+        status: user.status as i16,
         display_name: user.display_name.clone(),
         bio: user.bio.clone(),
         created_at: user.created_at.0,
@@ -41,7 +65,8 @@ fn row(user: &&User) -> user::Model {
         post_count: user.counts.posts,
         following_count: user.counts.following,
         follower_count: user.counts.followers,
-        sources_position: user.counts.sources_changed.0,
+        follows_position: user.counts.follows_changed.0,
+        hiding_position: user.counts.hiding_changed.0,
     }
 }
 
@@ -52,6 +77,9 @@ impl From<user::Model> for User {
             name: row.name,
             display_name: row.display_name,
             bio: row.bio,
+            avatar_url: Some(row.avatar_url).filter(|url| !url.is_empty()),
+            is_admin: row.role == 1,
+            status: UserStatus::from_repr(row.status).unwrap_or(UserStatus::Suspended),
             created_at: Timestamp(row.created_at),
             counts: UserCounts {
                 last_post: row
@@ -61,7 +89,8 @@ impl From<user::Model> for User {
                 posts: row.post_count,
                 following: row.following_count,
                 followers: row.follower_count,
-                sources_changed: Position(row.sources_position),
+                follows_changed: Position(row.follows_position),
+                hiding_changed: Position(row.hiding_position),
             },
         }
     }

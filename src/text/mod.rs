@@ -5,9 +5,11 @@ mod rules;
 mod scan;
 #[cfg(test)]
 mod tests;
+mod url;
 
 pub use fold::key;
 pub use rules::{
     MAX_LINKS, MAX_POST_BYTES, TextError, check_name, clean, is_blank, strip_controls,
 };
 pub use scan::{Token, TokenKind, names, scan, title};
+pub use url::web_url;

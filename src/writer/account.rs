@@ -1,18 +1,10 @@
-//! Accounts, profiles and tokens.
+//! Accounts and profiles.
 
-use std::time::Duration;
-
+use super::credential::NewToken;
 use super::{Batch, Command};
-use crate::model::RejectionCode::Taken;
-use crate::model::{Change, Error, Result, Token, TokenHash, User, UserId, quote};
+use crate::model::RejectionCode::{NotFound, Taken};
+use crate::model::{Change, Error, Result, Subject, Timestamp, Token, User, UserId, quote};
 use crate::text;
-
-/// A token that has been drawn but not yet stored.
-#[derive(Clone, Copy)]
-pub struct NewToken {
-    pub hash: TokenHash,
-    pub lifetime: Duration,
-}
 
 pub struct Register {
     pub name: String,
@@ -33,62 +25,36 @@ impl Command for Register {
     }
 }
 
-pub struct LogIn {
-    pub user: UserId,
-    pub token: NewToken,
-}
-
-impl Command for LogIn {
-    type Output = Token;
-
-    fn actor(&self) -> Option<UserId> {
-        Some(self.user)
-    }
-
-    async fn run(&self, batch: &mut Batch) -> Result<Token> {
-        batch.issue_token(self.user, self.token).await
-    }
-}
-
-/// A token for each name, or none at all.
-pub struct IssueTokens(pub Vec<(String, NewToken)>);
-
-impl Command for IssueTokens {
-    type Output = ();
-
-    async fn run(&self, batch: &mut Batch) -> Result<()> {
-        let keys: Vec<_> = self.0.iter().map(|(name, _)| text::key(name)).collect();
-        batch.load_names(keys.iter().collect()).await?;
-        let mut tokens = Vec::new();
-        for (name, token) in &self.0 {
-            let user = batch.known_user(name).await?;
-            tokens.push(batch.token(user, *token));
-        }
-        batch.write().await?.insert_tokens(&tokens).await
-    }
-}
-
-pub struct LogOut(pub Token);
-
-impl Command for LogOut {
-    type Output = ();
-
-    async fn run(&self, batch: &mut Batch) -> Result<()> {
-        batch.revoke_tokens(&[self.0]).await
-    }
-}
-
-pub struct SetPassword {
+/// Finds or makes the user for someone whom the identity provider vouches for.
+pub struct Provision {
+    pub subject: Subject,
+    /// A valid name with room for a suffix. It never decides which user this is.
     pub name: String,
-    pub password_hash: String,
+    pub issued_at: Timestamp,
 }
 
-impl Command for SetPassword {
-    type Output = ();
+impl Command for Provision {
+    type Output = UserId;
 
-    async fn run(&self, batch: &mut Batch) -> Result<()> {
-        let user = batch.known_user(&self.name).await?;
-        batch.write().await?.save_password(user, &self.password_hash).await
+    async fn run(&self, batch: &mut Batch) -> Result<UserId> {
+        if let Some((_, id)) = batch.read().await?.identities(&[self.subject]).await?.pop() {
+            // A token from before the account was deleted must not bring a new one into being.
+            if batch
+                .user(id)
+                .await?
+                .is_some_and(|user| user.exists() || self.issued_at <= user.created_at)
+            {
+                return Ok(id);
+            }
+        }
+        let mut name = self.name.clone();
+        while batch.user_named(&name).await?.is_some() {
+            name = format!("{}_{}", self.name, rand::random_range(1..100_000));
+        }
+        let id = batch.register(&name);
+        batch.write().await?.save_identity(self.subject, id).await?;
+        batch.log(Change::SubjectMoved(self.subject));
+        Ok(id)
     }
 }
 
@@ -97,6 +63,7 @@ pub struct UpdateProfile {
     pub user: UserId,
     pub display_name: Option<String>,
     pub bio: Option<String>,
+    pub avatar_url: Option<Option<String>>,
 }
 
 impl Command for UpdateProfile {
@@ -114,17 +81,28 @@ impl Command for UpdateProfile {
         if let Some(bio) = &self.bio {
             user.bio.clone_from(bio);
         }
+        if let Some(avatar_url) = &self.avatar_url {
+            user.avatar_url.clone_from(avatar_url);
+        }
         Ok(())
     }
 }
 
 impl Batch {
-    /// Asked under the head lock, so no write slips in after an account has been closed.
+    /// Asked under the head lock, so no write slips in after a suspension or a deletion.
     pub(super) async fn authorize(&mut self, actor: UserId) -> Result<()> {
         self.user(actor)
             .await?
-            .map(drop)
-            .ok_or(Error::Unauthenticated("this account no longer exists"))
+            .ok_or(Error::Unauthenticated("this account does not exist"))?
+            .authorize()
+    }
+
+    /// The user whom a `userId` input names.
+    pub(super) async fn existing_user(&mut self, id: UserId) -> Result<&User> {
+        self.user(id)
+            .await?
+            .filter(|user| user.exists())
+            .ok_or_else(|| NotFound.on("userId", format!("there is no user {id}")))
     }
 
     /// The user whom an operator named.
@@ -135,7 +113,7 @@ impl Batch {
     }
 
     /// The name must be free.
-    pub(super) fn register(&mut self, name: &str) -> UserId {
+    fn register(&mut self, name: &str) -> UserId {
         self.head().last_uid += 1;
         let id = UserId(self.head().last_uid);
         self.add_user(User::new(id, name, self.now()));
@@ -146,29 +124,5 @@ impl Batch {
     pub fn add_user(&mut self, user: User) {
         self.names.insert(text::key(&user.name), Some(user.id));
         self.users.insert(user.id, user);
-    }
-
-    async fn issue_token(&mut self, user: UserId, token: NewToken) -> Result<Token> {
-        let token = self.token(user, token);
-        self.write().await?.insert_tokens(&[token]).await?;
-        Ok(token)
-    }
-
-    fn token(&mut self, user: UserId, NewToken { hash, lifetime }: NewToken) -> Token {
-        Token {
-            id: self.next_row_id(),
-            hash,
-            user,
-            created_at: self.now(),
-            expires_at: self.now().plus(lifetime),
-        }
-    }
-
-    pub(super) async fn revoke_tokens(&mut self, tokens: &[Token]) -> Result<()> {
-        self.write().await?.delete_tokens(tokens).await?;
-        for token in tokens {
-            self.log(Change::TokenRevoked(token.hash));
-        }
-        Ok(())
     }
 }

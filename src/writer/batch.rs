@@ -72,8 +72,12 @@ impl Batch {
 
     pub(super) fn log(&mut self, change: Change) -> Position {
         self.edits += 1;
+        let position = Position(self.first.0 + self.changes.len() as i64);
+        if change.rewrites_history() {
+            self.head.history_position = position.0;
+        }
         self.changes.push(change);
-        Position(self.first.0 + self.changes.len() as i64 - 1)
+        position
     }
 
     /// Logs one reset in place of this batch's changes, for work that is too much to describe or
@@ -178,9 +182,10 @@ impl Batch {
 
     async fn save(&mut self) -> Result<()> {
         let transaction = &self.transaction;
+        // Updates first: one may free a name that an insert takes.
         let (inserted, updated) = self.users.take_unsaved();
-        transaction.insert_users(&inserted).await?;
         transaction.update_users(&updated).await?;
+        transaction.insert_users(&inserted).await?;
         let (inserted, updated) = self.topics.take_unsaved();
         transaction.insert_topics(&inserted).await?;
         transaction.update_topics(&updated).await?;
@@ -203,6 +208,10 @@ impl Batch {
             }
             _ => Change::UserEdited(user.id),
         }));
+        let barred = |user: &User| user.status.is_barred();
+        let moved =
+            self.users.edited().filter(|(before, user)| before.is_some_and(barred) != barred(user));
+        self.changes.extend(moved.map(|(_, user)| Change::Barred(user.id, barred(user))));
         self.changes.extend(
             self.topics.edited().map(|(_, topic)| Change::TopicCounted(topic.id, topic.counts)),
         );

@@ -3,9 +3,12 @@
 
 pub mod account;
 mod batch;
+pub mod closure;
 mod commit;
+pub mod credential;
 mod job;
 mod link;
+pub mod moderation;
 pub mod post;
 pub mod relation;
 pub mod sweep;

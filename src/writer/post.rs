@@ -34,7 +34,7 @@ impl Command for CreatePost {
             return Ok(post);
         }
         let parent = match self.parent {
-            Some(parent) => Some(repostable(batch, parent).await?),
+            Some(parent) => Some(repostable(batch, self.author, parent).await?),
             None => None,
         };
 
@@ -86,10 +86,13 @@ impl CreatePost {
     }
 }
 
-async fn repostable(batch: &mut Batch, id: PostId) -> Result<Post> {
+async fn repostable(batch: &mut Batch, user: UserId, id: PostId) -> Result<Post> {
     let parent = batch.live_post(id).await?;
+    for author in [parent.author, parent.source_author].into_iter().flatten() {
+        batch.refuse_if_blocked(user, author, "postId").await?;
+    }
     if let Some(source) = parent.source
-        && !batch.post(source).await?.is_some_and(Post::is_live)
+        && !batch.is_available(source).await?
     {
         return Err(
             NotFound.on("postId", "the original of this repost is gone, so it cannot be reposted")
@@ -129,11 +132,20 @@ pub(super) fn no_such_post(id: PostId) -> Error {
 impl Batch {
     /// The post that a `postId` input names, if it can still be acted on.
     pub(super) async fn live_post(&mut self, id: PostId) -> Result<Post> {
-        let post = self.post(id).await?.ok_or_else(|| no_such_post(id))?;
-        if !post.is_live() {
-            return Err(NotFound.on("postId", format!("post {id} has been deleted")));
+        let post = self.post(id).await?.ok_or_else(|| no_such_post(id))?.clone();
+        if !self.is_available(id).await? {
+            return Err(NotFound.on("postId", format!("post {id} has been deleted or hidden")));
         }
-        Ok(post.clone())
+        Ok(post)
+    }
+
+    async fn is_available(&mut self, id: PostId) -> Result<bool> {
+        let Some(author) =
+            self.post(id).await?.filter(|post| post.is_live()).and_then(|post| post.author)
+        else {
+            return Ok(false);
+        };
+        Ok(self.user(author).await?.is_some_and(|author| !author.status.is_barred()))
     }
 
     /// Stores a post whose links are resolved and whose parents exist.
@@ -181,8 +193,7 @@ impl Batch {
         self.load_posts(&posts.iter().flat_map(Post::parents).collect::<Vec<_>>()).await?;
         for post in &posts {
             self.count_post(post, -1).await?;
-            let tombstone = self.edit_post(post.id).await?;
-            (tombstone.state, tombstone.content, tombstone.links) = (state, "".into(), Vec::new());
+            self.edit_post(post.id).await?.erase(state);
             let lists = post.lists();
             let position =
                 self.log(Change::PostRemoved { entry: post.entry(), lists: lists.clone() });

@@ -1,8 +1,8 @@
-//! Following and unfollowing.
+//! Follows, blocks and mutes.
 
 use super::{Batch, Command};
-use crate::model::RejectionCode::{NotAllowed, NotFound};
-use crate::model::{Change, Error, MAX_RELATIONS, Relation, Result, UserId};
+use crate::model::RejectionCode::NotAllowed;
+use crate::model::{Change, MAX_RELATIONS, Relation, Result, UserId};
 use crate::store::Tie;
 
 /// Makes or ends a tie. Doing either twice changes nothing.
@@ -19,38 +19,71 @@ impl Command for Relate {
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<()> {
-        let tie = self.tie;
-        batch.user(tie.target).await?.ok_or_else(|| no_such_user(tie.target))?;
+        let tie @ Tie { relation, user, target } = self.tie;
+        batch.existing_user(target).await?;
         if !self.present {
             return batch.remove_tie(tie).await;
         }
-        if tie.user == tie.target {
-            return Err(NotAllowed.on("userId", "you cannot follow yourself"));
+        if user == target {
+            return Err(NotAllowed.on("userId", format!("you cannot {} yourself", relation.verb())));
         }
-        if batch.is_tied(tie).await? {
+        if batch.find_tie(tie).await?.is_some() {
             return Ok(());
         }
-        if batch
-            .user(tie.user)
-            .await?
-            .is_some_and(|user| user.counts.following >= MAX_RELATIONS as i64)
-        {
-            return Err(
-                NotAllowed.on("userId", format!("you can follow at most {MAX_RELATIONS} users"))
-            );
+        if batch.count_ties(relation, user).await? >= MAX_RELATIONS {
+            return Err(NotAllowed.on(
+                "userId",
+                format!("you can {} at most {MAX_RELATIONS} users", relation.verb()),
+            ));
+        }
+        match relation {
+            Relation::Follow => batch.refuse_if_blocked(user, target, "userId").await?,
+            Relation::Block => {
+                batch.remove_tie(Tie { relation: Relation::Follow, user, target }).await?;
+                batch
+                    .remove_tie(Tie { relation: Relation::Follow, user: target, target: user })
+                    .await?;
+            }
+            Relation::Mute => {}
         }
         batch.add_tie(tie).await
     }
 }
 
-pub(super) fn no_such_user(id: UserId) -> Error {
-    NotFound.on("userId", format!("there is no user {id}"))
-}
-
 impl Batch {
-    pub(super) async fn is_tied(&mut self, tie: Tie) -> Result<bool> {
-        Ok(self.unsaved.ties.iter().any(|&(_, unsaved)| unsaved == tie)
-            || self.saved().is_tied(tie).await?)
+    /// A block works both ways, and the refusal does not say whose it is.
+    pub(super) async fn refuse_if_blocked(
+        &mut self,
+        a: UserId,
+        b: UserId,
+        field: &'static str,
+    ) -> Result<()> {
+        for (user, target) in [(a, b), (b, a)] {
+            if a != b
+                && self.find_tie(Tie { relation: Relation::Block, user, target }).await?.is_some()
+            {
+                return Err(NotAllowed.on(field, "there is a block between you and this user"));
+            }
+        }
+        Ok(())
+    }
+
+    async fn find_tie(&mut self, tie: Tie) -> Result<Option<i64>> {
+        match self.unsaved.ties.iter().find(|&&(_, unsaved)| unsaved == tie) {
+            Some(&(id, _)) => Ok(Some(id)),
+            None => self.saved().find_tie(tie).await,
+        }
+    }
+
+    async fn count_ties(&mut self, relation: Relation, user: UserId) -> Result<usize> {
+        Ok(match relation {
+            Relation::Follow => {
+                self.user(user).await?.map_or(0, |user| user.counts.following as usize)
+            }
+            _ => self.read().await?.related(&[(relation, user)]).await?[&(relation, user)]
+                .as_slice()
+                .len(),
+        })
     }
 
     /// The tie must not exist yet.
@@ -60,9 +93,21 @@ impl Batch {
         self.record_tie(tie, true).await
     }
 
-    pub(super) async fn remove_tie(&mut self, tie: Tie) -> Result<()> {
-        if self.is_tied(tie).await? {
-            self.write().await?.delete_tie(tie).await?;
+    pub async fn remove_tie(&mut self, tie: Tie) -> Result<()> {
+        match self.find_tie(tie).await? {
+            Some(id) => self.remove_ties(&[(id, tie)]).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Each must exist, and comes with its row id.
+    pub(super) async fn remove_ties(&mut self, ties: &[(i64, Tie)]) -> Result<()> {
+        self.load_users(
+            &ties.iter().flat_map(|(_, tie)| [tie.user, tie.target]).collect::<Vec<_>>(),
+        )
+        .await?;
+        self.write().await?.delete_ties(ties).await?;
+        for &(_, tie) in ties {
             self.record_tie(tie, false).await?;
         }
         Ok(())
@@ -74,13 +119,15 @@ impl Batch {
         present: bool,
     ) -> Result<()> {
         let position = self.log(Change::Related { relation, user, target, present });
-        let step = if present { 1 } else { -1 };
         let counts = &mut self.edit_user(user).await?.counts;
-        counts.sources_changed = position;
-        if relation == Relation::Follow {
-            counts.following += step;
-            self.edit_user(target).await?.counts.followers += step;
+        if relation != Relation::Follow {
+            counts.hiding_changed = position;
+            return Ok(());
         }
+        let step = if present { 1 } else { -1 };
+        counts.follows_changed = position;
+        counts.following += step;
+        self.edit_user(target).await?.counts.followers += step;
         Ok(())
     }
 }

@@ -1,8 +1,9 @@
-use async_graphql::{Context, InputObject, Object};
+use async_graphql::{Context, ID, InputObject, Object};
 
 use super::payload::{payloads, respond};
 use crate::graphql::types::User;
 use crate::graphql::{Nullable, caller};
+use crate::model::{Id, TokenId};
 
 /// A new account.
 #[derive(InputObject)]
@@ -31,6 +32,34 @@ struct UpdateProfileInput {
     display_name: Option<String>,
     /// At most 500 characters.
     bio: Option<String>,
+    /// An http or https URL, or "" for no avatar.
+    avatar_url: Option<String>,
+}
+
+/// The viewer's old and new passwords.
+#[derive(InputObject)]
+struct ChangePasswordInput {
+    /// The password as it is now.
+    #[graphql(secret)]
+    current_password: String,
+    /// 8 to 256 characters.
+    #[graphql(secret)]
+    new_password: String,
+}
+
+/// The token to revoke.
+#[derive(InputObject)]
+struct RevokeTokenInput {
+    /// An `id` from the viewer's `tokens`.
+    token_id: ID,
+}
+
+/// Proof that it is the owner who deletes the account.
+#[derive(InputObject)]
+struct DeleteAccountInput {
+    /// Required if the account has one.
+    #[graphql(secret)]
+    password: Option<String>,
 }
 
 payloads! {
@@ -50,6 +79,21 @@ payloads! {
     }
     /// The outcome of `logout`.
     LogoutPayload {}
+    /// The outcome of `changePassword`.
+    ChangePasswordPayload {
+        /// The viewer, whose `tokens` changed.
+        viewer: Nullable<User>,
+    }
+    /// The outcome of `revokeToken`.
+    RevokeTokenPayload {
+        /// The viewer, unless it was this request's own token.
+        viewer: Nullable<User>,
+    }
+    /// The outcome of `deleteAccount`.
+    DeleteAccountPayload {
+        /// The `id` that the user had.
+        deleted_user_id: Option<ID>,
+    }
     /// The outcome of `updateProfile`.
     UpdateProfilePayload {
         /// The viewer.
@@ -93,6 +137,46 @@ impl AccountMutation {
         respond(async { caller(ctx).log_out().await.map(|()| LogoutPayload::new()) }).await
     }
 
+    /// Changes the viewer's password, and revokes all their tokens but this request's.
+    async fn change_password(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: ChangePasswordInput,
+    ) -> Nullable<ChangePasswordPayload> {
+        respond(async {
+            caller(ctx).change_password(input.current_password, input.new_password).await?;
+            Ok(ChangePasswordPayload::new(User::viewer(ctx).await))
+        })
+        .await
+    }
+
+    /// Revokes one of the viewer's tokens. Doing it twice changes nothing.
+    async fn revoke_token(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: RevokeTokenInput,
+    ) -> Nullable<RevokeTokenPayload> {
+        respond(async {
+            caller(ctx).revoke_token(TokenId::parse(&input.token_id)?).await?;
+            Ok(RevokeTokenPayload::new(User::viewer(ctx).await))
+        })
+        .await
+    }
+
+    /// Deletes the viewer's account and everything in it, for good. It is all hidden at once, and
+    /// then erased in the background. The name becomes free.
+    async fn delete_account(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: DeleteAccountInput,
+    ) -> Nullable<DeleteAccountPayload> {
+        respond(async {
+            let user = caller(ctx).delete_account(input.password).await?;
+            Ok(DeleteAccountPayload::new(Some(user.global().into())))
+        })
+        .await
+    }
+
     /// Changes the viewer's profile.
     async fn update_profile(
         &self,
@@ -100,7 +184,13 @@ impl AccountMutation {
         #[graphql(desc = "The arguments.")] input: UpdateProfileInput,
     ) -> Nullable<UpdateProfilePayload> {
         respond(async {
-            caller(ctx).update_profile(input.display_name.as_deref(), input.bio.as_deref()).await?;
+            caller(ctx)
+                .update_profile(
+                    input.display_name.as_deref(),
+                    input.bio.as_deref(),
+                    input.avatar_url.as_deref(),
+                )
+                .await?;
             Ok(UpdateProfilePayload::new(User::viewer(ctx).await))
         })
         .await

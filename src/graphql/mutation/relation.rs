@@ -52,4 +52,14 @@ relation_mutations! {
     follow_user(FollowUserInput) -> FollowUserPayload = Follow, true;
     /// Takes a user's posts out of the viewer's timeline.
     unfollow_user(UnfollowUserInput) -> UnfollowUserPayload = Follow, false;
+    /// Ends follows both ways, stops new follows and reposts between the two, and hides the user
+    /// from the viewer as `muteUser` does.
+    block_user(BlockUserInput) -> BlockUserPayload = Block, true;
+    /// Ends a block. Follows do not come back.
+    unblock_user(UnblockUserInput) -> UnblockUserPayload = Block, false;
+    /// Leaves a user's posts, and reposts of them, out of every list, count and stream that the
+    /// viewer reads. The user is not told.
+    mute_user(MuteUserInput) -> MuteUserPayload = Mute, true;
+    /// Ends a mute.
+    unmute_user(UnmuteUserInput) -> UnmuteUserPayload = Mute, false;
 }

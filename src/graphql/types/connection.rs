@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use async_graphql::{Context, Object, SimpleObject};
 
-use super::{Post, PostFilter, Topic, User};
+use super::{ModerationAction, Post, PostFilter, Report, Token, Topic, User};
 use crate::graphql::scope::{caller, spend};
 use crate::model::{self, Cursor, Page, PageRequest, Result, SortKey};
 use crate::service::Sources;
@@ -35,7 +35,7 @@ impl<T> From<&Page<T>> for PageInfo {
 }
 
 macro_rules! connection {
-    ($connection:ident, $edge:ident, $node:ident $(, $(#[$doc:meta])* $extra:ident: $extra_type:ty)?) => {
+    ($connection:ident, $edge:ident, $node:ident, $item:ty $(, $(#[$doc:meta])* $extra:ident: $extra_type:ty)?) => {
         pub struct $edge(pub SortKey, pub $node);
 
         /// An item and its place in a list.
@@ -53,7 +53,7 @@ macro_rules! connection {
         }
 
         pub struct $connection {
-            page: Page<Arc<model::$node>>,
+            page: Page<$item>,
             $($extra: $extra_type,)?
         }
 
@@ -84,11 +84,11 @@ macro_rules! connection {
 }
 
 macro_rules! plain_connections {
-    ($($connection:ident, $edge:ident, $node:ident;)*) => {$(
-        connection!($connection, $edge, $node);
+    ($($connection:ident, $edge:ident, $node:ident, $item:ty;)*) => {$(
+        connection!($connection, $edge, $node, $item);
 
-        impl From<Page<Arc<model::$node>>> for $connection {
-            fn from(page: Page<Arc<model::$node>>) -> Self {
+        impl From<Page<$item>> for $connection {
+            fn from(page: Page<$item>) -> Self {
                 Self { page }
             }
         }
@@ -96,12 +96,15 @@ macro_rules! plain_connections {
 }
 
 plain_connections! {
-    UserConnection, UserEdge, User;
-    TopicConnection, TopicEdge, Topic;
+    UserConnection, UserEdge, User, Arc<model::User>;
+    TopicConnection, TopicEdge, Topic, Arc<model::Topic>;
+    TokenConnection, TokenEdge, Token, model::Token;
+    ReportConnection, ReportEdge, Report, model::Report;
+    ModerationActionConnection, ModerationActionEdge, ModerationAction, model::ModerationAction;
 }
 
 connection!(
-    PostConnection, PostEdge, Post,
+    PostConnection, PostEdge, Post, Arc<model::Post>,
     /// The moment at which this page was read, even an empty one. Poll and subscribe from it.
     sync_cursor: Cursor
 );

@@ -14,6 +14,9 @@ pub struct Instance {
 
 impl From<&Policy> for Instance {
     fn from(policy: &Policy) -> Self {
-        Self { max_post_length: int(policy.max_post_length), registration_open: true }
+        Self {
+            max_post_length: int(policy.max_post_length),
+            registration_open: policy.registration_is_open(),
+        }
     }
 }

@@ -8,14 +8,8 @@ use crate::graphql::{Nullable, caller};
 use crate::model::{self, Id, PageRequest, PostId, PostState, Result};
 use crate::service::Sources;
 
-#[derive(Clone)]
+#[derive(Clone, derive_more::From)]
 pub struct Post(Arc<model::Post>);
-
-impl From<Arc<model::Post>> for Post {
-    fn from(post: Arc<model::Post>) -> Self {
-        Self(post)
-    }
-}
 
 impl Post {
     pub async fn load(ctx: &Context<'_>, id: PostId) -> Nullable<Self> {
@@ -118,6 +112,7 @@ impl Post {
         Ok(Box::pin(caller(ctx).users(&self.0.mentioned()))
             .await?
             .into_iter()
+            .flatten()
             .map(User::from)
             .collect())
     }

@@ -7,13 +7,8 @@ use crate::graphql::{Nullable, caller};
 use crate::model::{self, Id, ListId, PageRequest, Result, TopicId};
 use crate::service::Sources;
 
+#[derive(derive_more::From)]
 pub struct Topic(Arc<model::Topic>);
-
-impl From<Arc<model::Topic>> for Topic {
-    fn from(topic: Arc<model::Topic>) -> Self {
-        Self(topic)
-    }
-}
 
 impl Topic {
     pub async fn load(ctx: &Context<'_>, id: TopicId) -> Nullable<Self> {

@@ -2,18 +2,13 @@ use std::sync::Arc;
 
 use async_graphql::{Context, ID, Object};
 
-use super::{DateTime, NewPosts, PostConnection, PostFilter, UserConnection, int};
-use crate::graphql::{Nullable, caller};
-use crate::model::{self, Id, ListId, PageRequest, Relation, Result, UserId};
+use super::{DateTime, NewPosts, PostConnection, PostFilter, TokenConnection, UserConnection, int};
+use crate::graphql::{Nullable, caller, restricted};
+use crate::model::{self, Id, ListId, PageRequest, Relation, Result, UserId, UserStatus};
 use crate::service::Sources;
 
+#[derive(derive_more::From)]
 pub struct User(Arc<model::User>);
-
-impl From<Arc<model::User>> for User {
-    fn from(user: Arc<model::User>) -> Self {
-        Self(user)
-    }
-}
 
 impl User {
     pub async fn load(ctx: &Context<'_>, id: UserId) -> Nullable<Self> {
@@ -22,6 +17,11 @@ impl User {
 
     pub async fn viewer(ctx: &Context<'_>) -> Nullable<Self> {
         Self::load(ctx, caller(ctx).viewer()?).await
+    }
+
+    /// What a suspended user wrote of themselves is hidden along with their posts.
+    fn is_shown(&self) -> bool {
+        self.0.status == UserStatus::Active
     }
 
     fn mention_list(&self) -> Sources {
@@ -49,12 +49,27 @@ impl User {
 
     /// The name to show, which is `name` until it is changed.
     async fn display_name(&self) -> &str {
-        &self.0.display_name
+        if self.is_shown() { &self.0.display_name } else { &self.0.name }
     }
 
     /// What the user says of themselves; plain text.
     async fn bio(&self) -> &str {
-        &self.0.bio
+        if self.is_shown() { &self.0.bio } else { "" }
+    }
+
+    /// An http or https address, which the server never fetches.
+    async fn avatar_url(&self) -> Option<&str> {
+        self.0.avatar_url.as_deref().filter(|_| self.is_shown())
+    }
+
+    /// Whether this user may moderate.
+    async fn is_admin(&self) -> bool {
+        self.0.is_admin
+    }
+
+    /// While it is true, the user cannot sign in, and their posts and profile are hidden.
+    async fn is_suspended(&self) -> bool {
+        !self.is_shown()
     }
 
     /// When the account was made.
@@ -90,6 +105,62 @@ impl User {
     /// Whether this user follows the viewer.
     async fn follows_viewer(&self, ctx: &Context<'_>) -> Result<bool> {
         caller(ctx).follows_viewer(self.0.id).await
+    }
+
+    /// Whether the viewer blocks this user.
+    async fn viewer_blocks(&self, ctx: &Context<'_>) -> Result<bool> {
+        caller(ctx).viewer_relates(Relation::Block, self.0.id).await
+    }
+
+    /// Whether the viewer mutes this user.
+    async fn viewer_mutes(&self, ctx: &Context<'_>) -> Result<bool> {
+        caller(ctx).viewer_relates(Relation::Mute, self.0.id).await
+    }
+
+    /// Private: whom this user blocks, latest first.
+    async fn blocked_users(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Nullable<UserConnection> {
+        restricted(async {
+            caller(ctx)
+                .targets(Relation::Block, self.0.id, PageRequest::forward(first, after)?)
+                .await
+        })
+        .await
+    }
+
+    /// Private: whom this user mutes, latest first.
+    async fn muted_users(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Nullable<UserConnection> {
+        restricted(async {
+            caller(ctx)
+                .targets(Relation::Mute, self.0.id, PageRequest::forward(first, after)?)
+                .await
+        })
+        .await
+    }
+
+    /// Private: the tokens that still work, latest first.
+    async fn tokens(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Nullable<TokenConnection> {
+        restricted(async {
+            caller(ctx).tokens(self.0.id, PageRequest::forward(first, after)?).await
+        })
+        .await
     }
 
     /// Whom this user follows, latest first.

@@ -84,6 +84,10 @@ fn users(stage: &mut Stage) -> Vec<User> {
     take(&mut stage.users).into_iter().map(user).collect()
 }
 
+async fn exists(batch: &mut Batch, user: UserId) -> Result<bool> {
+    Ok(batch.user(user).await?.is_some_and(User::exists))
+}
+
 fn taken_meanwhile(what: String) -> Error {
     Error::bad_input(format!(
         "{what} was taken while the import ran; run it again to see the conflict"
@@ -142,12 +146,24 @@ impl Command for AddFollows {
         batch
             .load_users(&self.0.iter().flat_map(|tie| [tie.user, tie.target]).collect::<Vec<_>>())
             .await?;
-        let followers: Vec<_> = self.0.iter().map(|tie| (tie.relation, tie.user)).collect();
-        let stored = batch.read().await?.related(&followers).await?;
-        for &tie in
-            self.0.iter().filter(|tie| !stored[&(tie.relation, tie.user)].contains(tie.target))
-        {
-            batch.add_tie(tie).await?;
+        let obstacles = |&Tie { user, target, .. }: &Tie| {
+            [
+                (Relation::Follow, user, target),
+                (Relation::Block, user, target),
+                (Relation::Block, target, user),
+            ]
+        };
+        let owners: Vec<_> =
+            self.0.iter().flat_map(obstacles).map(|(relation, user, _)| (relation, user)).collect();
+        let stored = batch.read().await?.related(&owners).await?;
+        for &tie in &self.0 {
+            let is_obstructed = obstacles(&tie)
+                .iter()
+                .any(|&(relation, user, target)| stored[&(relation, user)].contains(target));
+            if !is_obstructed && exists(batch, tie.user).await? && exists(batch, tie.target).await?
+            {
+                batch.add_tie(tie).await?;
+            }
         }
         batch.rewrite_history();
         Ok(())
@@ -210,6 +226,9 @@ impl Command for AddPosts {
                 links,
                 ..Post::original(record.id, Some(record.author), record.created_at, &record.content)
             };
+            if !exists(batch, record.author).await? {
+                post.erase(PostState::Deleted);
+            }
             if let Some(parent) = record.parent {
                 let missing = || Error::internal(format!("source {parent} is missing"));
                 post = post.reposting(batch.post(parent).await?.ok_or_else(missing)?);

@@ -1,0 +1,23 @@
+//! What admins and operators did.
+
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "moderation_actions")]
+pub struct Model {
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: i64,
+    /// None for the command line.
+    pub uid: Option<i64>,
+    /// 0 remove post, 1 suspend, 2 restore, 3 resolve report, 4 grant admin, 5 revoke it, 6 set password.
+    pub kind: i16,
+    pub target_uid: i64,
+    pub tid: Option<i64>,
+    pub note: String,
+    pub created_at: i64,
+}
+
+#[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

@@ -1,0 +1,114 @@
+use async_graphql::{Context, Enum, ID, Object};
+
+use super::{DateTime, Post, User};
+use crate::graphql::Nullable;
+use crate::model::{self, Id};
+
+#[derive(derive_more::From)]
+pub struct Report(model::Report);
+
+/// Where a report stands. More values may be added.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "model::ReportStatus")]
+pub enum ReportStatus {
+    /// It waits for an admin.
+    Open,
+    /// An admin has resolved it, removed its post, or suspended its user.
+    Resolved,
+}
+
+/// A complaint about a user or one of their posts. Only admins see it.
+#[Object]
+impl Report {
+    /// For `resolveReport`.
+    async fn id(&self) -> ID {
+        self.0.id.global().into()
+    }
+
+    /// Who complained.
+    async fn reporter(&self, ctx: &Context<'_>) -> Nullable<User> {
+        User::load(ctx, self.0.reporter).await
+    }
+
+    /// Whom it is about.
+    async fn user(&self, ctx: &Context<'_>) -> Nullable<User> {
+        User::load(ctx, self.0.user).await
+    }
+
+    /// The post that it is about, if it is about one.
+    async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
+        Post::load(ctx, self.0.post?).await
+    }
+
+    /// In the reporter's words; plain text.
+    async fn reason(&self) -> &str {
+        &self.0.reason
+    }
+
+    /// When it was filed.
+    async fn created_at(&self) -> DateTime {
+        DateTime(self.0.created_at)
+    }
+
+    /// Where it stands.
+    async fn status(&self) -> ReportStatus {
+        self.0.status.into()
+    }
+}
+
+#[derive(derive_more::From)]
+pub struct ModerationAction(model::ModerationAction);
+
+/// What was done. More values may be added.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "model::ActionKind")]
+enum ModerationActionKind {
+    /// `removePost`.
+    RemovePost,
+    /// `suspendUser`.
+    SuspendUser,
+    /// `restoreUser`.
+    RestoreUser,
+    /// `resolveReport`.
+    ResolveReport,
+    /// `tidings admin grant`.
+    GrantAdmin,
+    /// `tidings admin revoke`.
+    RevokeAdmin,
+    /// `tidings password set`.
+    SetPassword,
+}
+
+/// The record of something that an admin or an operator did. Only admins see it.
+#[Object]
+impl ModerationAction {
+    /// What was done.
+    async fn kind(&self) -> ModerationActionKind {
+        self.0.kind.into()
+    }
+
+    /// Who did it. Null for the command line, or if their account is gone.
+    async fn admin(&self, ctx: &Context<'_>) -> Nullable<User> {
+        User::load(ctx, self.0.admin?).await
+    }
+
+    /// Whom it was done to, unless their account is gone.
+    async fn user(&self, ctx: &Context<'_>) -> Nullable<User> {
+        User::load(ctx, self.0.user).await
+    }
+
+    /// The post concerned, if there was one.
+    async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
+        Post::load(ctx, self.0.post?).await
+    }
+
+    /// What the admin wrote; plain text.
+    async fn note(&self) -> &str {
+        &self.0.note
+    }
+
+    /// When it was done.
+    async fn created_at(&self) -> DateTime {
+        DateTime(self.0.created_at)
+    }
+}

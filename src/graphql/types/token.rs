@@ -1,0 +1,32 @@
+use async_graphql::{Context, ID, Object};
+
+use super::DateTime;
+use crate::graphql::caller;
+use crate::model::{self, Id};
+
+#[derive(derive_more::From)]
+pub struct Token(model::Token);
+
+/// A bearer token, without its secret.
+#[Object]
+impl Token {
+    /// For `revokeToken`.
+    async fn id(&self) -> ID {
+        self.0.id.global().into()
+    }
+
+    /// When it was issued.
+    async fn created_at(&self) -> DateTime {
+        DateTime(self.0.created_at)
+    }
+
+    /// When it stops working.
+    async fn expires_at(&self) -> DateTime {
+        DateTime(self.0.expires_at)
+    }
+
+    /// Whether this request was sent with it.
+    async fn is_current(&self, ctx: &Context<'_>) -> bool {
+        caller(ctx).signed_in().is_ok_and(|login| login.token == Some(self.0.id))
+    }
+}

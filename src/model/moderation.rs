@@ -1,0 +1,44 @@
+use super::{PostId, ReportId, Timestamp, UserId};
+
+/// A complaint about a user, or about one of their posts.
+#[derive(Clone, Debug)]
+pub struct Report {
+    pub id: ReportId,
+    pub reporter: UserId,
+    pub user: UserId,
+    pub post: Option<PostId>,
+    pub reason: String,
+    pub created_at: Timestamp,
+    pub status: ReportStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReportStatus {
+    Open = 0,
+    Resolved = 1,
+}
+
+/// The record of something that an admin or an operator did.
+#[derive(Clone, Debug)]
+pub struct ModerationAction {
+    pub id: i64,
+    /// None for the command line.
+    pub admin: Option<UserId>,
+    pub kind: ActionKind,
+    pub user: UserId,
+    pub post: Option<PostId>,
+    pub note: String,
+    pub created_at: Timestamp,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
+#[repr(i16)]
+pub enum ActionKind {
+    RemovePost = 0,
+    SuspendUser = 1,
+    RestoreUser = 2,
+    ResolveReport = 3,
+    GrantAdmin = 4,
+    RevokeAdmin = 5,
+    SetPassword = 6,
+}

@@ -1,0 +1,105 @@
+//! What a deleted account still has, a handful at a time.
+
+use entity::{idempotency_key, report};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
+
+use super::{Scan, Store, Tie, Transaction};
+use crate::model::{ListId, PostId, Relation, Result, UserId};
+
+pub enum Remains {
+    Posts(Vec<PostId>),
+    /// Other people's posts that mention the user.
+    Mentions(Vec<PostId>),
+    Ties(Vec<(i64, Tie)>),
+    Reports(Vec<i64>),
+    Receipts(Vec<Vec<u8>>),
+}
+
+impl Remains {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Posts(_) => "posts",
+            Self::Mentions(_) => "mentions",
+            Self::Ties(_) => "follows, blocks or mutes",
+            Self::Reports(_) => "reports",
+            Self::Receipts(_) => "idempotency keys",
+        }
+    }
+}
+
+/// Returns from the function if `rows` has any.
+macro_rules! found {
+    ($kind:expr, $rows:expr) => {
+        let rows: Vec<_> = $rows.into_iter().collect();
+        if !rows.is_empty() {
+            return Ok(Some($kind(rows)));
+        }
+    };
+}
+
+impl Store {
+    /// Posts come first, so that followers' streams hear of their removal.
+    pub async fn remains(&self, user: UserId, limit: usize) -> Result<Option<Remains>> {
+        let scan = Scan::newest(limit);
+        let posts = async |list| {
+            Result::<Vec<_>>::Ok(
+                self.scan_merged(&[list], scan)
+                    .await?
+                    .iter()
+                    .map(|entry| PostId(entry.key.id))
+                    .collect(),
+            )
+        };
+        found!(Remains::Posts, posts(ListId::Authored(user)).await?);
+        found!(Remains::Mentions, posts(ListId::Mentions(user)).await?);
+        for relation in Relation::ALL {
+            let made = self.targets_of(relation, user, scan).await?.into_iter();
+            found!(
+                Remains::Ties,
+                made.map(|(key, target)| (key.id, Tie { relation, user, target }))
+            );
+            let received = self.sources_of(relation, user, scan).await?.into_iter();
+            found!(
+                Remains::Ties,
+                received.map(|(key, other)| (key.id, Tie { relation, user: other, target: user }))
+            );
+        }
+        for party in [report::Column::Uid, report::Column::TargetUid] {
+            found!(
+                Remains::Reports,
+                self.some::<report::Entity, _>(report::Column::Id, party, user, limit).await?
+            );
+        }
+        let (key, owner) = (idempotency_key::Column::KeyHash, idempotency_key::Column::Uid);
+        found!(
+            Remains::Receipts,
+            self.some::<idempotency_key::Entity, _>(key, owner, user, limit).await?
+        );
+        Ok(None)
+    }
+
+    async fn some<E: EntityTrait, T: sea_orm::TryGetable>(
+        &self,
+        wanted: E::Column,
+        owner: E::Column,
+        user: UserId,
+        limit: usize,
+    ) -> Result<Vec<T>> {
+        let rows =
+            E::find().select_only().column(wanted).filter(owner.eq(user.0)).limit(limit as u64);
+        Ok(rows.into_tuple().all(&self.sql).await?)
+    }
+}
+
+impl Transaction {
+    pub async fn delete_reports(&self, ids: Vec<i64>) -> Result<()> {
+        self.delete_with::<report::Entity>(report::Column::Id, ids).await
+    }
+
+    pub async fn delete_receipts(&self, user: UserId, key_hashes: Vec<Vec<u8>>) -> Result<()> {
+        let rows =
+            idempotency_key::Entity::delete_many().filter(idempotency_key::Column::Uid.eq(user.0));
+        rows.filter(idempotency_key::Column::KeyHash.is_in(key_hashes)).exec(&self.sql).await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! Deleting an account. One short transaction hides all of it and records the intent; the rows
+//! then go in small steps, which any node resumes after a crash.
+
+use super::{Batch, Command};
+use crate::model::{Change, LinkTarget, PostId, PostState, Result, User, UserId, UserStatus};
+use crate::store::Remains;
+
+const ROWS_PER_STEP: usize = 100;
+
+pub struct CloseAccount(pub UserId);
+
+impl Command for CloseAccount {
+    type Output = ();
+
+    fn actor(&self) -> Option<UserId> {
+        Some(self.0)
+    }
+
+    async fn run(&self, batch: &mut Batch) -> Result<()> {
+        let now = batch.now();
+        let user = batch.edit_user(self.0).await?;
+        let name = user.name_key();
+        *user =
+            User { status: UserStatus::Closing, counts: user.counts, ..User::new(self.0, "", now) };
+        batch.names.insert(name.clone(), None);
+        batch.log(Change::NameFreed(name));
+        batch.write().await?.delete_password(self.0).await?;
+        batch.revoke_all_tokens(self.0, None).await
+    }
+}
+
+/// One step of one unfinished deletion.
+#[derive(Clone)]
+pub struct Purge;
+
+impl Command for Purge {
+    /// Whether there may be more to do.
+    type Output = bool;
+
+    async fn run(&self, batch: &mut Batch) -> Result<bool> {
+        let Some(user) = batch.read().await?.closing_user().await? else { return Ok(false) };
+        match batch.read().await?.remains(user, ROWS_PER_STEP).await? {
+            Some(Remains::Posts(posts)) => batch.remove_posts(&posts, PostState::Deleted).await?,
+            Some(Remains::Mentions(posts)) => unlink(batch, user, &posts).await?,
+            Some(Remains::Ties(ties)) => batch.remove_ties(&ties).await?,
+            Some(Remains::Reports(ids)) => batch.write().await?.delete_reports(ids).await?,
+            Some(Remains::Receipts(keys)) => {
+                batch.write().await?.delete_receipts(user, keys).await?
+            }
+            None => batch.edit_user(user).await?.status = UserStatus::Closed,
+        }
+        Ok(true)
+    }
+}
+
+/// The text belongs to its authors and stays, but no longer names anyone.
+async fn unlink(batch: &mut Batch, user: UserId, posts: &[PostId]) -> Result<()> {
+    batch.load_posts(posts).await?;
+    batch.write().await?.delete_links(posts).await?;
+    for &id in posts {
+        let post = batch.edit_post(id).await?;
+        post.links.retain(|link| link.target != LinkTarget::User(user));
+        let post = post.clone();
+        batch.add_link_rows(&post);
+        batch.log(Change::PostEdited(id));
+    }
+    Ok(())
+}

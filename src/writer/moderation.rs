@@ -1,0 +1,173 @@
+//! Reports, and what admins do. Each act is recorded in the transaction that carries it out.
+
+use super::post::no_such_post;
+use super::{Batch, Command};
+use crate::model::RejectionCode::{NotAllowed, NotFound};
+use crate::model::{
+    ActionKind, Change, ModerationAction, PostId, PostState, Report, ReportId, ReportStatus,
+    Result, UserId, UserStatus,
+};
+
+#[derive(Clone, Copy)]
+pub enum Reported {
+    User(UserId),
+    Post(PostId),
+}
+
+/// Filing the same report while it is open changes nothing.
+pub struct FileReport {
+    pub reporter: UserId,
+    pub about: Reported,
+    pub reason: String,
+}
+
+impl Command for FileReport {
+    type Output = ();
+
+    fn actor(&self) -> Option<UserId> {
+        Some(self.reporter)
+    }
+
+    async fn run(&self, batch: &mut Batch) -> Result<()> {
+        let (user, post) = match self.about {
+            Reported::User(user) => (batch.existing_user(user).await?.id, None),
+            Reported::Post(post) => (batch.live_post(post).await?.entry().author, Some(post)),
+        };
+        if user == self.reporter {
+            return Err(NotAllowed.on(None, "you cannot report yourself"));
+        }
+        if batch.read().await?.has_open_report(self.reporter, user, post).await? {
+            return Ok(());
+        }
+        let (id, reason, created_at) =
+            (ReportId(batch.next_row_id()), self.reason.clone(), batch.now());
+        let report = Report {
+            id,
+            reporter: self.reporter,
+            user,
+            post,
+            reason,
+            created_at,
+            status: ReportStatus::Open,
+        };
+        batch.write().await?.save_report(&report).await
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Act {
+    RemovePost(PostId),
+    Suspend(UserId),
+    Restore(UserId),
+    Resolve(ReportId),
+}
+
+/// An act that has already been done changes nothing, and is not recorded again.
+pub struct Moderate {
+    pub admin: UserId,
+    pub act: Act,
+    pub note: String,
+}
+
+/// What an act did, and to whom.
+type Done = Option<(ActionKind, UserId, Option<PostId>)>;
+
+impl Command for Moderate {
+    type Output = ();
+
+    fn actor(&self) -> Option<UserId> {
+        Some(self.admin)
+    }
+
+    async fn run(&self, batch: &mut Batch) -> Result<()> {
+        batch.existing_user(self.admin).await?.authorize_admin()?;
+        let done = match self.act {
+            Act::RemovePost(post) => remove_post(batch, post).await?,
+            Act::Suspend(user) => set_status(batch, user, UserStatus::Suspended).await?,
+            Act::Restore(user) => set_status(batch, user, UserStatus::Active).await?,
+            Act::Resolve(report) => resolve(batch, report).await?,
+        };
+        let Some((kind, user, post)) = done else { return Ok(()) };
+        batch.record(Some(self.admin), kind, user, post, &self.note).await
+    }
+}
+
+async fn remove_post(batch: &mut Batch, id: PostId) -> Result<Done> {
+    let post = batch.post(id).await?.ok_or_else(|| no_such_post(id))?;
+    let Some(author) = post.author.filter(|_| post.is_live()) else { return Ok(None) };
+    batch.remove_posts(&[id], PostState::Removed).await?;
+    batch.write().await?.resolve_reports(author, Some(id)).await?;
+    Ok(Some((ActionKind::RemovePost, author, Some(id))))
+}
+
+async fn set_status(batch: &mut Batch, id: UserId, status: UserStatus) -> Result<Done> {
+    let user = batch.existing_user(id).await?;
+    if user.status == status {
+        return Ok(None);
+    }
+    if user.is_admin && status == UserStatus::Suspended {
+        return Err(NotAllowed
+            .on("userId", "an admin cannot be suspended; run `tidings admin revoke` first"));
+    }
+    batch.edit_user(id).await?.status = status;
+    batch.log(Change::HistoryChanged);
+    if status == UserStatus::Active {
+        return Ok(Some((ActionKind::RestoreUser, id, None)));
+    }
+    batch.write().await?.resolve_reports(id, None).await?;
+    Ok(Some((ActionKind::SuspendUser, id, None)))
+}
+
+async fn resolve(batch: &mut Batch, id: ReportId) -> Result<Done> {
+    let report = batch.read().await?.report(id).await?;
+    let report =
+        report.ok_or_else(|| NotFound.on("reportId", format!("there is no report {id}")))?;
+    if report.status == ReportStatus::Resolved {
+        return Ok(None);
+    }
+    let done = (ActionKind::ResolveReport, report.user, report.post);
+    batch.write().await?.save_report(&Report { status: ReportStatus::Resolved, ..report }).await?;
+    Ok(Some(done))
+}
+
+/// From the command line.
+pub struct SetAdmin {
+    pub name: String,
+    pub is_admin: bool,
+}
+
+impl Command for SetAdmin {
+    type Output = ();
+
+    async fn run(&self, batch: &mut Batch) -> Result<()> {
+        let user = batch.known_user(&self.name).await?;
+        if batch.existing_user(user).await?.is_admin == self.is_admin {
+            return Ok(());
+        }
+        batch.edit_user(user).await?.is_admin = self.is_admin;
+        let kind = if self.is_admin { ActionKind::GrantAdmin } else { ActionKind::RevokeAdmin };
+        batch.record(None, kind, user, None, "").await
+    }
+}
+
+impl Batch {
+    pub(super) async fn record(
+        &mut self,
+        admin: Option<UserId>,
+        kind: ActionKind,
+        user: UserId,
+        post: Option<PostId>,
+        note: &str,
+    ) -> Result<()> {
+        let action = ModerationAction {
+            id: self.next_row_id(),
+            admin,
+            kind,
+            user,
+            post,
+            note: note.to_owned(),
+            created_at: self.now(),
+        };
+        self.write().await?.insert_action(action).await
+    }
+}
