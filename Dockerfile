@@ -4,6 +4,9 @@ COPY . .
 RUN cargo build --release --locked
 
 FROM debian:bookworm-slim
+# The certificates are for an identity provider's keys.
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --system --create-home --home-dir /data tidings
 COPY --from=build /source/target/release/tidings /usr/local/bin/
 USER tidings

@@ -21,7 +21,8 @@ const REFUSED: &str = "userError NOT_ALLOWED";
 const UNKNOWN: &str = "userError NOT_FOUND";
 const WRONG: &str = "userError WRONG_CREDENTIALS";
 
-const ANYONE: Outcomes = [OK, OK, OK, OK, FORBIDDEN, OK];
+/// Signing in ignores the token that it is sent with, even a suspended user's.
+const ANYONE: Outcomes = [OK; 6];
 const USERS: Outcomes = [NO_TOKEN, OK, OK, OK, FORBIDDEN, OK];
 const UNBLOCKED: Outcomes = [NO_TOKEN, OK, OK, REFUSED, FORBIDDEN, OK];
 const OTHERS: Outcomes = [NO_TOKEN, REFUSED, OK, OK, FORBIDDEN, OK];

@@ -45,7 +45,10 @@ impl Node {
         let usual = usual.iter().filter(|[flag, _]| !flags.contains(flag)).flatten();
         let args: Vec<_> = usual.chain(flags).map(|&arg| arg.to_owned()).collect();
         let (process, origin) = launch(&args).await;
-        let client = Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
+        #[expect(deprecated, reason = "reqwest wants a provider even for plain HTTP")]
+        rustls::crypto::ring::default_provider().install_default().ok();
+        let client =
+            Client::builder().tls_certs_only([]).no_proxy().timeout(PATIENCE).build().unwrap();
         let endpoint = Endpoint { origin: Arc::new(Mutex::new(origin)), client };
         Self { process, endpoint, args }
     }

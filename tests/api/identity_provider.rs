@@ -1,0 +1,148 @@
+//! Signing in with a JWT, against a key server that each test starts.
+
+use std::sync::{Arc, Mutex};
+
+use axum::routing::get;
+use axum::{Json, Router};
+use futures_util::future::join_all;
+use jsonwebtoken::jwk::Jwk;
+use jsonwebtoken::{Algorithm, EncodingKey, Header};
+use serde_json::{Value, json};
+
+use crate::support::{Actor, Community, TestApp, eventually};
+
+const ISSUER: &str = "https://id.example.com";
+const VIEWER: &str = "{ viewer { uid name } }";
+
+/// A P-256 key, named by the byte that its secret repeats.
+#[derive(Clone, Copy)]
+struct Key(u8);
+
+impl Key {
+    fn secret(self) -> EncodingKey {
+        let pkcs8 =
+            hex::decode("3041020100301306072a8648ce3d020106082a8648ce3d030107042730250201010420")
+                .unwrap();
+        EncodingKey::from_ec_der(&[pkcs8, vec![self.0; 32]].concat())
+    }
+
+    fn public(self) -> Value {
+        let mut jwk = Jwk::from_encoding_key(&self.secret(), Algorithm::ES256).unwrap();
+        jwk.common.key_id = Some(self.0.to_string());
+        json!(jwk)
+    }
+
+    /// Signs the usual claims, with these laid over them. A null takes one away.
+    fn sign_as(self, named: Key, changes: Value) -> String {
+        let mut claims = json!({ "iss": ISSUER, "aud": "tidings", "sub": "s1", "iat": now() - 5, "exp": now() + 3600 });
+        let fields = claims.as_object_mut().unwrap();
+        fields.extend(changes.as_object().unwrap().clone());
+        fields.retain(|_, value| !value.is_null());
+        let header = Header { kid: Some(named.0.to_string()), ..Header::new(Algorithm::ES256) };
+        jsonwebtoken::encode(&header, &claims, &self.secret()).unwrap()
+    }
+
+    fn sign(self, changes: Value) -> String {
+        self.sign_as(self, changes)
+    }
+}
+
+fn now() -> u64 {
+    jsonwebtoken::get_current_timestamp()
+}
+
+/// An app with the local user `ann`, and the keys that its provider publishes.
+async fn scene(flags: &[&str]) -> (TestApp, Arc<Mutex<Vec<Value>>>) {
+    let keys = Arc::new(Mutex::new(vec![json!({ "kty": "not yet invented" }), Key(1).public()]));
+    let published = keys.clone();
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}/keys", listener.local_addr().unwrap());
+    let router = Router::new()
+        .route("/keys", get(async move || Json(json!({ "keys": *published.lock().unwrap() }))));
+    tokio::spawn(axum::serve(listener, router).into_future());
+    let provider = ["--jwks-url", &url, "--jwt-issuer", ISSUER, "--jwt-audience", "tidings"];
+    (TestApp::with(&Community::of(&["ann"]), &[&provider, flags].concat()).await, keys)
+}
+
+#[tokio::test]
+async fn a_subject_is_one_user_and_never_the_one_with_its_name() {
+    let (app, _) = scene(&["--registration", "closed"]).await;
+    let bearing = |claims| Actor::bearing(&app.node, &Key(1).sign(claims));
+
+    let first = bearing(json!({ "preferred_username": "ann@example.com" }));
+    let answers = join_all((0..5).map(|_| first.query(VIEWER))).await;
+    assert!(answers.iter().all(|answer| *answer == answers[0]));
+    assert_eq!(answers[0]["viewer"]["uid"], "2");
+    assert!(answers[0]["viewer"]["name"].as_str().unwrap().starts_with("ann_"));
+    first.post("hello").await;
+
+    assert_eq!(bearing(json!({ "preferred_username": "renamed" })).query(VIEWER).await, answers[0]);
+    let other = bearing(json!({ "sub": "s2", "name": "Bo Li", "aud": ["x", "tidings"] }))
+        .query(VIEWER)
+        .await;
+    assert_eq!(other["viewer"], json!({ "uid": "3", "name": "Bo_Li" }));
+    app.db.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn a_jwt_that_is_wrong_in_any_way_is_refused() {
+    let (app, _) = scene(&[]).await;
+    let claims = json!({ "iss": ISSUER, "aud": "tidings", "sub": "s1", "exp": now() + 3600 });
+    let shared_secret = jsonwebtoken::encode(
+        &Header::default(),
+        &claims,
+        &EncodingKey::from_secret(&[7; 32]).unwrap(),
+    )
+    .unwrap();
+    let unsigned = format!("eyJhbGciOiJub25lIn0.{}.", shared_secret.split('.').nth(1).unwrap());
+    for (jwt, cause) in [
+        (Key(1).sign(json!({ "iss": "https://other.example.com" })), "issuer"),
+        (Key(1).sign(json!({ "aud": "other" })), "audience"),
+        (Key(1).sign(json!({ "aud": null })), "claims"),
+        (Key(1).sign(json!({ "exp": null })), "claims"),
+        (Key(1).sign(json!({ "exp": now() - 1 })), "expired"),
+        (Key(1).sign(json!({ "nbf": now() + 600 })), "not valid yet"),
+        (Key(1).sign(json!({ "sub": "" })), "subject"),
+        (Key(2).sign_as(Key(1), json!({})), "signature"),
+        (Key(2).sign(json!({})), "key"),
+        (shared_secret, "public-key"),
+        (unsigned, "not a valid JWT"),
+    ] {
+        let message =
+            Actor::bearing(&app.node, &jwt).send(VIEWER).await.fails_with("UNAUTHENTICATED");
+        assert!(message.contains(cause), "{message}, not {cause}");
+    }
+    assert_eq!(app.db.count("users").await, 1);
+}
+
+#[tokio::test]
+async fn a_rotation_admits_the_new_key_and_ends_the_old() {
+    let (app, keys) = scene(&[]).await;
+    let [old, new] = [1, 2].map(|key| Actor::bearing(&app.node, &Key(key).sign(json!({}))));
+    let user = old.query(VIEWER).await;
+
+    *keys.lock().unwrap() = vec![Key(2).public()];
+
+    eventually("the new key works", async || new.send(VIEWER).await.0["data"] == user).await;
+    old.send(VIEWER).await.fails_with("UNAUTHENTICATED");
+}
+
+#[tokio::test]
+async fn a_withdrawn_key_is_noticed_unprompted() {
+    let (app, keys) = scene(&["--jwks-refresh", "1s"]).await;
+    let actor = Actor::bearing(&app.node, &Key(1).sign(json!({})));
+    actor.query(VIEWER).await;
+    keys.lock().unwrap().clear();
+    eventually("the key stops working", async || actor.send(VIEWER).await.0["data"].is_null())
+        .await;
+}
+
+#[tokio::test]
+async fn only_a_later_jwt_starts_afresh_after_a_deletion() {
+    let (app, _) = scene(&[]).await;
+    let before = Actor::bearing(&app.node, &Key(1).sign(json!({})));
+    before.mutate("deleteAccount", json!({}), "").await.accepted();
+    before.send(VIEWER).await.fails_with("UNAUTHENTICATED");
+    let after = Actor::bearing(&app.node, &Key(1).sign(json!({ "iat": now() + 5 })));
+    assert_eq!(after.query(VIEWER).await["viewer"]["uid"], "3");
+}
