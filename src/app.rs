@@ -73,6 +73,7 @@ impl Core {
                 &self.caches,
             ),
             passwords: Passwords::default(),
+            trends: Default::default(),
             provider: Provider::start(provider)?,
             policy,
         }))

@@ -62,6 +62,9 @@ pub struct Policy {
     /// The longest post, in grapheme clusters
     #[arg(long, env = "TIDINGS_MAX_POST_LENGTH", default_value = "5000", value_name = "N", value_parser = count(1..=65_536))]
     pub max_post_length: usize,
+    /// How far back posts count towards a trend
+    #[arg(long, env = "TIDINGS_TREND_WINDOW", default_value = "24h", value_name = "TIME", value_parser = duration)]
+    pub trend_window: Duration,
     /// Whether anyone may register; the identity provider's users get in either way
     #[arg(long, env = "TIDINGS_REGISTRATION", default_value = "open", value_name = "open|closed", value_parser = ["open", "closed"], hide_possible_values = true)]
     registration: String,

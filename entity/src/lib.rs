@@ -4,16 +4,20 @@
 
 pub mod block;
 pub mod change;
+pub mod comment;
 pub mod follow;
 pub mod head;
 pub mod idempotency_key;
 pub mod identity;
+pub mod like;
 pub mod mention;
 pub mod moderation_action;
 pub mod mute;
+pub mod notification;
 pub mod password;
 pub mod post;
 pub mod post_topic;
+pub mod read_marker;
 pub mod removal;
 pub mod report;
 pub mod token;

@@ -9,7 +9,8 @@ pub struct Model {
     pub id: i64,
     /// None for the command line.
     pub uid: Option<i64>,
-    /// 0 remove post, 1 suspend, 2 restore, 3 resolve report, 4 grant admin, 5 revoke it, 6 set password.
+    /// 0 remove post, 1 suspend, 2 restore, 3 resolve report, 4 grant admin, 5 revoke it, 6 set password,
+    /// 7 remove comment.
     pub kind: i16,
     pub target_uid: i64,
     pub tid: Option<i64>,

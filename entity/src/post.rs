@@ -18,11 +18,15 @@ pub struct Model {
     pub content: String,
     /// JSON: the byte spans of `content` that link to a topic or a user.
     pub links: String,
+    /// JSON: pictures and videos, by their URLs.
+    pub attachments: String,
     /// The posting time.
     pub timeline: i64,
     /// 0 live, 1 deleted, 2 removed by a moderator.
     pub state: i16,
     pub repost_count: i64,
+    pub like_count: i64,
+    pub comment_count: i64,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -25,9 +25,12 @@ const TABLES: &[TableSpec] = &[
             ("src_uid", NullableInt),
             ("content", Text),
             ("links", Text),
+            ("attachments", Text),
             ("timeline", Int),
             ("state", SmallInt),
             ("repost_count", Int),
+            ("like_count", Int),
+            ("comment_count", Int),
         ],
         keys: &[
             Primary(&["tid"]),
@@ -105,6 +108,68 @@ const TABLES: &[TableSpec] = &[
             Unique("by_name", &["name_key"]),
             Plain("by_status", &["status"]),
         ],
+    },
+    TableSpec {
+        name: "likes",
+        columns: &[("id", Int), ("uid", Int), ("tid", Int)],
+        keys: &[
+            Primary(&["id"]),
+            Unique("by_pair", &["uid", "tid"]),
+            Plain("by_user", &["uid", "id"]),
+            Plain("by_post", &["tid", "id"]),
+        ],
+    },
+    TableSpec {
+        name: "comments",
+        columns: &[
+            ("id", Int),
+            ("tid", Int),
+            ("uid", Int),
+            ("parent_id", NullableInt),
+            ("content", Text),
+            ("links", Text),
+            ("created_at", Int),
+            ("state", SmallInt),
+        ],
+        keys: &[
+            Primary(&["id"]),
+            Plain("by_post", &["tid", "state", "id"]),
+            Sparse("by_parent", &["parent_id", "state", "id"]),
+            Plain("by_user", &["uid", "state"]),
+        ],
+    },
+    TableSpec {
+        name: "notifications",
+        columns: &[
+            ("id", Int),
+            ("uid", Int),
+            ("kind", SmallInt),
+            ("actor_uid", Int),
+            ("tid", NullableInt),
+            ("src_uid", NullableInt),
+            ("comment_id", NullableInt),
+            ("created_at", Int),
+        ],
+        keys: &[
+            Primary(&["id"]),
+            Plain("by_user", &["uid", "created_at", "id"]),
+            Plain("by_actor", &["actor_uid", "uid"]),
+            Sparse("by_post", &["tid"]),
+            Sparse("by_comment", &["comment_id"]),
+        ],
+    },
+    TableSpec {
+        name: "read_markers",
+        columns: &[
+            ("uid", Int),
+            ("home_time", Int),
+            ("home_id", Int),
+            ("mentions_time", Int),
+            ("mentions_id", Int),
+            ("notifications_time", Int),
+            ("notifications_id", Int),
+        ],
+        keys: &[Primary(&["uid"])],
     },
     TableSpec { name: "blocks", columns: TIE_COLUMNS, keys: TIE_KEYS },
     TableSpec { name: "mutes", columns: TIE_COLUMNS, keys: TIE_KEYS },
@@ -219,6 +284,9 @@ impl MigrationTrait for Migration {
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
         for table in TABLES {
             table.create(manager).await?;
+        }
+        for name in ["post_terms", "user_terms", "topic_terms"] {
+            table::create_terms(manager, name).await?;
         }
         Ok(())
     }

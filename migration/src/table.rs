@@ -109,3 +109,24 @@ impl TableSpec {
         index
     }
 }
+
+/// A table of `id` and space-separated `terms`, with the back end's own inverted index.
+pub async fn create_terms(manager: &SchemaManager<'_>, name: &str) -> Result<(), DbErr> {
+    let sql = match manager.get_database_backend() {
+        DbBackend::Postgres => format!(
+            "CREATE TABLE IF NOT EXISTS {name} (id bigint PRIMARY KEY, terms text NOT NULL);
+             CREATE INDEX IF NOT EXISTS {name}_by_term ON {name}
+                 USING gin (string_to_array(terms COLLATE \"C\", ' '))"
+        ),
+        DbBackend::MySql => format!(
+            "CREATE TABLE IF NOT EXISTS {name} (id bigint PRIMARY KEY, terms longtext NOT NULL,
+                 FULLTEXT {name}_by_term (terms)) ENGINE=InnoDB CHARACTER SET ascii"
+        ),
+        // The rowid is the id, and the terms are kept only in the index.
+        _ => format!(
+            "CREATE VIRTUAL TABLE IF NOT EXISTS {name}
+                 USING fts5(terms, content='', contentless_delete=1, detail=none, tokenize=ascii)"
+        ),
+    };
+    manager.get_connection().execute_unprepared(&sql).await.map(drop)
+}

@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 use crate::model::{
     PostCounts, PostId, Result, TopicCounts, TopicId, UserCounts, UserId, UserStatus,
 };
-use crate::store::{Database, Store, Tie};
+use crate::store::{Corpus, Database, Notices, Store, Tie};
 use crate::writer::{Batch, Command, Writer};
 
 const ROWS: u64 = 2_000;
@@ -34,8 +34,10 @@ impl fmt::Display for Finding {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 enum Fix {
+    Index(Corpus, i64, String),
+    Unnotify(i64),
     User(UserId, UserCounts),
     Topic(TopicId, TopicCounts),
     Post {
@@ -70,10 +72,13 @@ impl Findings {
         column: &str,
         stored: T,
         actual: T,
-        fix: Fix,
+        fix: &Fix,
     ) {
         if stored != actual {
-            self.add(format!("{row}: {column} is {stored:?}, but should be {actual:?}"), fix);
+            self.add(
+                format!("{row}: {column} is {stored:?}, but should be {actual:?}"),
+                fix.clone(),
+            );
         }
     }
 }
@@ -118,7 +123,7 @@ impl Command for Stretch {
 
     async fn run(&self, batch: &mut Batch) -> Result<Self::Output> {
         let (findings, next) = self.examine(batch.read().await?).await?;
-        for fix in findings.iter().filter_map(|finding| finding.fix) {
+        for fix in findings.iter().filter_map(|finding| finding.fix.clone()) {
             fix.apply(batch).await?;
             batch.rewrite_history();
         }
@@ -141,6 +146,12 @@ impl Fix {
                     batch.add_link_rows(&post);
                 }
             }
+            Self::Index(corpus, id, text) => {
+                let transaction = batch.write().await?;
+                transaction.unindex(corpus, &[id]).await?;
+                transaction.index(corpus, vec![(id, text)]).await?;
+            }
+            Self::Unnotify(id) => batch.unnotify(Notices::Ids(&[id])).await?,
             Self::Untie(tie) => batch.remove_tie(tie).await?,
             Self::Purge(id) => batch.edit_user(id).await?.status = UserStatus::Closing,
             Self::Head { uid, kid, tid, clock } => {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
 use crate::model::{LinkTarget, Post, PostCounts, PostId, Result, SortKey};
-use crate::store::{Store, Tally};
+use crate::store::{Corpus, Store, Tally};
 
 pub(super) async fn examine(
     store: &Store,
@@ -19,6 +19,10 @@ pub(super) async fn examine(
         store.posts(&parents).await?.into_iter().map(|post| (post.id, post)).collect();
     let (reposts, relays) =
         (store.tally(Tally::Reposts, &ids).await?, store.tally(Tally::Relays, &ids).await?);
+    let (likes, comments) =
+        (store.tally(Tally::Likes, &ids).await?, store.tally(Tally::Comments, &ids).await?);
+    let texts = posts.iter().map(|post| (post.id.0, post.content.to_string()));
+    super::rows::search_index(store, Corpus::Posts, &ids, texts.collect(), findings).await?;
     let mut link_rows: HashMap<i64, HashSet<(SortKey, LinkTarget)>> = HashMap::new();
     for row in store.links_of(&ids).await? {
         link_rows.entry(row.post.id).or_default().insert((row.post, row.target));
@@ -27,17 +31,21 @@ pub(super) async fn examine(
     for post in &posts {
         let row = format!("post {}", post.id);
         let tally = if post.source.is_some() { &relays } else { &reposts };
-        let counts = PostCounts { reposts: tally.get(&post.id.0).copied().unwrap_or(0) };
+        let [reposts, likes, comments] =
+            [tally, &likes, &comments].map(|tally| tally.get(&post.id.0).copied().unwrap_or(0));
+        let counts = PostCounts { reposts, likes, comments };
         let source = post.source.and_then(|source| parents.get(&source));
         let source_author = source.and_then(|source| source.author);
         let fix = Fix::Post { id: post.id, counts, source_author };
-        findings.compare(&row, "repost_count", post.counts.reposts, counts.reposts, fix);
+        findings.compare(&row, "repost_count", post.counts.reposts, counts.reposts, &fix);
+        findings.compare(&row, "like_count", post.counts.likes, counts.likes, &fix);
+        findings.compare(&row, "comment_count", post.counts.comments, counts.comments, &fix);
         findings.compare(
             &row,
             "src_uid",
             post.source_author.map(i64::from),
             source_author.map(i64::from),
-            fix,
+            &fix,
         );
 
         if post.source.is_some() && source.is_none_or(|source| source.source.is_some()) {
@@ -49,7 +57,9 @@ pub(super) async fn examine(
             findings
                 .add(format!("{row}: via_tid does not name a repost of the same original"), None);
         }
-        if !post.is_live() && (!post.content.is_empty() || !post.links.is_empty()) {
+        if !post.is_live()
+            && (!post.content.is_empty() || !post.links.is_empty() || !post.attachments.is_empty())
+        {
             findings.add(format!("{row}: it is deleted, but its text was not erased"), None);
         }
         let linked =

@@ -1,11 +1,11 @@
 //! Users and topics against the rows that they count.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
 use crate::model::{ListId, Relation, Result, TopicCounts, UserCounts, UserStatus};
-use crate::store::{Scan, Store, Tally, Tie};
+use crate::store::{Corpus, Scan, Store, Tally, Tie};
 use crate::text;
 
 pub(super) async fn users(
@@ -31,17 +31,17 @@ pub(super) async fn users(
         };
         let fix = Fix::User(user.id, actual);
         let last = |counts: UserCounts| counts.last_post.map(|key| (key.time.0, key.id));
-        findings.compare(&row, "post_count", stored.posts, actual.posts, fix);
-        findings.compare(&row, "following_count", stored.following, actual.following, fix);
-        findings.compare(&row, "follower_count", stored.followers, actual.followers, fix);
+        findings.compare(&row, "post_count", stored.posts, actual.posts, &fix);
+        findings.compare(&row, "following_count", stored.following, actual.following, &fix);
+        findings.compare(&row, "follower_count", stored.followers, actual.followers, &fix);
         findings.compare(
             &row,
             "(last_post_timeline, last_post_tid)",
             last(stored),
             last(actual),
-            fix,
+            &fix,
         );
-        findings.compare(&row, "name_key", key, &user.name_key(), fix);
+        findings.compare(&row, "name_key", key, &user.name_key(), &fix);
     }
     orphans(findings, "user", [("posts", posts), ("follows", following), ("followers", followers)]);
 
@@ -60,6 +60,12 @@ pub(super) async fn users(
             );
         }
     }
+
+    for id in store.baseless_notifications(&ids).await? {
+        findings.add(format!("notification {id}: its cause is gone"), Fix::Unnotify(id));
+    }
+    let texts = users.iter().map(|(_, user)| (user.id.0, user.searchable()));
+    search_index(store, Corpus::Users, &ids, texts.collect(), findings).await?;
 
     let uid = users.last().map_or(0, |(_, user)| user.id.0);
     if uid > store.head().await?.last_uid {
@@ -88,11 +94,14 @@ pub(super) async fn topics(
         let actual = TopicCounts { total: totals.remove(&topic.id.0).unwrap_or(0), last_post_at };
         let fix = Fix::Topic(topic.id, actual);
         let last = |counts: TopicCounts| counts.last_post_at.map(|time| time.0);
-        findings.compare(&row, "total", stored.total, actual.total, fix);
-        findings.compare(&row, "lastupdatime", last(stored), last(actual), fix);
-        findings.compare(&row, "title_key", key, &text::key(&topic.title), fix);
+        findings.compare(&row, "total", stored.total, actual.total, &fix);
+        findings.compare(&row, "lastupdatime", last(stored), last(actual), &fix);
+        findings.compare(&row, "title_key", key, &text::key(&topic.title), &fix);
     }
     orphans(findings, "topic", [("posts", totals)]);
+
+    let texts = topics.iter().map(|(_, topic)| (topic.id.0, topic.title.clone()));
+    search_index(store, Corpus::Topics, &ids, texts.collect(), findings).await?;
 
     let kid = topics.last().map_or(0, |(_, topic)| topic.id.0);
     if kid > store.head().await?.last_kid {
@@ -102,6 +111,32 @@ pub(super) async fn topics(
         );
     }
     Ok(ids)
+}
+
+/// Checks that exactly the rows with text are indexed. SQLite does not keep the terms to compare.
+pub(super) async fn search_index(
+    store: &Store,
+    corpus: Corpus,
+    ids: &RangeInclusive<i64>,
+    texts: Vec<(i64, String)>,
+    findings: &mut Findings,
+) -> Result<()> {
+    let mut indexed: HashSet<i64> = store.indexed(corpus, ids).await?.into_iter().collect();
+    for (id, text) in texts.into_iter().filter(|(_, text)| !text.trim().is_empty()) {
+        if !indexed.remove(&id) && text::Needle::new(&text).is_some() {
+            findings.add(
+                format!("{} {id}: it is missing from the search index", corpus.noun()),
+                Fix::Index(corpus, id, text),
+            );
+        }
+    }
+    for id in indexed {
+        findings.add(
+            format!("{} {id}: it has no text, but is in the search index", corpus.noun()),
+            Fix::Index(corpus, id, String::new()),
+        );
+    }
+    Ok(())
 }
 
 /// Reports the counts that no row claimed.

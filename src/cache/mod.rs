@@ -16,8 +16,8 @@ pub use memo::Memo;
 pub use window::Window;
 
 use crate::model::{
-    ListId, NameKey, Post, PostId, Relation, Subject, Token, TokenHash, Topic, TopicId, User,
-    UserId, UserSet,
+    Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Post, PostId,
+    Relation, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
 };
 
 pub type Windows = Layer<ListId, Window>;
@@ -53,17 +53,21 @@ macro_rules! caches {
 
 caches! {
     /// Cache 1.
-    authored: Windows = 20,
+    authored: Windows = 18,
     /// Cache 2.
     topic_posts: Windows = 4,
     /// Cache 3.
     mentions: Windows = 4,
     /// Cache 4.
-    posts: Layer<PostId, Arc<Post>> = 32,
+    posts: Layer<PostId, Arc<Post>> = 28,
     other_lists: Windows = 4,
     users: Layer<UserId, Arc<User>> = 12,
     topics: Layer<TopicId, Arc<Topic>> = 2,
-    relations: Layer<(Relation, UserId), UserSet> = 15,
+    relations: Layer<(Relation, UserId), UserSet> = 13,
+    likes: Layer<(UserId, PostId), bool> = 5,
+    comments: Layer<CommentId, Arc<Comment>> = 1,
+    notifications: Layer<NotificationId, Notification> = 1,
+    markers: Layer<UserId, Markers> = 1,
     tokens: Layer<TokenHash, Token> = 3,
     /// The users whose posts no one may see.
     barred: Layer<(), UserSet> = 1,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Window;
 use crate::model::{
-    ListId, NameKey, Post, PostId, Relation, Span, Subject, Token, TokenHash, Topic, TopicId, User,
-    UserId, UserSet,
+    Attachment, Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Post,
+    PostId, Relation, Span, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
 };
 
 pub trait Weigh {
@@ -20,6 +20,12 @@ fn allocation(bytes: usize) -> usize {
 }
 
 impl Weigh for () {}
+impl Weigh for bool {}
+impl Weigh for CommentId {}
+impl Weigh for NotificationId {}
+impl Weigh for Notification {}
+impl Weigh for Markers {}
+impl Weigh for (UserId, PostId) {}
 impl Weigh for Subject {}
 impl Weigh for ListId {}
 impl Weigh for PostId {}
@@ -49,9 +55,19 @@ impl Weigh for UserSet {
 
 impl Weigh for Arc<Post> {
     fn heap_bytes(&self) -> usize {
+        let attachment =
+            |it: &Attachment| size_of_val(it) + allocation(it.url.len() + it.alt.len());
         allocation(size_of::<Post>())
+            + self.attachments.iter().map(attachment).sum::<usize>()
             + allocation(self.content.len())
             + allocation(size_of_val(&self.links[..]))
+    }
+}
+
+impl Weigh for Arc<Comment> {
+    fn heap_bytes(&self) -> usize {
+        allocation(size_of::<Comment>())
+            + allocation(self.content.len() + size_of_val(&self.links[..]))
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::cache::Caches;
-use crate::model::{Change, Post, PostId, Topic, User};
+use crate::model::{Change, ListId, Post, PostId, Topic, User};
 
 pub(super) fn apply(caches: &Caches, change: &Change) {
     let size = caches.window_size;
@@ -24,6 +24,19 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
             caches.posts.update(id, |post| Some(Arc::new(Post { counts, ..Post::clone(post) })));
         }
         Change::PostEdited(id) => caches.posts.forget(&id),
+        Change::Liked { user, post, present } => {
+            caches.likes.update((user, post), |_| Some(present))
+        }
+        Change::CommentEdited(id) => caches.comments.forget(&id),
+        Change::Notified(user, entry) => {
+            let list = ListId::Notifications(user);
+            caches.windows(list).update(list, |window| Some(window.with(entry, size)));
+        }
+        Change::Unnotified(user) => {
+            let list = ListId::Notifications(user);
+            caches.windows(list).forget(&list);
+        }
+        Change::Marked(user, markers) => caches.markers.update(user, |_| Some(markers)),
         Change::UserEdited(id) => caches.users.forget(&id),
         Change::Barred(user, barred) => {
             caches.barred.update((), |set| Some(set.with(user, barred)))

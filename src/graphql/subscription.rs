@@ -5,7 +5,7 @@ use futures_util::stream::BoxStream;
 use futures_util::{Stream, StreamExt};
 
 use super::scope::{Scope, caller, scope};
-use super::types::{FeedEvent, Post, PostFilter};
+use super::types::{FeedEvent, Post, PostFilter, User};
 use crate::live;
 use crate::model::{Cursor, Error, Id, ListId, PostId, Result, TopicId};
 use crate::service::Sources;
@@ -52,6 +52,19 @@ impl Subscription {
             .await?
             .ok_or_else(|| Error::bad_input(format!("there is no topic {topic}")))?;
         feed(ctx, Sources::List(ListId::Topic(topic)), since, filter)
+    }
+
+    /// The viewer, at the start and whenever their notifications or read markers change. Select
+    /// `notifications` and `unread`. Changes that come close together are sent as one.
+    async fn notifications_changed(
+        &self,
+        ctx: &Context<'_>,
+    ) -> Result<impl Stream<Item = Result<User>> + use<>> {
+        let viewer = caller(ctx).signed_in()?.user;
+        Ok(events(ctx, move |scope| {
+            let load = move |()| async move { scope.caller.user(viewer).await.transpose() };
+            live::inbox(&scope.hub, viewer).filter_map(load).boxed()
+        }))
     }
 
     /// Each of these posts, whenever it becomes unavailable or its counts change. Changes that

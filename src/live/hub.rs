@@ -20,6 +20,8 @@ pub(super) enum Channel {
     List(ListId),
     /// Whose posts this user sees.
     Sources(UserId),
+    /// This user's notifications and read markers.
+    Inbox(UserId),
     Post(PostId),
     Token(TokenHash),
     /// Whether this user may still act.
@@ -37,6 +39,9 @@ fn channels(change: &Change) -> Vec<Channel> {
             .collect(),
         Change::PostCounted(post, _) => vec![Channel::Post(post)],
         Change::Related { user, .. } => vec![Channel::Sources(user)],
+        Change::Notified(user, _) | Change::Unnotified(user) | Change::Marked(user, _) => {
+            vec![Channel::Inbox(user)]
+        }
         Change::Barred(user, _) => vec![Channel::Standing(user)],
         Change::TokenRevoked(hash) => vec![Channel::Token(hash)],
         _ => Vec::new(),

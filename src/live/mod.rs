@@ -2,11 +2,16 @@
 
 mod feed;
 mod hub;
+mod inbox;
 mod mailbox;
 mod post;
 mod session;
 
 pub use feed::{Event, Happening, ResetReason, feed};
 pub use hub::Hub;
+pub use inbox::inbox;
 pub use post::posts;
 pub use session::Session;
+
+/// However hot a post is, a client hears of its counts and notifications at most this often.
+const PAUSE: std::time::Duration = std::time::Duration::from_millis(250);

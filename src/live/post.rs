@@ -2,18 +2,15 @@
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::Duration;
 
 use async_stream::try_stream;
 use futures_util::Stream;
 
+use super::PAUSE;
 use super::hub::{Channel, Hub};
 use super::mailbox::Signal;
 use crate::model::{Change, Cursor, Post, PostId, Result};
 use crate::service::Caller;
-
-/// However hot a post is, a client hears of it at most this often.
-const PAUSE: Duration = Duration::from_millis(250);
 
 pub fn posts<'a>(
     hub: &'a Hub,

@@ -13,8 +13,8 @@ pub use shared::SharedTier;
 
 use crate::cache::{Caches, Fetched, Window, Windows};
 use crate::model::{
-    ListId, NameKey, Post, PostId, Relation, Subject, Token, TokenHash, Topic, TopicId, User,
-    UserId, UserSet,
+    Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Post, PostId,
+    Relation, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
 };
 use crate::store::Scan;
 
@@ -28,6 +28,10 @@ pub struct Loaders {
     pub topics: Loader<TopicId, Arc<Topic>>,
     pub relations: Loader<(Relation, UserId), UserSet>,
     pub tokens: Loader<TokenHash, Token>,
+    pub likes: Loader<(UserId, PostId), bool>,
+    pub comments: Loader<CommentId, Arc<Comment>>,
+    pub notifications: Loader<NotificationId, Notification>,
+    pub markers: Loader<UserId, Markers>,
     pub barred: Loader<(), UserSet>,
     pub identities: Loader<Subject, UserId>,
     pub names: Loader<NameKey, UserId>,
@@ -74,6 +78,31 @@ impl Loaders {
                         .into_iter()
                         .map(|token| (token.hash, token)),
                 ))
+            }),
+            likes: Loader::new(&caches.likes, backing, |database, pairs| async move {
+                let liked = database.reads.liked(&pairs).await?;
+                Ok(only(pairs.into_iter().map(|pair| (pair, liked.contains_key(&pair)))))
+            }),
+            comments: Loader::new(&caches.comments, backing, |database, ids| async move {
+                Ok(rows(database.reads.comments(&ids).await?, ids, |comment| comment.id))
+            }),
+            // They never change, and are reached only through their lists.
+            notifications: Loader::new(
+                &caches.notifications,
+                backing,
+                |database, ids| async move {
+                    Ok(only(
+                        database
+                            .reads
+                            .notifications(&ids)
+                            .await?
+                            .into_iter()
+                            .map(|found| (found.id, found)),
+                    ))
+                },
+            ),
+            markers: Loader::new(&caches.markers, backing, |database, users| async move {
+                Ok(only(database.reads.markers(&users).await?))
             }),
             barred: Loader::new(&caches.barred, backing, |database, _| async move {
                 Ok(only([((), database.reads.barred_users().await?.into())]))

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Entry, ListId, NameKey, PostCounts, PostId, Relation, SortKey, Subject, Timestamp, TokenHash,
-    TopicCounts, TopicId, UserCounts, UserId,
+    CommentId, Entry, ListId, Markers, NameKey, PostCounts, PostId, Relation, SortKey, Subject,
+    Timestamp, TokenHash, TopicCounts, TopicId, UserCounts, UserId,
 };
 
 /// A place in the log. Positions rise with every change and keep pace with the clock, a thousand
@@ -33,6 +33,16 @@ pub enum Change {
     },
     PostCounted(PostId, PostCounts),
     PostEdited(PostId),
+    Liked {
+        user: UserId,
+        post: PostId,
+        present: bool,
+    },
+    CommentEdited(CommentId),
+    Notified(UserId, Entry),
+    /// Some of the user's notifications are gone.
+    Unnotified(UserId),
+    Marked(UserId, Markers),
     UserEdited(UserId),
     /// Whether the user's posts are hidden from everyone.
     Barred(UserId, bool),
@@ -100,4 +110,11 @@ pub struct Mark {
     pub newest: SortKey,
     /// When history was last rewritten.
     pub history: Position,
+}
+
+impl Mark {
+    /// No notification so far sorts above this, and every later one does.
+    pub fn newest_notification(&self) -> SortKey {
+        SortKey { id: self.position.0, ..self.newest }
+    }
 }

@@ -76,6 +76,8 @@ ids! {
     UserId => "User",
     PostId => "Post",
     TopicId => "Topic",
+    CommentId => "Comment",
+    NotificationId => "Notification",
     ReportId => "Report",
     TokenId => "Token",
 }

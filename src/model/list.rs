@@ -15,6 +15,8 @@ pub enum ListId {
     /// The reposts made directly from a repost.
     Relays(PostId),
     Public,
+    /// Its entries are notifications rather than posts, with their actors as authors.
+    Notifications(UserId),
 }
 
 /// A place in a list. Time alone ties, and imported ids alone are out of order.

@@ -1,11 +1,14 @@
 //! The values that every other module speaks in. Nothing here does I/O.
 
 mod change;
+mod comment;
 mod cursor;
 mod error;
 mod id;
 mod list;
+mod marker;
 mod moderation;
+mod notification;
 mod page;
 mod post;
 mod time;
@@ -14,13 +17,18 @@ mod topic;
 mod user;
 
 pub use change::{Change, LogBatch, Mark, Position};
+pub use comment::Comment;
 pub use cursor::Cursor;
 pub use error::{Error, Rejection, RejectionCode, Result, quote};
-pub use id::{GlobalId, Id, PostId, ReportId, TokenId, TopicId, UserId};
+pub use id::{CommentId, GlobalId, Id, NotificationId, PostId, ReportId, TokenId, TopicId, UserId};
 pub use list::{Direction, Entry, ListId, SortKey, Span};
+pub use marker::{MarkedList, Markers};
 pub use moderation::{ActionKind, ModerationAction, Report, ReportStatus};
+pub use notification::{Cause, Notification, NotificationKind};
 pub use page::{Page, PageRequest};
-pub use post::{Link, LinkTarget, Post, PostCounts, PostState};
+pub use post::{
+    Attachment, AttachmentKind, Link, LinkTarget, MAX_ATTACHMENTS, Post, PostCounts, PostState,
+};
 pub use time::Timestamp;
 pub use token::{Subject, Token, TokenHash};
 pub use topic::{Topic, TopicCounts};

@@ -41,4 +41,5 @@ pub enum ActionKind {
     GrantAdmin = 4,
     RevokeAdmin = 5,
     SetPassword = 6,
+    RemoveComment = 7,
 }

@@ -16,12 +16,14 @@ pub struct Post {
     pub via: Option<PostId>,
     pub content: Arc<str>,
     pub links: Vec<Link>,
+    pub attachments: Vec<Attachment>,
     pub created_at: Timestamp,
     pub state: PostState,
     pub counts: PostCounts,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::FromRepr)]
+#[repr(i16)]
 pub enum PostState {
     Live = 0,
     Deleted = 1,
@@ -32,6 +34,30 @@ pub enum PostState {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PostCounts {
     pub reposts: i64,
+    pub likes: i64,
+    pub comments: i64,
+}
+
+pub const MAX_ATTACHMENTS: usize = 18;
+
+/// A picture or video that lives elsewhere. The server never fetches it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Attachment {
+    pub kind: AttachmentKind,
+    pub url: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub width: Option<i32>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub height: Option<i32>,
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub alt: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum AttachmentKind {
+    Image,
+    Video,
 }
 
 /// Bytes `start..end` of a post's text, and what they named when the post was stored.
@@ -50,6 +76,12 @@ pub enum LinkTarget {
     User(UserId),
 }
 
+impl LinkTarget {
+    pub fn user(self) -> Option<UserId> {
+        if let Self::User(user) = self { Some(user) } else { None }
+    }
+}
+
 impl Post {
     pub fn original(
         id: PostId,
@@ -65,6 +97,7 @@ impl Post {
             via: None,
             content: content.into(),
             links: Vec::new(),
+            attachments: Vec::new(),
             created_at,
             state: PostState::Live,
             counts: PostCounts::default(),
@@ -83,6 +116,7 @@ impl Post {
 
     pub fn erase(&mut self, state: PostState) {
         (self.state, self.content, self.links) = (state, "".into(), Vec::new());
+        self.attachments = Vec::new();
     }
 
     pub fn is_live(&self) -> bool {
@@ -111,10 +145,7 @@ impl Post {
 
     /// Each user once, in the order of the text.
     pub fn mentioned(&self) -> Vec<UserId> {
-        self.distinct_links(|target| match target {
-            LinkTarget::User(user) => Some(user),
-            LinkTarget::Topic(_) => None,
-        })
+        self.distinct_links(LinkTarget::user)
     }
 
     /// The posts whose repost counts include this one.

@@ -69,6 +69,11 @@ impl User {
         matches!(self.status, UserStatus::Active | UserStatus::Suspended)
     }
 
+    /// What a search of users looks in.
+    pub fn searchable(&self) -> String {
+        format!("{} {}", self.name, self.display_name)
+    }
+
     pub fn name_key(&self) -> NameKey {
         // No name holds a NUL, so a deleted account's key takes none.
         if self.exists() {

@@ -1,7 +1,7 @@
 //! A feed is a list as one viewer asked for it: where its entries come from, and which they see.
 
 use super::Caller;
-use crate::model::{Entry, ListId, Relation, Result, UserId, UserSet};
+use crate::model::{Entry, ListId, Post, Relation, Result, UserId, UserSet};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Sources {
@@ -41,6 +41,10 @@ pub struct Sight {
 impl Sight {
     pub fn admits(&self, entry: &Entry) -> bool {
         self.wants(entry) && !self.barred.contains(entry.author)
+    }
+
+    pub fn admits_post(&self, post: &Post) -> bool {
+        post.is_live() && self.admits(&post.entry())
     }
 
     pub fn admits_user(&self, user: UserId) -> bool {

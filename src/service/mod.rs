@@ -1,16 +1,21 @@
 //! Use cases. Each is a method of `Caller`, so none can run without knowing who is asking.
 
 mod account;
+mod comment;
 mod credential;
 mod feed;
 mod input;
+mod like;
 mod merge;
 mod moderation;
+mod notification;
 mod post;
 mod relation;
+mod search;
 mod stream;
 mod timeline;
 mod topic;
+mod trend;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -21,6 +26,7 @@ pub use credential::Login;
 pub use feed::{Feed, FeedOptions, Sources};
 pub use post::{Segment, SegmentKind};
 pub use timeline::NewCount;
+pub use trend::Trends;
 
 use crate::auth::{Passwords, Provider, Secret};
 use crate::changelog::Log;
@@ -38,6 +44,7 @@ pub struct Services {
     pub loaders: Loaders,
     pub passwords: Passwords,
     pub provider: Option<Provider>,
+    pub trends: Trends,
     pub policy: Policy,
 }
 
@@ -115,6 +122,45 @@ impl Caller {
         self.advance();
         outcome
     }
+}
+
+const MAX_ROWS_PER_READ: usize = 8192;
+
+/// Reads on, in ever larger steps, until `scan.limit` rows are kept or the list ends. Filters are
+/// applied here rather than in SQL, so that each exists once. `read` gives None for a row that it
+/// leaves out.
+async fn scan_kept<T, F>(mut scan: Scan, read: impl Fn(Scan) -> F) -> Result<Vec<(SortKey, T)>>
+where
+    F: Future<Output = Result<Vec<(SortKey, Option<T>)>>>,
+{
+    let (wanted, mut kept) = (scan.limit, Vec::new());
+    loop {
+        let rows = read(scan).await?;
+        let more = rows
+            .last()
+            .filter(|_| rows.len() == scan.limit)
+            .map(|&(last, _)| scan.span.past(last, scan.direction));
+        kept.extend(
+            rows.into_iter().filter_map(|(key, row)| Some((key, row?))).take(wanted - kept.len()),
+        );
+        match more {
+            Some(span) if kept.len() < wanted => {
+                scan = Scan { span, limit: (scan.limit * 4).clamp(64, MAX_ROWS_PER_READ), ..scan }
+            }
+            _ => return Ok(kept),
+        }
+    }
+}
+
+/// A page of a list that is not cached, less the rows that `read` leaves out.
+async fn filtered_page<T, F>(
+    request: PageRequest,
+    read: impl Fn(Scan) -> F + Copy,
+) -> Result<Page<T>>
+where
+    F: Future<Output = Result<Vec<(SortKey, Option<T>)>>>,
+{
+    stored_page(request, |scan| scan_kept(scan, read)).await
 }
 
 /// A page of a list that is not cached.

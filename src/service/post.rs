@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use super::{Caller, input};
-use crate::model::RejectionCode::{Blank, TooLong};
-use crate::model::{LinkTarget, Post, PostId, PostState, Result, TopicId, UserId, UserSet};
+use crate::model::RejectionCode::{Blank, Invalid, TooLong};
+use crate::model::{
+    Attachment, LinkTarget, MAX_ATTACHMENTS, Post, PostId, PostState, Result, TopicId, UserId,
+    UserSet,
+};
 use crate::text::{self, TokenKind};
 use crate::writer::post::{CreatePost, DeletePost};
 
 const MAX_KEY_BYTES: usize = 255;
+const MAX_ALT: usize = 1_000;
 
 impl Caller {
     pub async fn post(&self, id: PostId) -> Result<Option<Arc<Post>>> {
@@ -50,14 +54,20 @@ impl Caller {
     pub async fn publish(
         &self,
         content: &str,
+        attachments: Vec<Attachment>,
         parent: Option<PostId>,
         idempotency_key: Option<String>,
     ) -> Result<Post> {
         let author = self.signed_in()?.user;
-        let check = if parent.is_some() { input::optional } else { input::required };
+        let check = if parent.is_some() || !attachments.is_empty() {
+            input::optional
+        } else {
+            input::required
+        };
         let content = check("content", content, self.policy().max_post_length)?;
         check_key(idempotency_key.as_deref())?;
-        self.write(CreatePost { author, content, parent, idempotency_key }).await
+        let attachments = checked(attachments)?;
+        self.write(CreatePost { author, content, attachments, parent, idempotency_key }).await
     }
 
     /// Returns the topics that the post was in.
@@ -74,7 +84,28 @@ fn veil(mut post: Arc<Post>, barred: &UserSet) -> Arc<Post> {
     post
 }
 
-fn check_key(key: Option<&str>) -> Result<()> {
+fn checked(attachments: Vec<Attachment>) -> Result<Vec<Attachment>> {
+    const FIELD: &str = "attachments";
+    if attachments.len() > MAX_ATTACHMENTS {
+        return Err(TooLong.on(
+            FIELD,
+            format!("there are {} attachments; the limit is {MAX_ATTACHMENTS}", attachments.len()),
+        ));
+    }
+    let check = |attachment: Attachment| {
+        if [attachment.width, attachment.height].into_iter().flatten().any(|pixels| pixels < 1) {
+            return Err(Invalid.on(FIELD, "an attachment's width and height must be above zero"));
+        }
+        let (url, alt) = (
+            input::url("attachments.url", &attachment.url)?,
+            input::optional("attachments.alt", &attachment.alt, MAX_ALT)?,
+        );
+        Ok(Attachment { url, alt, ..attachment })
+    };
+    attachments.into_iter().map(check).collect()
+}
+
+pub(super) fn check_key(key: Option<&str>) -> Result<()> {
     match key.map(str::len) {
         Some(0) => Err(Blank
             .on("idempotencyKey", "idempotencyKey is blank; leave it out or send a random value")),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::merge::{Candidate, merge, split_newest};
-use super::{Caller, Feed, Sources};
+use super::{Caller, Feed, Sources, scan_kept};
 use crate::cache::Window;
 use crate::model::{
     Cursor, Direction, Entry, ListId, Page, PageRequest, Post, PostId, Result, SortKey, Span,
@@ -11,7 +11,6 @@ use crate::model::{
 use crate::store::Scan;
 
 const MAX_COUNT: usize = 999;
-const MAX_ROWS_PER_READ: usize = 8192;
 
 pub struct NewCount {
     pub count: usize,
@@ -58,8 +57,8 @@ impl Caller {
         }
     }
 
-    async fn scan(&self, feed: &Feed, mut scan: Scan) -> Result<Vec<Entry>> {
-        scan.span.up_to = scan.span.up_to.min(self.mark().newest);
+    pub(super) async fn scan(&self, feed: &Feed, mut scan: Scan) -> Result<Vec<Entry>> {
+        scan.span.up_to = scan.span.up_to.min(self.newest_in(feed.sources));
         if scan.span.is_empty() {
             return Ok(Vec::new());
         }
@@ -71,6 +70,14 @@ impl Caller {
             found.extend(Box::pin(self.scan_store(feed, &lists, rest)).await?);
         }
         Ok(found)
+    }
+
+    /// The key beyond which this caller lists nothing.
+    pub(super) fn newest_in(&self, sources: Sources) -> SortKey {
+        match sources {
+            Sources::List(ListId::Notifications(_)) => self.mark().newest_notification(),
+            _ => self.mark().newest,
+        }
     }
 
     /// An author whose last post is not in or above the span is skipped at a glance.
@@ -138,24 +145,11 @@ impl Caller {
         Ok(windows.into_iter().flatten())
     }
 
-    /// The filter is applied here rather than in SQL, so that there is only one.
-    async fn scan_store(
-        &self,
-        feed: &Feed,
-        lists: &[ListId],
-        mut scan: Scan,
-    ) -> Result<Vec<Entry>> {
-        let (wanted, mut found) = (scan.limit, Vec::new());
-        loop {
-            let rows = self.store().scan_merged(lists, scan).await?;
-            found.extend(rows.iter().filter(|entry| feed.admits(entry)).take(wanted - found.len()));
-            match rows.last() {
-                Some(last) if rows.len() == scan.limit && found.len() < wanted => {
-                    scan.span = scan.span.past(last.key, scan.direction);
-                    scan.limit = (scan.limit * 4).clamp(64, MAX_ROWS_PER_READ);
-                }
-                _ => return Ok(found),
-            }
-        }
+    async fn scan_store(&self, feed: &Feed, lists: &[ListId], scan: Scan) -> Result<Vec<Entry>> {
+        let kept = scan_kept(scan, |scan| async move {
+            let rows = self.store().scan_merged(lists, scan).await?.into_iter();
+            Ok(rows.map(|entry| (entry.key, feed.admits(&entry).then_some(entry))).collect())
+        });
+        Ok(kept.await?.into_iter().map(|(_, entry)| entry).collect())
     }
 }

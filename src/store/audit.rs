@@ -3,12 +3,13 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use entity::{block, follow, mention, post, post_topic, topic, user};
+use entity::{block, comment, follow, like, mention, notification, post, post_topic, topic, user};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::{PostLink, Store};
 use crate::model::{
-    LinkTarget, NameKey, Post, PostState, Result, SortKey, Topic, TopicId, User, UserId,
+    LinkTarget, NameKey, NotificationKind, Post, PostState, Result, SortKey, Topic, TopicId, User,
+    UserId,
 };
 
 /// A stored counter, by what it counts.
@@ -20,6 +21,8 @@ pub enum Tally {
     TopicPosts,
     Reposts,
     Relays,
+    Likes,
+    Comments,
 }
 
 type Ids = RangeInclusive<i64>;
@@ -89,6 +92,50 @@ impl Store {
         Ok(pairs)
     }
 
+    /// The ids of these users' notifications whose cause is gone.
+    pub async fn baseless_notifications(&self, ids: &Ids) -> Result<Vec<i64>> {
+        use notification::Column::{ActorUid, CommentId, Id, Kind, Tid, Uid};
+        use sea_orm::sea_query::{Expr, ExprTrait};
+        use sea_orm::{Condition, QueryTrait};
+        fn without<E: EntityTrait>(
+            rows: sea_orm::Select<E>,
+            pairs: &[(E::Column, notification::Column)],
+        ) -> Expr {
+            let rows = pairs.iter().fold(rows, |rows, &(theirs, ours)| {
+                rows.filter(theirs.into_expr().eq(ours.into_expr()))
+            });
+            Expr::exists(rows.into_query()).not()
+        }
+        let is = |kind: NotificationKind| Kind.into_expr().eq(kind as i16);
+        let live_posts = post::Entity::find().filter(
+            post::Column::State.into_expr().add(Expr::cust("0")).eq(PostState::Live as i16),
+        );
+        let baseless = Condition::any()
+            .add(
+                Tid.into_expr().is_not_null().and(without(live_posts, &[(post::Column::Tid, Tid)])),
+            )
+            .add(
+                CommentId
+                    .into_expr()
+                    .is_not_null()
+                    .and(without(super::comment::live(), &[(comment::Column::Id, CommentId)])),
+            )
+            .add(is(NotificationKind::Like).and(without(
+                like::Entity::find(),
+                &[(like::Column::Uid, ActorUid), (like::Column::Tid, Tid)],
+            )))
+            .add(is(NotificationKind::Follow).and(without(
+                follow::Entity::find(),
+                &[(follow::Column::Uid, ActorUid), (follow::Column::FollowUid, Uid)],
+            )));
+        let rows = notification::Entity::find()
+            .select_only()
+            .column(Id)
+            .filter(within(Uid, ids))
+            .filter(baseless);
+        Ok(rows.into_tuple().all(&self.sql).await?)
+    }
+
     /// The true count for each owner in `ids` that has any rows.
     pub async fn tally(&self, tally: Tally, ids: &Ids) -> Result<HashMap<i64, i64>> {
         let live = || post::Entity::find().filter(post::Column::State.eq(PostState::Live as i16));
@@ -96,6 +143,10 @@ impl Store {
             Tally::UserPosts => self.count_by(live(), post::Column::Uid, ids).await,
             Tally::Reposts => self.count_by(live(), post::Column::SrcTid, ids).await,
             Tally::Relays => self.count_by(live(), post::Column::ViaTid, ids).await,
+            Tally::Likes => self.count_by(like::Entity::find(), like::Column::Tid, ids).await,
+            Tally::Comments => {
+                self.count_by(super::comment::live(), comment::Column::Tid, ids).await
+            }
             Tally::Following => {
                 self.count_by(follow::Entity::find(), follow::Column::Uid, ids).await
             }

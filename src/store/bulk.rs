@@ -105,7 +105,7 @@ impl Transaction {
         self.write_values(&table, values).await
     }
 
-    async fn write_values(&self, table: &Table, rows: Vec<Vec<Value>>) -> Result<()> {
+    pub(super) async fn write_values(&self, table: &Table, rows: Vec<Vec<Value>>) -> Result<()> {
         let max_rows = match self.backend() {
             DbBackend::Postgres => usize::MAX,
             _ => (MAX_BINDS / table.columns.len()).min(1024),
@@ -144,10 +144,10 @@ impl Transaction {
     }
 }
 
-struct Table {
-    name: &'static str,
-    columns: Vec<&'static str>,
-    replace_by: Option<Vec<&'static str>>,
+pub(super) struct Table {
+    pub name: &'static str,
+    pub columns: Vec<&'static str>,
+    pub replace_by: Option<Vec<&'static str>>,
 }
 
 /// One array for each column, so that any number of rows is the same statement.

@@ -1,6 +1,6 @@
 //! Reads the entries of lists, several lists to a statement, each through its own index.
 
-use entity::{mention, post, post_topic};
+use entity::{mention, notification, post, post_topic};
 use sea_orm::sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementExt};
 use sea_orm::sea_query::{
     Asterisk, Expr, ExprTrait, Func, JoinType, Order, Query, SelectStatement, UnionType,
@@ -51,6 +51,24 @@ impl Scan {
             .and_where(id.clone().gt(self.span.above.id))
             .and_where(id.clone().lte(self.span.up_to.id));
         select.order_by_expr(id, self.order()).limit(self.limit as u64);
+    }
+
+    /// The same for one owner's rows, which an index holds in the order of their ids.
+    pub(super) fn apply_by_owner(
+        &self,
+        select: &mut SelectStatement,
+        backend: DbBackend,
+        (column, owner): (Expr, i64),
+        id: Expr,
+    ) {
+        if backend == DbBackend::Postgres {
+            // Given `=`, it may walk the whole table by id in the hope of meeting them early.
+            select.and_where(column.clone().eq(Func::cust("ANY").arg(array(vec![owner.into()]))));
+            select.order_by_expr(column, self.order());
+        } else {
+            select.and_where(column.eq(owner));
+        }
+        self.apply_by_id(select, id);
     }
 
     fn order(&self) -> Order {
@@ -160,7 +178,7 @@ struct Group {
 
 pub(super) fn owner(list: ListId) -> i64 {
     match list {
-        ListId::Authored(user) | ListId::Mentions(user) => user.0,
+        ListId::Authored(user) | ListId::Mentions(user) | ListId::Notifications(user) => user.0,
         ListId::Topic(topic) => topic.0,
         ListId::Reposts(post) | ListId::Relays(post) => post.0,
         ListId::Public => 0,
@@ -177,6 +195,7 @@ fn select_one(kind: ListId, owner: Expr, scan: Scan) -> SelectStatement {
         (owner_column, posts(post::Column::Timeline), posts(post::Column::Tid))
     };
     let (owner_column, time, id) = match kind {
+        ListId::Notifications(_) => return select_notifications(owner, scan, index(kind)),
         ListId::Authored(_) => from_posts(posts(post::Column::Uid)),
         ListId::Reposts(_) => from_posts(posts(post::Column::SrcTid)),
         ListId::Relays(_) => from_posts(posts(post::Column::ViaTid)),
@@ -200,6 +219,28 @@ fn select_one(kind: ListId, owner: Expr, scan: Scan) -> SelectStatement {
     select
 }
 
+/// In the columns of a list of posts.
+fn select_notifications(owner: Expr, scan: Scan, index: &'static str) -> SelectStatement {
+    use notification::Column::{ActorUid, CreatedAt, Id, SrcUid, Uid};
+    let mut select = Query::select();
+    select
+        .from(notification::Entity)
+        .force_index(index, IndexHintScope::All)
+        .and_where(Expr::col(Uid).eq(owner));
+    for (column, name) in [
+        (CreatedAt, "time"),
+        (Id, "id"),
+        (ActorUid, "uid"),
+        (SrcUid, "src_tid"),
+        (SrcUid, "src_uid"),
+        (Uid, "owner"),
+    ] {
+        select.expr_as(Expr::col(column), name);
+    }
+    scan.apply(&mut select, Expr::col(CreatedAt), Expr::col(Id));
+    select
+}
+
 fn index(kind: ListId) -> &'static str {
     match kind {
         ListId::Authored(_) => "posts_by_author",
@@ -208,6 +249,7 @@ fn index(kind: ListId) -> &'static str {
         ListId::Reposts(_) => "posts_by_source",
         ListId::Relays(_) => "posts_by_via",
         ListId::Public => "posts_by_time",
+        ListId::Notifications(_) => "notifications_by_user",
     }
 }
 

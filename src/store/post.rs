@@ -72,6 +72,9 @@ impl TryFrom<&Post> for post::Model {
             src_uid: post.source_author.map(i64::from),
             content: post.content.to_string(),
             links: serde_json::to_string(&post.links).map_err(Error::internal)?,
+            attachments: serde_json::to_string(&post.attachments).map_err(Error::internal)?,
+            like_count: post.counts.likes,
+            comment_count: post.counts.comments,
             timeline: post.created_at.0,
             state: post.state as i16,
             repost_count: post.counts.reposts,
@@ -83,9 +86,8 @@ impl TryFrom<post::Model> for Post {
     type Error = Error;
 
     fn try_from(row: post::Model) -> Result<Self> {
-        let unreadable = |error| {
-            Error::internal(format!("the links of post {} are unreadable: {error}", row.tid))
-        };
+        let unreadable =
+            |error| Error::internal(format!("the JSON of post {} is unreadable: {error}", row.tid));
         Ok(Self {
             id: PostId(row.tid),
             author: row.uid.map(UserId),
@@ -93,14 +95,15 @@ impl TryFrom<post::Model> for Post {
             source_author: row.src_uid.map(UserId),
             via: row.via_tid.map(PostId),
             links: serde_json::from_str(&row.links).map_err(unreadable)?,
+            attachments: serde_json::from_str(&row.attachments).map_err(unreadable)?,
             content: row.content.into(),
             created_at: Timestamp(row.timeline),
-            state: match row.state {
-                0 => PostState::Live,
-                1 => PostState::Deleted,
-                _ => PostState::Removed,
+            state: PostState::from_repr(row.state).unwrap_or(PostState::Removed),
+            counts: PostCounts {
+                reposts: row.repost_count,
+                likes: row.like_count,
+                comments: row.comment_count,
             },
-            counts: PostCounts { reposts: row.repost_count },
         })
     }
 }

@@ -1,16 +1,19 @@
 //! What a deleted account still has, a handful at a time.
 
-use entity::{idempotency_key, report};
+use entity::{idempotency_key, notification, report};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
-use super::{Scan, Store, Tie, Transaction};
-use crate::model::{ListId, PostId, Relation, Result, UserId};
+use super::{Like, Scan, Store, Tie, Transaction};
+use crate::model::{Comment, ListId, PostId, Relation, Result, UserId};
 
 pub enum Remains {
     Posts(Vec<PostId>),
     /// Other people's posts that mention the user.
     Mentions(Vec<PostId>),
     Ties(Vec<(i64, Tie)>),
+    Likes(Vec<Like>),
+    Comments(Vec<Comment>),
+    Notifications(Vec<i64>),
     Reports(Vec<i64>),
     Receipts(Vec<Vec<u8>>),
 }
@@ -21,6 +24,9 @@ impl Remains {
             Self::Posts(_) => "posts",
             Self::Mentions(_) => "mentions",
             Self::Ties(_) => "follows, blocks or mutes",
+            Self::Likes(_) => "likes",
+            Self::Comments(_) => "comments",
+            Self::Notifications(_) => "notifications",
             Self::Reports(_) => "reports",
             Self::Receipts(_) => "idempotency keys",
         }
@@ -52,6 +58,15 @@ impl Store {
         };
         found!(Remains::Posts, posts(ListId::Authored(user)).await?);
         found!(Remains::Mentions, posts(ListId::Mentions(user)).await?);
+        found!(Remains::Likes, self.likes_by(user, scan).await?.into_iter().map(|(_, like)| like));
+        found!(Remains::Comments, self.comments_by(user, limit).await?);
+        for party in [notification::Column::Uid, notification::Column::ActorUid] {
+            found!(
+                Remains::Notifications,
+                self.some::<notification::Entity, _>(notification::Column::Id, party, user, limit)
+                    .await?
+            );
+        }
         for relation in Relation::ALL {
             let made = self.targets_of(relation, user, scan).await?.into_iter();
             found!(

@@ -3,6 +3,7 @@
 mod fold;
 mod rules;
 mod scan;
+mod terms;
 #[cfg(test)]
 mod tests;
 mod url;
@@ -12,4 +13,5 @@ pub use rules::{
     MAX_LINKS, MAX_POST_BYTES, TextError, check_name, clean, is_blank, strip_controls,
 };
 pub use scan::{Token, TokenKind, names, scan, title};
+pub use terms::{Needle, terms};
 pub use url::web_url;

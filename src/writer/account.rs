@@ -123,6 +123,7 @@ impl Batch {
     /// The id and the name must be free.
     pub fn add_user(&mut self, user: User) {
         self.names.insert(text::key(&user.name), Some(user.id));
+        self.start_markers(user.id);
         self.users.insert(user.id, user);
     }
 }

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 
 use super::tracked::Tracked;
 use crate::model::{
-    Change, Error, Mark, NameKey, Position, Post, PostId, Result, Timestamp, Topic, TopicId, User,
-    UserId,
+    Change, Error, Mark, Markers, NameKey, Notification, Position, Post, PostId, Result, Timestamp,
+    Topic, TopicId, User, UserId,
 };
-use crate::store::{Database, Head, PostLink, Receipt, Removal, Store, Tie, Transaction};
+use crate::store::{Database, Head, Like, PostLink, Receipt, Removal, Store, Tie, Transaction};
 
 pub struct Batch {
     transaction: Transaction,
@@ -32,6 +32,9 @@ pub(super) struct Unsaved {
     pub ties: Vec<(i64, Tie)>,
     pub receipts: Vec<Receipt>,
     pub removals: Vec<Removal>,
+    pub likes: Vec<Like>,
+    pub notifications: Vec<Notification>,
+    pub markers: Vec<(UserId, Markers)>,
 }
 
 impl Batch {
@@ -70,9 +73,14 @@ impl Batch {
         self.head.last_row_id
     }
 
+    /// Where the next change will be logged.
+    pub(super) fn next_position(&self) -> Position {
+        Position(self.first.0 + self.changes.len() as i64)
+    }
+
     pub(super) fn log(&mut self, change: Change) -> Position {
         self.edits += 1;
-        let position = Position(self.first.0 + self.changes.len() as i64);
+        let position = self.next_position();
         if change.rewrites_history() {
             self.head.history_position = position.0;
         }
@@ -169,6 +177,7 @@ impl Batch {
             return Ok(None);
         }
         self.save().await?;
+        self.index_edited_rows().await?;
         self.log_edited_rows();
         self.head.position = self.first.0 + self.changes.len().max(1) as i64 - 1;
         if self.rewrites_history {
@@ -193,8 +202,12 @@ impl Batch {
         transaction.insert_posts(&inserted).await?;
         transaction.update_posts(&updated).await?;
 
-        let Unsaved { links, ties, receipts, removals } = std::mem::take(&mut self.unsaved);
+        let Unsaved { links, ties, receipts, removals, likes, notifications, markers } =
+            std::mem::take(&mut self.unsaved);
         transaction.insert_links(&links).await?;
+        transaction.insert_likes(&likes).await?;
+        transaction.insert_notifications(&notifications).await?;
+        transaction.save_markers(&markers).await?;
         transaction.insert_ties(&ties).await?;
         transaction.insert_receipts(receipts).await?;
         transaction.insert_removals(&removals).await

@@ -3,7 +3,7 @@
 
 use super::{Batch, Command};
 use crate::model::{Change, LinkTarget, PostId, PostState, Result, User, UserId, UserStatus};
-use crate::store::Remains;
+use crate::store::{Notices, Remains};
 
 const ROWS_PER_STEP: usize = 100;
 
@@ -25,6 +25,7 @@ impl Command for CloseAccount {
         batch.names.insert(name.clone(), None);
         batch.log(Change::NameFreed(name));
         batch.write().await?.delete_password(self.0).await?;
+        batch.write().await?.delete_markers(self.0).await?;
         batch.revoke_all_tokens(self.0, None).await
     }
 }
@@ -42,6 +43,11 @@ impl Command for Purge {
         match batch.read().await?.remains(user, ROWS_PER_STEP).await? {
             Some(Remains::Posts(posts)) => batch.remove_posts(&posts, PostState::Deleted).await?,
             Some(Remains::Mentions(posts)) => unlink(batch, user, &posts).await?,
+            Some(Remains::Likes(likes)) => batch.remove_likes(&likes).await?,
+            Some(Remains::Comments(comments)) => {
+                batch.remove_comments(&comments, PostState::Deleted).await?
+            }
+            Some(Remains::Notifications(ids)) => batch.unnotify(Notices::Ids(&ids)).await?,
             Some(Remains::Ties(ties)) => batch.remove_ties(&ties).await?,
             Some(Remains::Reports(ids)) => batch.write().await?.delete_reports(ids).await?,
             Some(Remains::Receipts(keys)) => {

@@ -43,6 +43,15 @@ fn candidates(content: &str) -> Vec<Candidate<'_>> {
 impl Batch {
     /// The links of each text, in two statements at most.
     pub async fn link(&mut self, texts: &[&str]) -> Result<Vec<Vec<Link>>> {
+        self.link_all(texts, true).await
+    }
+
+    /// A comment is in no topic, so it links to those that exist and starts none.
+    pub(super) async fn link_comment(&mut self, text: &str) -> Result<Vec<Link>> {
+        Ok(self.link_all(&[text], false).await?.concat())
+    }
+
+    async fn link_all(&mut self, texts: &[&str], starts_topics: bool) -> Result<Vec<Vec<Link>>> {
         let texts: Vec<_> = texts.iter().map(|text| candidates(text)).collect();
         let (mut titles, mut names) = (Vec::new(), Vec::new());
         for candidate in texts.iter().flatten() {
@@ -55,7 +64,7 @@ impl Batch {
         }
         self.load_titles(titles).await?;
         self.load_names(names).await?;
-        Ok(texts.into_iter().map(|candidates| self.resolve(candidates)).collect())
+        Ok(texts.into_iter().map(|candidates| self.resolve(candidates, starts_topics)).collect())
     }
 
     pub async fn user_named(&mut self, name: &str) -> Result<Option<UserId>> {
@@ -86,13 +95,15 @@ impl Batch {
         Ok(())
     }
 
-    fn resolve(&mut self, candidates: Vec<Candidate>) -> Vec<Link> {
+    fn resolve(&mut self, candidates: Vec<Candidate>, starts_topics: bool) -> Vec<Link> {
         let (mut topics, mut users) = (HashSet::new(), HashSet::new());
         let mut links = Vec::new();
         for candidate in candidates {
             match candidate {
                 Candidate::Topic { start, end, title, key } => {
-                    if admit(&mut topics, key.clone()) {
+                    if (starts_topics || self.titles[&key].is_some())
+                        && admit(&mut topics, key.clone())
+                    {
                         links.push(Link {
                             start,
                             end,

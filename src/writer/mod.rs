@@ -4,13 +4,19 @@
 pub mod account;
 mod batch;
 pub mod closure;
+pub mod comment;
 mod commit;
 pub mod credential;
 mod job;
+pub mod like;
 mod link;
+pub mod marker;
 pub mod moderation;
+mod notification;
 pub mod post;
+mod receipt;
 pub mod relation;
+mod search;
 pub mod sweep;
 mod tracked;
 

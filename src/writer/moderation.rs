@@ -4,8 +4,8 @@ use super::post::no_such_post;
 use super::{Batch, Command};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    ActionKind, Change, ModerationAction, PostId, PostState, Report, ReportId, ReportStatus,
-    Result, UserId, UserStatus,
+    ActionKind, Change, CommentId, ModerationAction, PostId, PostState, Report, ReportId,
+    ReportStatus, Result, UserId, UserStatus,
 };
 
 #[derive(Clone, Copy)]
@@ -57,6 +57,7 @@ impl Command for FileReport {
 #[derive(Clone, Copy)]
 pub enum Act {
     RemovePost(PostId),
+    RemoveComment(CommentId),
     Suspend(UserId),
     Restore(UserId),
     Resolve(ReportId),
@@ -83,6 +84,7 @@ impl Command for Moderate {
         batch.existing_user(self.admin).await?.authorize_admin()?;
         let done = match self.act {
             Act::RemovePost(post) => remove_post(batch, post).await?,
+            Act::RemoveComment(comment) => remove_comment(batch, comment).await?,
             Act::Suspend(user) => set_status(batch, user, UserStatus::Suspended).await?,
             Act::Restore(user) => set_status(batch, user, UserStatus::Active).await?,
             Act::Resolve(report) => resolve(batch, report).await?,
@@ -98,6 +100,16 @@ async fn remove_post(batch: &mut Batch, id: PostId) -> Result<Done> {
     batch.remove_posts(&[id], PostState::Removed).await?;
     batch.write().await?.resolve_reports(author, Some(id)).await?;
     Ok(Some((ActionKind::RemovePost, author, Some(id))))
+}
+
+async fn remove_comment(batch: &mut Batch, id: CommentId) -> Result<Done> {
+    let comment = batch.comment(id).await?.ok_or_else(|| super::comment::no_such_comment(id))?;
+    if !comment.is_live() {
+        return Ok(None);
+    }
+    let done = (ActionKind::RemoveComment, comment.author, Some(comment.post));
+    batch.remove_comments(&[comment], PostState::Removed).await?;
+    Ok(Some(done))
 }
 
 async fn set_status(batch: &mut Batch, id: UserId, status: UserStatus) -> Result<Done> {

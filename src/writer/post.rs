@@ -2,20 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use sha2::{Digest, Sha256};
+use super::receipt::Request;
 
 use super::{Batch, Command};
-use crate::model::RejectionCode::{KeyReused, NotAllowed, NotFound};
+use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    Change, Error, LinkTarget, ListId, Post, PostId, PostState, Result, TopicId, UserId,
+    Attachment, Cause, Change, Error, LinkTarget, ListId, NotificationKind, Post, PostId,
+    PostState, Result, TopicId, UserId,
 };
-use crate::store::{PostLink, Receipt, Removal, Scan};
+use crate::store::{Notices, PostLink, Removal, Scan};
 
 pub struct CreatePost {
     pub author: UserId,
     pub content: String,
     /// The post to repost.
     pub parent: Option<PostId>,
+    pub attachments: Vec<Attachment>,
     pub idempotency_key: Option<String>,
 }
 
@@ -27,11 +29,10 @@ impl Command for CreatePost {
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<Post> {
-        let key_hash = self.idempotency_key.as_ref().map(|key| Sha256::digest(key).to_vec());
-        if let Some(key_hash) = &key_hash
-            && let Some(post) = self.made_earlier(batch, key_hash).await?
-        {
-            return Ok(post);
+        let what = ("post", self.parent, &self.content, &self.attachments);
+        let request = Request::new(self.author, self.idempotency_key.as_deref(), &what)?;
+        if let Some(id) = request.made_earlier(batch).await?.map(PostId) {
+            return batch.post(id).await?.cloned().ok_or_else(|| no_such_post(id));
         }
         let parent = match self.parent {
             Some(parent) => Some(repostable(batch, self.author, parent).await?),
@@ -49,40 +50,19 @@ impl Command for CreatePost {
             post = post.reposting(parent);
         }
         post.links = batch.link(&[&self.content]).await?.concat();
+        post.attachments.clone_from(&self.attachments);
         batch.add_post(post.clone()).await?;
-        if let Some(key_hash) = key_hash {
-            let (uid, tid, created_at) = (self.author.0, post.id.0, batch.now().0);
-            batch.unsaved.receipts.push(Receipt {
-                uid,
-                key_hash,
-                request_hash: self.hash(),
-                tid,
-                created_at,
-            });
-        }
+        request.record(batch, post.id.0);
+
+        let reposted =
+            parent.iter().flat_map(|parent| [parent.author, parent.source_author]).flatten();
+        let mentioned = post.mentioned().into_iter().map(|user| (user, NotificationKind::Mention));
+        let reasons =
+            reposted.map(|user| (user, NotificationKind::Repost)).chain(mentioned).collect();
+        let cause =
+            Cause { source_author: post.source_author, ..Cause::by(self.author, Some(post.id)) };
+        batch.notify(cause, reasons).await?;
         Ok(post)
-    }
-}
-
-impl CreatePost {
-    async fn made_earlier(&self, batch: &mut Batch, key_hash: &[u8]) -> Result<Option<Post>> {
-        let is_ours =
-            |receipt: &&Receipt| receipt.uid == self.author.0 && receipt.key_hash == key_hash;
-        let receipt = match batch.unsaved.receipts.iter().find(is_ours) {
-            Some(receipt) => Some(receipt.clone()),
-            None => batch.saved().receipt(self.author, key_hash).await?,
-        };
-        let Some(receipt) = receipt else { return Ok(None) };
-        if receipt.request_hash != self.hash() {
-            return Err(KeyReused
-                .on("idempotencyKey", "this idempotency key was used for a different post"));
-        }
-        Ok(batch.post(PostId(receipt.tid)).await?.cloned())
-    }
-
-    fn hash(&self) -> Vec<u8> {
-        let parent = self.parent.map_or(0, i64::from).to_be_bytes();
-        Sha256::new().chain_update(parent).chain_update(&self.content).finalize().to_vec()
     }
 }
 
@@ -193,7 +173,9 @@ impl Batch {
         self.load_posts(&posts.iter().flat_map(Post::parents).collect::<Vec<_>>()).await?;
         for post in &posts {
             self.count_post(post, -1).await?;
-            self.edit_post(post.id).await?.erase(state);
+            let tombstone = self.edit_post(post.id).await?;
+            tombstone.erase(state);
+            (tombstone.counts.likes, tombstone.counts.comments) = (0, 0);
             let lists = post.lists();
             let position =
                 self.log(Change::PostRemoved { entry: post.entry(), lists: lists.clone() });
@@ -203,7 +185,11 @@ impl Batch {
                 post: post.id,
             }));
         }
-        self.write().await?.delete_links(ids).await?;
+        let transaction = self.write().await?;
+        transaction.delete_links(ids).await?;
+        transaction.delete_likes_of(ids).await?;
+        transaction.delete_comments_under(ids).await?;
+        self.unnotify(Notices::Posts(ids)).await?;
 
         let authors: BTreeSet<UserId> = posts.iter().filter_map(|post| post.author).collect();
         let lists =

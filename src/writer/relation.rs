@@ -2,8 +2,8 @@
 
 use super::{Batch, Command};
 use crate::model::RejectionCode::NotAllowed;
-use crate::model::{Change, MAX_RELATIONS, Relation, Result, UserId};
-use crate::store::Tie;
+use crate::model::{Cause, Change, MAX_RELATIONS, NotificationKind, Relation, Result, UserId};
+use crate::store::{Notices, Tie};
 
 /// Makes or ends a tie. Doing either twice changes nothing.
 pub struct Relate {
@@ -37,7 +37,12 @@ impl Command for Relate {
             ));
         }
         match relation {
-            Relation::Follow => batch.refuse_if_blocked(user, target, "userId").await?,
+            Relation::Follow => {
+                batch.refuse_if_blocked(user, target, "userId").await?;
+                batch
+                    .notify(Cause::by(user, None), vec![(target, NotificationKind::Follow)])
+                    .await?;
+            }
             Relation::Block => {
                 batch.remove_tie(Tie { relation: Relation::Follow, user, target }).await?;
                 batch
@@ -107,6 +112,9 @@ impl Batch {
         )
         .await?;
         self.write().await?.delete_ties(ties).await?;
+        for (_, tie) in ties.iter().filter(|(_, tie)| tie.relation == Relation::Follow) {
+            self.unnotify(Notices::Follow { user: tie.user, target: tie.target }).await?;
+        }
         for &(_, tie) in ties {
             self.record_tie(tie, false).await?;
         }

@@ -10,6 +10,7 @@ use crate::model::PageRequest;
 const WRITE: u64 = 1_000;
 /// A home timeline merges many lists.
 const MERGE: u64 = 200;
+const SEARCH: u64 = 5_000;
 const LIST: u64 = 50;
 /// For lists that take no page size. `Budget` covers the posts that have far more.
 const TYPICAL_ITEMS: u64 = 6;
@@ -32,12 +33,16 @@ pub(super) fn price(
     let is_paged = meta.ty.trim_end_matches('!').ends_with("Connection");
     let own = match (parent, meta.name.as_str()) {
         ("Mutation", _) => WRITE,
-        ("User", "timeline" | "newTimelinePosts") | ("Subscription", _) => MERGE,
-        _ if is_paged || meta.ty == "NewPosts" => LIST,
+        ("User", "timeline" | "newTimelinePosts") | ("Unread", "home") | ("Subscription", _) => {
+            MERGE
+        }
+        ("Query", "searchPosts" | "searchUsers" | "searchTopics") => SEARCH,
+        _ if is_paged || meta.ty == "NewPosts" || parent == "Unread" => LIST,
         _ => 1,
     };
     let items = match meta.ty.starts_with('[') {
         true if parent.ends_with("Connection") => parent_page_size,
+        true if meta.args.contains_key("first") => page_size(field, variables),
         true => TYPICAL_ITEMS,
         false => 1,
     };

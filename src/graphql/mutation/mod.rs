@@ -1,6 +1,9 @@
 //! Mutations, each beside its input and payload.
 
 mod account;
+mod comment;
+mod like;
+mod marker;
 mod moderation;
 mod payload;
 mod post;
@@ -13,6 +16,9 @@ use async_graphql::MergedObject;
 pub struct Mutation(
     account::AccountMutation,
     post::PostMutation,
+    like::LikeMutation,
+    comment::CommentMutation,
+    marker::MarkerMutation,
     relation::RelationMutation,
     moderation::ModerationMutation,
 );

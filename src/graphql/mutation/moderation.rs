@@ -1,9 +1,9 @@
 use async_graphql::{Context, ID, InputObject, Object};
 
 use super::payload::{payloads, respond};
-use crate::graphql::types::{Post, Report, User};
+use crate::graphql::types::{Comment, Post, Report, User};
 use crate::graphql::{Nullable, caller};
-use crate::model::{Id, PostId, ReportId, UserId};
+use crate::model::{CommentId, Id, PostId, ReportId, UserId};
 use crate::writer::moderation::{Act, Reported};
 
 /// A complaint about a post.
@@ -39,6 +39,7 @@ macro_rules! admin_inputs {
 
 admin_inputs! {
     RemovePostInput { post_id }
+    RemoveCommentInput { comment_id }
     SuspendUserInput { user_id }
     RestoreUserInput { user_id }
     ResolveReportInput { report_id }
@@ -53,6 +54,11 @@ payloads! {
     RemovePostPayload {
         /// The tombstone.
         post: Nullable<Post>,
+    }
+    /// The outcome of `removeComment`.
+    RemoveCommentPayload {
+        /// The tombstone.
+        comment: Nullable<Comment>,
     }
     /// The outcome of `suspendUser`.
     SuspendUserPayload {
@@ -116,6 +122,20 @@ impl ModerationMutation {
             let post = PostId::parse(&input.post_id)?;
             caller(ctx).moderate(Act::RemovePost(post), input.note.as_deref()).await?;
             Ok(RemovePostPayload::new(Post::load(ctx, post).await))
+        })
+        .await
+    }
+
+    /// For admins: erases a comment for good.
+    async fn remove_comment(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: RemoveCommentInput,
+    ) -> Nullable<RemoveCommentPayload> {
+        respond(async {
+            let comment = CommentId::parse(&input.comment_id)?;
+            caller(ctx).moderate(Act::RemoveComment(comment), input.note.as_deref()).await?;
+            Ok(RemoveCommentPayload::new(Comment::load(ctx, comment).await))
         })
         .await
     }

@@ -3,15 +3,18 @@ use std::sync::Arc;
 use async_graphql::{Context, ID, InputObject, Object};
 
 use super::payload::{payloads, respond};
-use crate::graphql::types::{Post, PostEdge, Topic, User};
+use crate::graphql::types::{AttachmentInput, Post, PostEdge, Topic, User};
 use crate::graphql::{Nullable, caller};
 use crate::model::{Id, PostId};
 
 /// A new post.
 #[derive(InputObject)]
 struct CreatePostInput {
-    /// Plain text, in which `#topics#`, `@names` and links are found.
+    /// Plain text, in which `#topics#`, `@names` and links are found. It may be empty if there are
+    /// attachments.
     content: String,
+    /// Up to 18 pictures and videos.
+    attachments: Option<Vec<AttachmentInput>>,
     /// Any unique text. For at least 24 hours, a retry with the same key returns the same post.
     idempotency_key: Option<String>,
 }
@@ -73,7 +76,14 @@ impl PostMutation {
     ) -> Nullable<CreatePostPayload> {
         respond(async {
             let post = Post::from(Arc::new(
-                caller(ctx).publish(&input.content, None, input.idempotency_key).await?,
+                caller(ctx)
+                    .publish(
+                        &input.content,
+                        input.attachments.into_iter().flatten().map(Into::into).collect(),
+                        None,
+                        input.idempotency_key,
+                    )
+                    .await?,
             ));
             Ok(CreatePostPayload::new(Some(post.clone()), Some(post.edge())))
         })
@@ -90,14 +100,17 @@ impl PostMutation {
             let (content, parent) =
                 (input.content.unwrap_or_default(), PostId::parse(&input.post_id)?);
             let post = Post::from(Arc::new(
-                caller(ctx).publish(&content, Some(parent), input.idempotency_key).await?,
+                caller(ctx)
+                    .publish(&content, Vec::new(), Some(parent), input.idempotency_key)
+                    .await?,
             ));
             Ok(RepostPayload::new(Some(post.clone()), Some(post.edge())))
         })
         .await
     }
 
-    /// Erases one of the viewer's posts. Its reposts stay. Doing it twice changes nothing.
+    /// Erases one of the viewer's posts, with its likes and comments. Its reposts stay. Doing it
+    /// twice changes nothing.
     async fn delete_post(
         &self,
         ctx: &Context<'_>,

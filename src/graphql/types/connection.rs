@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use async_graphql::{Context, Object, SimpleObject};
 
-use super::{ModerationAction, Post, PostFilter, Report, Token, Topic, User};
+use super::{
+    Comment, ModerationAction, Notification, Post, PostFilter, Report, Token, Topic, User,
+};
 use crate::graphql::scope::{caller, spend};
 use crate::model::{self, Cursor, Page, PageRequest, Result, SortKey};
 use crate::service::Sources;
@@ -98,6 +100,8 @@ macro_rules! plain_connections {
 plain_connections! {
     UserConnection, UserEdge, User, Arc<model::User>;
     TopicConnection, TopicEdge, Topic, Arc<model::Topic>;
+    CommentConnection, CommentEdge, Comment, Arc<model::Comment>;
+    NotificationConnection, NotificationEdge, Notification, model::Notification;
     TokenConnection, TokenEdge, Token, model::Token;
     ReportConnection, ReportEdge, Report, model::Report;
     ModerationActionConnection, ModerationActionEdge, ModerationAction, model::ModerationAction;
@@ -110,6 +114,10 @@ connection!(
 );
 
 impl PostConnection {
+    pub fn new(ctx: &Context<'_>, page: Page<Arc<model::Post>>) -> Result<Self> {
+        spend(ctx, page.items.len(), 0)?;
+        Ok(Self { page, sync_cursor: caller(ctx).mark().into() })
+    }
     pub async fn load(
         ctx: &Context<'_>,
         sources: Sources,
@@ -120,9 +128,7 @@ impl PostConnection {
         // Boxed, or every field of the parent type would pay for a future this large.
         Box::pin(async move {
             let feed = caller.feed(sources, PostFilter::options(filter)).await?;
-            let page = caller.page(&feed, request).await?;
-            spend(ctx, page.items.len(), 0)?;
-            Ok(Self { page, sync_cursor: caller.mark().into() })
+            Self::new(ctx, caller.page(&feed, request).await?)
         })
         .await
     }

@@ -1,30 +1,40 @@
 //! The output types, a file each.
 
+mod attachment;
+mod comment;
 mod connection;
 mod event;
 mod feed;
 mod instance;
 mod moderation;
 mod node;
+mod notification;
 mod post;
 mod scalar;
 mod segment;
 mod token;
 mod topic;
+mod trend;
+mod unread;
 mod user;
 
+pub use attachment::{Attachment, AttachmentInput};
+pub use comment::Comment;
 pub use connection::{
-    ModerationActionConnection, PostConnection, PostEdge, ReportConnection, TokenConnection,
-    TopicConnection, UserConnection,
+    CommentConnection, ModerationActionConnection, NotificationConnection, PostConnection,
+    PostEdge, ReportConnection, TokenConnection, TopicConnection, UserConnection,
 };
 pub use event::FeedEvent;
 pub use feed::{NewPosts, PostFilter};
 pub use instance::Instance;
 pub use moderation::{ModerationAction, Report, ReportStatus};
 pub use node::Node;
-pub use post::Post;
+pub use notification::Notification;
+pub use post::{Post, Unavailability};
 pub use scalar::{DateTime, int};
 pub use segment::Segment;
 pub use token::Token;
 pub use topic::Topic;
+pub use trend::Trend;
+pub use unread::{MarkedList, Unread};
 pub use user::User;

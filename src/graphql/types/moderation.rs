@@ -65,6 +65,8 @@ pub struct ModerationAction(model::ModerationAction);
 enum ModerationActionKind {
     /// `removePost`.
     RemovePost,
+    /// `removeComment`.
+    RemoveComment,
     /// `suspendUser`.
     SuspendUser,
     /// `restoreUser`.

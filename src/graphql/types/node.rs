@@ -1,6 +1,6 @@
 use async_graphql::{Context, ID, Interface};
 
-use super::{Post, Topic, User};
+use super::{Comment, Post, Topic, User};
 use crate::graphql::Nullable;
 use crate::model::{Error, GlobalId, quote};
 
@@ -11,6 +11,7 @@ pub enum Node {
     User(User),
     Post(Post),
     Topic(Topic),
+    Comment(Comment),
 }
 
 impl Node {
@@ -22,6 +23,8 @@ impl Node {
             User::load(ctx, id).await?.map(Self::User)
         } else if let Some(id) = global.of() {
             Post::load(ctx, id).await?.map(Self::Post)
+        } else if let Some(id) = global.of() {
+            Comment::load(ctx, id).await?.map(Self::Comment)
         } else {
             Topic::load(ctx, global.of()?).await?.map(Self::Topic)
         })

@@ -2,11 +2,15 @@ use std::sync::Arc;
 
 use async_graphql::{Context, Enum, ID, Object};
 
-use super::{DateTime, PostConnection, PostEdge, Segment, Topic, User, int};
+use super::{
+    Attachment, CommentConnection, DateTime, PostConnection, PostEdge, Segment, Topic, User,
+    UserConnection, int,
+};
 use crate::graphql::scope::spend;
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, Id, PageRequest, PostId, PostState, Result};
 use crate::service::Sources;
+use crate::store::CommentList;
 
 #[derive(Clone, derive_more::From)]
 pub struct Post(Arc<model::Post>);
@@ -27,11 +31,21 @@ impl Post {
 
 /// Why a post cannot be shown. More values may be added.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
-enum Unavailability {
+pub enum Unavailability {
     /// Its author deleted it, or it was already gone when its reposts were imported.
     Deleted,
     /// A moderator removed it, or suspended its author.
     Hidden,
+}
+
+impl Unavailability {
+    pub fn of(state: PostState) -> Option<Self> {
+        match state {
+            PostState::Live => None,
+            PostState::Deleted => Some(Self::Deleted),
+            PostState::Removed => Some(Self::Hidden),
+        }
+    }
 }
 
 /// A post or repost. Lists leave out one that is unavailable. Reached by id or through a repost,
@@ -50,11 +64,7 @@ impl Post {
 
     /// Set on a tombstone.
     async fn unavailable(&self) -> Option<Unavailability> {
-        match self.0.state {
-            PostState::Live => None,
-            PostState::Deleted => Some(Unavailability::Deleted),
-            PostState::Removed => Some(Unavailability::Hidden),
-        }
+        Unavailability::of(self.0.state)
     }
 
     /// Null on a tombstone.
@@ -62,7 +72,7 @@ impl Post {
         User::load(ctx, self.author_id()?).await
     }
 
-    /// Plain text, as it was typed. A repost's may be empty.
+    /// Plain text, as it was typed. It may be empty on a repost, or beside attachments.
     async fn content(&self, ctx: &Context<'_>) -> Result<&str> {
         spend(ctx, 0, self.0.content.len())?;
         Ok(&self.0.content)
@@ -71,6 +81,13 @@ impl Post {
     /// The text cut into plain runs, topics, mentions and links. Their `text`, joined, is `content`.
     async fn segments(&self, ctx: &Context<'_>) -> Result<Vec<Segment<'_>>> {
         Segment::split(ctx, &self.0.content, &self.0.links)
+    }
+
+    /// Up to 18 pictures and videos.
+    async fn attachments(&self, ctx: &Context<'_>) -> Result<Vec<Attachment<'_>>> {
+        let bytes = self.0.attachments.iter().map(|it| it.url.len() + it.alt.len()).sum::<usize>();
+        spend(ctx, self.0.attachments.len(), bytes * ctx.item.node.selection_set.node.items.len())?;
+        Ok(self.0.attachments.iter().map(Attachment::from).collect())
     }
 
     /// The posting time, which never changes.
@@ -115,6 +132,52 @@ impl Post {
             .flatten()
             .map(User::from)
             .collect())
+    }
+
+    /// The length of `likers`, before any viewer's filters.
+    async fn like_count(&self) -> i32 {
+        int(self.0.counts.likes)
+    }
+
+    /// Whether the viewer likes this post.
+    async fn viewer_has_liked(&self, ctx: &Context<'_>) -> Result<bool> {
+        caller(ctx).has_liked(&self.0).await
+    }
+
+    /// Who likes this post, latest first.
+    async fn likers(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Result<UserConnection> {
+        Ok(Box::pin(caller(ctx).likers(self.0.id, PageRequest::forward(first, after)?))
+            .await?
+            .into())
+    }
+
+    /// The length of `comments`, before any viewer's filters.
+    async fn comment_count(&self) -> i32 {
+        int(self.0.counts.comments)
+    }
+
+    /// Every comment under this post, replies too, newest first.
+    async fn comments(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items to return, going newer: 20 by default, at most 100.")]
+        last: Option<i32>,
+        #[graphql(desc = "Return the newer items next to this cursor or `syncCursor`.")]
+        before: Option<String>,
+    ) -> Result<CommentConnection> {
+        let request = PageRequest::new(first, after, last, before)?;
+        Ok(Box::pin(caller(ctx).comments(self.0.id, CommentList::Under(self.0.id), request))
+            .await?
+            .into())
     }
 
     /// The length of `reposts`, before any viewer's filters.

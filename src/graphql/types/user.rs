@@ -2,7 +2,10 @@ use std::sync::Arc;
 
 use async_graphql::{Context, ID, Object};
 
-use super::{DateTime, NewPosts, PostConnection, PostFilter, TokenConnection, UserConnection, int};
+use super::{
+    DateTime, NewPosts, NotificationConnection, PostConnection, PostFilter, TokenConnection,
+    Unread, UserConnection, int,
+};
 use crate::graphql::{Nullable, caller, restricted};
 use crate::model::{self, Id, ListId, PageRequest, Relation, Result, UserId, UserStatus};
 use crate::service::Sources;
@@ -252,6 +255,46 @@ impl User {
             PageRequest::new(first, after, last, before)?,
         )
         .await
+    }
+
+    /// The posts that this user likes, the latest like first.
+    async fn liked_posts(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Result<PostConnection> {
+        PostConnection::new(
+            ctx,
+            Box::pin(caller(ctx).liked_posts(self.0.id, PageRequest::forward(first, after)?))
+                .await?,
+        )
+    }
+
+    /// Private: mentions, reposts, comments, likes and new followers, newest first.
+    async fn notifications(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items to return, going newer: 20 by default, at most 100.")]
+        last: Option<i32>,
+        #[graphql(desc = "Return the newer items next to this cursor or `syncCursor`.")]
+        before: Option<String>,
+    ) -> Nullable<NotificationConnection> {
+        restricted(async {
+            caller(ctx)
+                .notifications(self.0.id, PageRequest::new(first, after, last, before)?)
+                .await
+        })
+        .await
+    }
+
+    /// Private: how much of each list is unread.
+    async fn unread(&self, ctx: &Context<'_>) -> Nullable<Unread> {
+        Some(caller(ctx).must_be(self.0.id).map(|()| Unread(self.0.id)))
     }
 
     /// How many posts `timeline` has gained.

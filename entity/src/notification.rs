@@ -1,0 +1,25 @@
+//! What `actor_uid` did to `uid`. A row goes when that is undone.
+
+use sea_orm::entity::prelude::*;
+
+#[derive(Clone, Debug, PartialEq, Eq, DeriveEntityModel)]
+#[sea_orm(table_name = "notifications")]
+pub struct Model {
+    /// Its position in the change log.
+    #[sea_orm(primary_key, auto_increment = false)]
+    pub id: i64,
+    pub uid: i64,
+    /// 0 mention, 1 repost, 2 comment, 3 reply, 4 like, 5 follow.
+    pub kind: i16,
+    pub actor_uid: i64,
+    pub tid: Option<i64>,
+    /// If the cause is a repost, its original's author.
+    pub src_uid: Option<i64>,
+    pub comment_id: Option<i64>,
+    pub created_at: i64,
+}
+
+#[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]
+pub enum Relation {}
+
+impl ActiveModelBehavior for ActiveModel {}

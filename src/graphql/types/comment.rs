@@ -1,0 +1,82 @@
+use std::sync::Arc;
+
+use async_graphql::{Context, ID, Object};
+
+use super::{CommentConnection, DateTime, Post, Segment, Unavailability, User};
+use crate::graphql::scope::spend;
+use crate::graphql::{Nullable, caller};
+use crate::model::{self, CommentId, Id, PageRequest, Result};
+use crate::store::CommentList;
+
+#[derive(derive_more::From)]
+pub struct Comment(Arc<model::Comment>);
+
+impl Comment {
+    pub async fn load(ctx: &Context<'_>, id: CommentId) -> Nullable<Self> {
+        Some(Box::pin(caller(ctx).comment(id)).await.transpose()?.map(Self))
+    }
+}
+
+/// A remark under a post. It is in no timeline, and goes when its post does. Reached through a
+/// reply, a deleted one is a tombstone.
+#[Object]
+impl Comment {
+    /// Global and opaque.
+    pub async fn id(&self) -> ID {
+        self.0.id.global().into()
+    }
+
+    /// Set on a tombstone.
+    async fn unavailable(&self) -> Option<Unavailability> {
+        Unavailability::of(self.0.state)
+    }
+
+    /// The post that it is under.
+    async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
+        Post::load(ctx, self.0.post).await
+    }
+
+    /// Null on a tombstone.
+    async fn author(&self, ctx: &Context<'_>) -> Nullable<User> {
+        User::load(ctx, self.0.is_live().then_some(self.0.author)?).await
+    }
+
+    /// Plain text, as it was typed.
+    async fn content(&self, ctx: &Context<'_>) -> Result<&str> {
+        spend(ctx, 0, self.0.content.len())?;
+        Ok(&self.0.content)
+    }
+
+    /// As for a post, except that a topic links only if it already existed.
+    async fn segments(&self, ctx: &Context<'_>) -> Result<Vec<Segment<'_>>> {
+        Segment::split(ctx, &self.0.content, &self.0.links)
+    }
+
+    /// When it was written.
+    async fn created_at(&self) -> DateTime {
+        DateTime(self.0.created_at)
+    }
+
+    /// The comment that this one answers, if any.
+    async fn reply_to(&self, ctx: &Context<'_>) -> Nullable<Comment> {
+        Self::load(ctx, self.0.parent?).await
+    }
+
+    /// The comments that answer this one, newest first.
+    async fn replies(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+        #[graphql(desc = "How many items to return, going newer: 20 by default, at most 100.")]
+        last: Option<i32>,
+        #[graphql(desc = "Return the newer items next to this cursor or `syncCursor`.")]
+        before: Option<String>,
+    ) -> Result<CommentConnection> {
+        let request = PageRequest::new(first, after, last, before)?;
+        Ok(Box::pin(caller(ctx).comments(self.0.post, CommentList::RepliesTo(self.0.id), request))
+            .await?
+            .into())
+    }
+}

@@ -1,0 +1,21 @@
+use std::sync::Arc;
+
+use async_graphql::SimpleObject;
+
+use super::{Topic, int};
+use crate::model;
+
+/// A topic that many people are posting in. It is the same for every viewer.
+#[derive(SimpleObject)]
+pub struct Trend {
+    /// The topic.
+    topic: Topic,
+    /// How many different people have posted in it lately.
+    author_count: i32,
+}
+
+impl From<(Arc<model::Topic>, i64)> for Trend {
+    fn from((topic, authors): (Arc<model::Topic>, i64)) -> Self {
+        Self { topic: topic.into(), author_count: int(authors) }
+    }
+}

@@ -1,0 +1,29 @@
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{CommentId, Link, PostId, PostState, Timestamp, UserId};
+
+/// A remark under a post. It is in no timeline.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Comment {
+    pub id: CommentId,
+    pub post: PostId,
+    pub author: UserId,
+    /// The comment that this one answers.
+    pub parent: Option<CommentId>,
+    pub content: Arc<str>,
+    pub links: Vec<Link>,
+    pub created_at: Timestamp,
+    pub state: PostState,
+}
+
+impl Comment {
+    pub fn is_live(&self) -> bool {
+        self.state == PostState::Live
+    }
+
+    pub fn erase(&mut self, state: PostState) {
+        (self.state, self.content, self.links) = (state, "".into(), Vec::new());
+    }
+}

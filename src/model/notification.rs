@@ -1,0 +1,47 @@
+use serde::{Deserialize, Serialize};
+
+use super::{CommentId, Entry, NotificationId, PostId, SortKey, Timestamp, UserId};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Notification {
+    /// Its position in the log, so that a mark bounds notifications as it does posts.
+    pub id: NotificationId,
+    pub recipient: UserId,
+    pub kind: NotificationKind,
+    pub cause: Cause,
+    pub created_at: Timestamp,
+}
+
+/// Who did something, and where.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Cause {
+    pub actor: UserId,
+    pub post: Option<PostId>,
+    /// Set if the cause is a repost, so that it is hidden along with the repost.
+    pub source_author: Option<UserId>,
+    pub comment: Option<CommentId>,
+}
+
+impl Cause {
+    pub fn by(actor: UserId, post: Option<PostId>) -> Self {
+        Self { actor, post, source_author: None, comment: None }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::FromRepr)]
+#[repr(i16)]
+pub enum NotificationKind {
+    Mention = 0,
+    Repost = 1,
+    Comment = 2,
+    Reply = 3,
+    Like = 4,
+    Follow = 5,
+}
+
+impl Notification {
+    pub fn entry(&self) -> Entry {
+        let key = SortKey { time: self.created_at, id: self.id.0 };
+        Entry { key, author: self.cause.actor, source_author: self.cause.source_author }
+    }
+}

@@ -1,0 +1,63 @@
+use std::sync::Arc;
+
+use super::post::check_key;
+use super::{Caller, filtered_page, input};
+use crate::model::{Comment, CommentId, Page, PageRequest, PostId, PostState, Result};
+use crate::store::CommentList;
+use crate::writer::comment::{CreateComment, DeleteComment};
+
+impl Caller {
+    /// None once its post is gone. A barred author's is a tombstone, as their posts are.
+    pub async fn comment(&self, id: CommentId) -> Result<Option<Arc<Comment>>> {
+        let Some(mut comment) = self.loaders().comments.one(id).await? else { return Ok(None) };
+        if comment.is_live() && self.barred().await?.contains(comment.author) {
+            Arc::make_mut(&mut comment).erase(PostState::Removed);
+        }
+        Ok(self.is_available(comment.post).await?.then_some(comment))
+    }
+
+    pub async fn comments(
+        &self,
+        post: PostId,
+        list: CommentList,
+        request: PageRequest,
+    ) -> Result<Page<Arc<Comment>>> {
+        if !self.is_available(post).await? {
+            return Ok(Page::new(&request, Vec::new(), false));
+        }
+        let sight = &self.sight().await?;
+        filtered_page(request, |scan| async move {
+            let rows = self.store().scan_comments(list, scan).await?;
+            let ids: Vec<CommentId> = rows.iter().map(|(key, _)| CommentId(key.id)).collect();
+            let comments = rows.into_iter().zip(self.loaders().comments.many(&ids).await?);
+            Ok(comments
+                .map(|((key, author), comment)| {
+                    (key, comment.filter(|it| it.is_live() && sight.admits_user(author)))
+                })
+                .collect())
+        })
+        .await
+    }
+
+    async fn is_available(&self, post: PostId) -> Result<bool> {
+        Ok(self.post(post).await?.is_some_and(|post| post.is_live()))
+    }
+
+    pub async fn create_comment(
+        &self,
+        post: PostId,
+        parent: Option<CommentId>,
+        content: &str,
+        idempotency_key: Option<String>,
+    ) -> Result<CommentId> {
+        let author = self.signed_in()?.user;
+        let content = input::required("content", content, self.policy().max_post_length)?;
+        check_key(idempotency_key.as_deref())?;
+        self.write(CreateComment { author, post, parent, content, idempotency_key }).await
+    }
+
+    /// Returns the post that it was under.
+    pub async fn delete_comment(&self, comment: CommentId) -> Result<PostId> {
+        self.write(DeleteComment { user: self.signed_in()?.user, comment }).await
+    }
+}

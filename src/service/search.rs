@@ -1,0 +1,109 @@
+//! The index proposes and the text decides, so every back end gives the same results.
+
+use std::sync::Arc;
+
+use super::{Caller, FeedOptions, Sources, filtered_page, scan_kept, stored_page};
+use crate::model::{Error, Id, ListId, Page, PageRequest, Post, Result, SortKey, Topic, User};
+use crate::store::{Corpus, Scan};
+use crate::text::Needle;
+
+const MAX_QUERY_CHARS: usize = 200;
+const GLANCE: usize = 100;
+
+fn needle(query: &str) -> Result<Needle> {
+    let length = query.chars().count();
+    if length > MAX_QUERY_CHARS {
+        return Err(Error::bad_input(format!(
+            "`query` is {length} characters long; the limit is {MAX_QUERY_CHARS}"
+        )));
+    }
+    Needle::new(query).ok_or_else(|| Error::bad_input("`query` is blank"))
+}
+
+impl Caller {
+    pub async fn search_posts(&self, query: &str, request: PageRequest) -> Result<Page<Arc<Post>>> {
+        let needle = &needle(query)?;
+        stored_page(request, |scan| self.find_posts(needle, scan)).await
+    }
+
+    async fn find_posts(
+        &self,
+        needle: &Needle,
+        mut scan: Scan,
+    ) -> Result<Vec<(SortKey, Arc<Post>)>> {
+        scan.span.up_to = scan.span.up_to.min(self.mark().newest);
+        let everyone = &self.feed(Sources::List(ListId::Public), FeedOptions::default()).await?;
+        let mut found = Vec::new();
+        // The index must sort all of a word's posts, which is slow for a common one. That is found
+        // sooner among the next posts, so look there for as long as each glance finds something.
+        loop {
+            let next = self.scan_posts(everyone, Scan { limit: GLANCE, ..scan }).await?;
+            let rest = next.get(GLANCE - 1).map(|&(last, _)| scan.span.past(last, scan.direction));
+            let before = found.len();
+            found.extend(
+                next.into_iter()
+                    .filter(|(_, post)| needle.is_in(&post.content))
+                    .take(scan.limit - before),
+            );
+            let Some(rest) = rest.filter(|_| found.len() < scan.limit) else { return Ok(found) };
+            scan.span = rest;
+            if found.len() == before {
+                break;
+            }
+        }
+        let matches = |post: &Arc<Post>| {
+            post.is_live() && everyone.admits(&post.entry()) && needle.is_in(&post.content)
+        };
+        let rest = scan_kept(Scan { limit: scan.limit - found.len(), ..scan }, |scan| async move {
+            let (keys, ids) = self.proposals(Corpus::Posts, needle, scan).await?;
+            Ok(decide(keys, self.posts(&ids).await?, matches))
+        });
+        found.extend(rest.await?);
+        Ok(found)
+    }
+
+    pub async fn search_users(&self, query: &str, request: PageRequest) -> Result<Page<Arc<User>>> {
+        let (needle, sight) = (&needle(query)?, &self.sight().await?);
+        filtered_page(request, |scan| async move {
+            let (keys, ids) = self.proposals(Corpus::Users, needle, scan).await?;
+            Ok(decide(keys, self.users(&ids).await?, |user| {
+                sight.admits_user(user.id) && needle.is_in(&user.searchable())
+            }))
+        })
+        .await
+    }
+
+    pub async fn search_topics(
+        &self,
+        query: &str,
+        request: PageRequest,
+    ) -> Result<Page<Arc<Topic>>> {
+        let needle = &needle(query)?;
+        filtered_page(request, |scan| async move {
+            let (keys, ids) = self.proposals(Corpus::Topics, needle, scan).await?;
+            Ok(decide(keys, self.loaders().topics.many(&ids).await?, |topic| {
+                needle.is_in(&topic.title)
+            }))
+        })
+        .await
+    }
+
+    async fn proposals<I: Id>(
+        &self,
+        corpus: Corpus,
+        needle: &Needle,
+        scan: Scan,
+    ) -> Result<(Vec<SortKey>, Vec<I>)> {
+        let keys = self.store().search(corpus, &needle.terms(), scan).await?;
+        let ids = keys.iter().map(|key| key.id.into()).collect();
+        Ok((keys, ids))
+    }
+}
+
+fn decide<T>(
+    keys: Vec<SortKey>,
+    rows: Vec<Option<T>>,
+    matches: impl Fn(&T) -> bool,
+) -> Vec<(SortKey, Option<T>)> {
+    keys.into_iter().zip(rows).map(|(key, row)| (key, row.filter(&matches))).collect()
+}

@@ -1,0 +1,59 @@
+//! Trending topics. Counting them reads every recent post, so one count serves many requests.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::sync::Mutex;
+
+use super::Caller;
+use crate::model::{Mark, PageRequest, Result, Timestamp, Topic, TopicId};
+
+/// One account cannot make a trend.
+const MIN_AUTHORS: i64 = 2;
+const MAX_AGE: Duration = Duration::from_mins(1);
+/// A count that is quicker than this is simply made again after a write.
+const CHEAP: Duration = Duration::from_millis(20);
+/// Otherwise it is kept for this many times as long as it took.
+const THRIFT: u32 = 100;
+
+#[derive(Default)]
+pub struct Trends(Mutex<Option<Count>>);
+
+struct Count {
+    topics: Vec<(TopicId, i64)>,
+    mark: Mark,
+    made: Instant,
+    took: Duration,
+}
+
+impl Count {
+    fn serves(&self, mark: Mark) -> bool {
+        let age = self.made.elapsed();
+        let is_recent_enough =
+            self.took > CHEAP && age < self.took * THRIFT && mark.history == self.mark.history;
+        age < MAX_AGE && (mark == self.mark || is_recent_enough)
+    }
+}
+
+impl Caller {
+    /// Each with its number of authors.
+    pub async fn trends(&self, limit: usize) -> Result<Vec<(Arc<Topic>, i64)>> {
+        let mut last = self.services.trends.0.lock().await;
+        let mark = self.services.log.mark();
+        if !last.as_ref().is_some_and(|count| count.serves(mark)) {
+            let (started, since) =
+                (Instant::now(), Timestamp::now().minus(self.policy().trend_window));
+            let topics = self.store().trends(since, MIN_AUTHORS, PageRequest::MAX_SIZE).await?;
+            *last = Some(Count { topics, mark, made: Instant::now(), took: started.elapsed() });
+        }
+        let (ids, authors): (Vec<_>, Vec<i64>) =
+            last.iter().flat_map(|count| &count.topics).take(limit).copied().unzip();
+        drop(last);
+        let topics = self.loaders().topics.many(&ids).await?;
+        Ok(topics
+            .into_iter()
+            .zip(authors)
+            .filter_map(|(topic, authors)| Some((topic?, authors)))
+            .collect())
+    }
+}

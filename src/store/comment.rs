@@ -1,0 +1,105 @@
+use entity::comment::{self, Column};
+use sea_orm::sea_query::Expr;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
+
+use super::{Scan, Store, Transaction};
+use crate::model::{
+    Comment, CommentId, Error, PostId, PostState, Result, SortKey, Timestamp, UserId,
+};
+
+#[derive(Clone, Copy)]
+pub enum CommentList {
+    /// Replies too.
+    Under(PostId),
+    RepliesTo(CommentId),
+}
+
+impl Store {
+    pub async fn comments(&self, ids: &[CommentId]) -> Result<Vec<Comment>> {
+        let rows = self.rows_with::<comment::Entity>(Column::Id, ids.iter().map(|id| id.0)).await?;
+        rows.into_iter().map(Comment::try_from).collect()
+    }
+
+    /// The live ones, each with its author.
+    pub async fn scan_comments(
+        &self,
+        list: CommentList,
+        scan: Scan,
+    ) -> Result<Vec<(SortKey, UserId)>> {
+        let owner = match list {
+            CommentList::Under(post) => (Column::Tid.into_expr(), post.0),
+            CommentList::RepliesTo(parent) => (Column::ParentId.into_expr(), parent.0),
+        };
+        let mut select = live().select_only().columns([Column::Id, Column::Uid]);
+        scan.apply_by_owner(
+            QueryTrait::query(&mut select),
+            self.backend(),
+            owner,
+            Column::Id.into_expr(),
+        );
+        let rows = select.into_tuple().all(&self.sql).await?;
+        Ok(rows.into_iter().map(|(id, uid)| (SortKey::by_id(id), UserId(uid))).collect())
+    }
+
+    /// Some of the user's live ones.
+    pub(super) async fn comments_by(&self, user: UserId, limit: usize) -> Result<Vec<Comment>> {
+        let rows = live().filter(Column::Uid.eq(user.0)).limit(limit as u64).all(&self.sql).await?;
+        rows.into_iter().map(Comment::try_from).collect()
+    }
+}
+
+pub(super) fn live() -> sea_orm::Select<comment::Entity> {
+    comment::Entity::find().filter(Column::State.eq(PostState::Live as i16))
+}
+
+impl Transaction {
+    pub async fn insert_comment(&self, comment: &Comment) -> Result<()> {
+        self.insert([comment::Model {
+            id: comment.id.0,
+            tid: comment.post.0,
+            uid: comment.author.0,
+            parent_id: comment.parent.map(i64::from),
+            content: comment.content.to_string(),
+            links: serde_json::to_string(&comment.links).map_err(Error::internal)?,
+            created_at: comment.created_at.0,
+            state: comment.state as i16,
+        }])
+        .await
+    }
+
+    pub async fn erase_comments(&self, ids: &[CommentId], state: PostState) -> Result<()> {
+        comment::Entity::update_many()
+            .col_expr(Column::State, Expr::val(state as i16))
+            .col_expr(Column::Content, Expr::val(""))
+            .col_expr(Column::Links, Expr::val("[]"))
+            .filter(Column::Id.is_in(ids.iter().map(|id| id.0)))
+            .exec(&self.sql)
+            .await?;
+        Ok(())
+    }
+
+    pub async fn delete_comments_under(&self, posts: &[PostId]) -> Result<()> {
+        comment::Entity::delete_many()
+            .filter(Column::Tid.is_in(posts.iter().map(|post| post.0)))
+            .exec(&self.sql)
+            .await?;
+        Ok(())
+    }
+}
+
+impl TryFrom<comment::Model> for Comment {
+    type Error = Error;
+
+    fn try_from(row: comment::Model) -> Result<Self> {
+        Ok(Self {
+            id: CommentId(row.id),
+            post: PostId(row.tid),
+            author: UserId(row.uid),
+            parent: row.parent_id.map(CommentId),
+            content: row.content.into(),
+            links: serde_json::from_str(&row.links).map_err(Error::internal)?,
+            created_at: Timestamp(row.created_at),
+            state: PostState::from_repr(row.state).unwrap_or(PostState::Removed),
+        })
+    }
+}

@@ -1,0 +1,93 @@
+use std::collections::HashMap;
+
+use entity::like::{self, Column};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryTrait};
+
+use super::{Scan, Store, Transaction};
+use crate::model::{PostId, Result, SortKey, UserId};
+
+#[derive(Clone, Copy)]
+pub struct Like {
+    pub id: i64,
+    pub user: UserId,
+    pub post: PostId,
+}
+
+impl Store {
+    /// The row id of each pair that is a like, and perhaps of other pairs of the same users and posts.
+    pub async fn liked(
+        &self,
+        pairs: &[(UserId, PostId)],
+    ) -> Result<HashMap<(UserId, PostId), i64>> {
+        let mut pairs = pairs.to_vec();
+        pairs.sort_unstable();
+        let mut found = HashMap::new();
+        for chunk in pairs.chunks(256) {
+            let users = chunk.chunk_by(|a, b| a.0 == b.0).map(|same| same[0].0.0.into()).collect();
+            let posts = chunk.iter().map(|(_, post)| post.0.into()).collect();
+            let select = like::Entity::find().filter(self.one_of(Column::Uid.into_expr(), users));
+            let rows =
+                select.filter(self.one_of(Column::Tid.into_expr(), posts)).all(&self.sql).await?;
+            found.extend(rows.iter().map(|row| ((UserId(row.uid), PostId(row.tid)), row.id)));
+        }
+        Ok(found)
+    }
+
+    pub async fn likes_by(&self, user: UserId, scan: Scan) -> Result<Vec<(SortKey, Like)>> {
+        self.scan_likes(Column::Uid, user.0, scan).await
+    }
+
+    pub async fn likes_of(&self, post: PostId, scan: Scan) -> Result<Vec<(SortKey, Like)>> {
+        self.scan_likes(Column::Tid, post.0, scan).await
+    }
+
+    async fn scan_likes(
+        &self,
+        column: Column,
+        owner: i64,
+        scan: Scan,
+    ) -> Result<Vec<(SortKey, Like)>> {
+        let mut select = like::Entity::find();
+        scan.apply_by_owner(
+            QueryTrait::query(&mut select),
+            self.backend(),
+            (column.into_expr(), owner),
+            Column::Id.into_expr(),
+        );
+        let like = |row: like::Model| {
+            (
+                SortKey::by_id(row.id),
+                Like { id: row.id, user: UserId(row.uid), post: PostId(row.tid) },
+            )
+        };
+        Ok(select.all(&self.sql).await?.into_iter().map(like).collect())
+    }
+}
+
+impl Transaction {
+    pub async fn insert_likes(&self, likes: &[Like]) -> Result<()> {
+        self.insert(
+            likes
+                .iter()
+                .map(|it| like::Model { id: it.id, uid: it.user.0, tid: it.post.0 })
+                .collect::<Vec<_>>(),
+        )
+        .await
+    }
+
+    pub async fn delete_likes(&self, likes: &[Like]) -> Result<()> {
+        self.delete_with::<like::Entity>(
+            Column::Id,
+            likes.iter().map(|like| like.id).collect::<Vec<_>>(),
+        )
+        .await
+    }
+
+    pub async fn delete_likes_of(&self, posts: &[PostId]) -> Result<()> {
+        like::Entity::delete_many()
+            .filter(Column::Tid.is_in(posts.iter().map(|post| post.0)))
+            .exec(&self.sql)
+            .await?;
+        Ok(())
+    }
+}

@@ -1,0 +1,132 @@
+use super::receipt::Request;
+use super::{Batch, Command};
+use crate::model::RejectionCode::{NotAllowed, NotFound};
+use crate::model::{
+    Cause, Change, Comment, CommentId, Error, NotificationKind, PostId, PostState, Result, UserId,
+};
+use crate::store::Notices;
+
+pub struct CreateComment {
+    pub author: UserId,
+    pub post: PostId,
+    pub parent: Option<CommentId>,
+    pub content: String,
+    pub idempotency_key: Option<String>,
+}
+
+impl Command for CreateComment {
+    type Output = CommentId;
+
+    fn actor(&self) -> Option<UserId> {
+        Some(self.author)
+    }
+
+    async fn run(&self, batch: &mut Batch) -> Result<CommentId> {
+        let request = Request::new(
+            self.author,
+            self.idempotency_key.as_deref(),
+            &("comment", self.post, self.parent, &self.content),
+        )?;
+        if let Some(id) = request.made_earlier(batch).await? {
+            return Ok(CommentId(id));
+        }
+        let host = batch.live_post(self.post).await?.entry().author;
+        batch.refuse_if_blocked(self.author, host, "postId").await?;
+        let mut reasons = Vec::new();
+        if let Some(parent) = self.parent {
+            let found = batch
+                .comment(parent)
+                .await?
+                .filter(|parent| parent.is_live() && parent.post == self.post);
+            let answered = found
+                .ok_or_else(|| {
+                    NotFound.on("replyToId", format!("this post has no comment {parent}"))
+                })?
+                .author;
+            batch.refuse_if_blocked(self.author, answered, "replyToId").await?;
+            reasons.push((answered, NotificationKind::Reply));
+        }
+        reasons.push((host, NotificationKind::Comment));
+
+        let links = batch.link_comment(&self.content).await?;
+        reasons.extend(
+            links.iter().filter_map(|link| Some((link.target.user()?, NotificationKind::Mention))),
+        );
+        let id = CommentId(batch.next_row_id());
+        let (post, author, parent, content) =
+            (self.post, self.author, self.parent, self.content.as_str().into());
+        let comment = Comment {
+            id,
+            post,
+            author,
+            parent,
+            content,
+            links,
+            created_at: batch.now(),
+            state: PostState::Live,
+        };
+        batch.write().await?.insert_comment(&comment).await?;
+        batch.edit_post(post).await?.counts.comments += 1;
+        batch.log(Change::CommentEdited(id));
+        request.record(batch, id.0);
+        batch.notify(Cause { comment: Some(id), ..Cause::by(author, Some(post)) }, reasons).await?;
+        Ok(id)
+    }
+}
+
+pub struct DeleteComment {
+    pub user: UserId,
+    pub comment: CommentId,
+}
+
+impl Command for DeleteComment {
+    /// The post that it was under.
+    type Output = PostId;
+
+    fn actor(&self) -> Option<UserId> {
+        Some(self.user)
+    }
+
+    async fn run(&self, batch: &mut Batch) -> Result<PostId> {
+        let comment =
+            batch.comment(self.comment).await?.ok_or_else(|| no_such_comment(self.comment))?;
+        let post = comment.post;
+        if comment.author != self.user
+            && batch.post(post).await?.is_none_or(|post| post.author != Some(self.user))
+        {
+            return Err(
+                NotAllowed.on("commentId", "only its author, or the post's, can delete a comment")
+            );
+        }
+        if comment.is_live() {
+            batch.remove_comments(&[comment], PostState::Deleted).await?;
+        }
+        Ok(post)
+    }
+}
+
+pub(super) fn no_such_comment(id: CommentId) -> Error {
+    NotFound.on("commentId", format!("there is no comment {id}"))
+}
+
+impl Batch {
+    pub(super) async fn comment(&self, id: CommentId) -> Result<Option<Comment>> {
+        Ok(self.saved().comments(&[id]).await?.pop())
+    }
+
+    /// Leaves a tombstone of each, so that its replies survive. Each must be live.
+    pub(super) async fn remove_comments(
+        &mut self,
+        comments: &[Comment],
+        state: PostState,
+    ) -> Result<()> {
+        let ids: Vec<CommentId> = comments.iter().map(|comment| comment.id).collect();
+        self.load_posts(&comments.iter().map(|comment| comment.post).collect::<Vec<_>>()).await?;
+        self.write().await?.erase_comments(&ids, state).await?;
+        for comment in comments {
+            self.edit_post(comment.post).await?.counts.comments -= 1;
+            self.log(Change::CommentEdited(comment.id));
+        }
+        self.unnotify(Notices::Comments(&ids)).await
+    }
+}
