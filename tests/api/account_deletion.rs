@@ -139,3 +139,31 @@ async fn a_deletion_needs_the_password_and_frees_the_name_at_once() {
     app.db.wait_until_erased(ann.uid()).await;
     app.db.assert_consistent().await;
 }
+
+#[tokio::test]
+async fn a_deletion_erases_likes_comments_and_notifications_both_ways() {
+    let (app, [ann, bob]) = TestApp::with_users(["ann", "bob"], &[]).await;
+    let (hers, his) = (ann.post("hers").await, bob.post("his").await);
+    for (user, other, tid) in [(&ann, &bob, his), (&bob, &ann, hers)] {
+        user.follow(other.uid()).await;
+        user.like(tid).await;
+    }
+    bob.comment(hers, None, "under a secret").await;
+    let comment = ann.comment(his, None, "secret").await;
+    bob.comment(his, Some(&comment), "a reply").await;
+    assert_eq!((ann.inbox().await.len(), bob.inbox().await.len()), (4, 3));
+    let counts = async || bob.fetch("post", his, "likeCount commentCount").await;
+    assert_eq!(counts().await, json!({ "likeCount": 1, "commentCount": 2 }));
+
+    ann.mutate("deleteAccount", json!({}), "").await.accepted();
+
+    assert!(bob.inbox().await.is_empty());
+    app.db.wait_until_erased(ann.uid()).await;
+    for rows in ["likes", "notifications", "read_markers WHERE uid = 1"] {
+        assert_eq!(app.db.count(rows).await, 0, "{rows}");
+    }
+    assert_eq!(app.db.dump().await.iter().find(|row| row.contains("secret")), None);
+    let left = json!({ "likeCount": 0, "commentCount": 1 });
+    eventually("only Bob's reply is counted", async || counts().await == left).await;
+    app.db.assert_consistent().await;
+}

@@ -80,3 +80,42 @@ async fn a_running_server_notices_a_repair() {
 
     eventually("the count is mended", async || count().await == json!({ "postCount": 2 })).await;
 }
+
+/// Bob likes post 1 and comments on it. No server is left running.
+async fn with_responses() -> TestDatabase {
+    let app = TestApp::with(&community(), &[]).await;
+    let [bob] = app.actors(["bob"]).await;
+    bob.like(1).await;
+    bob.comment(1, None, "indeed").await;
+    app.db
+}
+
+#[tokio::test]
+async fn wrong_like_and_comment_counts_are_found_and_mended() {
+    let db = with_responses().await;
+    db.assert_consistent().await;
+    let sound = db.dump().await;
+
+    for damage in [
+        "UPDATE posts SET like_count = 0 WHERE tid = 1",
+        "UPDATE posts SET like_count = 9 WHERE tid = 2",
+        "UPDATE posts SET comment_count = 0 WHERE tid = 1",
+        "UPDATE posts SET comment_count = 9 WHERE tid = 2",
+    ] {
+        expect_found_and_mended(&db, damage).await;
+        assert_eq!(db.dump().await, sound, "{damage}");
+    }
+}
+
+#[tokio::test]
+async fn a_notification_whose_like_is_gone_is_found_and_removed() {
+    let db = with_responses().await;
+    let kinds = "notifications WHERE kind = 4";
+    assert_eq!(db.count(kinds).await, 1);
+    // The count goes too, so that only the notification is wrong.
+    db.execute("UPDATE posts SET like_count = 0").await;
+
+    expect_found_and_mended(&db, "DELETE FROM likes").await;
+
+    assert_eq!((db.count(kinds).await, db.count("notifications").await), (0, 1));
+}

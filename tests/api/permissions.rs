@@ -35,12 +35,14 @@ const fn owner_or(refusal: &'static str) -> Outcomes {
 /// A mutation and its input, or `Type.field` and a query for it.
 ///
 /// Each role has a server of its own and runs the rows in order, so destructive rows come last.
-/// User 1, posts 1 to 3 and `$TOKEN` are the owner's; `$REPORT` is about the owner.
+/// User 1, posts 1 to 3, `$COMMENT` and `$TOKEN` are the owner's; `$REPORT` is about the owner.
 #[rustfmt::skip]
 const TABLE: &[(&str, &str, Outcomes)] = &[
     ("User.blockedUsers", r#"user(id: "1") { blockedUsers { nodes { id } } }"#, owner_or(FORBIDDEN)),
     ("User.mutedUsers", r#"user(id: "1") { mutedUsers { nodes { id } } }"#, owner_or(FORBIDDEN)),
     ("User.tokens", r#"user(id: "1") { tokens { nodes { id } } }"#, owner_or(FORBIDDEN)),
+    ("User.notifications", r#"user(id: "1") { notifications { nodes { id } } }"#, owner_or(FORBIDDEN)),
+    ("User.unread", r#"user(id: "1") { unread { home { count } } }"#, owner_or(FORBIDDEN)),
     ("Query.reports", "reports { nodes { id } }", ADMINS),
     ("Query.moderationLog", "moderationLog { nodes { kind } }", ADMINS),
 
@@ -49,6 +51,10 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
     ("updateProfile", r#"bio: "hello""#, USERS),
     ("createPost", r#"content: "hello""#, USERS),
     ("repost", r#"postId: "1""#, UNBLOCKED),
+    ("likePost", r#"postId: "1""#, UNBLOCKED),
+    ("unlikePost", r#"postId: "1""#, USERS),
+    ("createComment", r#"postId: "1", content: "hello""#, UNBLOCKED),
+    ("markRead", "list: HOME", USERS),
     ("followUser", r#"userId: "1""#, [NO_TOKEN, REFUSED, OK, REFUSED, FORBIDDEN, OK]),
     ("unfollowUser", r#"userId: "1""#, USERS),
     ("blockUser", r#"userId: "1""#, OTHERS),
@@ -58,6 +64,8 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
     ("reportPost", r#"postId: "1", reason: "spam""#, OTHERS),
     ("reportUser", r#"userId: "1", reason: "spam""#, OTHERS),
 
+    ("deleteComment", "commentId: $COMMENT", owner_or(REFUSED)),
+    ("removeComment", "commentId: $COMMENT", ADMINS),
     ("deletePost", r#"postId: "2""#, owner_or(REFUSED)),
     ("resolveReport", "reportId: $REPORT", ADMINS),
     ("removePost", r#"postId: "3""#, ADMINS),
@@ -132,7 +140,7 @@ async fn try_column(column: usize) -> Vec<String> {
     surprises
 }
 
-async fn scene() -> (TestApp, [(&'static str, Value); 3]) {
+async fn scene() -> (TestApp, [(&'static str, Value); 4]) {
     let mut community = Community::of(&ROLES[1..]);
     for n in 1..=3 {
         community.post(1, "the owner's", second(n));
@@ -149,7 +157,9 @@ async fn scene() -> (TestApp, [(&'static str, Value); 3]) {
     admin.mutate("reportUser", json!({ "userId": "1", "reason": "rude" }), "").await.accepted();
     let reports = admin.query("{ reports { nodes { id } } }").await;
     let tokens = owner.fetch("user", 1, "tokens { nodes { id } }").await;
+    let comment = owner.comment(1, None, "the owner's").await;
     let placeholders = [
+        ("$COMMENT", json!(comment)),
         ("$PASSWORD", json!(PASSWORD)),
         ("$REPORT", reports["reports"]["nodes"][0]["id"].clone()),
         ("$TOKEN", tokens["tokens"]["nodes"][0]["id"].clone()),

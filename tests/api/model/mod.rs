@@ -2,10 +2,14 @@
 //!
 //! `TIDINGS_TEST_SEED` and `TIDINGS_TEST_STEPS` choose another or a longer run.
 
+mod engagement;
 mod lists;
 mod objects;
+mod responses;
 mod safety;
 mod steps;
+
+use std::collections::HashMap;
 
 use rand::rngs::StdRng;
 use rand::seq::IndexedRandom;
@@ -58,10 +62,13 @@ async fn run(default_seed: u64, default_steps: u64, flags: &[&str]) {
             world.delete_account().await;
         }
         world.step().await;
+        let tid = world.engage().await;
+        world.compare_some_responses(tid).await;
         world.compare_some_objects().await;
         world.compare_some_lists().await;
     }
     world.compare_all_objects().await;
+    world.compare_all_responses().await;
     world.compare_all_lists().await;
     world.app.db.assert_consistent().await;
 }
@@ -81,6 +88,8 @@ struct World {
     deleted_name: Option<&'static str>,
     /// From earlier pages. Their posts may be gone.
     cursors: Vec<Place>,
+    /// Global ids by row number, which the API does not show.
+    comment_ids: HashMap<i64, String>,
 }
 
 impl World {
@@ -89,7 +98,16 @@ impl World {
         let app = TestApp::with_admin(&history(&mut rng), ADMIN, flags).await;
         let users = app.crowd(&NAMES).await;
         let [admin] = app.actors([ADMIN]).await;
-        Self { app, rng, users, admin, suspended: None, deleted_name: None, cursors: Vec::new() }
+        Self {
+            app,
+            rng,
+            users,
+            admin,
+            suspended: None,
+            deleted_name: None,
+            cursors: Vec::new(),
+            comment_ids: HashMap::new(),
+        }
     }
 
     fn active_users(&self) -> Vec<Actor> {

@@ -68,7 +68,7 @@ impl World {
         self.is_gone(original).await.then_some("NOT_FOUND")
     }
 
-    async fn is_gone(&self, tid: i64) -> bool {
+    pub async fn is_gone(&self, tid: i64) -> bool {
         let shown =
             format!("posts JOIN users USING (uid) WHERE tid = {tid} AND state = 0 AND status = 0");
         self.app.db.count(&shown).await == 0
@@ -106,7 +106,7 @@ impl World {
     }
 
     /// A post's `uid`, `src_tid` and `via_tid`.
-    async fn stored(&self, tid: i64) -> (i64, Option<i64>, Option<i64>) {
+    pub async fn stored(&self, tid: i64) -> (i64, Option<i64>, Option<i64>) {
         let sql = format!("SELECT uid, src_tid, via_tid FROM posts WHERE tid = {tid}");
         self.app.db.rows(&sql).await[0].try_get_many_by_index().unwrap()
     }

@@ -13,11 +13,15 @@ use super::{Community, Process, tidings};
 const SERVER_VARIABLE: &str = "TIDINGS_TEST_DATABASE_URL";
 
 /// Every table that holds what people made, as opposed to the log of it.
-const CONTENT_TABLES: [&str; 14] = [
+const CONTENT_TABLES: [&str; 18] = [
     "posts",
     "topics",
     "post_topics",
     "mentions",
+    "likes",
+    "comments",
+    "notifications",
+    "read_markers",
     "follows",
     "blocks",
     "mutes",

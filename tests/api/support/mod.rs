@@ -5,6 +5,7 @@ mod actor;
 mod app;
 mod community;
 mod database;
+mod engagement;
 mod feed;
 mod node;
 mod oracle;
