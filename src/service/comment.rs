@@ -39,10 +39,6 @@ impl Caller {
         .await
     }
 
-    async fn is_available(&self, post: PostId) -> Result<bool> {
-        Ok(self.post(post).await?.is_some_and(|post| post.is_live()))
-    }
-
     pub async fn create_comment(
         &self,
         post: PostId,

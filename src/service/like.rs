@@ -18,6 +18,9 @@ impl Caller {
     }
 
     pub async fn likers(&self, post: PostId, request: PageRequest) -> Result<Page<Arc<User>>> {
+        if !self.is_available(post).await? {
+            return Ok(Page::new(&request, Vec::new(), false));
+        }
         let sight = &self.sight().await?;
         let page = filtered_page(request, |scan| async move {
             let likes = self.store().likes_of(post, scan).await?.into_iter();

@@ -27,6 +27,10 @@ impl Caller {
         Ok(posts.into_iter().map(|post| Some(veil(post?, &barred))).collect())
     }
 
+    pub(super) async fn is_available(&self, post: PostId) -> Result<bool> {
+        Ok(self.post(post).await?.is_some_and(|post| post.is_live()))
+    }
+
     pub(super) async fn barred(&self) -> Result<UserSet> {
         Ok(self.loaders().barred.one(()).await?.unwrap_or_default())
     }

@@ -139,3 +139,20 @@ async fn a_warm_home_page_with_every_counter_runs_no_sql() {
     assert_eq!(ann.query(query).await, cold);
     assert_eq!(app.node.statements().await, warmed);
 }
+
+#[tokio::test]
+async fn a_hidden_post_does_not_tell_who_liked_it() {
+    let (app, [ann, bob]) = TestApp::with_users(["ann", "bob"], &[]).await;
+    let tid = bob.post("hello").await;
+    ann.like(tid).await;
+    app.db.run(&["admin", "grant", "ann"]).await.succeeds();
+    crate::support::eventually("ann is an admin", async || {
+        ann.fetch("user", 1, "isAdmin").await["isAdmin"] == true
+    })
+    .await;
+    ann.on_user("suspendUser", 2).await;
+    assert_eq!(
+        ann.fetch("post", tid, "likers { nodes { uid } }").await["likers"]["nodes"],
+        json!([])
+    );
+}

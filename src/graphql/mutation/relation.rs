@@ -52,8 +52,8 @@ relation_mutations! {
     follow_user(FollowUserInput) -> FollowUserPayload = Follow, true;
     /// Takes a user's posts out of the viewer's timeline.
     unfollow_user(UnfollowUserInput) -> UnfollowUserPayload = Follow, false;
-    /// Ends follows both ways, stops new follows and reposts between the two, and hides the user
-    /// from the viewer as `muteUser` does.
+    /// Ends follows both ways, stops new follows, reposts, likes and comments between the two, and
+    /// hides the user from the viewer as `muteUser` does.
     block_user(BlockUserInput) -> BlockUserPayload = Block, true;
     /// Ends a block. Follows do not come back.
     unblock_user(UnblockUserInput) -> UnblockUserPayload = Block, false;

@@ -40,6 +40,8 @@ impl Node {
             ["--database-url", &db.url],
             ["--listen", "127.0.0.1:0"],
             ["--rate-limits", "off"],
+            // A busy machine must not fail a test.
+            ["--request-timeout", "1m"],
             ["--metrics-token", METRICS_TOKEN],
         ];
         let usual = usual.iter().filter(|[flag, _]| !flags.contains(flag)).flatten();
