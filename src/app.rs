@@ -36,6 +36,10 @@ impl Core {
         Ok(Self { writer: Writer::start(database.clone(), log.clone()), database, caches, log })
     }
 
+    pub fn would_create(config: &DatabaseConfig) -> bool {
+        config.url().parse().is_ok_and(|url: DatabaseUrl| url.is_missing_file())
+    }
+
     /// Runs `work` for a command that serves no reads.
     pub async fn briefly<T>(
         config: &DatabaseConfig,

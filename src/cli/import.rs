@@ -1,28 +1,49 @@
 use std::path::PathBuf;
 
+use anyhow::ensure;
 use clap::Args;
 
 use super::say;
 use crate::app::Core;
-use crate::config::DatabaseConfig;
-use crate::transfer::import::{self, Stage};
+use crate::config::{DatabaseConfig, ImportOptions};
+use crate::transfer::import;
+use crate::transfer::restore::Restore;
 
 #[derive(Args)]
 pub(super) struct Import {
-    /// A folder with users.csv, follows.csv and posts.csv, or single files
+    /// Files or folders: the plain layout, weibo-crawler's, edge lists, or one export
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: ImportOptions,
     #[command(flatten)]
     database: DatabaseConfig,
 }
 
 impl Import {
-    pub async fn run(self) -> anyhow::Result<()> {
-        let mut stage = Stage::new()?;
-        import::read(&self.paths, &mut stage)?;
-        let summary = Core::briefly(&self.database, async |core| {
-            import::run(stage, &core.database, &core.writer).await
-        });
-        say(summary.await?)
+    pub async fn run(mut self) -> anyhow::Result<()> {
+        // A dry run must not leave a new database behind.
+        let scratch = tempfile::tempdir()?;
+        if self.options.dry_run && Core::would_create(&self.database) {
+            self.database.database_url =
+                Some(format!("sqlite://{}/empty.db", scratch.path().display()));
+        }
+        if let Some(export) = self.paths.iter().find(|path| Restore::recognises(path)) {
+            ensure!(
+                self.paths.len() == 1,
+                "{} is an export, which is restored by itself",
+                export.display()
+            );
+            let restore = Restore::open(export, self.options.dry_run)?;
+            return say(Core::briefly(&self.database, async |core| {
+                Ok(core.writer.run(restore).await?)
+            })
+            .await?);
+        }
+        let stage = import::read(&self.paths, &self.options)?;
+        say(Core::briefly(&self.database, async |core| {
+            import::run(stage, &self.options, &core.database, &core.writer).await
+        })
+        .await?)
     }
 }

@@ -2,6 +2,7 @@
 
 mod admin;
 mod check;
+mod export;
 mod import;
 mod password;
 mod serve;
@@ -28,8 +29,10 @@ struct Cli {
 enum Command {
     /// Serve the API, migrating the database first
     Serve(Box<serve::Serve>),
-    /// Load users, follows and posts from files
+    /// Load users, follows and posts from files, or restore an export
     Import(import::Import),
+    /// Write a consistent snapshot of everything, or one person's data
+    Export(export::Export),
     /// Manage bearer tokens
     #[command(subcommand)]
     Token(token::Token),
@@ -71,6 +74,7 @@ impl Command {
         match self {
             Self::Serve(serve) => serve.run().await,
             Self::Import(import) => import.run().await,
+            Self::Export(export) => export.run().await,
             Self::Token(token) => token.run().await,
             Self::Password(password) => password.run().await,
             Self::Admin(admin) => admin.run().await,

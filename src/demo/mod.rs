@@ -18,7 +18,8 @@ pub async fn prepare(services: &Services) -> anyhow::Result<Option<(&'static str
     let reads = &services.database.reads;
     let head = reads.head().await?;
     if head.last_uid == 0 && head.last_tid == 0 {
-        import::run(community()?, &services.database, &services.writer).await?;
+        import::run(community()?, &Default::default(), &services.database, &services.writer)
+            .await?;
         let password_hash = services.passwords.hash("password", PASSWORD.into()).await?;
         services.writer.run(SetPassword { name: NAME.into(), password_hash }).await?;
     }
@@ -32,12 +33,10 @@ pub async fn prepare(services: &Services) -> anyhow::Result<Option<(&'static str
 
 fn community() -> anyhow::Result<Stage> {
     let mut stage = Stage::new()?;
-    let place = stage.open("the demo".into());
+    let place = stage.open("the demo".into(), "line");
     for (id, name, display_name, bio) in rows(include_str!("users.csv"))? {
-        stage.add_user(
-            place,
-            UserRecord { id: UserId(id), name, display_name, bio, created_at: None },
-        );
+        stage
+            .add_user(place, UserRecord { display_name, bio, ..UserRecord::new(UserId(id), name) });
     }
     for (user, target) in rows(include_str!("follows.csv"))? {
         stage.add_follow(place, UserId(user), UserId(target));
@@ -48,7 +47,11 @@ fn community() -> anyhow::Result<Stage> {
     {
         let created_at = now.minus(Duration::from_mins(minutes_ago));
         let (id, author, parent) = (PostId(id), UserId(author), parent.map(PostId));
-        stage.add_post(place, PostRecord { id, author, parent, content, created_at })?;
+        stage.add_post(
+            place,
+            PostRecord { id, author, parent, content, attachments: Vec::new(), created_at },
+            false,
+        )?;
     }
     Ok(stage)
 }

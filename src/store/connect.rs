@@ -8,7 +8,7 @@ use sea_orm::{
     AccessMode, ConnectOptions, DatabaseConnection, DbBackend, IsolationLevel,
     SqliteTransactionMode, TransactionOptions, TransactionTrait,
 };
-use sqlx::sqlite::{SqliteJournalMode, SqliteSynchronous};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqliteSynchronous};
 use url::Url;
 
 use super::{Store, Transaction};
@@ -63,6 +63,17 @@ impl FromStr for DatabaseUrl {
             )?;
         let host = &parsed[url::Position::BeforeHost..url::Position::AfterPath];
         Ok(Self { backend, url, shown: format!("{}://{host}", parsed.scheme()) })
+    }
+}
+
+impl DatabaseUrl {
+    /// Whether opening it would create a file.
+    pub fn is_missing_file(&self) -> bool {
+        self.backend == DbBackend::Sqlite
+            && self
+                .url
+                .parse::<SqliteConnectOptions>()
+                .is_ok_and(|options| !options.get_filename().exists())
     }
 }
 

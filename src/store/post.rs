@@ -1,6 +1,8 @@
 //! Tables A, C and D.
 
 use entity::{mention, post, post_topic};
+use sea_orm::sea_query::Expr;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::{Store, Transaction};
 use crate::model::{
@@ -30,6 +32,12 @@ impl Transaction {
 
     pub async fn update_posts(&self, posts: &[&Post]) -> Result<()> {
         self.save(rows(posts)?).await
+    }
+
+    pub async fn set_source_author(&self, source: PostId, author: UserId) -> Result<()> {
+        let reposts = post::Entity::update_many().filter(post::Column::SrcTid.eq(source.0));
+        reposts.col_expr(post::Column::SrcUid, Expr::val(author.0)).exec(&self.sql).await?;
+        Ok(())
     }
 
     pub async fn insert_links(&self, links: &[PostLink]) -> Result<()> {

@@ -108,6 +108,39 @@ impl Transaction {
             .await
     }
 
+    /// Fills the empty indexes from the rows.
+    pub async fn index_everything(&self) -> Result<()> {
+        const ROWS: u64 = 2_000;
+        for corpus in [Corpus::Posts, Corpus::Users, Corpus::Topics] {
+            let mut from = Some(i64::MIN);
+            while let Some(id) = from {
+                let texts: Vec<(i64, String)> = match corpus {
+                    Corpus::Posts => self
+                        .posts_from(id, ROWS)
+                        .await?
+                        .iter()
+                        .map(|post| (post.id.0, post.content.to_string()))
+                        .collect(),
+                    Corpus::Users => self
+                        .users_from(id, ROWS)
+                        .await?
+                        .iter()
+                        .map(|(_, user)| (user.id.0, user.searchable()))
+                        .collect(),
+                    Corpus::Topics => self
+                        .topics_from(id, ROWS)
+                        .await?
+                        .into_iter()
+                        .map(|(_, topic)| (topic.id.0, topic.title))
+                        .collect(),
+                };
+                from = texts.last().and_then(|(last, _)| last.checked_add(1));
+                self.index(corpus, texts).await?;
+            }
+        }
+        Ok(())
+    }
+
     pub async fn unindex(&self, corpus: Corpus, ids: &[i64]) -> Result<()> {
         for chunk in ids.chunks(1024) {
             let ids = self

@@ -81,6 +81,9 @@ impl Batch {
     pub(super) fn log(&mut self, change: Change) -> Position {
         self.edits += 1;
         let position = self.next_position();
+        if self.rewrites_history {
+            return self.first;
+        }
         if change.rewrites_history() {
             self.head.history_position = position.0;
         }
@@ -93,6 +96,26 @@ impl Batch {
     pub fn rewrite_history(&mut self) {
         self.edits += 1;
         self.rewrites_history = true;
+    }
+
+    /// Whether no user or post has ever been stored.
+    pub fn is_database_empty(&self) -> bool {
+        self.head.last_uid == 0 && self.head.last_tid == 0
+    }
+
+    /// Takes over another database's sequences, as a restore does.
+    pub fn continue_from(&mut self, other: &Head) {
+        self.rewrite_history();
+        self.first = self.first.max(Position(other.position.saturating_add(1)));
+        self.head = Head { clock: self.head.clock.max(other.clock), ..other.clone() };
+    }
+
+    /// Saves and forgets all but users and topics, so that a batch of any length fits in memory.
+    /// The caller rewrites history, and puts those posts in the search index itself.
+    pub async fn spill(&mut self) -> Result<()> {
+        self.save_the_rest().await?;
+        self.posts = Tracked::new();
+        Ok(())
     }
 
     /// Rises whenever the batch may have been changed.
@@ -153,7 +176,9 @@ impl Batch {
     }
 
     pub async fn edit_user(&mut self, id: UserId) -> Result<&mut User> {
-        self.user(id).await?;
+        if self.users.get(id).is_none() {
+            self.load_users(&[id]).await?;
+        }
         self.edits += 1;
         self.users.edit(id).ok_or_else(|| Error::internal(format!("user {id} is missing")))
     }
@@ -198,6 +223,11 @@ impl Batch {
         let (inserted, updated) = self.topics.take_unsaved();
         transaction.insert_topics(&inserted).await?;
         transaction.update_topics(&updated).await?;
+        self.save_the_rest().await
+    }
+
+    async fn save_the_rest(&mut self) -> Result<()> {
+        let transaction = &self.transaction;
         let (inserted, updated) = self.posts.take_unsaved();
         transaction.insert_posts(&inserted).await?;
         transaction.update_posts(&updated).await?;

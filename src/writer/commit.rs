@@ -56,13 +56,14 @@ impl Committer {
     }
 
     async fn transact(&self, jobs: &mut [Box<dyn Job>]) -> Result<()> {
+        let patience = if jobs.iter().any(|job| job.is_long()) { Duration::MAX } else { PATIENCE };
         let silent = |_| Error::Unavailable("the database does not answer; retry later", None);
         let Some((transaction, mark)) =
-            timeout(PATIENCE, self.stage(jobs)).await.map_err(silent)??
+            timeout(patience, self.stage(jobs)).await.map_err(silent)??
         else {
             return Ok(());
         };
-        let Err(error) = timeout(PATIENCE, transaction.commit()).await.map_err(silent).flatten()
+        let Err(error) = timeout(patience, transaction.commit()).await.map_err(silent).flatten()
         else {
             return Ok(());
         };

@@ -9,6 +9,8 @@ use crate::model::{Error, Result, UserId};
 pub(super) trait Job: Send {
     fn actor(&self) -> Option<UserId>;
 
+    fn is_long(&self) -> bool;
+
     /// Keeps the command's outcome until the transaction's is known.
     async fn run(&mut self, batch: &mut Batch) -> Result<()>;
 
@@ -30,6 +32,10 @@ pub(super) fn new<C: Command>(command: C) -> (Box<dyn Job>, oneshot::Receiver<Re
 impl<C: Command> Job for Typed<C> {
     fn actor(&self) -> Option<UserId> {
         self.command.actor()
+    }
+
+    fn is_long(&self) -> bool {
+        C::IS_LONG
     }
 
     async fn run(&mut self, batch: &mut Batch) -> Result<()> {

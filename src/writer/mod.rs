@@ -39,6 +39,9 @@ const QUEUE: usize = 4096;
 pub trait Command: Send + Sync + 'static {
     type Output: Send + 'static;
 
+    /// Whether it may hold its transaction for as long as it likes.
+    const IS_LONG: bool = false;
+
     /// The user on whose behalf this runs, who must still be allowed to write.
     fn actor(&self) -> Option<UserId> {
         None

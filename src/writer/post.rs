@@ -143,7 +143,11 @@ impl Batch {
             self.add_link_rows(&post);
             self.log(Change::PostAdded { entry: post.entry(), lists: post.lists() });
         }
-        self.posts.insert(post.id, post);
+        match self.posts.edit(post.id) {
+            // It stood in for a source that had not been met, and has been counting its reposts.
+            Some(stand_in) => *stand_in = Post { counts: stand_in.counts, ..post },
+            None => self.posts.insert(post.id, post),
+        }
         Ok(())
     }
 

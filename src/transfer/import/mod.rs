@@ -2,53 +2,41 @@
 //! on disk. The stage is validated against itself and the database. Only then is it written, in
 //! batches that each leave the database consistent, so that a second run finishes a broken one.
 
-mod plain;
+mod read;
 mod report;
 mod stage;
+mod step;
 mod validate;
-mod value;
 mod write;
 
-use std::path::PathBuf;
+use anyhow::bail;
 
-use anyhow::{Context, bail};
-
+pub use read::read;
 pub use report::Summary;
 pub use stage::{PostRecord, Stage, UserRecord};
 
+use crate::config::ImportOptions;
 use crate::store::Database;
 use crate::writer::Writer;
 
-const PLAIN_FILES: [&str; 3] = ["users.csv", "follows.csv", "posts.csv"];
-
-pub fn read(paths: &[PathBuf], stage: &mut Stage) -> anyhow::Result<()> {
-    for path in paths {
-        let files = match path.is_dir() {
-            true => PLAIN_FILES
-                .iter()
-                .map(|name| path.join(name))
-                .filter(|file| file.exists())
-                .collect(),
-            false => vec![path.clone()],
-        };
-        if files.is_empty() {
-            bail!("{} holds none of {}", path.display(), PLAIN_FILES.join(", "));
-        }
-        for file in files {
-            plain::read(&file, stage).with_context(|| format!("cannot read {}", file.display()))?;
-        }
-    }
-    Ok(())
-}
-
 pub async fn run(
     mut stage: Stage,
+    options: &ImportOptions,
     database: &Database,
     writer: &Writer,
 ) -> anyhow::Result<Summary> {
-    let plan = validate::validate(&mut stage, &database.reads).await?;
-    if !stage.problems.is_empty() {
-        bail!("nothing was imported, because of these rows:\n{}", stage.problems);
+    let plan =
+        validate::validate(&mut stage, &database.reads, options.create_missing_users).await?;
+    if !stage.problems.is_empty() && !options.skip_bad_rows {
+        bail!(
+            "nothing was imported, because of these rows (--skip-bad-rows would leave them out):\n{}",
+            stage.problems
+        );
     }
-    write::write(stage, plan, writer).await
+    let (skipped, notes) = (std::mem::take(&mut stage.problems), std::mem::take(&mut stage.notes));
+    let mut summary = Summary { skipped, notes, is_dry_run: options.dry_run, ..plan.summary };
+    if !options.dry_run {
+        summary.indexing = write::write(stage, plan.sources, writer).await?;
+    }
+    Ok(summary)
 }

@@ -1,6 +1,7 @@
 //! What an import has to tell.
 
 use std::fmt;
+use std::time::Duration;
 
 /// A line of one of the files being imported.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,18 +24,19 @@ impl Fault {
 
 const SHOWN: usize = 50;
 
-/// Counts every remark, and keeps the first few.
+/// Counts every remark, and keeps the first few unless told to keep them all.
 #[derive(Default)]
 pub struct Remarks {
     shown: Vec<String>,
-    count: u64,
+    count: usize,
+    pub keeps_all: bool,
 }
 
 impl Remarks {
-    pub fn add(&mut self, file: &str, line: u32, Fault { column, cause }: Fault) {
+    pub fn add(&mut self, remark: impl fmt::Display) {
         self.count += 1;
-        if self.shown.len() < SHOWN {
-            self.shown.push(format!("{file}, line {line}, column {column}: {cause}"));
+        if self.keeps_all || self.shown.len() < SHOWN {
+            self.shown.push(remark.to_string());
         }
     }
 
@@ -46,7 +48,7 @@ impl Remarks {
 impl fmt::Display for Remarks {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "  {}", self.shown.join("\n  "))?;
-        match self.count - self.shown.len() as u64 {
+        match self.count - self.shown.len() {
             0 => Ok(()),
             more => write!(f, "\n  and {more} more"),
         }
@@ -65,7 +67,11 @@ pub struct Summary {
     pub follows: Tally,
     pub posts: Tally,
     pub missing_sources: usize,
+    pub skipped: Remarks,
     pub notes: Remarks,
+    pub is_dry_run: bool,
+    /// Known when the search index was built in a pass of its own.
+    pub indexing: Option<Duration>,
 }
 
 impl fmt::Display for Summary {
@@ -73,12 +79,21 @@ impl fmt::Display for Summary {
         if !self.notes.is_empty() {
             writeln!(f, "Notes:\n{}", self.notes)?;
         }
+        if !self.skipped.is_empty() {
+            writeln!(f, "Rows skipped: {}\n{}", self.skipped.count, self.skipped)?;
+        }
         if self.missing_sources > 0 {
             writeln!(
                 f,
                 "Sources that were not found, and are stored as deleted: {}",
                 self.missing_sources
             )?;
+        }
+        if let Some(indexing) = self.indexing {
+            writeln!(f, "The search index took {:.1} s to build.", indexing.as_secs_f64())?;
+        }
+        if self.is_dry_run {
+            writeln!(f, "This was a dry run, and nothing was written. A real one would give:")?;
         }
         let tallies = [("Users", self.users), ("Follows", self.follows), ("Posts", self.posts)];
         let lines = tallies.map(|(kind, Tally { added, present })| {

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 
 use super::report::{Fault, Place, Remarks};
-use crate::model::{PostId, Timestamp, UserId, quote};
+use crate::model::{Attachment, MAX_ATTACHMENTS, PostId, Timestamp, UserId, quote};
 use crate::text::{self, MAX_POST_BYTES};
 
 pub struct UserRecord {
@@ -13,7 +13,24 @@ pub struct UserRecord {
     /// Empty means the name.
     pub display_name: String,
     pub bio: String,
+    pub avatar_url: Option<String>,
     pub created_at: Option<Timestamp>,
+    /// Whether the name is only what the user was called on the day, so that another is no conflict.
+    pub is_nickname: bool,
+}
+
+impl UserRecord {
+    pub fn new(id: UserId, name: String) -> Self {
+        Self {
+            id,
+            name,
+            display_name: String::new(),
+            bio: String::new(),
+            avatar_url: None,
+            created_at: None,
+            is_nickname: false,
+        }
+    }
 }
 
 pub struct PostRecord {
@@ -22,6 +39,7 @@ pub struct PostRecord {
     /// What it reposts, which may itself be a repost.
     pub parent: Option<PostId>,
     pub content: String,
+    pub attachments: Vec<Attachment>,
     pub created_at: Timestamp,
 }
 
@@ -32,7 +50,7 @@ pub(super) struct StagedFollow {
     pub place: Place,
 }
 
-/// A post without its text, which waits in the spool.
+/// A post without its text and attachments, which wait in the spool.
 #[derive(Clone, Copy)]
 pub(super) struct StagedPost {
     pub id: PostId,
@@ -41,13 +59,17 @@ pub(super) struct StagedPost {
     pub created_at: Timestamp,
     pub place: Place,
     offset: u64,
-    pub length: u32,
+    content_bytes: u32,
+    pub attachment_bytes: u32,
     /// How many staged ancestors must be written first.
     pub depth: u32,
+    /// Whether it was met only as quoted in a repost, which may abridge it.
+    pub is_quoted: bool,
 }
 
 pub struct Stage {
-    files: Vec<String>,
+    /// Each file's name, and what its places are numbered in.
+    files: Vec<(String, &'static str)>,
     pub(super) users: Vec<(Place, UserRecord)>,
     pub(super) follows: Vec<StagedFollow>,
     pub(super) posts: Vec<StagedPost>,
@@ -71,9 +93,9 @@ impl Stage {
         })
     }
 
-    /// The first line of a new file.
-    pub fn open(&mut self, name: String) -> Place {
-        self.files.push(name);
+    /// The first place in a new file, whose places are counted in `unit`.
+    pub fn open(&mut self, name: String, unit: &'static str) -> Place {
+        self.files.push((name, unit));
         Place { file: self.files.len() as u32 - 1, line: 1 }
     }
 
@@ -81,15 +103,9 @@ impl Stage {
         user.name = self.without_controls(place, "name", user.name.trim());
         user.display_name = self.without_controls(place, "display_name", user.display_name.trim());
         user.bio = self.without_controls(place, "bio", &user.bio);
+        user.avatar_url = user.avatar_url.and_then(|url| self.web_url(place, "avatar_url", &url));
         if text::is_blank(&user.name) {
             return self.refuse(place, Fault::new("name", "the name is blank"));
-        }
-        if let Err(error) = text::check_name(&user.name) {
-            let remark = format!(
-                "{} was kept, though it could not be registered: it {error}",
-                quote(&user.name)
-            );
-            self.note(place, Fault::new("name", remark));
         }
         self.users.push((place, user));
     }
@@ -104,8 +120,8 @@ impl Stage {
         self.follows.push(StagedFollow { user, target, place });
     }
 
-    pub fn add_post(&mut self, place: Place, post: PostRecord) -> io::Result<()> {
-        let PostRecord { id, author, parent, content, created_at } = post;
+    pub fn add_post(&mut self, place: Place, post: PostRecord, is_quoted: bool) -> io::Result<()> {
+        let PostRecord { id, author, parent, content, attachments, created_at } = post;
         let content = self.without_controls(place, "content", &content);
         if content.len() > MAX_POST_BYTES {
             let cause =
@@ -113,9 +129,12 @@ impl Stage {
             self.refuse(place, Fault::new("content", cause));
             return Ok(());
         }
-        let (offset, length) = (self.spooled, content.len() as u32);
+        let attachments = self.attachments(place, attachments)?;
+        let (offset, content_bytes, attachment_bytes) =
+            (self.spooled, content.len() as u32, attachments.len() as u32);
         self.spool.write_all(content.as_bytes())?;
-        self.spooled += u64::from(length);
+        self.spool.write_all(&attachments)?;
+        self.spooled += u64::from(content_bytes + attachment_bytes);
         self.posts.push(StagedPost {
             id,
             author,
@@ -123,26 +142,67 @@ impl Stage {
             created_at,
             place,
             offset,
-            length,
+            content_bytes,
+            attachment_bytes,
             depth: 0,
+            is_quoted,
         });
         Ok(())
     }
 
+    /// As JSON, or no bytes for none.
+    fn attachments(&mut self, place: Place, given: Vec<Attachment>) -> io::Result<Vec<u8>> {
+        let checked = |it: Attachment| {
+            Some(Attachment { url: self.web_url(place, "attachments", &it.url)?, ..it })
+        };
+        let mut kept: Vec<Attachment> = given.into_iter().filter_map(checked).collect();
+        if kept.len() > MAX_ATTACHMENTS {
+            self.note(
+                place,
+                Fault::new("attachments", format!("only the first {MAX_ATTACHMENTS} were kept")),
+            );
+            kept.truncate(MAX_ATTACHMENTS);
+        }
+        Ok(if kept.is_empty() { Vec::new() } else { serde_json::to_vec(&kept)? })
+    }
+
     /// Only once every post has been added.
-    pub(super) fn content(&mut self, post: &StagedPost) -> io::Result<String> {
+    pub(super) fn record(&mut self, post: &StagedPost) -> io::Result<PostRecord> {
+        let StagedPost { id, author, parent, created_at, .. } = *post;
         self.spool.seek(SeekFrom::Start(post.offset))?;
-        let mut content = vec![0; post.length as usize];
+        let mut content = vec![0; (post.content_bytes + post.attachment_bytes) as usize];
         self.spool.get_mut().read_exact(&mut content)?;
-        String::from_utf8(content).map_err(io::Error::other)
+        let attachments = content.split_off(post.content_bytes as usize);
+        let attachments =
+            if attachments.is_empty() { Vec::new() } else { serde_json::from_slice(&attachments)? };
+        Ok(PostRecord {
+            id,
+            author,
+            parent,
+            content: String::from_utf8(content).map_err(io::Error::other)?,
+            attachments,
+            created_at,
+        })
     }
 
     pub(super) fn refuse(&mut self, place: Place, fault: Fault) {
-        self.problems.add(&self.files[place.file as usize], place.line, fault);
+        self.problems.add(self.describe(place, fault));
     }
 
     pub(super) fn note(&mut self, place: Place, fault: Fault) {
-        self.notes.add(&self.files[place.file as usize], place.line, fault);
+        self.notes.add(self.describe(place, fault));
+    }
+
+    fn describe(&self, place: Place, Fault { column, cause }: Fault) -> String {
+        let (file, unit) = &self.files[place.file as usize];
+        format!("{file}, {unit} {}, column {column}: {cause}", place.line)
+    }
+
+    fn web_url(&mut self, place: Place, column: &str, url: &str) -> Option<String> {
+        let left_out = |error| {
+            self.note(place, Fault::new(column, format!("{} was left out: it {error}", quote(url))))
+        };
+        text::web_url(url).map_err(left_out).ok()
     }
 
     fn without_controls(&mut self, place: Place, column: &str, text: &str) -> String {

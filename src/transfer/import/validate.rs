@@ -1,12 +1,14 @@
 //! Checks the stage against itself and the database. It takes out what is bad, repeated or
 //! already stored, so that what remains is what there is to write.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 use std::mem::take;
 
-use super::Stage;
+use foldhash::{HashMap, HashSet};
+
 use super::report::{Fault, Summary};
 use super::stage::StagedPost;
+use super::{Stage, UserRecord};
 use crate::model::{MAX_RELATIONS, NameKey, PostId, Relation, Timestamp, UserId, quote};
 use crate::store::Store;
 use crate::text;
@@ -16,19 +18,31 @@ const ROWS_PER_READ: usize = 4096;
 #[derive(Default)]
 pub(super) struct Plan {
     pub summary: Summary,
-    /// Sources that are nowhere to be found, each with the time of its first repost.
-    pub missing_sources: BTreeMap<PostId, Timestamp>,
+    pub sources: Sources,
 }
 
-pub(super) async fn validate(stage: &mut Stage, store: &Store) -> anyhow::Result<Plan> {
+#[derive(Default)]
+pub(super) struct Sources {
+    /// Those that are nowhere to be found, each with the time of its first repost.
+    pub missing: BTreeMap<PostId, Timestamp>,
+    /// Those that an earlier import missed, and this one has.
+    pub found: Vec<StagedPost>,
+}
+
+pub(super) async fn validate(
+    stage: &mut Stage,
+    store: &Store,
+    create_missing_users: bool,
+) -> anyhow::Result<Plan> {
     let mut check = Validation {
         stage,
         store,
         plan: Plan::default(),
-        new_users: HashSet::new(),
-        stored_users: HashSet::new(),
+        new_users: HashMap::default(),
+        stored_users: HashSet::default(),
     };
     check.users().await?;
+    check.referred_users(create_missing_users).await?;
     check.follows().await?;
     check.posts().await?;
     check.order_reposts();
@@ -36,8 +50,8 @@ pub(super) async fn validate(stage: &mut Stage, store: &Store) -> anyhow::Result
     let Validation { stage, mut plan, .. } = check;
     plan.summary.users.added = stage.users.len();
     plan.summary.follows.added = stage.follows.len();
-    plan.summary.posts.added = stage.posts.len();
-    plan.summary.missing_sources = plan.missing_sources.len();
+    plan.summary.posts.added = stage.posts.len() + plan.sources.found.len();
+    plan.summary.missing_sources = plan.sources.missing.len();
     Ok(plan)
 }
 
@@ -45,17 +59,19 @@ struct Validation<'a> {
     stage: &'a mut Stage,
     store: &'a Store,
     plan: Plan,
-    new_users: HashSet<UserId>,
+    /// Each with its index on the stage.
+    new_users: HashMap<UserId, usize>,
     stored_users: HashSet<UserId>,
 }
 
 impl Validation<'_> {
     async fn users(&mut self) -> anyhow::Result<()> {
-        let staged = take(&mut self.stage.users);
+        let mut staged = take(&mut self.stage.users);
+        staged.sort_by_key(|(_, user)| user.is_nickname);
         let ids: Vec<UserId> = staged.iter().map(|(_, user)| user.id).collect();
         let keys: Vec<NameKey> = staged.iter().map(|(_, user)| text::key(&user.name)).collect();
-        let mut names: HashMap<_, _> =
-            self.store.users(&ids).await?.into_iter().map(|user| (user.id, user.name)).collect();
+        let stored: HashMap<_, _> =
+            self.store.users(&ids).await?.into_iter().map(|user| (user.id, user)).collect();
         let mut owners: HashMap<_, _> = self
             .store
             .users_named(&keys)
@@ -64,56 +80,96 @@ impl Validation<'_> {
             .map(|(key, user)| (key, user.id))
             .collect();
         for ((place, user), key) in staged.into_iter().zip(keys) {
-            match (names.get(&user.id), owners.get(&key)) {
-                (_, Some(&owner)) if owner == user.id => {
-                    if !self.new_users.contains(&user.id) && self.stored_users.insert(user.id) {
-                        self.plan.summary.users.present += 1;
-                    }
+            let (id, owner) = (user.id, owners.get(&key).copied());
+            let earlier = self.new_users.get(&id).map(|&at| &mut self.stage.users[at].1);
+            let named = earlier.as_ref().map(|it| &it.name).or(stored.get(&id).map(|it| &it.name));
+            // A deleted account has no name, and stays deleted.
+            if let Some(name) =
+                named.filter(|name| owner != Some(id) && !user.is_nickname && !name.is_empty())
+            {
+                let fault =
+                    Fault::new("uid", format!("user {id} is already named {}", quote(name)));
+                self.stage.refuse(place, fault);
+            } else if let Some(earlier) = earlier {
+                earlier.avatar_url = earlier.avatar_url.take().or(user.avatar_url);
+                if earlier.bio.is_empty() {
+                    earlier.bio = user.bio;
                 }
-                (_, Some(owner)) => {
-                    self.stage.refuse(
-                        place,
-                        Fault::new(
-                            "name",
-                            format!("the name {} is taken by user {owner}", quote(&user.name)),
-                        ),
+            } else if stored.contains_key(&id) {
+                self.plan.summary.users.present += usize::from(self.stored_users.insert(id));
+            } else if let Some(owner) = owner {
+                self.stage.refuse(
+                    place,
+                    Fault::new(
+                        "name",
+                        format!("the name {} is taken by user {owner}", quote(&user.name)),
+                    ),
+                );
+            } else {
+                if let Err(error) = text::check_name(&user.name) {
+                    let remark = format!(
+                        "{} was kept, though it could not be registered: it {error}",
+                        quote(&user.name)
                     );
+                    self.stage.note(place, Fault::new("name", remark));
                 }
-                (Some(name), None) => {
-                    self.stage.refuse(
-                        place,
-                        Fault::new(
-                            "uid",
-                            format!("user {} is already named {}", user.id, quote(name)),
-                        ),
-                    );
-                }
-                (None, None) => {
-                    names.insert(user.id, user.name.clone());
-                    owners.insert(key, user.id);
-                    self.new_users.insert(user.id);
-                    self.stage.users.push((place, user));
-                }
+                owners.insert(key, id);
+                self.new_users.insert(id, self.stage.users.len());
+                self.stage.users.push((place, user));
             }
         }
+        Ok(())
+    }
 
-        let follows = self.stage.follows.iter().flat_map(|follow| [follow.user, follow.target]);
-        let referred = follows.chain(self.stage.posts.iter().map(|post| post.author));
-        let others: Vec<UserId> = referred
-            .filter(|&user| !self.exists(user))
-            .collect::<HashSet<_>>()
-            .into_iter()
-            .collect();
-        self.stored_users.extend(self.store.users(&others).await?.iter().map(|user| user.id));
+    /// Looks up those whom follows and posts refer to, and perhaps makes up the rest.
+    async fn referred_users(&mut self, create_missing: bool) -> anyhow::Result<()> {
+        let follows = self
+            .stage
+            .follows
+            .iter()
+            .flat_map(|follow| [(follow.user, follow.place), (follow.target, follow.place)]);
+        let referred = follows.chain(self.stage.posts.iter().map(|post| (post.author, post.place)));
+        let mut others = BTreeMap::new();
+        others.extend(referred.filter(|&(user, _)| !self.exists(user)));
+        self.stored_users.extend(
+            self.store
+                .users(&others.keys().copied().collect::<Vec<_>>())
+                .await?
+                .iter()
+                .map(|user| user.id),
+        );
+        others.retain(|&user, _| create_missing && !self.exists(user));
+
+        let mut taken: HashSet<NameKey> =
+            self.stage.users.iter().map(|(_, user)| text::key(&user.name)).collect();
+        for attempt in 1.. {
+            let name = |id: &UserId| {
+                if attempt == 1 { format!("user{id}") } else { format!("user{id}_{attempt}") }
+            };
+            let keys: Vec<NameKey> = others.keys().map(|id| name(id).into_bytes()).collect();
+            taken.extend(self.store.users_named(&keys).await?.into_iter().map(|(key, _)| key));
+            for (id, place) in others.extract_if(.., |id, _| !taken.contains(name(id).as_bytes())) {
+                self.new_users.insert(id, self.stage.users.len());
+                self.stage.users.push((place, UserRecord::new(id, name(&id))));
+            }
+            if others.is_empty() {
+                break;
+            }
+        }
         Ok(())
     }
 
     fn exists(&self, user: UserId) -> bool {
-        self.new_users.contains(&user) || self.stored_users.contains(&user)
+        self.new_users.contains_key(&user) || self.stored_users.contains(&user)
     }
 
     fn unknown(&self, column: &str, user: UserId) -> Option<Fault> {
-        (!self.exists(user)).then(|| Fault::new(column, format!("there is no user {user}")))
+        (!self.exists(user)).then(|| {
+            Fault::new(
+                column,
+                format!("there is no user {user}; add them, or use --create-missing-users"),
+            )
+        })
     }
 
     async fn follows(&mut self) -> anyhow::Result<()> {
@@ -122,7 +178,7 @@ impl Validation<'_> {
         follows.dedup_by_key(|follow| (follow.user, follow.target));
         // Written in the files' order for each user, since `following` lists the latest first.
         follows.sort_unstable_by_key(|follow| (follow.user, follow.place, follow.target));
-        let (mut kept, mut counts) = (0, HashMap::new());
+        let (mut kept, mut counts) = (0, HashMap::default());
         for start in (0..follows.len()).step_by(ROWS_PER_READ) {
             let chunk = start..follows.len().min(start + ROWS_PER_READ);
             let followers =
@@ -164,7 +220,10 @@ impl Validation<'_> {
 
     async fn posts(&mut self) -> anyhow::Result<()> {
         let mut posts = take(&mut self.stage.posts);
-        posts.sort_unstable_by_key(|post| (post.id, post.place));
+        // Of several copies the first is kept, so the fullest goes first.
+        posts.sort_unstable_by_key(|post| {
+            (post.id, post.is_quoted, post.attachment_bytes == 0, post.place)
+        });
         let (mut kept, mut previous) = (0, None::<StagedPost>);
         for start in (0..posts.len()).step_by(ROWS_PER_READ) {
             let chunk = start..posts.len().min(start + ROWS_PER_READ);
@@ -176,8 +235,13 @@ impl Validation<'_> {
                 if let Some(fault) = self.unknown("uid", post.author) {
                     self.stage.refuse(post.place, fault);
                 } else if let Some(first) = previous.filter(|first| first.id == post.id) {
-                    let content = self.stage.content(&first)?;
+                    let content = self.stage.record(&first)?.content;
                     self.compare(&post, Some(first.author), Some(&content))?;
+                } else if post.parent.is_none()
+                    && stored.get(&post.id).is_some_and(|stored| stored.author.is_none())
+                {
+                    previous = Some(post);
+                    self.plan.sources.found.push(post);
                 } else if let Some(stored) = stored.get(&post.id) {
                     previous = Some(post);
                     self.plan.summary.posts.present += 1;
@@ -211,7 +275,8 @@ impl Validation<'_> {
                 Fault::new("tid", format!("post {} already exists, by user {author}", post.id)),
             );
         } else if let Some(content) = content
-            && self.stage.content(post)? != content
+            && !post.is_quoted
+            && self.stage.record(post)?.content != content
         {
             let remark = format!("post {} already exists with other text, which was kept", post.id);
             self.stage.note(post.place, Fault::new("content", remark));
@@ -252,7 +317,7 @@ impl Validation<'_> {
     }
 
     async fn find_missing_sources(&mut self) -> anyhow::Result<()> {
-        let missing = &mut self.plan.missing_sources;
+        let missing = &mut self.plan.sources.missing;
         for post in self.stage.posts.iter().filter(|post| post.depth == 1) {
             if let Some(parent) = post.parent {
                 let first = missing.entry(parent).or_insert(post.created_at);

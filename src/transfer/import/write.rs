@@ -1,71 +1,128 @@
-//! Writes a validated stage. Servers may have written since it was validated, so each batch
-//! looks again at what it depends on.
+//! Cuts a validated stage into steps, and writes them.
 
 use std::collections::HashMap;
 use std::mem::take;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
-use super::report::Summary;
-use super::validate::Plan;
-use super::{PostRecord, Stage};
-use crate::model::{Error, Post, PostId, PostState, Relation, Result, Timestamp, User, UserId};
-use crate::store::Tie;
-use crate::text;
+use indicatif::ProgressBar;
+use tokio::sync::Mutex;
+
+use super::stage::{StagedFollow, StagedPost};
+use super::step::Step;
+use super::validate::Sources;
+use super::{PostRecord, Stage, UserRecord};
+use crate::model::{Error, Relation, Result, Timestamp, User};
+use crate::store::{Corpus, Tie};
+use crate::transfer::progress;
 use crate::writer::{Batch, Command, Writer};
 
-const USERS_PER_BATCH: usize = 5_000;
-const FOLLOWS_PER_BATCH: usize = 20_000;
-const POSTS_PER_BATCH: usize = 5_000;
-const TEXT_PER_BATCH: usize = 4 << 20;
+const USERS_PER_STEP: usize = 5_000;
+const FOLLOWS_PER_STEP: usize = 20_000;
+const POSTS_PER_STEP: usize = 2_000;
+const TEXT_PER_STEP: usize = 2 << 20;
+/// Below this, building indexes afresh saves nothing.
+const ROWS_WORTH_ONE_LOAD: u64 = 20_000;
 
+/// Returns how long the search index took, if it was built apart.
 pub(super) async fn write(
-    mut stage: Stage,
-    plan: Plan,
+    stage: Stage,
+    sources: Sources,
     writer: &Writer,
-) -> anyhow::Result<Summary> {
-    let users = users(&mut stage);
-    let post_ids =
-        stage.posts.iter().map(|post| post.id).chain(plan.missing_sources.keys().copied());
-    let reserve = Reserve {
-        user: users.iter().map(|user| user.id).max(),
-        post: post_ids.max(),
-        time: stage.posts.iter().map(|post| post.created_at).max(),
-    };
-    writer.run(reserve).await?;
-
-    for users in users.chunks(USERS_PER_BATCH) {
-        writer.run(AddUsers(users.to_vec())).await?;
+) -> anyhow::Result<Option<Duration>> {
+    let rows = (stage.users.len() + stage.follows.len() + stage.posts.len()) as u64;
+    let steps = Arc::new(Mutex::new(Steps::new(stage, sources, progress("Writing", rows))?));
+    if rows >= ROWS_WORTH_ONE_LOAD
+        && let Some(indexing) = writer.run(FirstLoad(steps.clone())).await?
+    {
+        return Ok(Some(indexing));
     }
-    for follows in take(&mut stage.follows).chunks(FOLLOWS_PER_BATCH) {
-        let tie = |follow: &super::stage::StagedFollow| Tie {
+    let mut steps = steps.lock().await;
+    while let Some(step) = steps.next()? {
+        let started = Instant::now();
+        writer.run(step).await?;
+        // SQLite does not queue its writers, so a server could wait out the whole import.
+        tokio::time::sleep((started.elapsed() / 8).min(Duration::from_millis(120))).await;
+    }
+    Ok(None)
+}
+
+struct Steps {
+    stage: Stage,
+    /// The few that come before the follows and the posts, last first.
+    opening: Vec<Step>,
+    follows_done: usize,
+    posts: Vec<StagedPost>,
+    posts_done: usize,
+    bar: ProgressBar,
+}
+
+impl Steps {
+    fn new(mut stage: Stage, sources: Sources, bar: ProgressBar) -> std::io::Result<Self> {
+        let users = users(&mut stage);
+        let mut posts = take(&mut stage.posts);
+        posts.sort_unstable_by_key(|post| (post.depth, post.id));
+        let uid = users.iter().map(|user| user.id.0).max();
+        let tid = posts.iter().map(|post| post.id).chain(sources.missing.keys().copied()).max();
+        let clock = posts.iter().chain(&sources.found).map(|post| post.created_at.0).max();
+
+        let mut opening = Vec::new();
+        if uid.is_some() || clock.is_some() {
+            opening.push(Step::Reserve {
+                uid: uid.unwrap_or(0),
+                tid: tid.map_or(0, i64::from),
+                clock: clock.unwrap_or(0),
+            });
+        }
+        opening.extend(users.chunks(USERS_PER_STEP).map(|users| Step::Users(users.to_vec())));
+        opening.extend(
+            Vec::from_iter(sources.missing)
+                .chunks(POSTS_PER_STEP)
+                .map(|missing| Step::MissingSources(missing.to_vec())),
+        );
+        for found in sources.found.chunks(POSTS_PER_STEP) {
+            opening.push(Step::FoundSources(
+                found.iter().map(|post| stage.record(post)).collect::<Result<_, _>>()?,
+            ));
+        }
+        opening.reverse();
+        Ok(Self { stage, opening, follows_done: 0, posts, posts_done: 0, bar })
+    }
+
+    fn next(&mut self) -> Result<Option<Step>> {
+        let step = match self.opening.pop().or_else(|| self.next_follows()) {
+            Some(step) => Some(step),
+            None => self.next_posts()?.map(Step::Posts),
+        };
+        self.bar.inc(step.as_ref().map_or(0, Step::rows));
+        Ok(step)
+    }
+
+    fn next_follows(&mut self) -> Option<Step> {
+        let follows = self.stage.follows[self.follows_done..].chunks(FOLLOWS_PER_STEP).next()?;
+        self.follows_done += follows.len();
+        let tie = |follow: &StagedFollow| Tie {
             relation: Relation::Follow,
             user: follow.user,
             target: follow.target,
         };
-        writer.run(AddFollows(follows.iter().map(tie).collect())).await?;
-    }
-    for sources in plan.missing_sources.into_iter().collect::<Vec<_>>().chunks(POSTS_PER_BATCH) {
-        writer.run(AddMissingSources(sources.to_vec())).await?;
+        Some(Step::Follows(follows.iter().map(tie).collect()))
     }
 
-    let mut posts = take(&mut stage.posts);
-    posts.sort_unstable_by_key(|post| (post.depth, post.id));
-    let (mut batch, mut bytes) = (Vec::new(), 0);
-    for (index, post) in posts.iter().enumerate() {
-        let content = stage.content(post)?;
-        bytes += content.len();
-        batch.push(PostRecord {
-            id: post.id,
-            author: post.author,
-            parent: post.parent,
-            content,
-            created_at: post.created_at,
-        });
-        if batch.len() == POSTS_PER_BATCH || bytes >= TEXT_PER_BATCH || index + 1 == posts.len() {
-            writer.run(AddPosts(take(&mut batch))).await?;
-            bytes = 0;
+    fn next_posts(&mut self) -> Result<Option<Vec<PostRecord>>> {
+        let (mut records, mut bytes) = (Vec::new(), 0);
+        while let Some(post) = self
+            .posts
+            .get(self.posts_done)
+            .filter(|_| records.len() < POSTS_PER_STEP && bytes < TEXT_PER_STEP)
+        {
+            let record = self.stage.record(post).map_err(Error::internal)?;
+            bytes += record.content.len();
+            records.push(record);
+            self.posts_done += 1;
         }
+        Ok(Some(records).filter(|records| !records.is_empty()))
     }
-    Ok(Summary { notes: stage.notes, ..plan.summary })
 }
 
 /// A user whose age is not given is as old as their first post.
@@ -75,167 +132,63 @@ fn users(stage: &mut Stage) -> Vec<User> {
         let first = first_posts.entry(post.author).or_insert(post.created_at);
         *first = post.created_at.min(*first);
     }
-    let user = |(_, record): (_, super::UserRecord)| {
+    let user = |(_, record): (_, UserRecord)| {
         let created_at = record.created_at.or(first_posts.get(&record.id).copied()).unwrap_or(now);
         let display_name =
             if record.display_name.is_empty() { record.name.clone() } else { record.display_name };
-        User { display_name, bio: record.bio, ..User::new(record.id, &record.name, created_at) }
+        User {
+            display_name,
+            bio: record.bio,
+            avatar_url: record.avatar_url,
+            ..User::new(record.id, &record.name, created_at)
+        }
     };
     take(&mut stage.users).into_iter().map(user).collect()
 }
 
-async fn exists(batch: &mut Batch, user: UserId) -> Result<bool> {
-    Ok(batch.user(user).await?.is_some_and(User::exists))
-}
+/// Every step in one transaction, with the indexes built at the end. That is several times
+/// quicker, and an empty database has no one to keep waiting.
+struct FirstLoad(Arc<Mutex<Steps>>);
 
-fn taken_meanwhile(what: String) -> Error {
-    Error::bad_input(format!(
-        "{what} was taken while the import ran; run it again to see the conflict"
-    ))
-}
+impl Command for FirstLoad {
+    /// None if the database was not empty, and nothing was done.
+    type Output = Option<Duration>;
+    const IS_LONG: bool = true;
 
-/// Raises the head past everything that will be written, so that no server hands out the same
-/// ids, and imported posts are never news.
-struct Reserve {
-    user: Option<UserId>,
-    post: Option<PostId>,
-    time: Option<Timestamp>,
-}
-
-impl Command for Reserve {
-    type Output = ();
-
-    async fn run(&self, batch: &mut Batch) -> Result<()> {
-        if self.user.is_some() || self.post.is_some() {
-            let head = batch.head();
-            head.last_uid = head.last_uid.max(self.user.map_or(0, i64::from));
-            head.last_tid = head.last_tid.max(self.post.map_or(0, i64::from));
-            head.clock = head.clock.max(self.time.map_or(0, |time| time.0));
+    async fn run(&self, batch: &mut Batch) -> Result<Option<Duration>> {
+        if !batch.is_database_empty() {
+            return Ok(None);
         }
-        Ok(())
-    }
-}
-
-struct AddUsers(Vec<User>);
-
-impl Command for AddUsers {
-    type Output = ();
-
-    async fn run(&self, batch: &mut Batch) -> Result<()> {
-        batch.load_users(&self.0.iter().map(|user| user.id).collect::<Vec<_>>()).await?;
-        let keys: Vec<_> = self.0.iter().map(|user| text::key(&user.name)).collect();
-        batch.load_names(keys.iter().collect()).await?;
-        for user in &self.0 {
-            match batch.user_named(&user.name).await? {
-                Some(owner) if owner == user.id => {}
-                None if batch.user(user.id).await?.is_none() => batch.add_user(user.clone()),
-                _ => return Err(taken_meanwhile(format!("the id or name of user {}", user.id))),
-            }
-        }
+        let mut steps = self.0.lock().await;
         batch.rewrite_history();
-        Ok(())
-    }
-}
-
-struct AddFollows(Vec<Tie>);
-
-impl Command for AddFollows {
-    type Output = ();
-
-    async fn run(&self, batch: &mut Batch) -> Result<()> {
-        batch
-            .load_users(&self.0.iter().flat_map(|tie| [tie.user, tie.target]).collect::<Vec<_>>())
-            .await?;
-        let obstacles = |&Tie { user, target, .. }: &Tie| {
-            [
-                (Relation::Follow, user, target),
-                (Relation::Block, user, target),
-                (Relation::Block, target, user),
-            ]
-        };
-        let owners: Vec<_> =
-            self.0.iter().flat_map(obstacles).map(|(relation, user, _)| (relation, user)).collect();
-        let stored = batch.read().await?.related(&owners).await?;
-        for &tie in &self.0 {
-            let is_obstructed = obstacles(&tie)
-                .iter()
-                .any(|&(relation, user, target)| stored[&(relation, user)].contains(target));
-            if !is_obstructed && exists(batch, tie.user).await? && exists(batch, tie.target).await?
-            {
-                batch.add_tie(tie).await?;
-            }
-        }
-        batch.rewrite_history();
-        Ok(())
-    }
-}
-
-struct AddMissingSources(Vec<(PostId, Timestamp)>);
-
-impl Command for AddMissingSources {
-    type Output = ();
-
-    async fn run(&self, batch: &mut Batch) -> Result<()> {
-        batch.load_posts(&self.0.iter().map(|&(id, _)| id).collect::<Vec<_>>()).await?;
-        for &(id, time) in &self.0 {
-            match batch.post(id).await? {
-                None => {
-                    batch
-                        .add_post(Post {
-                            state: PostState::Deleted,
-                            ..Post::original(id, None, time, "")
-                        })
-                        .await?
+        let indexes = batch.write().await?.drop_bulk_indexes().await?;
+        while let Some(step) = steps.next()? {
+            match step {
+                // There is nothing for them to clash with, and no index to look it up in.
+                Step::Follows(ties) => {
+                    for tie in ties {
+                        batch.add_tie(tie).await?;
+                    }
                 }
-                Some(stored) if stored.author.is_none() => {}
-                Some(_) => return Err(taken_meanwhile(format!("the id of post {id}"))),
+                step => step.run(batch).await?,
             }
+            batch.spill().await?;
         }
-        batch.rewrite_history();
-        Ok(())
-    }
-}
+        steps.bar.set_message("Indexing");
+        let transaction = batch.write().await?;
+        transaction.create_indexes(&indexes.lists).await?;
 
-struct AddPosts(Vec<PostRecord>);
-
-impl Command for AddPosts {
-    type Output = ();
-
-    async fn run(&self, batch: &mut Batch) -> Result<()> {
-        batch.load_users(&self.0.iter().map(|post| post.author).collect::<Vec<_>>()).await?;
-        batch
-            .load_posts(
-                &self
-                    .0
-                    .iter()
-                    .flat_map(|post| [Some(post.id), post.parent])
-                    .flatten()
-                    .collect::<Vec<_>>(),
-            )
-            .await?;
-        let links = batch
-            .link(&self.0.iter().map(|post| post.content.as_str()).collect::<Vec<_>>())
-            .await?;
-        for (record, links) in self.0.iter().zip(links) {
-            match batch.post(record.id).await? {
-                None => {}
-                Some(stored) if stored.author == Some(record.author) => continue,
-                Some(_) => return Err(taken_meanwhile(format!("the id of post {}", record.id))),
-            }
-            let mut post = Post {
-                links,
-                ..Post::original(record.id, Some(record.author), record.created_at, &record.content)
-            };
-            if !exists(batch, record.author).await? {
-                post.erase(PostState::Deleted);
-            }
-            if let Some(parent) = record.parent {
-                let missing = || Error::internal(format!("source {parent} is missing"));
-                post = post.reposting(batch.post(parent).await?.ok_or_else(missing)?);
-            }
-            batch.add_post(post).await?;
+        let started = Instant::now();
+        steps.posts_done = 0;
+        while let Some(posts) = steps.next_posts()? {
+            transaction
+                .index(
+                    Corpus::Posts,
+                    posts.into_iter().map(|post| (post.id.0, post.content)).collect(),
+                )
+                .await?;
         }
-        batch.rewrite_history();
-        Ok(())
+        transaction.create_indexes(&indexes.search).await?;
+        Ok(Some(started.elapsed()))
     }
 }

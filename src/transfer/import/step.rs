@@ -1,0 +1,166 @@
+//! The pieces in which an import is written. Servers may have written since it was validated, so
+//! each looks again at what it depends on.
+
+use super::PostRecord;
+use crate::model::{Error, Post, PostId, PostState, Relation, Result, Timestamp, User, UserId};
+use crate::store::Tie;
+use crate::text;
+use crate::writer::{Batch, Command};
+
+pub(super) enum Step {
+    /// Raises the head past everything that will be written, so that no server hands out the same
+    /// ids, and imported posts are never news.
+    Reserve {
+        uid: i64,
+        tid: i64,
+        clock: i64,
+    },
+    Users(Vec<User>),
+    Follows(Vec<Tie>),
+    MissingSources(Vec<(PostId, Timestamp)>),
+    FoundSources(Vec<PostRecord>),
+    Posts(Vec<PostRecord>),
+}
+
+impl Command for Step {
+    type Output = ();
+
+    async fn run(&self, batch: &mut Batch) -> Result<()> {
+        if !matches!(self, Self::Reserve { .. }) {
+            batch.rewrite_history();
+        }
+        match self {
+            Self::Reserve { uid, tid, clock } => {
+                let head = batch.head();
+                (head.last_uid, head.last_tid) = (head.last_uid.max(*uid), head.last_tid.max(*tid));
+                head.clock = head.clock.max(*clock);
+                Ok(())
+            }
+            Self::Users(users) => add_users(batch, users).await,
+            Self::Follows(ties) => add_follows(batch, ties).await,
+            Self::MissingSources(sources) => add_missing_sources(batch, sources).await,
+            Self::FoundSources(posts) => {
+                add_posts(batch, posts).await?;
+                for post in posts {
+                    batch.write().await?.set_source_author(post.id, post.author).await?;
+                }
+                Ok(())
+            }
+            Self::Posts(posts) => add_posts(batch, posts).await,
+        }
+    }
+}
+
+impl Step {
+    pub fn rows(&self) -> u64 {
+        match self {
+            Self::Reserve { .. } | Self::MissingSources(_) | Self::FoundSources(_) => 0,
+            Self::Users(users) => users.len() as u64,
+            Self::Follows(ties) => ties.len() as u64,
+            Self::Posts(posts) => posts.len() as u64,
+        }
+    }
+}
+
+fn taken_meanwhile(what: String) -> Error {
+    Error::bad_input(format!(
+        "{what} was taken while the import ran; run it again to see the conflict"
+    ))
+}
+
+async fn exists(batch: &mut Batch, user: UserId) -> Result<bool> {
+    Ok(batch.user(user).await?.is_some_and(User::exists))
+}
+
+async fn add_users(batch: &mut Batch, users: &[User]) -> Result<()> {
+    batch.load_users(&users.iter().map(|user| user.id).collect::<Vec<_>>()).await?;
+    let keys: Vec<_> = users.iter().map(|user| text::key(&user.name)).collect();
+    batch.load_names(keys.iter().collect()).await?;
+    for user in users {
+        match batch.user_named(&user.name).await? {
+            Some(owner) if owner == user.id => {}
+            None if batch.user(user.id).await?.is_none() => batch.add_user(user.clone()),
+            _ => return Err(taken_meanwhile(format!("the id or name of user {}", user.id))),
+        }
+    }
+    Ok(())
+}
+
+/// Leaves out those that exist, or that a block or a deleted account rules out.
+async fn add_follows(batch: &mut Batch, ties: &[Tie]) -> Result<()> {
+    batch
+        .load_users(&ties.iter().flat_map(|tie| [tie.user, tie.target]).collect::<Vec<_>>())
+        .await?;
+    let obstacles = |&Tie { user, target, .. }: &Tie| {
+        [
+            (Relation::Follow, user, target),
+            (Relation::Block, user, target),
+            (Relation::Block, target, user),
+        ]
+    };
+    let owners: Vec<_> =
+        ties.iter().flat_map(obstacles).map(|(relation, user, _)| (relation, user)).collect();
+    let stored = batch.read().await?.related(&owners).await?;
+    for tie in ties {
+        let is_obstructed = obstacles(tie)
+            .iter()
+            .any(|&(relation, user, target)| stored[&(relation, user)].contains(target));
+        if !is_obstructed && exists(batch, tie.user).await? && exists(batch, tie.target).await? {
+            batch.add_tie(*tie).await?;
+        }
+    }
+    Ok(())
+}
+
+async fn add_missing_sources(batch: &mut Batch, sources: &[(PostId, Timestamp)]) -> Result<()> {
+    batch.load_posts(&sources.iter().map(|&(id, _)| id).collect::<Vec<_>>()).await?;
+    for &(id, time) in sources {
+        match batch.post(id).await? {
+            None => {
+                batch
+                    .add_post(Post {
+                        state: PostState::Deleted,
+                        ..Post::original(id, None, time, "")
+                    })
+                    .await?
+            }
+            Some(stored) if stored.author.is_none() => {}
+            Some(_) => return Err(taken_meanwhile(format!("the id of post {id}"))),
+        }
+    }
+    Ok(())
+}
+
+async fn add_posts(batch: &mut Batch, records: &[PostRecord]) -> Result<()> {
+    batch.load_users(&records.iter().map(|post| post.author).collect::<Vec<_>>()).await?;
+    batch
+        .load_posts(
+            &records
+                .iter()
+                .flat_map(|post| [Some(post.id), post.parent])
+                .flatten()
+                .collect::<Vec<_>>(),
+        )
+        .await?;
+    let links =
+        batch.link(&records.iter().map(|post| post.content.as_str()).collect::<Vec<_>>()).await?;
+    for (record, links) in records.iter().zip(links) {
+        match batch.post(record.id).await?.and_then(|stored| stored.author) {
+            None => {}
+            Some(author) if author == record.author => continue,
+            Some(_) => return Err(taken_meanwhile(format!("the id of post {}", record.id))),
+        }
+        let original =
+            Post::original(record.id, Some(record.author), record.created_at, &record.content);
+        let mut post = Post { links, attachments: record.attachments.clone(), ..original };
+        if !exists(batch, record.author).await? {
+            post.erase(PostState::Deleted);
+        }
+        if let Some(parent) = record.parent {
+            let missing = || Error::internal(format!("source {parent} is missing"));
+            post = post.reposting(batch.post(parent).await?.ok_or_else(missing)?);
+        }
+        batch.add_post(post).await?;
+    }
+    Ok(())
+}

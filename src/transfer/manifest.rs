@@ -1,0 +1,86 @@
+//! The file that makes a folder an export. It is written last, so one that was cut short has none.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::store::Head;
+
+pub(super) const FILE: &str = "tidings-export.json";
+pub(super) const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Manifest {
+    pub format: u32,
+    /// Random. A restored database takes it as its own, which is how a second restore is known.
+    pub id: i64,
+    pub position: i64,
+    pub clock: i64,
+    pub last_tid: i64,
+    pub last_uid: i64,
+    pub last_kid: i64,
+    pub last_row_id: i64,
+    pub tables: BTreeMap<String, Contents>,
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+pub(super) struct Contents {
+    pub rows: u64,
+    pub sha256: String,
+}
+
+impl Manifest {
+    pub fn new(head: &Head, tables: BTreeMap<String, Contents>) -> Self {
+        let Head { position, clock, last_tid, last_uid, last_kid, last_row_id, .. } = *head;
+        Self {
+            format: FORMAT,
+            id: rand::random(),
+            position,
+            clock,
+            last_tid,
+            last_uid,
+            last_kid,
+            last_row_id,
+            tables,
+        }
+    }
+
+    pub fn read(folder: &Path) -> anyhow::Result<Self> {
+        #[derive(Deserialize)]
+        struct Version {
+            format: u32,
+        }
+        let path = folder.join(FILE);
+        let read = || {
+            let json = std::fs::read(&path)?;
+            let Version { format } = serde_json::from_slice(&json)?;
+            ensure!(format == FORMAT, "it is in format {format}, which needs a newer Tidings");
+            Ok(serde_json::from_slice(&json)?)
+        };
+        read().with_context(|| format!("cannot read {}", path.display()))
+    }
+
+    pub fn head(&self, ours: &Head) -> Head {
+        let Self { id, position, clock, last_tid, last_uid, last_kid, last_row_id, .. } = *self;
+        Head {
+            database_id: id,
+            position,
+            clock,
+            last_tid,
+            last_uid,
+            last_kid,
+            last_row_id,
+            ..ours.clone()
+        }
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.tables.values().map(|contents| contents.rows).sum()
+    }
+}
+
+pub(super) fn table_file(folder: &Path, table: &str) -> PathBuf {
+    folder.join(format!("{table}.jsonl"))
+}

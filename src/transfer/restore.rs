@@ -1,0 +1,111 @@
+//! Loads an export into an empty database, in one transaction.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, anyhow, ensure};
+use sha2::{Digest, Sha256};
+
+use super::manifest::{self, Contents, Manifest};
+use super::progress;
+use crate::model::{Error, Result};
+use crate::store::{DumpedRow, DumpedTable, dumped_tables};
+use crate::writer::{Batch, Command};
+
+const ROWS_PER_STATEMENT: usize = 5_000;
+
+pub struct Restore {
+    folder: PathBuf,
+    manifest: Manifest,
+    is_dry_run: bool,
+}
+
+impl Restore {
+    /// Whether this is an export, even one that was cut short.
+    pub fn recognises(folder: &Path) -> bool {
+        folder.join(manifest::FILE).exists() || manifest::table_file(folder, "users").exists()
+    }
+
+    /// Checks that the files are the ones that were written.
+    pub fn open(folder: &Path, is_dry_run: bool) -> anyhow::Result<Self> {
+        let manifest = Manifest::read(folder)?;
+        for table in dumped_tables() {
+            let path = manifest::table_file(folder, table.name);
+            let (mut rows, mut digest) = (0, Sha256::new());
+            for line in lines(&path)? {
+                digest.update(line?);
+                digest.update(b"\n");
+                rows += 1;
+            }
+            let contents = Contents { rows, sha256: hex::encode(digest.finalize()) };
+            ensure!(
+                manifest.tables.get(table.name) == Some(&contents),
+                "{} has been damaged or changed since the export",
+                path.display()
+            );
+        }
+        Ok(Self { folder: folder.to_owned(), manifest, is_dry_run })
+    }
+
+    fn rows<'a>(
+        &self,
+        table: &'a DumpedTable,
+    ) -> anyhow::Result<impl Iterator<Item = anyhow::Result<DumpedRow>> + use<'a>> {
+        let path = manifest::table_file(&self.folder, table.name);
+        Ok((1..).zip(lines(&path)?).map(move |(number, line)| {
+            let row = || {
+                table
+                    .row_from(serde_json::from_slice(&line?)?)
+                    .map_err(|column| anyhow!("column {column} is missing or of the wrong type"))
+            };
+            row().with_context(|| format!("{}, line {number}", path.display()))
+        }))
+    }
+}
+
+fn lines(path: &Path) -> anyhow::Result<std::io::Split<BufReader<File>>> {
+    Ok(BufReader::new(File::open(path).with_context(|| format!("cannot read {}", path.display()))?)
+        .split(b'\n'))
+}
+
+impl Command for Restore {
+    /// What to tell the operator.
+    type Output = String;
+    const IS_LONG: bool = true;
+
+    async fn run(&self, batch: &mut Batch) -> Result<String> {
+        let (ours, rows) = (batch.read().await?.head().await?, self.manifest.rows());
+        if ours.database_id == self.manifest.id {
+            return Ok("This export has already been restored here, so nothing was added.".into());
+        }
+        if !batch.is_database_empty() {
+            return Err(Error::bad_input("an export can be restored only into an empty database"));
+        }
+        if self.is_dry_run {
+            return Ok(format!(
+                "This was a dry run, and nothing was written. The export's {rows} rows are intact."
+            ));
+        }
+        batch.continue_from(&self.manifest.head(&ours));
+        let (transaction, bar) = (batch.write().await?, progress("Restoring", rows));
+        let indexes = transaction.drop_bulk_indexes().await?;
+        let unreadable = |error: anyhow::Error| Error::bad_input(format!("{error:#}"));
+        for table in dumped_tables() {
+            let mut rows = self.rows(&table).map_err(unreadable)?.peekable();
+            while rows.peek().is_some() {
+                let page: Vec<DumpedRow> = rows
+                    .by_ref()
+                    .take(ROWS_PER_STATEMENT)
+                    .collect::<Result<_, _>>()
+                    .map_err(unreadable)?;
+                bar.inc(page.len() as u64);
+                transaction.load(&table, page).await?;
+            }
+        }
+        bar.set_message("Indexing");
+        transaction.index_everything().await?;
+        transaction.create_indexes(&[indexes.lists, indexes.search].concat()).await?;
+        Ok(format!("Restored {rows} rows."))
+    }
+}
