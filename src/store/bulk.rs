@@ -1,5 +1,6 @@
 //! Reads and writes many rows in few statements, in shapes that statement caches can reuse.
 
+use futures_util::{StreamExt, TryStreamExt};
 use sea_orm::sea_query::{Expr, Func, OnConflict, Query, SelectStatement};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DbBackend, EntityName, EntityTrait, IdenStatic, Iterable,
@@ -107,20 +108,21 @@ impl Transaction {
 
     pub(super) async fn write_values(&self, table: &Table, rows: Vec<Vec<Value>>) -> Result<()> {
         let max_rows = match self.backend() {
-            DbBackend::Postgres => usize::MAX,
+            DbBackend::Postgres => 2048,
             _ => (MAX_BINDS / table.columns.len()).min(1024),
         };
-        let (mut chunk, mut bytes) = (Vec::new(), 0);
+        let (mut chunks, mut chunk, mut bytes) = (Vec::new(), Vec::new(), 0);
         let mut rows = rows.into_iter().peekable();
         while let Some(row) = rows.next() {
             bytes += row.iter().map(size).sum::<usize>();
             chunk.push(row);
             if chunk.len() == max_rows || bytes >= MAX_STATEMENT_BYTES || rows.peek().is_none() {
-                self.write_chunk(table, std::mem::take(&mut chunk)).await?;
+                chunks.push(self.write_chunk(table, std::mem::take(&mut chunk)));
                 bytes = 0;
             }
         }
-        Ok(())
+        // The next statement is built while the database runs this one.
+        futures_util::stream::iter(chunks).buffered(2).try_collect().await
     }
 
     async fn write_chunk(&self, table: &Table, rows: Vec<Vec<Value>>) -> Result<()> {

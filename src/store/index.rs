@@ -15,7 +15,7 @@ pub struct DroppedIndexes {
 }
 
 impl Transaction {
-    /// Primary keys stay. So does everything on MySQL, which could not roll this back.
+    /// On MySQL, which could not roll this back, they all stay.
     pub async fn drop_bulk_indexes(&self) -> Result<DroppedIndexes> {
         let catalogue = match self.backend() {
             DbBackend::MySql => return Ok(DroppedIndexes::default()),
@@ -40,6 +40,17 @@ impl Transaction {
                 self.sql.execute_unprepared(&format!("DROP INDEX {name}")).await?;
                 if name.ends_with("_by_term") { &mut dropped.search } else { &mut dropped.lists }
                     .push(definition);
+            }
+        }
+        if self.backend() == DbBackend::Postgres {
+            // Nothing looks these rows up by id while they load.
+            for table in ["follows", "post_topics", "mentions"] {
+                self.sql
+                    .execute_unprepared(&format!(
+                        "ALTER TABLE {table} DROP CONSTRAINT {table}_pkey"
+                    ))
+                    .await?;
+                dropped.lists.push(format!("ALTER TABLE {table} ADD PRIMARY KEY (id)"));
             }
         }
         Ok(dropped)

@@ -206,3 +206,16 @@ async fn a_backslash_among_tabs_must_be_explained() {
     let contents: Vec<_> = posts(&db, 0).await.into_iter().map(|post| post.3).collect();
     assert_eq!(contents, ["C:\new", "C:\\new"]);
 }
+
+#[tokio::test]
+async fn ids_that_all_lost_their_last_digit_are_refused() {
+    let db = TestDatabase::new().await;
+    let rows: String =
+        (1..=6).map(|n| format!("51060019843590{n}0,1,hi,2020-01-01T00:00:00Z\n")).collect();
+    let folder =
+        crate::support::csv_folder(&[("posts.csv", &format!("tid,uid,content,timeline\n{rows}"))]);
+    let path = folder.path().to_str().unwrap();
+    db.run(&["import", path, "--create-missing-users"])
+        .await
+        .fails_with("line 2, column tid: every long id ends in zeros");
+}

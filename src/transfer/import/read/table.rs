@@ -25,6 +25,7 @@ const END: &str = "\u{1}end of file";
 pub(super) struct Layout {
     /// Any of these marks a header as this layout's.
     pub signs: &'static [&'static str],
+    /// The id comes first.
     pub required: &'static [&'static str],
     pub stage: fn(&Row, &mut Stage) -> Result<(), Trouble>,
 }
@@ -127,9 +128,13 @@ impl Table {
                 }
             }
         }
-        if id::are_rounded(stage.posts[earlier_posts..].iter().map(|post| post.id.0)) {
+        let posts = &stage.posts[earlier_posts..];
+        if id::are_rounded(posts.iter().map(|post| post.id.0)) {
             bail!(
-                "every long post id ends in zeros, so a spreadsheet has rounded them; export that column again, as text"
+                "from line {}, column {}: every long id ends in zeros, so a spreadsheet has rounded them; \
+                 export the column again, as text",
+                posts[0].place.line,
+                self.layout.required[0]
             );
         }
         Ok(())

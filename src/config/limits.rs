@@ -1,0 +1,77 @@
+use std::num::NonZeroU32;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::builder::BoolishValueParser;
+use clap::{ArgAction, Args};
+
+use super::parse::{count, duration};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Limits")]
+pub struct Limits {
+    /// The largest request body or WebSocket message
+    #[arg(long, env = "TIDINGS_MAX_BODY_SIZE", default_value = "1MiB", value_name = "SIZE")]
+    pub max_body_size: ByteSize,
+    /// The most operations in a batch
+    #[arg(long, env = "TIDINGS_MAX_BATCH", default_value = "10", value_name = "N")]
+    pub max_batch: u64,
+    #[command(flatten)]
+    pub query: QueryLimits,
+    /// The most operations running at once; more are turned away
+    #[arg(long, env = "TIDINGS_MAX_REQUESTS", default_value = "1024", value_name = "N", value_parser = count(1..=1_000_000))]
+    pub max_requests: usize,
+    /// The most open connections, sockets included
+    #[arg(long, env = "TIDINGS_MAX_CONNECTIONS", default_value = "50000", value_name = "N", value_parser = count(1..=10_000_000))]
+    pub max_connections: usize,
+    /// How long a body may take to arrive, and an operation to run
+    #[arg(long, env = "TIDINGS_REQUEST_TIMEOUT", default_value = "10s", value_name = "TIME", value_parser = duration)]
+    pub request_timeout: Duration,
+    /// How long a connection may wait for a request's headers, idle time included
+    #[arg(long, env = "TIDINGS_HEADER_TIMEOUT", default_value = "30s", value_name = "TIME", value_parser = duration)]
+    pub header_timeout: Duration,
+    /// How often sockets are pinged, and how long they have to answer, to read, and to initialise
+    #[arg(long, env = "TIDINGS_SOCKET_PING_INTERVAL", default_value = "20s", value_name = "TIME", value_parser = duration)]
+    pub socket_ping_interval: Duration,
+    #[command(flatten)]
+    pub rates: RateConfig,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Rate limits")]
+pub struct RateConfig {
+    /// Whether requests are limited per user and per address
+    #[arg(long, env = "TIDINGS_RATE_LIMITS", default_value = "on", value_name = "on|off", action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pub rate_limits: bool,
+    /// Requests a minute from one address
+    #[arg(long, env = "TIDINGS_RATE_PER_ADDRESS", default_value = "6000", value_name = "N")]
+    pub rate_per_address: NonZeroU32,
+    /// Requests a minute by one user
+    #[arg(long, env = "TIDINGS_RATE_PER_USER", default_value = "1200", value_name = "N")]
+    pub rate_per_user: NonZeroU32,
+    /// Mutations a minute by one user
+    #[arg(long, env = "TIDINGS_RATE_WRITES", default_value = "120", value_name = "N")]
+    pub rate_writes: NonZeroU32,
+    /// Logins, registrations and other password checks a minute from one address
+    #[arg(long, env = "TIDINGS_RATE_SIGN_INS", default_value = "10", value_name = "N")]
+    pub rate_sign_ins: NonZeroU32,
+}
+
+#[derive(Args, Clone)]
+pub struct QueryLimits {
+    /// The most lexical tokens in a query
+    #[arg(long, env = "TIDINGS_MAX_TOKENS", default_value = "10000", value_name = "N")]
+    pub max_tokens: u64,
+    /// The deepest nesting of fields
+    #[arg(long, env = "TIDINGS_MAX_DEPTH", default_value = "20", value_name = "N", value_parser = clap::value_parser!(u64).range(1..=50))]
+    pub max_depth: u64,
+    /// The most fields and spreads in a query, with its fragments expanded
+    #[arg(long, env = "TIDINGS_MAX_FIELDS", default_value = "2000", value_name = "N")]
+    pub max_fields: u64,
+    /// The most aliases in a query, with its fragments expanded
+    #[arg(long, env = "TIDINGS_MAX_ALIASES", default_value = "200", value_name = "N")]
+    pub max_aliases: u64,
+    /// The highest cost of a request: about one for each field that it could return
+    #[arg(long, env = "TIDINGS_MAX_COST", default_value = "100000", value_name = "N")]
+    pub max_cost: u64,
+}

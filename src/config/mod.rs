@@ -1,0 +1,128 @@
+//! Every setting, as a flag with a `TIDINGS_*` variable.
+
+mod import;
+mod limits;
+mod parse;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use bytesize::ByteSize;
+use clap::builder::BoolishValueParser;
+use clap::{ArgAction, Args};
+use ipnet::IpNet;
+
+pub use import::{DateOrder, ImportOptions};
+pub use limits::{Limits, QueryLimits, RateConfig};
+pub use parse::is_loopback;
+
+use parse::{address, count, duration, host_and_port, network, origin, secure_url};
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Database")]
+pub struct DatabaseConfig {
+    /// sqlite://FILE, postgres://…, mysql://… or mariadb://…; DATABASE_URL works too [default: sqlite://tidings.db]
+    #[arg(long, env = "TIDINGS_DATABASE_URL", hide_env_values = true, value_name = "URL")]
+    pub database_url: Option<String>,
+    /// Connections for reads; the writer and the change log have up to five more
+    #[arg(long, env = "TIDINGS_DATABASE_CONNECTIONS", default_value = "8", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
+    pub database_connections: u32,
+}
+
+impl DatabaseConfig {
+    /// Left as text here, because clap would echo a bad value, password and all.
+    pub fn url(&self) -> String {
+        let given = self.database_url.clone().or_else(|| std::env::var("DATABASE_URL").ok());
+        given.unwrap_or_else(|| "sqlite://tidings.db".into())
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Caches")]
+pub struct CacheConfig {
+    /// The memory that all caches share
+    #[arg(long, env = "TIDINGS_CACHE_MEMORY", default_value = "256MiB", value_name = "SIZE")]
+    pub cache_memory: ByteSize,
+    /// How many of its newest posts each cached list holds
+    #[arg(long, env = "TIDINGS_WINDOW_SIZE", default_value = "128", value_name = "N", value_parser = count(1..=10_000))]
+    pub window_size: usize,
+    /// Servers for a tier between these caches and the database, which all nodes share
+    #[arg(long, env = "TIDINGS_MEMCACHED", value_delimiter = ',', value_name = "HOST:PORT,...", value_parser = host_and_port)]
+    pub memcached: Vec<String>,
+    /// How long to wait for memcached before reading from the database
+    #[arg(long, env = "TIDINGS_MEMCACHED_TIMEOUT", default_value = "100ms", value_name = "TIME", value_parser = duration)]
+    pub memcached_timeout: Duration,
+    /// How long the change log is kept: the longest that a node can be cut off and keep its caches
+    #[arg(long, env = "TIDINGS_LOG_RETENTION", default_value = "1h", value_name = "TIME", value_parser = duration)]
+    pub log_retention: Duration,
+}
+
+#[derive(Args, Clone)]
+pub struct TokenConfig {
+    /// How long a new token lasts
+    #[arg(long, env = "TIDINGS_TOKEN_LIFETIME", default_value = "30d", value_name = "TIME", value_parser = duration)]
+    pub token_lifetime: Duration,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Community")]
+pub struct Policy {
+    /// The longest post, in grapheme clusters
+    #[arg(long, env = "TIDINGS_MAX_POST_LENGTH", default_value = "5000", value_name = "N", value_parser = count(1..=65_536))]
+    pub max_post_length: usize,
+    /// How far back posts count towards a trend
+    #[arg(long, env = "TIDINGS_TREND_WINDOW", default_value = "24h", value_name = "TIME", value_parser = duration)]
+    pub trend_window: Duration,
+    /// Whether anyone may register; the identity provider's users get in either way
+    #[arg(long, env = "TIDINGS_REGISTRATION", default_value = "open", value_name = "open|closed", value_parser = ["open", "closed"], hide_possible_values = true)]
+    registration: String,
+    #[command(flatten)]
+    pub tokens: TokenConfig,
+}
+
+impl Policy {
+    pub fn registration_is_open(&self) -> bool {
+        self.registration == "open"
+    }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Identity provider")]
+pub struct ProviderConfig {
+    /// Accept JWTs that are signed by the keys at this address
+    #[arg(long, env = "TIDINGS_JWKS_URL", value_name = "URL", value_parser = secure_url, requires_all = ["jwt_issuer", "jwt_audience"])]
+    pub jwks_url: Option<url::Url>,
+    /// The `iss` that a JWT must have
+    #[arg(long, env = "TIDINGS_JWT_ISSUER", value_name = "ISSUER", requires = "jwks_url")]
+    pub jwt_issuer: Option<String>,
+    /// The `aud` that a JWT must have
+    #[arg(long, env = "TIDINGS_JWT_AUDIENCE", value_name = "AUDIENCE", requires = "jwks_url")]
+    pub jwt_audience: Option<String>,
+    /// How often the keys are fetched again; a JWT with an unknown key fetches them at once
+    #[arg(long, env = "TIDINGS_JWKS_REFRESH", default_value = "5m", value_name = "TIME", value_parser = duration)]
+    pub jwks_refresh: Duration,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "HTTP")]
+pub struct HttpConfig {
+    /// The address and port to serve on
+    #[arg(long, env = "TIDINGS_LISTEN", default_value = "127.0.0.1:8000", value_name = "ADDRESS", value_parser = address)]
+    pub listen: SocketAddr,
+    /// The web origins that may call the API, or * for any [default: localhost only]
+    #[arg(long, env = "TIDINGS_CORS_ORIGINS", value_delimiter = ',', value_name = "ORIGIN,...", value_parser = origin)]
+    pub cors_origins: Vec<String>,
+    /// The proxies whose X-Forwarded-For is believed
+    #[arg(long, env = "TIDINGS_TRUSTED_PROXIES", value_delimiter = ',', value_name = "CIDR,...", value_parser = network)]
+    pub trusted_proxies: Vec<IpNet>,
+    /// Whether GraphiQL is served at /
+    #[arg(long, env = "TIDINGS_PLAYGROUND", default_value = "on", value_name = "on|off", action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
+    pub playground: bool,
+    /// Serve GraphiQL's files from this folder rather than from a CDN
+    #[arg(long, env = "TIDINGS_PLAYGROUND_ASSETS", value_name = "DIR")]
+    pub playground_assets: Option<PathBuf>,
+    /// The bearer token that opens /metrics, which is closed without one
+    #[arg(long, env = "TIDINGS_METRICS_TOKEN", hide_env_values = true, value_name = "TOKEN", value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    pub metrics_token: Option<String>,
+}
