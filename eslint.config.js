@@ -3,10 +3,10 @@ import { defineConfig, globalIgnores } from "eslint/config";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
-const BROWSER_FILES = ["src/http/playground/*.js"];
+const BROWSER_FILES = ["src/http/playground/*.js", "examples/apollo/src/**/*.{ts,tsx}"];
 
 export default defineConfig(
-  globalIgnores(["**/target/", "**/dist/"]),
+  globalIgnores(["**/target/", "**/dist/", "examples/apollo/src/generated/"]),
   js.configs.recommended,
   { files: ["**/*.{ts,tsx,mts,cts}"], extends: [typescript.configs.recommended] },
   { files: BROWSER_FILES, languageOptions: { globals: globals.browser } },

@@ -55,7 +55,11 @@ impl Serve {
         let gateway = Arc::new(Gateway { engine, caches, metrics, config: self.http, shutdown });
         let router = http::router(&gateway, login)?;
         let stop = stop_signal()?;
-        say(format_args!("Tidings is listening on http://{}", listener.local_addr()?))?;
+        let address = listener.local_addr()?;
+        say(format_args!("Tidings is listening on http://{address}"))?;
+        if gateway.config.web_dir.is_some() {
+            say(format_args!("The web client is at http://{address}/app/"))?;
+        }
         match login {
             Some((name, password)) => {
                 say(format_args!("Demo login: name {name}, password {password}"))?

@@ -122,6 +122,9 @@ pub struct HttpConfig {
     /// Serve GraphiQL's files from this folder rather than from a CDN
     #[arg(long, env = "TIDINGS_PLAYGROUND_ASSETS", value_name = "DIR")]
     pub playground_assets: Option<PathBuf>,
+    /// Serve the built web client in this folder at /app/
+    #[arg(long, env = "TIDINGS_WEB_DIR", value_name = "DIR")]
+    pub web_dir: Option<PathBuf>,
     /// The bearer token that opens /metrics, which is closed without one
     #[arg(long, env = "TIDINGS_METRICS_TOKEN", hide_env_values = true, value_name = "TOKEN", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     pub metrics_token: Option<String>,

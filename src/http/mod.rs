@@ -8,6 +8,7 @@ mod playground;
 mod reply;
 mod server;
 mod socket;
+mod web;
 
 use std::sync::Arc;
 
@@ -47,6 +48,9 @@ pub fn router(gateway: &Arc<Gateway>, demo: Option<(&str, &str)>) -> anyhow::Res
         .with_state(gateway.clone());
     if config.playground {
         router = router.merge(playground::routes(config.playground_assets.as_deref(), demo)?);
+    }
+    if let Some(folder) = &config.web_dir {
+        router = router.merge(web::routes(folder)?);
     }
     let worthwhile = DefaultPredicate::new().and(SizeAbove::new(1024));
     Ok(router.layer(

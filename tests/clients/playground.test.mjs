@@ -1,26 +1,15 @@
 import assert from "node:assert/strict";
-import { existsSync } from "node:fs";
-import { delimiter, join } from "node:path";
 import { test } from "node:test";
 
-import { chromium } from "playwright-core";
-
+import { launchBrowser } from "./browser.mjs";
 import { BOUNDED, REPOSITORY, startServer } from "./server.mjs";
 
 // The browser is slow to start on a busy machine.
 const BROWSER_TEST = { timeout: 3 * BOUNDED.timeout };
 
-function findChromium() {
-  const candidates = process.env.PATH.split(delimiter).map((folder) => join(folder, "chromium"));
-  const path = process.env.CHROMIUM ?? candidates.find(existsSync);
-  assert.ok(path, "Install chromium, or set CHROMIUM to the path of the browser.");
-  return path;
-}
-
 /** Starts a browser that reaches only `server`. */
 async function startBrowser(t, server) {
-  const browser = await chromium.launch({ executablePath: findChromium(), args: ["--disable-quic"] });
-  t.after(() => browser.close());
+  const browser = await launchBrowser(t);
   const context = await browser.newContext({ viewport: { width: 1400, height: 850 } });
   const blocked = [];
   const scriptErrors = [];

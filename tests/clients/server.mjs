@@ -17,7 +17,7 @@ export const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 /** Options for a test, so that a condition that never comes true fails it. */
 export const BOUNDED = { timeout: 60_000 };
 
-const BINARY =
+export const BINARY =
   process.env.TIDINGS_BIN ??
   resolve(REPOSITORY, process.env.CARGO_TARGET_DIR ?? "target", "debug/tidings");
 
@@ -31,10 +31,10 @@ export const ENVIRONMENT = Object.fromEntries(
  * @param {string[]} flags
  * @param {AbortSignal} signal Ends the process, even one that never listens.
  */
-export async function serve(binary, flags, signal) {
+export async function serve(binary, flags, signal, address = "127.0.0.1:0") {
   const child = spawn(
     binary,
-    ["serve", "--listen", "127.0.0.1:0", "--rate-limits", "off", ...flags],
+    ["serve", "--listen", address, "--rate-limits", "off", ...flags],
     { env: ENVIRONMENT, stdio: ["ignore", "pipe", "pipe"] },
   );
   await once(child, "spawn");
