@@ -52,6 +52,13 @@ async function runExample(page, operation, name) {
   await editorShows(page, ".graphiql-query-editor", "{");
   await page.locator(".graphiql-tab-button").getByText(name, { exact: true }).click();
   await editorShows(page, ".graphiql-query-editor", `${operation} ${name}`);
+  // GraphiQL reads a tab a moment after it shows it, and until then runs the last tab's operation.
+  await page.waitForFunction(
+    (name) =>
+      globalThis.document.querySelector(".graphiql-query-editor .CodeMirror").CodeMirror
+        .operationName === name,
+    name,
+  );
   await page.locator(".graphiql-execute-button").click();
 }
 
