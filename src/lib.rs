@@ -3,6 +3,9 @@
 //! Its interfaces are the GraphQL schema and the command line; this library only holds the
 //! program. A module imports only from those that `docs/architecture.md` lists below it.
 
+// Proving a resolver `Send` follows the types that it returns, through every layer.
+#![recursion_limit = "256"]
+
 mod app;
 mod audit;
 mod auth;

@@ -85,6 +85,16 @@ impl<K: Key, V: Value> Layer<K, V> {
         self.cache.get(key)
     }
 
+    /// Unlike `get`, this does not count as a use.
+    pub fn holds(&self, key: &K) -> bool {
+        self.cache.contains_key(key)
+    }
+
+    /// Whether a fill would have to evict something.
+    pub fn is_full(&self) -> bool {
+        self.cache.weight() >= self.cache.capacity() / 10 * 9
+    }
+
     /// Replaces a cached value with what `change` makes of it, or else forgets the key. Only the
     /// log's follower may call this, since the read and the write are separate steps.
     pub fn update(&self, key: K, change: impl FnOnce(&V) -> Option<V>) {

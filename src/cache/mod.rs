@@ -1,6 +1,7 @@
 //! The in-memory caches. They know no SQL: loaders fill them, and only the log changes them.
 
 mod history;
+mod last_posts;
 mod layer;
 mod memo;
 #[cfg(test)]
@@ -11,6 +12,7 @@ mod window;
 use std::sync::Arc;
 
 pub use history::{History, Stamp};
+pub use last_posts::LastPosts;
 pub use layer::{AnyLayer, Fetched, Key, Layer, Value};
 pub use memo::Memo;
 pub use window::Window;
@@ -22,30 +24,35 @@ use crate::model::{
 
 pub type Windows = Layer<ListId, Window>;
 
+const LAST_POSTS_SHARE: u64 = 4;
+
 /// Declares each cache with its percentage of the memory budget.
 macro_rules! caches {
     ($($(#[$doc:meta])* $name:ident: $layer:ty = $share:literal,)*) => {
         pub struct Caches {
             $($(#[$doc])* pub $name: Arc<$layer>,)*
+            pub last_posts: Arc<LastPosts>,
             /// The most entries that a window holds.
             pub window_size: usize,
             /// Kept only when there is a shared tier to judge.
             pub history: Option<Arc<History>>,
         }
 
-        const _: () = assert!(0 $(+ $share)* == 100);
+        const _: () = assert!(LAST_POSTS_SHARE $(+ $share)* == 100);
 
         impl Caches {
             pub fn new(memory: u64, window_size: usize, history: Option<Arc<History>>) -> Self {
                 Self {
                     $($name: Arc::new(Layer::new(stringify!($name), memory / 100 * $share, history.clone())),)*
+                    last_posts: Arc::new(LastPosts::new("last_posts", memory / 100 * LAST_POSTS_SHARE)),
                     window_size,
                     history,
                 }
             }
 
             pub fn layers(&self) -> impl Iterator<Item = &dyn AnyLayer> {
-                [$(&*self.$name as &dyn AnyLayer),*].into_iter()
+                // The copy comes last, so that it is not refilled from what is about to be dropped.
+                [$(&*self.$name as &dyn AnyLayer,)* &*self.last_posts].into_iter()
             }
         }
     };
@@ -61,7 +68,7 @@ caches! {
     /// Cache 4.
     posts: Layer<PostId, Arc<Post>> = 28,
     other_lists: Windows = 4,
-    users: Layer<UserId, Arc<User>> = 12,
+    users: Layer<UserId, Arc<User>> = 8,
     topics: Layer<TopicId, Arc<Topic>> = 2,
     relations: Layer<(Relation, UserId), UserSet> = 13,
     likes: Layer<(UserId, PostId), bool> = 5,

@@ -29,9 +29,8 @@ impl Window {
 
     /// Newest first.
     pub fn within(&self, span: Span) -> &[Entry] {
-        let below_top =
-            &self.entries[self.entries.partition_point(|entry| entry.key > span.up_to)..];
-        &below_top[..below_top.partition_point(|entry| entry.key > span.above)]
+        let below_top = &self.entries[count_above(&self.entries, span.up_to)..];
+        &below_top[..count_above(below_top, span.above)]
     }
 
     pub fn with(&self, entry: Entry, size: usize) -> Self {
@@ -65,4 +64,14 @@ impl Window {
     fn find(&self, key: SortKey) -> Result<usize, usize> {
         self.entries.binary_search_by(|entry| key.cmp(&entry.key))
     }
+}
+
+/// Most answers are near the top, where a binary search of the whole would touch cold memory.
+fn count_above(entries: &[Entry], key: SortKey) -> usize {
+    let mut reach = 1;
+    while entries.get(reach - 1).is_some_and(|entry| entry.key > key) {
+        reach *= 2;
+    }
+    let (start, end) = (reach / 2, (reach - 1).min(entries.len()));
+    start + entries[start..end].partition_point(|entry| entry.key > key)
 }

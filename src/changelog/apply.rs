@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::cache::Caches;
-use crate::model::{Change, ListId, Post, PostId, Topic, User};
+use crate::model::{Change, ListId, Post, PostId, SortKey, Topic, User};
 
 pub(super) fn apply(caches: &Caches, change: &Change) {
     let size = caches.window_size;
@@ -37,7 +37,10 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
             caches.windows(list).forget(&list);
         }
         Change::Marked(user, markers) => caches.markers.update(user, |_| Some(markers)),
-        Change::UserEdited(id) => caches.users.forget(&id),
+        Change::UserEdited(id) => {
+            caches.users.forget(&id);
+            caches.last_posts.forget(id);
+        }
         Change::Barred(user, barred) => {
             caches.barred.update((), |set| Some(set.with(user, barred)))
         }
@@ -46,6 +49,7 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
         Change::HistoryChanged => {}
         Change::UserCounted(id, counts) => {
             caches.users.update(id, |user| Some(Arc::new(User { counts, ..User::clone(user) })));
+            caches.last_posts.set(id, counts.last_post.unwrap_or(SortKey::MIN));
         }
         Change::TopicCounted(id, counts) => {
             caches

@@ -17,6 +17,7 @@ use crate::store::Database;
 
 /// How long the log goes unread when nobody is waiting for it.
 const POLL: Duration = Duration::from_millis(25);
+const GATHERING_TURNS: usize = 4;
 const READ_TIMEOUT: Duration = Duration::from_secs(2);
 const BATCHES_PER_READ: u64 = 128;
 /// Enough to discard each pooled connection, should all of them be dead.
@@ -34,6 +35,7 @@ impl Follower {
         self.publish(self.mark());
         let mut waiters = Vec::new();
         while timeout(POLL, waiting.recv_many(&mut waiters, usize::MAX)).await != Ok(0) {
+            gather(&mut waiting, &mut waiters).await;
             let outcome = self.read_to_end().await;
             self.report(outcome.as_ref().err());
             for waiter in waiters.drain(..) {
@@ -135,5 +137,16 @@ impl Follower {
             (Some(_), None) => tracing::info!("the change log can be read again"),
             _ => {}
         }
+    }
+}
+
+/// Lets the requests that have already arrived join this read, so that a busy node reads less often.
+async fn gather(waiting: &mut UnboundedReceiver<Waiter>, waiters: &mut Vec<Waiter>) {
+    for _ in 0..GATHERING_TURNS {
+        tokio::task::yield_now().await;
+        if waiting.is_empty() {
+            return;
+        }
+        waiting.recv_many(waiters, usize::MAX).await;
     }
 }

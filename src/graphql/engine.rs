@@ -14,7 +14,7 @@ use tokio::sync::Semaphore;
 use super::admission::Admission;
 use super::error::annotate;
 use super::scope::{Budget, Scope};
-use super::{Operation, Params, Refusal, RequestId, Schema, schema};
+use super::{Answer, Operation, Params, Refusal, RequestId, Schema, schema};
 use crate::auth::{RateLimits, Secret};
 use crate::config::Limits;
 use crate::live::Hub;
@@ -71,18 +71,14 @@ impl Engine {
             .unwrap_or_else(|_| Err(client.refusal(panicked())))
     }
 
-    pub async fn execute(
-        &self,
-        operation: Operation,
-        client: &Client,
-    ) -> Result<Response, Refusal> {
+    pub async fn execute(&self, operation: Operation, client: &Client) -> Result<Answer, Refusal> {
         let _running = self.start(client)?;
         let mut entered = None;
         let run = async {
             let scope = entered.insert(self.enter(&operation, client).await?);
             Ok(self.schema.execute(operation.into_request().data(scope.clone())).await)
         };
-        let outcome = guarded(self.limits.request_timeout, run).await;
+        let outcome = guarded(self.limits.request_timeout, Box::pin(run)).await;
         let may_have_written = entered.is_some_and(|scope| scope.caller.may_have_written());
         let mut response =
             outcome.map_err(|error| Refusal::after(error, client.request_id, may_have_written))?;
@@ -90,7 +86,7 @@ impl Engine {
             .errors
             .iter_mut()
             .for_each(|error| annotate(error, client.request_id, may_have_written));
-        Ok(response)
+        Ok(Answer(response))
     }
 
     pub async fn subscribe(
@@ -111,7 +107,7 @@ impl Engine {
                     ])
                 });
                 response.errors.iter_mut().for_each(|error| annotate(error, request_id, false));
-                response
+                Answer(response).into_response()
             },
         );
         Ok(events.boxed())

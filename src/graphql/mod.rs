@@ -1,8 +1,10 @@
 //! The schema, and the engine that runs requests against it.
 
 mod admission;
+mod direct;
 mod engine;
 mod error;
+mod json;
 mod mutation;
 mod query;
 mod scope;
@@ -10,12 +12,14 @@ mod subscription;
 mod types;
 
 use async_graphql::SchemaBuilder;
+use futures_util::FutureExt;
 
 #[cfg(any(test, feature = "fuzzing"))]
 pub use admission::Admission;
 pub use admission::{Operation, Params};
 pub use engine::{Client, Engine};
 pub use error::{Refusal, RefusalKind, RequestId, server_failure};
+pub use json::Answer;
 
 use crate::model::Result;
 use mutation::Mutation;
@@ -29,8 +33,11 @@ type Schema = async_graphql::Schema<Query, Mutation, Subscription>;
 type Nullable<T> = Option<Result<T>>;
 
 /// A field that not everyone may read, so that a refusal nulls only the field.
-async fn restricted<T, U: From<T>>(read: impl Future<Output = Result<T>>) -> Nullable<U> {
-    Some(Box::pin(read).await.map(U::from))
+fn restricted<T, U: From<T>>(
+    read: impl Future<Output = Result<T>>,
+) -> impl Future<Output = Nullable<U>> {
+    // Boxed before it is awaited, or every field of the parent type would make room for it.
+    Box::pin(read).map(|outcome| Some(outcome.map(U::from)))
 }
 
 fn schema() -> SchemaBuilder<Query, Mutation, Subscription> {

@@ -16,7 +16,7 @@ use super::address::{self, Peer};
 use super::reply::Media;
 use super::{Gateway, socket};
 use crate::auth::Secret;
-use crate::graphql::{Client, Engine, Operation, Params, Refusal, RequestId};
+use crate::graphql::{Answer, Client, Engine, Operation, Params, Refusal, RequestId};
 
 /// Why a request ends early. Without a status, the refusal's own kind decides it.
 struct Halt(Option<StatusCode>, Refusal);
@@ -143,7 +143,8 @@ async fn batch(
 
     let mut outcomes = Vec::new();
     for operation in operations {
-        outcomes.push(async { engine.execute(operation?, client).await }.await);
+        let outcome = async { engine.execute(operation?, client).await }.await;
+        outcomes.push(outcome.map(Answer::into_response));
     }
     Ok(outcomes)
 }

@@ -5,7 +5,7 @@ use axum::Json;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 
-use crate::graphql::{Refusal, RefusalKind};
+use crate::graphql::{Answer, Refusal, RefusalKind};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Media {
@@ -33,9 +33,12 @@ impl Media {
         offers.max_by_key(|&(preference, _)| preference).map(|(_, media)| media)
     }
 
-    pub fn single(self, outcome: Result<async_graphql::Response, Refusal>) -> Response {
+    pub fn single(self, outcome: Result<Answer, Refusal>) -> Response {
         match outcome {
-            Ok(response) => self.label(GraphQLResponse::from(response).into_response()),
+            Ok(answer) => self.label(match answer.success() {
+                Some(json) => Response::new(json.into()),
+                None => GraphQLResponse::from(answer.into_response()).into_response(),
+            }),
             Err(refusal) => self.refuse(self.status(refusal.kind), refusal),
         }
     }

@@ -24,6 +24,7 @@ pub struct Backing {
 pub struct Loader<K: Key, V: Value> {
     layer: Arc<Layer<K, V>>,
     misses: DataLoader<Filler<K, V>>,
+    has_shared_tier: bool,
 }
 
 impl<K: Key, V: Value> Loader<K, V> {
@@ -35,6 +36,7 @@ impl<K: Key, V: Value> Loader<K, V> {
     where
         F: Future<Output = Result<Fetched<K, V>>> + Send + 'static,
     {
+        let has_shared_tier = backing.shared.is_some();
         let (backing, name) = (backing.clone(), layer.name());
         let read = Box::new(move |keys: Vec<K>| {
             let Backing { database, shared } = backing.clone();
@@ -51,6 +53,7 @@ impl<K: Key, V: Value> Loader<K, V> {
         Self {
             layer: layer.clone(),
             misses: DataLoader::new(filler, TokioSpawner::current(), TokioTimer::default()),
+            has_shared_tier,
         }
     }
 
@@ -80,6 +83,15 @@ impl<K: Key, V: Value> Loader<K, V> {
             }
         }
         Ok(values)
+    }
+
+    /// Whether loading these would push out of a full cache about as much as it brought in. It
+    /// says no now and then regardless, so that the cache still follows what is read.
+    pub fn would_thrash(&self, keys: &[K]) -> bool {
+        !self.has_shared_tier
+            && self.layer.is_full()
+            && keys.iter().filter(|key| !self.layer.holds(key)).count() > keys.len() / 2
+            && !rand::random_ratio(1, 32)
     }
 
     /// The same as `many`, if it would not have to wait.

@@ -1,6 +1,7 @@
 //! Dataloaders: each asks its cache first, and batches its misses into one query.
 
 mod cached;
+mod last_posts;
 mod memcached;
 mod shared;
 
@@ -11,7 +12,7 @@ pub use cached::{Backing, Loader};
 pub use memcached::Memcached;
 pub use shared::SharedTier;
 
-use crate::cache::{Caches, Fetched, Window, Windows};
+use crate::cache::{Caches, Fetched, LastPosts, Window, Windows};
 use crate::model::{
     Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Post, PostId,
     Relation, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
@@ -23,6 +24,7 @@ pub struct Loaders {
     topic_posts: Loader<ListId, Window>,
     mentions: Loader<ListId, Window>,
     other_lists: Loader<ListId, Window>,
+    last_posts: Arc<LastPosts>,
     pub posts: Loader<PostId, Arc<Post>>,
     pub users: Loader<UserId, Arc<User>>,
     pub topics: Loader<TopicId, Arc<Topic>>,
@@ -57,6 +59,7 @@ impl Loaders {
             topic_posts: windows(&caches.topic_posts),
             mentions: windows(&caches.mentions),
             other_lists: windows(&caches.other_lists),
+            last_posts: caches.last_posts.clone(),
             posts: Loader::new(&caches.posts, backing, |database, ids| async move {
                 Ok(rows(database.reads.posts(&ids).await?, ids, |post| post.id))
             }),

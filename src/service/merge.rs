@@ -13,6 +13,21 @@ pub(super) struct Candidate {
     pub newest: SortKey,
 }
 
+pub(super) fn lists_of(candidates: &[Candidate]) -> Vec<ListId> {
+    candidates.iter().map(|candidate| candidate.list).collect()
+}
+
+/// How many of the newest candidates usually fill the scan. Going older, each whose last post is
+/// inside the span is good for one entry.
+pub(super) fn enough(candidates: &[Candidate], scan: Scan) -> usize {
+    match scan.direction {
+        Direction::Older => {
+            scan.limit + candidates.iter().filter(|list| list.newest > scan.span.up_to).count()
+        }
+        Direction::Newer => candidates.len(),
+    }
+}
+
 /// Moves the `count` newest candidates to the front, and the newest of the rest just after them.
 pub(super) fn split_newest(
     candidates: &mut [Candidate],
@@ -26,7 +41,7 @@ pub(super) fn split_newest(
 
 /// The scan of the windows merged. The caller keeps the span above every window's floor.
 pub(super) fn merge(windows: &[Window], scan: Scan, admits: impl Fn(&Entry) -> bool) -> Vec<Entry> {
-    let mut merged = Vec::new();
+    let mut merged = Vec::with_capacity(2 * windows.len());
     for window in windows {
         let admitted = window.within(scan.span).iter().filter(|entry| admits(entry));
         match scan.direction {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::merge::{Candidate, merge, split_newest};
+use super::merge::{Candidate, enough, lists_of, merge, split_newest};
 use super::{Caller, Feed, Sources, scan_kept};
 use crate::cache::Window;
 use crate::model::{
@@ -65,9 +65,8 @@ impl Caller {
         let mut candidates = self.candidates(feed, scan.span).await?;
         let (mut found, unknown) = self.scan_windows(feed, &mut candidates, scan).await?;
         if found.len() < scan.limit && !unknown.is_empty() {
-            let lists: Vec<ListId> = candidates.iter().map(|candidate| candidate.list).collect();
             let rest = Scan { span: unknown, limit: scan.limit - found.len(), ..scan };
-            found.extend(Box::pin(self.scan_store(feed, &lists, rest)).await?);
+            found.extend(Box::pin(self.scan_store(feed, &mut candidates, rest)).await?);
         }
         Ok(found)
     }
@@ -88,14 +87,14 @@ impl Caller {
             }
             Sources::List(list) => Ok(vec![Candidate { list, newest: SortKey::MAX }]),
             Sources::Home(_) => {
-                let authors =
-                    feed.authors().filter(|&author| feed.admits_author(author)).collect::<Vec<_>>();
-                let authors = self.loaders().users.many(&authors).await?;
-                let candidate = |author: &Arc<crate::model::User>| {
-                    let newest = author.counts.last_post.filter(|&last| last > span.above)?;
-                    Some(Candidate { list: ListId::Authored(author.id), newest })
+                let mut candidates = Vec::with_capacity(feed.followed.as_slice().len() + 1);
+                let consider = |author, newest| {
+                    if newest > span.above && feed.admits_author(author) {
+                        candidates.push(Candidate { list: ListId::Authored(author), newest });
+                    }
                 };
-                Ok(authors.iter().flatten().filter_map(candidate).collect())
+                self.loaders().last_posts(feed.authors(), consider).await?;
+                Ok(candidates)
             }
         }
     }
@@ -107,18 +106,14 @@ impl Caller {
         candidates: &mut [Candidate],
         scan: Scan,
     ) -> Result<(Vec<Entry>, Span)> {
-        // Going older, each author whose last post is inside the span is good for one entry, so
-        // `limit` of them usually do. The others' windows are not even loaded.
-        let mut count = match scan.direction {
-            Direction::Older => {
-                scan.limit + candidates.iter().filter(|list| list.newest > scan.span.up_to).count()
-            }
-            Direction::Newer => candidates.len(),
-        };
+        let mut count = enough(candidates, scan);
         let (mut windows, mut unloaded) = (Vec::new(), candidates);
         loop {
             let (chosen, rest) = split_newest(unloaded, count);
-            windows.extend(self.windows(chosen).await?);
+            let Some(loaded) = self.windows(feed, &lists_of(chosen)).await? else {
+                return Ok((Vec::new(), scan.span));
+            };
+            windows.extend(loaded.into_iter().flatten());
             let floor = windows.iter().map(Window::floor).max().unwrap_or(SortKey::MIN);
             let horizon = rest.first().map_or(floor, |next| next.newest.max(floor));
             if scan.direction == Direction::Newer && horizon > scan.span.above {
@@ -133,19 +128,40 @@ impl Caller {
         }
     }
 
-    async fn windows(
-        &self,
-        candidates: &[Candidate],
-    ) -> Result<impl Iterator<Item = Window> + use<>> {
-        let lists: Vec<ListId> = candidates.iter().map(|candidate| candidate.list).collect();
-        let windows = match lists.first() {
-            Some(&kind) => self.loaders().windows(kind).many(&lists).await?,
-            None => Vec::new(),
-        };
-        Ok(windows.into_iter().flatten())
+    /// None if they are not worth loading: a home page needs a post or two from each, and a window
+    /// that is evicted before its next use has cost a hundred.
+    async fn windows(&self, feed: &Feed, lists: &[ListId]) -> Result<Option<Vec<Option<Window>>>> {
+        let Some(&kind) = lists.first() else { return Ok(Some(Vec::new())) };
+        let loader = self.loaders().windows(kind);
+        match loader.all_cached(lists) {
+            None if matches!(feed.sources, Sources::Home(_)) && loader.would_thrash(lists) => {
+                Ok(None)
+            }
+            None => loader.many(lists).await.map(Some),
+            cached => Ok(cached),
+        }
     }
 
-    async fn scan_store(&self, feed: &Feed, lists: &[ListId], scan: Scan) -> Result<Vec<Entry>> {
+    /// Asks the newest lists first, and all of them only for what lies below the others' tops.
+    async fn scan_store(
+        &self,
+        feed: &Feed,
+        candidates: &mut [Candidate],
+        scan: Scan,
+    ) -> Result<Vec<Entry>> {
+        let (chosen, rest) = split_newest(candidates, enough(candidates, scan));
+        let horizon = rest.first().map_or(SortKey::MIN, |next| next.newest).max(scan.span.above);
+        let top = Scan { span: Span { above: horizon, ..scan.span }, ..scan };
+        let mut found = self.scan_lists(feed, &lists_of(chosen), top).await?;
+        let span = Span { up_to: horizon.min(scan.span.up_to), ..scan.span };
+        if found.len() < scan.limit && !span.is_empty() {
+            let bottom = Scan { span, limit: scan.limit - found.len(), ..scan };
+            found.extend(self.scan_lists(feed, &lists_of(candidates), bottom).await?);
+        }
+        Ok(found)
+    }
+
+    async fn scan_lists(&self, feed: &Feed, lists: &[ListId], scan: Scan) -> Result<Vec<Entry>> {
         let kept = scan_kept(scan, |scan| async move {
             let rows = self.store().scan_merged(lists, scan).await?.into_iter();
             Ok(rows.map(|entry| (entry.key, feed.admits(&entry).then_some(entry))).collect())

@@ -14,6 +14,8 @@ use crate::model::{Error, Result};
 const MAX_BINDS: usize = 16_384;
 /// Well under MySQL's smallest default packet.
 const MAX_STATEMENT_BYTES: usize = 2 << 20;
+/// Each adds a level to the expression.
+const MAX_PAIRS: usize = 64;
 
 impl Store {
     /// The rows whose `column` is one of `values`, in no order.
@@ -41,6 +43,21 @@ impl Store {
             return column.eq(Func::cust("ANY").arg(array(values)));
         }
         column.is_in(padded(values))
+    }
+
+    /// Conditions, one for each statement, that between them match the rows with these pairs.
+    pub(super) fn pairs_in(&self, [a, b]: [&'static str; 2], pairs: Vec<[Value; 2]>) -> Vec<Expr> {
+        let condition = |pairs: &[[Value; 2]]| {
+            if self.backend() == DbBackend::Postgres {
+                let side = |at: usize| array(pairs.iter().map(|pair| pair[at].clone()).collect());
+                let sql = format!("({a}, {b}) IN (SELECT * FROM unnest($1, $2))");
+                return Some(Expr::cust_with_values(sql, [side(0), side(1)]));
+            }
+            use sea_orm::sea_query::ExprTrait;
+            let is = |[x, y]: [Value; 2]| Expr::col(a).eq(x).and(Expr::col(b).eq(y));
+            padded(pairs.to_vec()).into_iter().map(is).reduce(Expr::or)
+        };
+        pairs.chunks(MAX_PAIRS).filter_map(condition).collect()
     }
 }
 

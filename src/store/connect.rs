@@ -86,6 +86,7 @@ impl fmt::Display for DatabaseUrl {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Reader,
+    LogReader,
     Writer,
     Migrator,
 }
@@ -108,7 +109,7 @@ impl Database {
         Ok(Self {
             reads: Store::pooled(readers.clone(), "tidings_sql_statements_total", retries),
             // The log's follower must learn of a lost connection, so it retries for itself.
-            log: Store::pooled(pool(url, Role::Reader, 3).await?, "tidings_log_reads_total", 0),
+            log: Store::pooled(pool(url, Role::LogReader, 3).await?, "tidings_log_reads_total", 0),
             readers,
             // One is used at a time. The second is for when the first hangs.
             writer: pool(url, Role::Writer, 2).await?,
@@ -186,6 +187,10 @@ fn configure_postgres(options: &mut ConnectOptions, role: Role) {
             "; SET idle_in_transaction_session_timeout = '{FROZEN_WRITER_SECONDS}s'; SET lock_timeout = '{}s'",
             LOCK_WAIT.as_secs()
         );
+    }
+    if role == Role::LogReader {
+        // Planning cost more than the read. The one plan must still be right when the log has grown.
+        setup += "; SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off";
     }
     options
         .test_before_acquire_if_idle_for(Duration::from_secs(1))

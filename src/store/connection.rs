@@ -100,8 +100,12 @@ impl ConnectionTrait for Sql {
         Ok(self.query_all_raw(statement).await?.into_iter().next())
     }
 
-    async fn query_all_raw(&self, statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+    async fn query_all_raw(&self, mut statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
         self.statements.increment(1);
+        if statement.db_backend == DbBackend::Sqlite {
+            // SQLite compiles a statement afresh for each run if its limit is a bare parameter.
+            statement.sql = statement.sql.replace("LIMIT ?", "LIMIT +?");
+        }
         let pool = match &self.target {
             Target::Pool(pool) => pool,
             Target::Transaction(transaction) => return transaction.query_all_raw(statement).await,

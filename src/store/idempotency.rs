@@ -1,5 +1,5 @@
-use entity::idempotency_key;
-use sea_orm::EntityTrait;
+use entity::idempotency_key::{self, Column};
+use sea_orm::{EntityTrait, IdenStatic, QueryFilter};
 
 use super::{Store, Transaction};
 use crate::model::{Result, UserId};
@@ -7,9 +7,17 @@ use crate::model::{Result, UserId};
 /// The record that a request with an idempotency key was carried out.
 pub type Receipt = idempotency_key::Model;
 
+/// Whose key it is, and its hash.
+pub type ReceiptKey = (UserId, Vec<u8>);
+
 impl Store {
-    pub async fn receipt(&self, user: UserId, key_hash: &[u8]) -> Result<Option<Receipt>> {
-        Ok(idempotency_key::Entity::find_by_id((user.0, key_hash.to_vec())).one(&self.sql).await?)
+    pub async fn receipts(&self, keys: &[ReceiptKey]) -> Result<Vec<Receipt>> {
+        let pairs = keys.iter().map(|(user, hash)| [user.0.into(), hash.clone().into()]).collect();
+        let mut found = Vec::new();
+        for condition in self.pairs_in([Column::Uid.as_str(), Column::KeyHash.as_str()], pairs) {
+            found.extend(idempotency_key::Entity::find().filter(condition).all(&self.sql).await?);
+        }
+        Ok(found)
     }
 }
 

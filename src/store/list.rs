@@ -5,7 +5,7 @@ use sea_orm::sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementE
 use sea_orm::sea_query::{
     Asterisk, Expr, ExprTrait, Func, JoinType, Order, Query, SelectStatement, UnionType,
 };
-use sea_orm::{ConnectionTrait, DbBackend, IdenStatic, QueryResult};
+use sea_orm::{ConnectionTrait, DbBackend, IdenStatic, QueryResult, Statement};
 
 use super::Store;
 use super::bulk::{array, padded};
@@ -107,13 +107,7 @@ impl Store {
     pub async fn scan_merged(&self, lists: &[ListId], mut scan: Scan) -> Result<Vec<Entry>> {
         let mut found = Vec::new();
         for group in self.groups(lists) {
-            let mut select = Query::select();
-            select.column(Asterisk).from_subquery(self.select_each(&group, scan), "merged");
-            select
-                .order_by("time", scan.order())
-                .order_by("id", scan.order())
-                .limit(scan.limit as u64);
-            for row in self.sql.query_all(&select).await? {
+            for row in self.sql.query_all_raw(self.select_merged(&group, scan)).await? {
                 found.push(entry(&row)?);
             }
             scan.sort(&mut found);
@@ -146,11 +140,28 @@ impl Store {
         groups
     }
 
+    fn select_merged(&self, group: &Group, scan: Scan) -> Statement {
+        if self.backend() == DbBackend::Sqlite && matches!(group.kind, ListId::Authored(_)) {
+            // SQLite leaves each author as soon as they cannot improve on what it has, which costs
+            // a tenth of a union. It needs to be told the index, and SeaORM has no way to.
+            let owners = padded(group.members.iter().map(|&(owner, _)| owner).collect());
+            let select = select_where(group.kind, |column| column.is_in(owners), scan);
+            let mut statement = DbBackend::Sqlite.build(&select);
+            let hinted = format!(" INDEXED BY {} WHERE ", index(group.kind));
+            statement.sql = statement.sql.replacen(" WHERE ", &hinted, 1);
+            return statement;
+        }
+        let mut select = Query::select();
+        select.column(Asterisk).from_subquery(self.select_each(group, scan), "merged");
+        select.order_by("time", scan.order()).order_by("id", scan.order()).limit(scan.limit as u64);
+        self.backend().build(&select)
+    }
+
     fn select_each(&self, group: &Group, scan: Scan) -> SelectStatement {
         let owners = group.members.iter().map(|&(owner, _)| owner);
         if group.members.len() > 1 && self.backend() == DbBackend::Postgres {
             let owners = Func::cust("unnest").arg(array(owners.map(Into::into).collect()));
-            let one = select_one(group.kind, Expr::col("owners"), scan);
+            let one = select_where(group.kind, |column| column.equals("owners"), scan);
             return Query::select()
                 .column(("one", Asterisk))
                 .from_function(owners, "owners")
@@ -163,7 +174,7 @@ impl Store {
         // No list has a negative owner, so the padding finds nothing.
         owners[real..].fill(-1);
         let terms = owners.into_iter().map(|owner| {
-            let one = select_one(group.kind, Expr::val(owner), scan);
+            let one = select_where(group.kind, |column| column.eq(owner), scan);
             Query::select().column(Asterisk).from_subquery(one, "one").take()
         });
         terms.reduce(|mut all, term| all.union(UnionType::All, term).take()).unwrap_or_default()
@@ -185,7 +196,8 @@ pub(super) fn owner(list: ListId) -> i64 {
     }
 }
 
-fn select_one(kind: ListId, owner: Expr, scan: Scan) -> SelectStatement {
+/// `is_owner` makes a condition of the column that says whose list a row is in.
+fn select_where(kind: ListId, is_owner: impl FnOnce(Expr) -> Expr, scan: Scan) -> SelectStatement {
     let posts = |column: post::Column| Expr::col((post::Entity, column));
     let mut select = Query::select();
     let mut from_posts = |owner_column: Expr| {
@@ -195,7 +207,7 @@ fn select_one(kind: ListId, owner: Expr, scan: Scan) -> SelectStatement {
         (owner_column, posts(post::Column::Timeline), posts(post::Column::Tid))
     };
     let (owner_column, time, id) = match kind {
-        ListId::Notifications(_) => return select_notifications(owner, scan, index(kind)),
+        ListId::Notifications(_) => return select_notifications(is_owner, scan, index(kind)),
         ListId::Authored(_) => from_posts(posts(post::Column::Uid)),
         ListId::Reposts(_) => from_posts(posts(post::Column::SrcTid)),
         ListId::Relays(_) => from_posts(posts(post::Column::ViaTid)),
@@ -210,7 +222,7 @@ fn select_one(kind: ListId, owner: Expr, scan: Scan) -> SelectStatement {
     // Left alone, MariaDB may walk a long list from its top to reach the cursor.
     select.force_index(index(kind), IndexHintScope::All);
     if kind != ListId::Public {
-        select.and_where(owner_column.clone().eq(owner));
+        select.and_where(is_owner(owner_column.clone()));
     }
     select.expr_as(time.clone(), "time").expr_as(id.clone(), "id");
     select.exprs([post::Column::Uid, post::Column::SrcTid, post::Column::SrcUid].map(posts));
@@ -220,13 +232,17 @@ fn select_one(kind: ListId, owner: Expr, scan: Scan) -> SelectStatement {
 }
 
 /// In the columns of a list of posts.
-fn select_notifications(owner: Expr, scan: Scan, index: &'static str) -> SelectStatement {
+fn select_notifications(
+    is_owner: impl FnOnce(Expr) -> Expr,
+    scan: Scan,
+    index: &'static str,
+) -> SelectStatement {
     use notification::Column::{ActorUid, CreatedAt, Id, SrcUid, Uid};
     let mut select = Query::select();
     select
         .from(notification::Entity)
         .force_index(index, IndexHintScope::All)
-        .and_where(Expr::col(Uid).eq(owner));
+        .and_where(is_owner(Expr::col(Uid)));
     for (column, name) in [
         (CreatedAt, "time"),
         (Id, "id"),

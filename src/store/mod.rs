@@ -33,7 +33,7 @@ pub use connect::{Database, DatabaseUrl};
 pub use connection::{Store, Transaction};
 pub use dump::{Bookmark, DumpedRow, DumpedTable, dumped_tables};
 pub use expiry::Expired;
-pub use idempotency::Receipt;
+pub use idempotency::{Receipt, ReceiptKey};
 pub use like::Like;
 pub use list::Scan;
 pub use log::Head;

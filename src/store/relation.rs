@@ -60,12 +60,23 @@ impl Store {
         Ok(targets.into_iter().map(|(key, users)| (key, users.into())).collect())
     }
 
-    /// The tie's row id, if it exists.
-    pub async fn find_tie(&self, tie: Tie) -> Result<Option<i64>> {
-        let (table, _) = table_and_target(tie.relation);
-        let row =
-            self.sql.query_one(Query::select().column(ID).from(table).and_where(is(tie))).await?;
-        Ok(row.map(|row| row.try_get_by_index(0)).transpose()?)
+    /// Those that exist, each with its row id.
+    pub async fn find_ties(&self, ties: &[Tie]) -> Result<Vec<(i64, Tie)>> {
+        let mut found = Vec::new();
+        for relation in Relation::ALL {
+            let (table, target) = table_and_target(relation);
+            let pairs = ties.iter().filter(|tie| tie.relation == relation);
+            let pairs = pairs.map(|tie| [tie.user.0.into(), tie.target.0.into()]).collect();
+            for condition in self.pairs_in([USER.as_str(), target], pairs) {
+                let mut select = Query::select();
+                select.columns([ID, USER]).column(target).from(table).and_where(condition);
+                for row in self.sql.query_all(&select).await? {
+                    let (id, user, target) = row.try_get_many_by_index()?;
+                    found.push((id, Tie { relation, user: UserId(user), target: UserId(target) }));
+                }
+            }
+        }
+        Ok(found)
     }
 
     /// The users whom `user` has this relation to, in the order that the ties were made.
@@ -143,9 +154,4 @@ impl Transaction {
         }
         Ok(())
     }
-}
-
-fn is(tie: Tie) -> Expr {
-    let (_, target) = table_and_target(tie.relation);
-    Expr::col(USER).eq(tie.user.0).and(Expr::col(target).eq(tie.target.0))
 }

@@ -8,7 +8,9 @@ use crate::model::{
     Change, Error, Mark, Markers, NameKey, Notification, Position, Post, PostId, Result, Timestamp,
     Topic, TopicId, User, UserId,
 };
-use crate::store::{Database, Head, Like, PostLink, Receipt, Removal, Store, Tie, Transaction};
+use crate::store::{
+    Database, Head, Like, PostLink, Receipt, ReceiptKey, Removal, Store, Tie, Transaction,
+};
 
 pub struct Batch {
     transaction: Transaction,
@@ -22,6 +24,9 @@ pub struct Batch {
     pub(super) posts: Tracked<PostId, Post>,
     pub(super) names: HashMap<NameKey, Option<UserId>>,
     pub(super) titles: HashMap<NameKey, Option<TopicId>>,
+    /// The row id of each tie that has been asked about, if it exists.
+    pub(super) ties: HashMap<Tie, Option<i64>>,
+    pub(super) receipts: HashMap<ReceiptKey, Option<Receipt>>,
     pub(super) unsaved: Unsaved,
 }
 
@@ -54,6 +59,8 @@ impl Batch {
             posts: Tracked::new(),
             names: HashMap::new(),
             titles: HashMap::new(),
+            ties: HashMap::new(),
+            receipts: HashMap::new(),
             unsaved: Unsaved::default(),
         })
     }

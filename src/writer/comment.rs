@@ -1,5 +1,5 @@
-use super::receipt::Request;
-use super::{Batch, Command};
+use super::receipt::{Request, receipt_key};
+use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
     Cause, Change, Comment, CommentId, Error, NotificationKind, PostId, PostState, Result, UserId,
@@ -19,6 +19,12 @@ impl Command for CreateComment {
 
     fn actor(&self) -> Option<UserId> {
         Some(self.author)
+    }
+
+    fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
+        needs.texts.push(&self.content);
+        needs.posts.push((self.author, self.post));
+        needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(self.author, key)));
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<CommentId> {

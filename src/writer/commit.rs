@@ -9,8 +9,8 @@ use metrics::counter;
 use tokio::sync::mpsc::Receiver;
 use tokio::time::{sleep, timeout};
 
-use super::Batch;
 use super::job::Job;
+use super::{Batch, Needs};
 use crate::changelog::Log;
 use crate::model::{Error, Mark, Result};
 use crate::store::{Database, Transaction};
@@ -76,8 +76,9 @@ impl Committer {
 
     async fn stage(&self, jobs: &mut [Box<dyn Job>]) -> Result<Option<(Transaction, Mark)>> {
         let mut batch = Batch::begin(&self.database).await?;
-        let actors: Vec<_> = jobs.iter().filter_map(|job| job.actor()).collect();
-        batch.load_users(&actors).await?;
+        let mut needs = Needs::default();
+        jobs.iter().for_each(|job| job.foresee(&mut needs));
+        batch.prefetch(needs).await?;
         for job in jobs {
             let edits = batch.edits();
             match job.run(&mut batch).await {

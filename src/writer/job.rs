@@ -2,12 +2,12 @@
 
 use tokio::sync::oneshot;
 
-use super::{Batch, Command};
-use crate::model::{Error, Result, UserId};
+use super::{Batch, Command, Needs};
+use crate::model::{Error, Result};
 
 #[async_trait::async_trait]
 pub(super) trait Job: Send {
-    fn actor(&self) -> Option<UserId>;
+    fn foresee<'a>(&'a self, needs: &mut Needs<'a>);
 
     fn is_long(&self) -> bool;
 
@@ -30,8 +30,9 @@ pub(super) fn new<C: Command>(command: C) -> (Box<dyn Job>, oneshot::Receiver<Re
 
 #[async_trait::async_trait]
 impl<C: Command> Job for Typed<C> {
-    fn actor(&self) -> Option<UserId> {
-        self.command.actor()
+    fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
+        needs.users.extend(self.command.actor());
+        self.command.foresee(needs);
     }
 
     fn is_long(&self) -> bool {

@@ -1,5 +1,5 @@
 use super::post::no_such_post;
-use super::{Batch, Command};
+use super::{Batch, Command, Needs};
 use crate::model::{Cause, Change, NotificationKind, PostId, Result, UserId};
 use crate::store::{Like, Notices};
 
@@ -15,6 +15,10 @@ impl Command for SetLike {
 
     fn actor(&self) -> Option<UserId> {
         Some(self.user)
+    }
+
+    fn foresee(&self, needs: &mut Needs) {
+        needs.posts.push((self.user, self.post));
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<()> {

@@ -53,6 +53,15 @@ impl Batch {
 
     async fn link_all(&mut self, texts: &[&str], starts_topics: bool) -> Result<Vec<Vec<Link>>> {
         let texts: Vec<_> = texts.iter().map(|text| candidates(text)).collect();
+        self.load_candidates(&texts).await?;
+        Ok(texts.into_iter().map(|candidates| self.resolve(candidates, starts_topics)).collect())
+    }
+
+    pub(super) async fn load_link_targets(&mut self, texts: &[&str]) -> Result<()> {
+        self.load_candidates(&texts.iter().map(|text| candidates(text)).collect::<Vec<_>>()).await
+    }
+
+    async fn load_candidates(&mut self, texts: &[Vec<Candidate<'_>>]) -> Result<()> {
         let (mut titles, mut names) = (Vec::new(), Vec::new());
         for candidate in texts.iter().flatten() {
             match candidate {
@@ -63,8 +72,7 @@ impl Batch {
             }
         }
         self.load_titles(titles).await?;
-        self.load_names(names).await?;
-        Ok(texts.into_iter().map(|candidates| self.resolve(candidates, starts_topics)).collect())
+        self.load_names(names).await
     }
 
     pub async fn user_named(&mut self, name: &str) -> Result<Option<UserId>> {

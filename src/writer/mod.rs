@@ -12,6 +12,7 @@ pub mod like;
 mod link;
 pub mod marker;
 pub mod moderation;
+mod needs;
 mod notification;
 pub mod post;
 mod receipt;
@@ -31,6 +32,7 @@ use crate::model::{Error, Result, UserId};
 use crate::store::Database;
 use commit::Committer;
 use job::Job;
+use needs::Needs;
 
 const QUEUE: usize = 4096;
 
@@ -46,6 +48,9 @@ pub trait Command: Send + Sync + 'static {
     fn actor(&self) -> Option<UserId> {
         None
     }
+
+    /// Says what `run` will read, so that the whole batch can read it in one go.
+    fn foresee<'a>(&'a self, _: &mut Needs<'a>) {}
 
     fn run(&self, batch: &mut Batch) -> impl Future<Output = Result<Self::Output>> + Send;
 }

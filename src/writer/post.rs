@@ -2,9 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::receipt::Request;
-
-use super::{Batch, Command};
+use super::receipt::{Request, receipt_key};
+use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
     Attachment, Cause, Change, Error, LinkTarget, ListId, NotificationKind, Post, PostId,
@@ -26,6 +25,12 @@ impl Command for CreatePost {
 
     fn actor(&self) -> Option<UserId> {
         Some(self.author)
+    }
+
+    fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
+        needs.texts.push(&self.content);
+        needs.posts.extend(self.parent.map(|parent| (self.author, parent)));
+        needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(self.author, key)));
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<Post> {

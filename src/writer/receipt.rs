@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use super::Batch;
 use crate::model::RejectionCode::KeyReused;
 use crate::model::{Error, Result, UserId};
-use crate::store::Receipt;
+use crate::store::{Receipt, ReceiptKey};
 
 /// A request to make something, which does nothing here unless it has a key.
 pub(super) struct Request(Option<Receipt>);
@@ -19,7 +19,7 @@ impl Request {
             Sha256::digest(serde_json::to_vec(what).map_err(Error::internal)?).to_vec();
         Ok(Self(Some(Receipt {
             uid: user.0,
-            key_hash: Sha256::digest(key).to_vec(),
+            key_hash: receipt_key(user, key).1,
             request_hash,
             tid: 0,
             created_at: 0,
@@ -27,18 +27,12 @@ impl Request {
     }
 
     /// The id of what an earlier try made.
-    pub async fn made_earlier(&self, batch: &Batch) -> Result<Option<i64>> {
+    pub async fn made_earlier(&self, batch: &mut Batch) -> Result<Option<i64>> {
         let Some(ours) = &self.0 else { return Ok(None) };
-        let earlier = match batch
-            .unsaved
-            .receipts
-            .iter()
-            .find(|other| (other.uid, &other.key_hash) == (ours.uid, &ours.key_hash))
-        {
-            Some(earlier) => Some(earlier.clone()),
-            None => batch.saved().receipt(UserId(ours.uid), &ours.key_hash).await?,
-        };
-        if earlier.as_ref().is_some_and(|earlier| earlier.request_hash != ours.request_hash) {
+        let key = key_of(ours);
+        batch.load_receipts(std::slice::from_ref(&key)).await?;
+        let earlier = batch.receipts[&key].as_ref();
+        if earlier.is_some_and(|earlier| earlier.request_hash != ours.request_hash) {
             return Err(KeyReused
                 .on("idempotencyKey", "this idempotency key was used for a different request"));
         }
@@ -46,11 +40,29 @@ impl Request {
     }
 
     pub fn record(self, batch: &mut Batch, made: i64) {
-        let created_at = batch.now().0;
-        batch.unsaved.receipts.extend(self.0.map(|receipt| Receipt {
-            tid: made,
-            created_at,
-            ..receipt
-        }));
+        if let Some(receipt) = self.0 {
+            let receipt = Receipt { tid: made, created_at: batch.now().0, ..receipt };
+            batch.receipts.insert(key_of(&receipt), Some(receipt.clone()));
+            batch.unsaved.receipts.push(receipt);
+        }
+    }
+}
+
+pub(super) fn receipt_key(user: UserId, key: &str) -> ReceiptKey {
+    (user, Sha256::digest(key).to_vec())
+}
+
+fn key_of(receipt: &Receipt) -> ReceiptKey {
+    (UserId(receipt.uid), receipt.key_hash.clone())
+}
+
+impl Batch {
+    pub(super) async fn load_receipts(&mut self, keys: &[ReceiptKey]) -> Result<()> {
+        let unread: Vec<_> =
+            keys.iter().filter(|&key| !self.receipts.contains_key(key)).cloned().collect();
+        let found = self.saved().receipts(&unread).await?;
+        self.receipts.extend(unread.into_iter().map(|key| (key, None)));
+        self.receipts.extend(found.into_iter().map(|receipt| (key_of(&receipt), Some(receipt))));
+        Ok(())
     }
 }

@@ -1,6 +1,6 @@
 //! Follows, blocks and mutes.
 
-use super::{Batch, Command};
+use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::NotAllowed;
 use crate::model::{Cause, Change, MAX_RELATIONS, NotificationKind, Relation, Result, UserId};
 use crate::store::{Notices, Tie};
@@ -16,6 +16,14 @@ impl Command for Relate {
 
     fn actor(&self) -> Option<UserId> {
         Some(self.tie.user)
+    }
+
+    fn foresee(&self, needs: &mut Needs) {
+        needs.users.push(self.tie.target);
+        needs.ties.push(self.tie);
+        if self.present && self.tie.relation == Relation::Follow {
+            needs.blocks_between(self.tie.user, self.tie.target);
+        }
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<()> {
@@ -74,10 +82,19 @@ impl Batch {
     }
 
     async fn find_tie(&mut self, tie: Tie) -> Result<Option<i64>> {
-        match self.unsaved.ties.iter().find(|&&(_, unsaved)| unsaved == tie) {
-            Some(&(id, _)) => Ok(Some(id)),
-            None => self.saved().find_tie(tie).await,
+        self.load_ties(&[tie]).await?;
+        Ok(self.ties[&tie])
+    }
+
+    pub(super) async fn load_ties(&mut self, ties: &[Tie]) -> Result<()> {
+        let unread: Vec<Tie> =
+            ties.iter().copied().filter(|tie| !self.ties.contains_key(tie)).collect();
+        let saved = self.saved().find_ties(&unread).await?;
+        for tie in unread {
+            let row = saved.iter().chain(&self.unsaved.ties).find(|(_, other)| *other == tie);
+            self.ties.insert(tie, row.map(|&(id, _)| id));
         }
+        Ok(())
     }
 
     async fn count_ties(&mut self, relation: Relation, user: UserId) -> Result<usize> {
@@ -95,6 +112,7 @@ impl Batch {
     pub async fn add_tie(&mut self, tie: Tie) -> Result<()> {
         let id = self.next_row_id();
         self.unsaved.ties.push((id, tie));
+        self.ties.entry(tie).and_modify(|known| *known = Some(id));
         self.record_tie(tie, true).await
     }
 
@@ -116,6 +134,7 @@ impl Batch {
             self.unnotify(Notices::Follow { user: tie.user, target: tie.target }).await?;
         }
         for &(_, tie) in ties {
+            self.ties.entry(tie).and_modify(|known| *known = None);
             self.record_tie(tie, false).await?;
         }
         Ok(())

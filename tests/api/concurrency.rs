@@ -213,3 +213,22 @@ async fn a_refused_write_does_not_fail_those_committed_with_it() {
     assert_eq!(app.db.ints("SELECT total FROM topics").await, [20]);
     app.db.assert_consistent().await;
 }
+
+/// A batch reads the ties that it needs before any of its commands has run.
+#[tokio::test]
+async fn ties_that_change_within_one_batch_are_seen_by_the_rest_of_it() {
+    let (app, [ann, bob]) = TestApp::with_users(["ann", "bob"], &[]).await;
+
+    for _ in 0..5 {
+        let toggles = ["followUser", "followUser", "unfollowUser"].into_iter().cycle().take(29);
+        let toggles = toggles.enumerate().map(async |(turn, mutation)| match turn {
+            15 => bob.try_on_user("blockUser", ann.uid()).await,
+            _ => ann.try_on_user(mutation, bob.uid()).await,
+        });
+        join_all(toggles).await;
+
+        assert_eq!((app.db.count("blocks").await, app.db.count("follows").await), (1, 0));
+        bob.on_user("unblockUser", ann.uid()).await;
+    }
+    app.db.assert_consistent().await;
+}

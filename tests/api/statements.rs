@@ -8,6 +8,10 @@ const FOLLOWS: i64 = 200;
 
 /// `reader` follows 200 authors, each with two posts and a repost of a different stranger.
 async fn busy_app() -> (TestApp, Actor) {
+    busy_app_with(&[]).await
+}
+
+async fn busy_app_with(flags: &[&str]) -> (TestApp, Actor) {
     let mut community = Community::of(&["reader"]);
     for n in 0..FOLLOWS {
         let author = community.user(&format!("author{n}"));
@@ -18,7 +22,7 @@ async fn busy_app() -> (TestApp, Actor) {
         community.post(author, "#news# late", second(2000 + 2 * n));
         community.repost(author, source, "look", second(2001 + 2 * n));
     }
-    let app = TestApp::with(&community, &[]).await;
+    let app = TestApp::with(&community, flags).await;
     let [reader] = app.actors(["reader"]).await;
     (app, reader)
 }
@@ -62,6 +66,18 @@ async fn a_warm_home_page_runs_no_statements() {
     assert!(statements_during(&app, read_home(&app, &reader, 20)).await > 0);
 
     assert_eq!(statements_during(&app, read_home(&app, &reader, 20)).await, 0);
+}
+
+#[tokio::test]
+async fn a_cache_with_no_room_is_not_filled_with_windows_for_every_home_page() {
+    let (app, reader) = busy_app_with(&["--cache-memory", "0"]).await;
+
+    for _ in 0..20 {
+        read_home(&app, &reader, 20).await;
+    }
+
+    // One page in 32 fills its 21 regardless. Ten of these would be a chance in billions.
+    assert!(app.node.fills("authored").await < 10 * 21);
 }
 
 #[tokio::test]

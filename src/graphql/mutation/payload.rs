@@ -1,6 +1,7 @@
 //! What every mutation's payload has in common.
 
 use async_graphql::{Enum, SimpleObject};
+use futures_util::FutureExt;
 
 use crate::graphql::Nullable;
 use crate::model::{Error, Rejection, Result};
@@ -51,10 +52,12 @@ impl From<&Rejection> for UserError {
 }
 
 /// Runs a mutation, turning a rejection into a payload with `userErrors`.
-pub async fn respond<P: From<UserError>>(mutation: impl Future<Output = Result<P>>) -> Nullable<P> {
-    Some(match Box::pin(mutation).await {
-        Err(Error::Rejected(rejection)) => Ok(UserError::from(&*rejection).into()),
-        outcome => outcome,
+pub fn respond<P: From<UserError>>(
+    mutation: impl Future<Output = Result<P>>,
+) -> impl Future<Output = Nullable<P>> {
+    Box::pin(mutation).map(|outcome| match outcome {
+        Err(Error::Rejected(rejection)) => Some(Ok(UserError::from(&*rejection).into())),
+        outcome => Some(outcome),
     })
 }
 

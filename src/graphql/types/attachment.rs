@@ -15,6 +15,7 @@ enum AttachmentKind {
 /// A picture or video that lives elsewhere. The server never fetches it, so all of this is as its
 /// author gave it.
 #[derive(SimpleObject)]
+#[graphql(crate = "crate::graphql::direct")]
 pub struct Attachment<'a> {
     /// How to show it.
     kind: AttachmentKind,

@@ -19,7 +19,7 @@ impl Comment {
 
 /// A remark under a post. It is in no timeline, and goes when its post does. Reached through a
 /// reply, a deleted one is a tombstone.
-#[Object]
+#[Object(crate = "crate::graphql::direct")]
 impl Comment {
     /// Global and opaque.
     pub async fn id(&self) -> ID {

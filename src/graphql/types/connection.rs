@@ -13,6 +13,7 @@ use crate::service::Sources;
 
 /// Where a page lies in its list. Both flags are exact.
 #[derive(SimpleObject)]
+#[graphql(crate = "crate::graphql::direct")]
 pub struct PageInfo {
     /// Whether there are older items.
     has_next_page: bool,
@@ -41,7 +42,7 @@ macro_rules! connection {
         pub struct $edge(pub SortKey, pub $node);
 
         /// An item and its place in a list.
-        #[Object]
+        #[Object(crate = "crate::graphql::direct")]
         impl $edge {
             /// For `after`, `before` and `since`. It is exclusive, and outlives its item.
             async fn cursor(&self) -> String {
@@ -60,7 +61,7 @@ macro_rules! connection {
         }
 
         /// A page of a list.
-        #[Object]
+        #[Object(crate = "crate::graphql::direct")]
         impl $connection {
             /// The items with their cursors, in the list's order whichever way it is paged.
             async fn edges(&self) -> Vec<$edge> {
@@ -118,6 +119,7 @@ impl PostConnection {
         spend(ctx, page.items.len(), 0)?;
         Ok(Self { page, sync_cursor: caller(ctx).mark().into() })
     }
+
     pub async fn load(
         ctx: &Context<'_>,
         sources: Sources,

@@ -28,6 +28,7 @@ impl PostFilter {
 
 /// Posts newer than `since`; every post when it is absent. Counting stops at 999.
 #[derive(SimpleObject)]
+#[graphql(crate = "crate::graphql::direct")]
 pub struct NewPosts {
     /// How many there are, up to 999.
     count: i32,

@@ -26,7 +26,7 @@ enum NotificationKind {
 }
 
 /// Something that someone did to the viewer. It goes when that is undone.
-#[Object]
+#[Object(crate = "crate::graphql::direct")]
 impl Notification {
     /// Opaque.
     async fn id(&self) -> ID {

@@ -50,7 +50,7 @@ impl Unavailability {
 
 /// A post or repost. Lists leave out one that is unavailable. Reached by id or through a repost,
 /// it is a tombstone: `unavailable` is set, `author` is null, and its text is empty.
-#[Object]
+#[Object(crate = "crate::graphql::direct")]
 impl Post {
     /// Global and opaque.
     pub async fn id(&self) -> ID {

@@ -31,7 +31,7 @@ enum SegmentKind {
 }
 
 /// A run of a text that is rendered in one way.
-#[Object]
+#[Object(crate = "crate::graphql::direct")]
 impl Segment<'_> {
     /// How to render it.
     async fn kind(&self) -> SegmentKind {

@@ -25,7 +25,7 @@ impl Topic {
 }
 
 /// What stands between two `#` marks in a post.
-#[Object]
+#[Object(crate = "crate::graphql::direct")]
 impl Topic {
     /// Global and opaque.
     pub async fn id(&self) -> ID {

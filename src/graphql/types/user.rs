@@ -33,7 +33,7 @@ impl User {
 }
 
 /// An account. Its posts, follows, timeline and mentions are public.
-#[Object]
+#[Object(crate = "crate::graphql::direct")]
 impl User {
     /// Global and opaque.
     pub async fn id(&self) -> ID {

@@ -94,7 +94,8 @@ impl<'a> Operations<'a> {
                     Err(refusal) => yield (id.clone(), Some(Err(refusal))),
                 }
             } else {
-                yield (id.clone(), Some(Box::pin(engine.execute(operation, client)).await.map(Box::new)));
+                let outcome = Box::pin(engine.execute(operation, client)).await;
+                yield (id.clone(), Some(outcome.map(|answer| Box::new(answer.into_response()))));
             }
             yield (id, None);
         }
