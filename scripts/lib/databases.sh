@@ -5,9 +5,11 @@
 #   start_database postgres     # or mariadb; sets DATABASE_SERVER_URL
 #
 #   start_database memcached    # adds to MEMCACHED_SERVERS
+#   start_database redis        # sets REDIS_URL
 #
 # With DATABASE_TLS=1 a server also offers TLS for localhost, signed by the authority in DATABASE_CA.
 # The servers skip fsync unless DATABASE_DURABLE=1. Their data lives in a temporary folder.
+# POSTGRES_SETTINGS holds more of PostgreSQL's settings, as NAME=VALUE between spaces.
 
 DATABASE_FOLDERS=()
 DATABASE_PIDS=()
@@ -70,6 +72,14 @@ _start_memcached() {
   export MEMCACHED_SERVERS=${MEMCACHED_SERVERS:+$MEMCACHED_SERVERS,}127.0.0.1:$port
 }
 
+_start_redis() {
+  local folder=$1 port=$2
+  command -v redis-server >/dev/null || install_packages redis-server
+  redis-server --bind 127.0.0.1 --port "$port" --dir "$folder" --save '' >>"$folder/log" 2>&1 &
+  _await_server $! "$folder" redis-cli -p "$port" ping
+  export REDIS_URL=redis://127.0.0.1:$port
+}
+
 _postgres_programs() {
   local initdb
   initdb=$(compgen -G '/usr/lib/postgresql/*/bin/initdb' | sort -V | tail -n 1) || true
@@ -78,7 +88,7 @@ _postgres_programs() {
 }
 
 _start_postgres() {
-  local folder=$1 port=$2 programs owner=() settings=()
+  local folder=$1 port=$2 programs setting owner=() settings=()
   _postgres_programs >/dev/null || install_packages postgresql
   programs=$(_postgres_programs)
   [[ ${DATABASE_TLS:-} != 1 ]] || _make_certificate "$folder"
@@ -90,6 +100,7 @@ _start_postgres() {
   [[ ${DATABASE_DURABLE:-} == 1 ]] || settings=(-c fsync=off -c full_page_writes=off)
   [[ ${DATABASE_TLS:-} != 1 ]] ||
     settings+=(-c ssl=on -c "ssl_cert_file=$folder/tls.pem" -c "ssl_key_file=$folder/tls.key")
+  for setting in ${POSTGRES_SETTINGS:-}; do settings+=(-c "$setting"); done
 
   _logged "$folder" "${owner[@]}" "$programs/initdb" --pgdata "$folder/data" --username tidings \
     --auth trust --encoding UTF8 --locale C.UTF-8 --no-sync

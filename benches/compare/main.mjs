@@ -1,0 +1,36 @@
+// Runs the sections of the comparison. `benches/run` starts this.
+
+import { readGraph, syntheticGraph } from "./community.mjs";
+import { Dataset } from "./dataset.mjs";
+import { options } from "./options.mjs";
+import { stopServers } from "./processes.mjs";
+import { follows, memory, pages, smallCache, tenfold } from "./reads.mjs";
+import { mixed, posting } from "./writes.mjs";
+
+const standard = new Dataset("standard", syntheticGraph(options.users), options.posts);
+
+async function realGraph() {
+  if (options.graph) await pages(new Dataset("real", readGraph(options.graph), options.posts));
+  else console.log("Left out: there is no --graph.\n");
+}
+
+const SECTIONS = new Map([
+  ["pages", () => pages(standard, options.chart)],
+  ["real-graph", realGraph],
+  ["follows", () => follows(standard)],
+  ["small-cache", () => smallCache(standard)],
+  ["tenfold", () => tenfold(standard)],
+  ["memory", () => memory(standard)],
+  ["mix", () => mixed(standard)],
+  ["posts", () => posting(standard)],
+]);
+
+const unknown = options.sections.find((name) => !SECTIONS.has(name));
+if (unknown) throw new Error(`"${unknown}" is not one of ${[...SECTIONS.keys()].join(", ")}.`);
+
+for (const [name, section] of SECTIONS) {
+  if (options.sections.length > 0 && !options.sections.includes(name)) continue;
+  console.log(`## ${name}\n`);
+  await section();
+  await stopServers();
+}

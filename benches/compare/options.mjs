@@ -1,0 +1,40 @@
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    // These four come from `benches/run`.
+    binaries: { type: "string", default: "" },
+    scratch: { type: "string", default: "" },
+    postgres: { type: "string", default: "" },
+    redis: { type: "string", default: "" },
+    data: { type: "string" },
+    graph: { type: "string" },
+    chart: { type: "string" },
+    users: { type: "string", default: "50000" },
+    posts: { type: "string", default: "1000000" },
+    rounds: { type: "string", default: "9" },
+    seconds: { type: "string", default: "1" },
+  },
+});
+
+/**
+ * @param {"users" | "posts" | "rounds" | "seconds"} name
+ * @param {number} least
+ */
+function count(name, least) {
+  const number = Number(values[name]);
+  if (Number.isInteger(number) && number >= least) return number;
+  throw new Error(`--${name} must be a whole number, and at least ${least}.`);
+}
+
+export const options = {
+  ...values,
+  data: resolve(values.data ?? values.scratch),
+  users: count("users", 5001),
+  posts: count("posts", 2000),
+  rounds: count("rounds", 1),
+  seconds: count("seconds", 1),
+  sections: positionals,
+};

@@ -1,0 +1,64 @@
+// Every server runs on the core that the databases have, and the load generator on the other.
+
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+
+import { options } from "./options.mjs";
+
+/** @typedef {{ origin: string, peakMemory(): number }} Server */
+
+const [SERVER_CORE, LOAD_CORE] = ["0", "1"];
+export const TIDINGS = join(options.binaries, "tidings");
+export const LOAD = join(options.binaries, "tidings-load");
+
+const env = {
+  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^TIDINGS_/.test(name))),
+  NODE_ENV: "production",
+  GRAPHILE_TURBO: "1",
+};
+
+/** @type {Set<import("node:child_process").ChildProcess>} */
+const running = new Set();
+process.on("exit", () => running.forEach((child) => child.kill("SIGKILL")));
+
+/**
+ * Returns what the program printed.
+ *
+ * @param {string[]} command
+ * @param {string} [cwd]
+ */
+export async function run([program, ...rest], cwd) {
+  return (await promisify(execFile)(program, rest, { env, cwd, maxBuffer: 1 << 26 })).stdout;
+}
+
+/** @param {string[]} flags */
+export function runLoad(flags) {
+  return run(["taskset", "-c", LOAD_CORE, LOAD, "load", ...flags]);
+}
+
+/**
+ * @param {string[]} command
+ * @returns {Promise<Server>}
+ */
+export async function start(command) {
+  const child = spawn("taskset", ["-c", SERVER_CORE, ...command], {
+    env,
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  running.add(child.on("exit", () => running.delete(child)));
+  const status = () => readFileSync(`/proc/${child.pid}/status`, "utf8");
+  const peakMemory = () => 1024 * Number(/VmHWM:\s*(\d+)/.exec(status())?.[1]);
+  for await (const line of createInterface({ input: child.stdout })) {
+    const origin = /listening on (http:\/\/[\d.:]+)/.exec(line)?.[1];
+    if (origin) return { origin, peakMemory };
+  }
+  throw new Error(`${command.slice(0, 2).join(" ")} ended before it listened.`);
+}
+
+export async function stopServers() {
+  await Promise.all([...running].map((child) => child.kill() && once(child, "exit")));
+}

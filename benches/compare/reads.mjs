@@ -1,0 +1,146 @@
+// The sections that only read.
+
+import { writeFile } from "node:fs/promises";
+
+import { checkAgreement } from "./agreement.mjs";
+import { GROUPS } from "./community.mjs";
+import { Dataset } from "./dataset.mjs";
+import { alternate, rate, send, warm } from "./measure.mjs";
+import { options } from "./options.mjs";
+import { range } from "./random.mjs";
+import { chart, figure, printRates, printRatios, printTable } from "./report.mjs";
+import { page, poll, sweep } from "./requests.mjs";
+import { apollo, cachedBytes, ceiling, postgraphile, tidings } from "./systems.mjs";
+
+/** @import { Load, Round } from "./measure.mjs" */
+/** @import { System } from "./systems.mjs" */
+
+const MIB = 2 ** 20;
+const CHECKED_VIEWERS = 200;
+
+/** @type {(system: System, users: number[], ask?: typeof page) => Load} */
+const inTurn = (system, users, ask = page) => ({
+  system,
+  requests: () => users.map((user) => ask(system, user)),
+});
+
+/** @type {(systems: System[], dataset: Dataset) => Promise<string>} */
+async function prepare(systems, { viewers }) {
+  const typicalPage = await checkAgreement(systems, viewers.slice(0, CHECKED_VIEWERS));
+  for (const system of systems) await warm(inTurn(system, viewers));
+  return typicalPage;
+}
+
+/**
+ * @param {Dataset} dataset
+ * @param {string} [chartFile]
+ */
+export async function pages(dataset, chartFile) {
+  const { viewers } = dataset;
+  const sqlite = await tidings(dataset, await dataset.sqlite());
+  const postgres = await tidings(dataset, await dataset.postgres());
+  const [redis, sql] = [await apollo(dataset), await postgraphile(dataset)];
+  const typicalPage = await prepare([sqlite, postgres, redis, sql], dataset);
+  const got = await alternate({
+    sqlite: inTurn(sqlite, viewers),
+    postgres: inTurn(postgres, viewers),
+    apollo: inTurn(redis, viewers),
+    postgraphile: inTurn(sql, viewers),
+    ceiling: inTurn(await ceiling(sqlite, typicalPage), viewers),
+    poll: inTurn(sqlite, viewers, poll),
+    apolloPoll: inTurn(redis, viewers, poll),
+  });
+  /** @type {[string, Round[]][]} */
+  const rows = [
+    ["Tidings on SQLite", got.sqlite],
+    ["Tidings on PostgreSQL", got.postgres],
+    ["Apollo with Redis", got.apollo],
+    ["PostGraphile", got.postgraphile],
+  ];
+  if (chartFile) await writeFile(chartFile, chart("Home pages a second, on one core", rows));
+  printRates(`Warm pages of ${figure(Buffer.byteLength(typicalPage))} bytes`, [
+    ...rows,
+    ["The ceiling", got.ceiling],
+    ["Polls, Tidings on SQLite", got.poll],
+    ["Polls, Apollo with Redis", got.apolloPoll],
+  ]);
+  printRatios([
+    ["SQLite to Apollo with Redis", rate(got.sqlite) / rate(got.apollo), { atLeast: 8 }],
+    ["SQLite to PostGraphile", rate(got.sqlite) / rate(got.postgraphile), { atLeast: 15 }],
+    ["PostgreSQL to SQLite", rate(got.postgres) / rate(got.sqlite), { atLeast: 0.8 }],
+    ["Polls to pages", rate(got.poll) / rate(got.sqlite), { atLeast: 4 }],
+  ]);
+}
+
+/** @param {Dataset} dataset */
+export async function follows(dataset) {
+  const system = await tidings(dataset, await dataset.sqlite());
+  await checkAgreement([system, await postgraphile(dataset)], [...GROUPS.values()].flat());
+  const loads = [...GROUPS].map(([count, users]) => [count, inTurn(system, users)]);
+  const got = await alternate(Object.fromEntries(loads));
+  printRates("Warm pages for those who follow", Object.entries(got));
+  printRatios([
+    ["Cost at 1,000 follows to 100", rate(got[100]) / rate(got[1000]), { atMost: 1.5 }],
+    ["Cost at 5,000 follows to 100", rate(got[100]) / rate(got[5000]), { atMost: 3 }],
+  ]);
+}
+
+/** @param {Dataset} dataset */
+export async function smallCache(dataset) {
+  const { viewers } = dataset;
+  const roomy = await tidings(dataset, await dataset.sqlite());
+  await warm(inTurn(roomy, viewers));
+  const workingSet = await cachedBytes(roomy);
+  const tenth = `--cache-memory=${Math.floor(workingSet / 10)}`;
+  const sqlite = await tidings(dataset, await dataset.sqliteCopy(), tenth);
+  const postgres = await tidings(dataset, await dataset.postgres(), tenth);
+  const sql = await postgraphile(dataset);
+  await prepare([sqlite, postgres, sql], dataset);
+  const got = await alternate({
+    sqlite: inTurn(sqlite, viewers),
+    postgres: inTurn(postgres, viewers),
+    postgraphile: inTurn(sql, viewers),
+  });
+  printRates(`Pages with a tenth of ${figure(workingSet / MIB)} MiB`, [
+    ["Tidings on SQLite", got.sqlite],
+    ["Tidings on PostgreSQL", got.postgres],
+    ["PostGraphile", got.postgraphile],
+  ]);
+  printRatios([
+    ["SQLite to PostGraphile", rate(got.sqlite) / rate(got.postgraphile), { atLeast: 1 }],
+    ["PostgreSQL to PostGraphile", rate(got.postgres) / rate(got.postgraphile), { atLeast: 1 }],
+  ]);
+}
+
+/** @param {Dataset} dataset */
+export async function tenfold(dataset) {
+  const large = new Dataset("standard", dataset.graph, 10 * dataset.postCount);
+  const loads = {
+    standard: inTurn(await tidings(dataset, await dataset.sqlite()), dataset.viewers),
+    tenfold: inTurn(await tidings(large, await large.sqlite()), large.viewers),
+  };
+  for (const load of Object.values(loads)) await warm(load);
+  const got = await alternate(loads);
+  printRates("Warm pages on SQLite", [
+    [`${figure(dataset.postCount)} posts`, got.standard],
+    [`${figure(large.postCount)} posts`, got.tenfold],
+  ]);
+  printRatios([
+    ["Cost at ten times the posts", rate(got.standard) / rate(got.tenfold), { atMost: 1.2 }],
+  ]);
+}
+
+/** @param {Dataset} dataset */
+export async function memory(dataset) {
+  const budget = 128 * MIB;
+  const large = new Dataset("standard", dataset.graph, 10 * dataset.postCount);
+  const system = await tidings(large, await large.sqlite(), `--cache-memory=${budget}`);
+  const everyone = inTurn(system, range(1, large.userCount), sweep);
+  await send(everyone, 0, `--seconds=${40 * options.seconds}`);
+  const [cached, peak] = [await cachedBytes(system), system.peakMemory()];
+  printTable(
+    ["`--cache-memory`", "Cached", "Peak resident memory"],
+    [[budget, cached, peak].map((bytes) => `${figure(bytes / MIB)} MiB`)],
+  );
+  printRatios([["Peak less 64 MiB to the budget", (peak - 64 * MIB) / budget, { atMost: 1.3 }]]);
+}

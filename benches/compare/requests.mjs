@@ -1,0 +1,110 @@
+// What the systems are asked.
+
+import assert from "node:assert/strict";
+
+import { posts } from "./community.mjs";
+import { Random } from "./random.mjs";
+
+/** @import { Dataset } from "./dataset.mjs" */
+/** @import { System } from "./systems.mjs" */
+/** @typedef {{ kind: string, token?: string, body: string }} Request */
+
+/** @param {{ timeline: string, postId: string, userId: string }} names */
+function pageQuery({ timeline, postId, userId }) {
+  const post = `${postId} content createdAt author { ${userId} name }`;
+  return `{ viewer { ${timeline} { nodes { ${post} srcPost { ${post} } } } } }`;
+}
+
+export const PAGE = pageQuery({ timeline: "timeline(first: 20)", postId: "id", userId: "id" });
+export const POSTGRAPHILE_PAGE = pageQuery({
+  timeline: "timeline(size: 20)",
+  postId: "id: tid",
+  userId: "id: uid",
+});
+
+/** A poll asks what is new among the community's last this many posts. */
+export const POLL_DISTANCE = 1000;
+
+const POLL = "query ($since: String) { viewer { newTimelinePosts(since: $since) { count } } }";
+const POST = `mutation ($input: CreatePostInput!) {
+  createPost(input: $input) { post { id } userErrors { message } } }`;
+const FOLLOW = `mutation ($input: FollowUserInput!) {
+  followUser(input: $input) { user { id } userErrors { message } } }`;
+
+/** Asks for one thing from each large cache, and costs little else. */
+const SWEEP = `query ($uid: ID!, $topic: String!) {
+  user(id: $uid) {
+    timeline { nodes { author { id } } }
+    posts(first: 100) { nodes { reposts(first: 1) { syncCursor } viewerHasLiked } }
+    mentions(first: 1) { syncCursor }
+  }
+  topic(title: $topic) { timeline(first: 1) { syncCursor } } }`;
+
+/** @type {(kind: string, token: string | undefined, query: string, variables?: object) => Request} */
+const request = (kind, token, query, variables) => ({
+  kind,
+  token,
+  body: JSON.stringify({ query, variables }),
+});
+
+/** @type {(system: System, user: number) => Request} */
+export const page = ({ tokens, pageQuery }, user) => request("page", tokens.get(user), pageQuery);
+
+/** @type {(system: System, user: number) => Request} */
+export const poll = ({ tokens, since }, user) => request("poll", tokens.get(user), POLL, { since });
+
+/** @type {(system: System, user: number, content: string) => Request} */
+const post = ({ tokens }, user, content) =>
+  request("post", tokens.get(user), POST, { input: { content } });
+
+/** @type {(system: System, user: number, userId: number) => Request} */
+const follow = ({ tokens }, user, userId) =>
+  request("follow", tokens.get(user), FOLLOW, { input: { userId: String(userId) } });
+
+/** @type {(system: System, user: number) => Request} */
+export const sweep = ({ tokens }, user) =>
+  request("sweep", tokens.get(1), SWEEP, { uid: String(user), topic: `话题${user % 2000}` });
+
+/**
+ * Texts like the community's own, with their topics and mentions.
+ *
+ * @param {Dataset} dataset
+ */
+const texts = (dataset) => [...posts(dataset.userCount, 2000)].map(({ content }) => content);
+
+/** @type {(system: System, dataset: Dataset, authors: number[]) => Request[]} */
+export const postsBy = (system, dataset, authors) =>
+  texts(dataset).map((text, index) => post(system, authors[index % authors.length], text));
+
+/**
+ * 85% polls, 5% pages, 9% follows and 1% posts.
+ *
+ * @param {System} system
+ * @param {Dataset} dataset
+ * @param {number} seed A new one gives new follows.
+ * @param {number} length
+ */
+export function mix(system, dataset, seed, length) {
+  const [random, contents, { viewers, userCount }] = [new Random(seed), texts(dataset), dataset];
+  return Array.from({ length }, (_, index) => {
+    const [user, percent] = [viewers[index % viewers.length], random.below(100)];
+    if (percent < 85) return poll(system, user);
+    if (percent < 90) return page(system, user);
+    if (percent < 99)
+      return follow(system, user, 1 + ((user + random.below(userCount - 1)) % userCount));
+    return post(system, user, contents[random.below(contents.length)]);
+  });
+}
+
+/**
+ * @param {{ origin: string }} server
+ * @param {{ token?: string, body: string }} request
+ */
+export async function ask({ origin }, { token, body }) {
+  const authorization = token ? `Bearer ${token}` : "";
+  const headers = { "content-type": "application/json", authorization };
+  const text = await (await fetch(`${origin}/graphql`, { method: "POST", headers, body })).text();
+  const { data, errors } = JSON.parse(text);
+  assert.equal(errors, undefined, text);
+  return { data, text };
+}

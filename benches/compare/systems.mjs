@@ -1,0 +1,121 @@
+// Starts each system, and signs in the users who will call it.
+
+import { createHmac, randomUUID } from "node:crypto";
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+import { MOST_FOLLOWED } from "./community.mjs";
+import { options } from "./options.mjs";
+import { LOAD, TIDINGS, run, start } from "./processes.mjs";
+import { range } from "./random.mjs";
+import { PAGE, POLL_DISTANCE, POSTGRAPHILE_PAGE, ask } from "./requests.mjs";
+
+/** @import { Dataset } from "./dataset.mjs" */
+/**
+ * @typedef {import("./processes.mjs").Server & {
+ *   tokens: Map<number, string>, pageQuery: string, since?: string }} System
+ */
+
+const SECRET = randomUUID();
+
+/** @param {Dataset} dataset */
+const callers = (dataset) => [...range(1, MOST_FOLLOWED), ...dataset.viewers];
+
+/** @param {string} name */
+const peer = (name) => [
+  process.execPath,
+  fileURLToPath(new URL(`../peers/${name}.mjs`, import.meta.url)),
+];
+
+/**
+ * @param {Dataset} dataset
+ * @param {string} url
+ * @param {string[]} flags
+ * @returns {Promise<System>}
+ */
+export async function tidings(dataset, url, ...flags) {
+  const [users, database] = [callers(dataset), `--database-url=${url}`];
+  const issued = await run([TIDINGS, "token", "issue", database, ...users.map((n) => `user${n}`)]);
+  const secrets = issued.split("\n");
+  const settings = ["--listen=127.0.0.1:0", "--rate-limits=off", `--metrics-token=${SECRET}`];
+  const server = await start([TIDINGS, "serve", database, ...settings, ...flags]);
+  return {
+    ...server,
+    tokens: new Map(users.map((user, index) => [user, secrets[index]])),
+    pageQuery: PAGE,
+    since: await cursorBack(server, POLL_DISTANCE),
+  };
+}
+
+/**
+ * The cursor above which there are `distance` posts.
+ *
+ * @param {import("./processes.mjs").Server} server
+ * @param {number} distance
+ */
+async function cursorBack(server, distance) {
+  const query = `query ($first: Int, $after: String) {
+    publicTimeline(first: $first, after: $after) { pageInfo { endCursor } } }`;
+  let after;
+  for (let left = distance + 1; left > 0; left -= 100) {
+    const variables = { first: Math.min(left, 100), after };
+    const { data } = await ask(server, { body: JSON.stringify({ query, variables }) });
+    after = /** @type {string} */ (data.publicTimeline.pageInfo.endCursor);
+  }
+  return after;
+}
+
+/**
+ * What all of a Tidings server's caches hold, in bytes.
+ *
+ * @param {System} system
+ */
+export async function cachedBytes({ origin }) {
+  const headers = { authorization: `Bearer ${SECRET}` };
+  const metrics = await (await fetch(`${origin}/metrics`, { headers })).text();
+  const sizes = [...metrics.matchAll(/^tidings_cache_bytes\S* (\d+)/gm)];
+  return sizes.reduce((total, [, bytes]) => total + Number(bytes), 0);
+}
+
+/**
+ * @param {Dataset} dataset
+ * @returns {Promise<System>}
+ */
+export async function apollo(dataset) {
+  const feeds = await dataset.feeds();
+  const tokens = new Map(callers(dataset).map((user) => [user, randomUUID()]));
+  await Promise.all([...tokens].map(([user, token]) => feeds.signIn(token, user)));
+  await feeds.redis.quit();
+  const server = await start([...peer("apollo"), await dataset.peerPostgres(), dataset.redisUrl]);
+  return { ...server, tokens, pageQuery: PAGE, since: String(dataset.postCount - POLL_DISTANCE) };
+}
+
+/**
+ * @param {Dataset} dataset
+ * @returns {Promise<System>}
+ */
+export async function postgraphile(dataset) {
+  const server = await start([...peer("postgraphile"), await dataset.peerPostgres(), SECRET]);
+  const tokens = new Map(callers(dataset).map((user) => [user, jwt(user)]));
+  return { ...server, tokens, pageQuery: POSTGRAPHILE_PAGE };
+}
+
+/** @param {number} uid */
+function jwt(uid) {
+  const signed = [{ alg: "HS256" }, { uid, aud: "postgraphile" }]
+    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
+    .join(".");
+  return `${signed}.${createHmac("sha256", SECRET).update(signed).digest("base64url")}`;
+}
+
+/**
+ * @param {System} model The system whose requests it takes.
+ * @param {string} body What it answers.
+ * @returns {Promise<System>}
+ */
+export async function ceiling(model, body) {
+  const file = join(options.scratch, "page.json");
+  await writeFile(file, body);
+  return { ...model, ...(await start([LOAD, "ceiling", file])) };
+}
