@@ -60,18 +60,18 @@ macro_rules! caches {
 
 caches! {
     /// Cache 1.
-    authored: Windows = 18,
+    authored: Windows = 32,
     /// Cache 2.
     topic_posts: Windows = 4,
     /// Cache 3.
     mentions: Windows = 4,
     /// Cache 4.
-    posts: Layer<PostId, Arc<Post>> = 28,
+    posts: Layer<PostId, Arc<Post>> = 20,
     other_lists: Windows = 4,
     users: Layer<UserId, Arc<User>> = 8,
     topics: Layer<TopicId, Arc<Topic>> = 2,
-    relations: Layer<(Relation, UserId), UserSet> = 13,
-    likes: Layer<(UserId, PostId), bool> = 5,
+    relations: Layer<(Relation, UserId), UserSet> = 9,
+    likes: Layer<(UserId, PostId), bool> = 3,
     comments: Layer<CommentId, Arc<Comment>> = 1,
     notifications: Layer<NotificationId, Notification> = 1,
     markers: Layer<UserId, Markers> = 1,

@@ -3,7 +3,7 @@
 //! async-graphql boxes a future for each field, builds a tree of maps, and then serialises it,
 //! which together cost several times what the resolvers of a warm page do. Its macros can be
 //! pointed at another crate: this module is async-graphql with one function replaced. A type opts
-//! in with `crate = "crate::graphql::direct"`, and mixes freely with types that do not.
+//! in with `crate = "crate::graphql::direct"` and `Shortcuts`, and mixes freely with those that do not.
 
 pub use async_graphql::*;
 
@@ -17,9 +17,10 @@ pub mod resolver_utils {
     use futures_util::poll;
 
     use crate::graphql::json::Json;
+    use crate::graphql::shortcut::{Shortcuts, write_member};
 
     /// Admission has left an object's selections as plain fields, each key once.
-    pub async fn resolve_container<T: ContainerType + ?Sized>(
+    pub(in crate::graphql) async fn resolve_container<T: ContainerType + Shortcuts>(
         ctx: &ContextSelectionSet<'_>,
         object: &T,
     ) -> ServerResult<Value> {
@@ -29,9 +30,7 @@ pub mod resolver_utils {
         let mut spare = None;
         for selection in &ctx.item.node.items {
             let Selection::Field(field) = &selection.node else { continue };
-            json.key(&field.node.response_key().node);
-            if field.node.name.node == "__typename" {
-                json.string(&object.introspection_type_name());
+            if write_member(object, &ctx.with_field(field), &mut json) {
                 continue;
             }
             let mut resolving = match spare.take() {
@@ -58,7 +57,7 @@ pub mod resolver_utils {
         Ok(json.into_object())
     }
 
-    async fn resolve_field<T: ContainerType + ?Sized>(
+    async fn resolve_field<T: ContainerType>(
         ctx: &ContextSelectionSet<'_>,
         object: &T,
         field: &Positioned<Field>,

@@ -5,16 +5,17 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
+use async_graphql::Response;
 use async_graphql::parser::types::OperationType;
-use async_graphql::{Response, ValidationMode};
 use futures_util::stream::BoxStream;
 use futures_util::{FutureExt, StreamExt};
 use tokio::sync::Semaphore;
 
 use super::admission::Admission;
 use super::error::annotate;
+use super::executor::Executor;
 use super::scope::{Budget, Scope};
-use super::{Answer, Operation, Params, Refusal, RequestId, Schema, schema};
+use super::{Answer, Operation, Params, Refusal, RequestId};
 use crate::auth::{RateLimits, Secret};
 use crate::config::Limits;
 use crate::live::Hub;
@@ -38,7 +39,7 @@ impl Client {
 }
 
 pub struct Engine {
-    schema: Schema,
+    executor: Executor,
     admission: Admission,
     rates: Arc<RateLimits>,
     running: Semaphore,
@@ -49,10 +50,10 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(services: Arc<Services>, limits: Limits) -> Self {
+        let admission = Admission::new(limits.query.clone());
         Self {
-            // Admission has validated strictly already.
-            schema: schema().validation_mode(ValidationMode::Fast).finish(),
-            admission: Admission::new(limits.query.clone()),
+            executor: Executor::new(admission.environment().clone()),
+            admission,
             rates: RateLimits::start(&limits.rates),
             running: Semaphore::new(limits.max_requests),
             hub: Hub::start(&services),
@@ -76,7 +77,7 @@ impl Engine {
         let mut entered = None;
         let run = async {
             let scope = entered.insert(self.enter(&operation, client).await?);
-            Ok(self.schema.execute(operation.into_request().data(scope.clone())).await)
+            Ok(self.executor.execute(operation, scope.clone()).await)
         };
         let outcome = guarded(self.limits.request_timeout, Box::pin(run)).await;
         let may_have_written = entered.is_some_and(|scope| scope.caller.may_have_written());
@@ -96,20 +97,17 @@ impl Engine {
     ) -> Result<BoxStream<'static, Response>, Refusal> {
         let _running = self.start(client)?;
         let scope = guarded(self.limits.request_timeout, self.enter(&operation, client)).await;
-        let request = operation.into_request().data(scope.map_err(|error| client.refusal(error))?);
+        let events = self.executor.stream(operation, scope.map_err(|error| client.refusal(error))?);
         let request_id = client.request_id;
-        let events = AssertUnwindSafe(self.schema.execute_stream(request)).catch_unwind().map(
-            move |event| {
-                let mut response = event.unwrap_or_else(|_| {
-                    Response::from_errors(vec![
-                        async_graphql::Error::from(panicked())
-                            .into_server_error(Default::default()),
-                    ])
-                });
-                response.errors.iter_mut().for_each(|error| annotate(error, request_id, false));
-                Answer(response).into_response()
-            },
-        );
+        let events = AssertUnwindSafe(events).catch_unwind().map(move |event| {
+            let mut response = event.unwrap_or_else(|_| {
+                Response::from_errors(vec![
+                    async_graphql::Error::from(panicked()).into_server_error(Default::default()),
+                ])
+            });
+            response.errors.iter_mut().for_each(|error| annotate(error, request_id, false));
+            Answer(response).into_response()
+        });
         Ok(events.boxed())
     }
 

@@ -18,9 +18,32 @@ impl Json {
         Self(bytes)
     }
 
+    #[inline]
+    pub fn raw(&mut self, json: &str) {
+        self.0.extend_from_slice(json.as_bytes());
+    }
+
+    /// Writes a comma, unless an object or a list has just begun.
+    pub fn separate(&mut self) {
+        if !matches!(self.0.last(), Some(b'{' | b'[')) {
+            self.0.push(b',');
+        }
+    }
+
+    /// Keeps what `write` wrote only if it gets to the end.
+    pub fn attempt(&mut self, write: impl FnOnce(&mut Self) -> Option<()>) -> bool {
+        let start = self.0.len();
+        let is_whole = write(self).is_some();
+        if !is_whole {
+            self.0.truncate(start);
+        }
+        is_whole
+    }
+
     /// A GraphQL name, which needs no escapes.
     pub fn key(&mut self, name: &str) {
-        self.0.extend_from_slice(if self.0 == b"{" { b"\"" } else { b",\"" });
+        self.separate();
+        self.0.push(b'"');
         self.0.extend_from_slice(name.as_bytes());
         self.0.extend_from_slice(b"\":");
     }
@@ -90,16 +113,14 @@ impl Json {
         write: impl Fn(&mut Self, T),
     ) {
         self.0.push(open);
-        for (index, item) in items.into_iter().enumerate() {
-            if index > 0 {
-                self.0.push(b',');
-            }
+        for item in items {
+            self.separate();
             write(self, item);
         }
         self.0.push(close);
     }
 
-    fn serialize(&mut self, scalar: &(impl serde::Serialize + ?Sized)) {
+    pub fn serialize(&mut self, scalar: &(impl serde::Serialize + ?Sized)) {
         serde_json::to_writer(&mut self.0, scalar).expect("a scalar is written to memory");
     }
 }

@@ -4,10 +4,12 @@ mod admission;
 mod direct;
 mod engine;
 mod error;
+mod executor;
 mod json;
 mod mutation;
 mod query;
 mod scope;
+mod shortcut;
 mod subscription;
 mod types;
 

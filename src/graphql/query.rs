@@ -5,6 +5,7 @@ use super::types::{
     ReportStatus, Topic, TopicConnection, Trend, User, UserConnection,
 };
 use super::{Nullable, caller, restricted};
+use crate::graphql::shortcut::Shortcuts;
 use crate::model::{Error, Id, ListId, PageRequest, PostId, Result, TopicId, UserId};
 use crate::service::Sources;
 
@@ -208,3 +209,5 @@ async fn then_load<I, T, F: Future<Output = Nullable<T>>>(
         Err(error) => Some(Err(error)),
     }
 }
+
+impl Shortcuts for Query {}

@@ -12,7 +12,13 @@ pub trait Id: Copy + From<i64> + Into<i64> {
     const TYPE: &'static str;
 
     fn global(self) -> String {
-        BASE64.encode([Self::TYPE, ":", itoa::Buffer::new().format(self.into())].concat())
+        // A page has dozens, so the text is put together on the stack.
+        let (mut text, mut end) = ([0; 48], 0);
+        for part in [Self::TYPE, ":", itoa::Buffer::new().format(self.into())] {
+            text[end..end + part.len()].copy_from_slice(part.as_bytes());
+            end += part.len();
+        }
+        BASE64.encode(&text[..end])
     }
 
     /// Takes a global id of this type, or a row number.

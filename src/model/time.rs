@@ -1,7 +1,7 @@
 use std::fmt;
 use std::time::{Duration, SystemTime};
 
-use chrono::{DateTime, SecondsFormat};
+use jiff::fmt::temporal::DateTimePrinter;
 use serde::{Deserialize, Serialize};
 
 /// Unix milliseconds.
@@ -28,9 +28,9 @@ impl Timestamp {
     }
 
     pub fn to_rfc3339(self) -> String {
-        let time =
-            DateTime::from_timestamp_millis(self.0).unwrap_or(DateTime::<chrono::Utc>::MAX_UTC);
-        time.to_rfc3339_opts(SecondsFormat::Millis, true)
+        const PRINTER: DateTimePrinter = DateTimePrinter::new().precision(Some(3));
+        let time = jiff::Timestamp::from_millisecond(self.0).unwrap_or(jiff::Timestamp::MAX);
+        PRINTER.timestamp_to_string(&time)
     }
 }
 

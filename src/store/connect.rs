@@ -103,6 +103,11 @@ impl Database {
     /// Connects, creating and migrating the tables if need be.
     pub async fn open(url: &DatabaseUrl, readers: u32) -> Result<Self> {
         super::migrate::run(pool(url, Role::Migrator, 1).await?).await?;
+        let readers = match std::thread::available_parallelism() {
+            // Each is a thread with caches of its own, so more would only take memory.
+            Ok(cores) if url.backend == DbBackend::Sqlite => readers.min(2 * cores.get() as u32),
+            _ => readers,
+        };
         // After a database restart every pooled connection is dead, and each try discards one.
         let retries = readers;
         let readers = pool(url, Role::Reader, readers).await?;

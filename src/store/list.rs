@@ -11,8 +11,9 @@ use super::Store;
 use super::bulk::{array, padded};
 use crate::model::{Direction, Entry, ListId, PostState, Result, SortKey, Span, UserId};
 
-/// Under SQLite's limit of 500 terms in a compound select.
-const MAX_UNION_TERMS: usize = 256;
+/// Every connection keeps each length of union compiled, and a statement's rows are held at once.
+const LISTS_PER_FILL: usize = 64;
+const LISTS_PER_MERGE: usize = 256;
 
 /// The first `limit` entries of `span`, walking in `direction`.
 #[derive(Clone, Copy, Debug)]
@@ -91,7 +92,7 @@ impl Store {
     /// The scan of each list by itself, in the order of `lists`.
     pub async fn scan_each(&self, lists: &[ListId], scan: Scan) -> Result<Vec<Vec<Entry>>> {
         let mut found = vec![Vec::new(); lists.len()];
-        for group in self.groups(lists) {
+        for group in self.groups(lists, LISTS_PER_FILL) {
             for row in self.sql.query_all(&self.select_each(&group, scan)).await? {
                 let owner: i64 = row.try_get_by_index(OWNER)?;
                 if let Ok(at) = group.members.binary_search_by_key(&owner, |&(owner, _)| owner) {
@@ -106,7 +107,7 @@ impl Store {
     /// The scan of the lists merged into one.
     pub async fn scan_merged(&self, lists: &[ListId], mut scan: Scan) -> Result<Vec<Entry>> {
         let mut found = Vec::new();
-        for group in self.groups(lists) {
+        for group in self.groups(lists, LISTS_PER_MERGE) {
             for row in self.sql.query_all_raw(self.select_merged(&group, scan)).await? {
                 found.push(entry(&row)?);
             }
@@ -123,8 +124,8 @@ impl Store {
     }
 
     /// Splits `lists` into what one statement can read.
-    fn groups(&self, lists: &[ListId]) -> Vec<Group> {
-        let max = if self.backend() == DbBackend::Postgres { usize::MAX } else { MAX_UNION_TERMS };
+    fn groups(&self, lists: &[ListId], max: usize) -> Vec<Group> {
+        let max = if self.backend() == DbBackend::Postgres { usize::MAX } else { max };
         let mut groups: Vec<Group> = Vec::new();
         for (index, &list) in lists.iter().enumerate() {
             let same_kind = |group: &&mut Group| {

@@ -106,3 +106,25 @@ async fn the_log_holds_no_token_or_password() {
         );
     }
 }
+
+/// Through an interface, async-graphql resolves the same fields without any shortcut.
+#[tokio::test]
+async fn a_shortcut_writes_what_the_ordinary_way_does() {
+    let (_app, [ann, bob]) = TestApp::with_users(["ann", "bob"], &[]).await;
+    let source = ann.post("a \"quote\", a \\, a\ttab,\na line and 天气 🎉").await;
+    let tid = bob.repost(source, "[{").await;
+    let user = "__typename id uid name displayName avatarUrl";
+    let post = format!(
+        "__typename id tid text: content createdAt likeCount commentCount repostCount author {{ {user} }}"
+    );
+    let post = format!("{post} srcPost {{ {post} srcPost {{ id }} }}");
+
+    for (kind, on, id, fields) in
+        [("post", "Post", tid, &*post), ("post", "Post", source, &post), ("user", "User", 1, user)]
+    {
+        let (cold, warm) = (ann.fetch(kind, id, fields).await, ann.fetch(kind, id, fields).await);
+        let query = format!("{{ node(id: {}) {{ ... on {on} {{ {fields} }} }} }}", warm["id"]);
+        assert_eq!(ann.query(&query).await["node"], warm);
+        assert_eq!(cold, warm);
+    }
+}

@@ -1,10 +1,10 @@
 //! What one field costs. The unit is about one scalar in the response.
 
-use async_graphql::Variables;
 use async_graphql::parser::types::Field;
 use async_graphql::registry::MetaField;
 use async_graphql_value::{ConstValue, Value};
 
+use super::plan::{Measure, Measures};
 use crate::model::PageRequest;
 
 const WRITE: u64 = 1_000;
@@ -27,7 +27,7 @@ pub(super) fn price(
     parent: &str,
     meta: &MetaField,
     field: &Field,
-    variables: &Variables,
+    variables: &Measures,
     parent_page_size: u64,
 ) -> Price {
     let is_paged = meta.ty.trim_end_matches('!').ends_with("Connection");
@@ -54,11 +54,11 @@ pub(super) fn price(
 }
 
 /// A size that is out of range is refused when the field runs, with a better message than ours.
-fn page_size(field: &Field, variables: &Variables) -> u64 {
+fn page_size(field: &Field, variables: &Measures) -> u64 {
     let size = |argument| match &field.get_argument(argument)?.node {
         Value::Number(number) => number.as_u64(),
         Value::Variable(name) => match variables.get(name)? {
-            ConstValue::Number(number) => number.as_u64(),
+            Measure::Count(count) => Some(count),
             _ => None,
         },
         _ => None,
@@ -69,9 +69,9 @@ fn page_size(field: &Field, variables: &Variables) -> u64 {
         .min(PageRequest::MAX_SIZE as u64)
 }
 
-fn bytes(value: &Value, variables: &Variables) -> usize {
+pub(super) fn bytes(value: &Value, variables: &Measures) -> usize {
     match value {
-        Value::Variable(name) => variables.get(name).map_or(0, constant_bytes),
+        Value::Variable(name) if let Some(Measure::Bytes(bytes)) = variables.get(name) => bytes,
         Value::String(text) => text.len(),
         Value::List(items) => items.iter().map(|item| 8 + bytes(item, variables)).sum(),
         Value::Object(fields) => fields.values().map(|field| bytes(field, variables)).sum(),
@@ -79,7 +79,7 @@ fn bytes(value: &Value, variables: &Variables) -> usize {
     }
 }
 
-fn constant_bytes(value: &ConstValue) -> usize {
+pub(super) fn constant_bytes(value: &ConstValue) -> usize {
     match value {
         ConstValue::String(text) => text.len(),
         ConstValue::List(items) => items.iter().map(|item| 8 + constant_bytes(item)).sum(),

@@ -7,6 +7,7 @@
 mod cost;
 mod lexical;
 mod normalize;
+mod plan;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -19,18 +20,22 @@ use async_graphql::parser::parse_query;
 use async_graphql::parser::types::{
     DocumentOperations, ExecutableDocument, OperationDefinition, OperationType, Selection,
 };
-use async_graphql::{Positioned, Request, Variables};
+use async_graphql::{Pos, Positioned, Request, SchemaEnv, Variables};
 use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::Refusal;
 use crate::cache::Memo;
 use crate::config::QueryLimits;
+use plan::{Measures, Plan};
 use validator::Validator;
 
 const DOCUMENT_CACHE_BYTES: u64 = 16 << 20;
+const PLAN_CACHE_BYTES: u64 = 8 << 20;
 /// Roughly what one token takes once it is parsed.
 const BYTES_PER_TOKEN: u64 = 160;
+
+type Hash = [u8; 32];
 
 /// A request as the client sent it.
 #[derive(Default, Deserialize)]
@@ -59,25 +64,25 @@ struct PersistedQuery {
 pub struct Operation {
     pub kind: OperationType,
     pub cost: u64,
-    /// With no fragments, conditions or repeated keys left.
-    definition: Positioned<OperationDefinition>,
-    variables: Variables,
+    pub(super) plan: Arc<Plan>,
+    pub(super) variables: Variables,
 }
 
 impl Operation {
     pub(super) fn root_fields(&self) -> impl Iterator<Item = &str> {
-        let fields = self.definition.node.selection_set.node.items.iter().filter_map(|item| {
-            match &item.node {
-                Selection::Field(field) => Some(field.node.name.node.as_str()),
-                _ => None,
-            }
-        });
+        let fields =
+            self.plan.definition.node.selection_set.node.items.iter().filter_map(
+                |item| match &item.node {
+                    Selection::Field(field) => Some(field.node.name.node.as_str()),
+                    _ => None,
+                },
+            );
         fields.filter(|&name| name != "__typename")
     }
 
     pub(super) fn into_request(self) -> Request {
         let mut request = Request::new("").variables(self.variables);
-        let operations = DocumentOperations::Single(self.definition);
+        let operations = DocumentOperations::Single(self.plan.definition.clone());
         request.set_parsed_query(ExecutableDocument { operations, fragments: Default::default() });
         request
     }
@@ -87,25 +92,40 @@ pub struct Admission {
     limits: QueryLimits,
     validator: Validator,
     /// Valid documents by their SHA-256, which makes this the store of persisted queries too.
-    documents: Memo<[u8; 32], Arc<ExecutableDocument>>,
+    documents: Memo<Hash, Arc<ExecutableDocument>>,
+    /// By their document, and where in it their operation starts.
+    plans: Memo<(Hash, Pos, Measures), Arc<Plan>>,
 }
 
 impl Admission {
     pub fn new(limits: QueryLimits) -> Self {
-        Self { limits, validator: Validator::new(), documents: Memo::new(DOCUMENT_CACHE_BYTES) }
+        let (documents, plans) = (Memo::new(DOCUMENT_CACHE_BYTES), Memo::new(PLAN_CACHE_BYTES));
+        Self { limits, validator: Validator::new(), documents, plans }
+    }
+
+    pub(super) fn environment(&self) -> &SchemaEnv {
+        &self.validator.environment
     }
 
     pub fn admit(&self, params: Params) -> Result<Operation, Refusal> {
         let persisted = params.extensions.and_then(|extensions| extensions.persisted_query);
-        let document = self.document(params.query.as_deref(), persisted)?;
+        let (hash, document) = self.document(params.query.as_deref(), persisted)?;
         let operation = select(&document, params.operation_name.as_deref())?;
         let registry = self.validator.registry();
         let variables =
             variables::coerce(registry, &operation.node, params.variables.unwrap_or_default())?;
-        let (definition, cost) = normalize::normalize(registry, &document, operation, &variables)?;
-        Refusal::limit("max-cost", "the query's cost", cost, self.limits.max_cost)?;
-        let operation = Operation { kind: definition.node.ty, cost, definition, variables };
-        let roots = operation.definition.node.selection_set.node.items.len();
+        let key = (hash, operation.pos, Measures::of(&variables));
+        let plan = match self.plans.get(&key) {
+            Some(plan) => plan,
+            None => {
+                let plan = Arc::new(normalize::normalize(registry, &document, operation, &key.2)?);
+                Refusal::limit("max-cost", "the query's cost", plan.cost, self.limits.max_cost)?;
+                self.plans.insert(key, plan.clone(), plan.bytes());
+                plan
+            }
+        };
+        let operation = Operation { kind: operation.node.ty, cost: plan.cost, plan, variables };
+        let roots = operation.plan.definition.node.selection_set.node.items.len();
         if operation.kind == OperationType::Subscription
             && (roots, operation.root_fields().count()) != (1, 1)
         {
@@ -118,18 +138,21 @@ impl Admission {
         &self,
         query: Option<&str>,
         persisted: Option<PersistedQuery>,
-    ) -> Result<Arc<ExecutableDocument>, Refusal> {
+    ) -> Result<(Hash, Arc<ExecutableDocument>), Refusal> {
         let claimed = persisted.map(|persisted| persisted.hash()).transpose()?;
         let Some(query) = query else {
             let hash = claimed.ok_or_else(|| Refusal::malformed("the request has no `query`"))?;
-            return self.documents.get(&hash).ok_or_else(Refusal::unknown_persisted_query);
+            return Ok((
+                hash,
+                self.documents.get(&hash).ok_or_else(Refusal::unknown_persisted_query)?,
+            ));
         };
-        let hash: [u8; 32] = Sha256::digest(query).into();
+        let hash: Hash = Sha256::digest(query).into();
         if claimed.is_some_and(|claimed| claimed != hash) {
             return Err(Refusal::malformed("`sha256Hash` is not the hash of `query`"));
         }
         if let Some(document) = self.documents.get(&hash) {
-            return Ok(document);
+            return Ok((hash, document));
         }
         let tokens = lexical::check(query, &self.limits)?;
         let document =
@@ -142,12 +165,12 @@ impl Admission {
             document.clone(),
             query.len() as u64 + tokens * BYTES_PER_TOKEN,
         );
-        Ok(document)
+        Ok((hash, document))
     }
 }
 
 impl PersistedQuery {
-    fn hash(&self) -> Result<[u8; 32], Refusal> {
+    fn hash(&self) -> Result<Hash, Refusal> {
         if self.version != 1 {
             return Err(Refusal::malformed("only version 1 of persisted queries is supported"));
         }

@@ -7,19 +7,19 @@ use async_graphql::parser::types::{
     Selection, SelectionSet, TypeCondition,
 };
 use async_graphql::registry::{MetaType, MetaTypeName, Registry};
-use async_graphql::{Name, Positioned, Variables};
-use async_graphql_value::{ConstValue, Value};
+use async_graphql::{Name, Positioned};
+use async_graphql_value::Value;
 
 use super::cost;
+use super::plan::{Measure, Measures, Plan};
 use crate::graphql::Refusal;
 
-/// Returns the operation to run, and its cost.
 pub(super) fn normalize(
     registry: &Registry,
     document: &ExecutableDocument,
     operation: &Positioned<OperationDefinition>,
-    variables: &Variables,
-) -> Result<(Positioned<OperationDefinition>, u64), Refusal> {
+    variables: &Measures,
+) -> Result<Plan, Refusal> {
     let OperationDefinition { ty, variable_definitions, selection_set, .. } = &operation.node;
     let root = match ty {
         OperationType::Query => "Query",
@@ -34,13 +34,13 @@ pub(super) fn normalize(
         directives: Vec::new(),
         selection_set: Positioned::new(SelectionSet { items }, selection_set.pos),
     };
-    Ok((Positioned::new(definition, operation.pos), cost))
+    Ok(Plan { definition: Positioned::new(definition, operation.pos), cost })
 }
 
 struct Collector<'a> {
     registry: &'a Registry,
     document: &'a ExecutableDocument,
-    variables: &'a Variables,
+    variables: &'a Measures,
 }
 
 type Selected = (Vec<Positioned<Selection>>, u64);
@@ -117,7 +117,7 @@ impl<'a> Collector<'a> {
         directives.iter().all(|directive| {
             let condition = match directive.node.get_argument("if").map(|value| &value.node) {
                 Some(Value::Variable(name)) => {
-                    self.variables.get(name) == Some(&ConstValue::Boolean(true))
+                    self.variables.get(name) == Some(Measure::Flag(true))
                 }
                 literal => literal == Some(&Value::Boolean(true)),
             };

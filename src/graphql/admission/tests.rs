@@ -99,3 +99,18 @@ fn whatever_is_admitted_is_within_the_limits() {
     seeded().run(&documents(), property).unwrap();
     assert!(admitted.get() > 50, "only {} documents were admitted", admitted.get());
 }
+
+#[test]
+fn a_plan_is_shared_only_by_requests_that_measure_the_same() {
+    let query = "query($size: Int, $after: String, $ids: Boolean!) {
+        publicTimeline(first: $size, after: $after) { nodes { tid id @include(if: $ids) } } }";
+    let plan = |size: u64, after: &str, ids: bool| {
+        admit(query, serde_json::json!({ "size": size, "after": after, "ids": ids })).unwrap().plan
+    };
+
+    assert!(Arc::ptr_eq(&plan(10, "a", true), &plan(10, "b", true)));
+    let long = "a".repeat(640);
+    let plans =
+        [plan(10, "a", true), plan(20, "a", true), plan(10, "a", false), plan(10, &long, true)];
+    assert_eq!(plans.map(|plan| plan.cost), [51 + 20, 51 + 40, 51 + 10, 51 + 20 + 10]);
+}

@@ -17,7 +17,7 @@ const MAX_ERRORS: usize = 20;
 
 pub(super) struct Validator {
     schema: Schema,
-    environment: SchemaEnv,
+    pub environment: SchemaEnv,
 }
 
 impl Validator {

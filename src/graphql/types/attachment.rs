@@ -1,5 +1,6 @@
 use async_graphql::{Enum, InputObject, SimpleObject};
 
+use crate::graphql::shortcut::Shortcuts;
 use crate::model;
 
 /// How to show an attachment. More values may be added.
@@ -56,3 +57,5 @@ impl From<AttachmentInput> for model::Attachment {
         Self { kind: kind.into(), url, width, height, alt: alt.unwrap_or_default() }
     }
 }
+
+impl Shortcuts for Attachment<'_> {}

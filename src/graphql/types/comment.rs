@@ -4,6 +4,7 @@ use async_graphql::{Context, ID, Object};
 
 use super::{CommentConnection, DateTime, Post, Segment, Unavailability, User};
 use crate::graphql::scope::spend;
+use crate::graphql::shortcut::Shortcuts;
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, CommentId, Id, PageRequest, Result};
 use crate::store::CommentList;
@@ -80,3 +81,5 @@ impl Comment {
             .into())
     }
 }
+
+impl Shortcuts for Comment {}

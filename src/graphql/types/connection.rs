@@ -8,6 +8,7 @@ use super::{
     Comment, ModerationAction, Notification, Post, PostFilter, Report, Token, Topic, User,
 };
 use crate::graphql::scope::{caller, spend};
+use crate::graphql::shortcut::{Shortcuts, shortcuts};
 use crate::model::{self, Cursor, Page, PageRequest, Result, SortKey};
 use crate::service::Sources;
 
@@ -90,6 +91,9 @@ macro_rules! plain_connections {
     ($($connection:ident, $edge:ident, $node:ident, $item:ty;)*) => {$(
         connection!($connection, $edge, $node, $item);
 
+        impl Shortcuts for $connection {}
+        impl Shortcuts for $edge {}
+
         impl From<Page<$item>> for $connection {
             fn from(page: Page<$item>) -> Self {
                 Self { page }
@@ -135,3 +139,7 @@ impl PostConnection {
         .await
     }
 }
+
+shortcuts!(PostConnection { "nodes" => nodes, "edges" => edges, "syncCursor" => sync_cursor });
+shortcuts!(PostEdge { "cursor" => cursor, "node" => node });
+impl Shortcuts for PageInfo {}

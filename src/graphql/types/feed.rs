@@ -3,6 +3,7 @@
 use async_graphql::{Context, InputObject, SimpleObject};
 
 use super::int;
+use crate::graphql::shortcut::Shortcuts;
 use crate::graphql::{Nullable, caller};
 use crate::model::Cursor;
 use crate::service::{FeedOptions, NewCount, Sources};
@@ -57,3 +58,5 @@ impl From<NewCount> for NewPosts {
         Self { count: int(count), capped }
     }
 }
+
+impl Shortcuts for NewPosts {}

@@ -1,6 +1,7 @@
 use async_graphql::{Context, Enum, ID, Object};
 
 use super::{Comment, DateTime, Post, User};
+use crate::graphql::shortcut::Shortcuts;
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, Id, MarkedList, Result};
 
@@ -64,3 +65,5 @@ impl Notification {
             <= caller(ctx).marker(self.0.recipient, MarkedList::Notifications).await?)
     }
 }
+
+impl Shortcuts for Notification {}

@@ -7,6 +7,7 @@ use super::{
     UserConnection, int,
 };
 use crate::graphql::scope::spend;
+use crate::graphql::shortcut::shortcuts;
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, Id, PageRequest, PostId, PostState, Result};
 use crate::service::Sources;
@@ -201,3 +202,15 @@ impl Post {
         PostConnection::load(ctx, Sources::List(self.0.repost_list()), None, request).await
     }
 }
+
+shortcuts!(Post {
+    "id" => id,
+    "tid" => tid,
+    "author" => author,
+    "content" => content,
+    "createdAt" => created_at,
+    "srcPost" => src_post,
+    "likeCount" => like_count,
+    "commentCount" => comment_count,
+    "repostCount" => repost_count,
+});

@@ -1,5 +1,7 @@
-use async_graphql::{InputValueError, InputValueResult, Scalar, ScalarType, Value};
+use async_graphql::{Context, InputValueError, InputValueResult, Scalar, ScalarType, Value};
 
+use crate::graphql::json::Json;
+use crate::graphql::shortcut::Write;
 use crate::model::Timestamp;
 
 pub struct DateTime(pub Timestamp);
@@ -9,11 +11,17 @@ pub struct DateTime(pub Timestamp);
 impl ScalarType for DateTime {
     fn parse(value: Value) -> InputValueResult<Self> {
         let Value::String(text) = &value else { return Err(InputValueError::expected_type(value)) };
-        Ok(Self(Timestamp(chrono::DateTime::parse_from_rfc3339(text)?.timestamp_millis())))
+        Ok(Self(Timestamp(text.parse::<jiff::Timestamp>()?.as_millisecond())))
     }
 
     fn to_value(&self) -> Value {
         Value::String(self.0.to_rfc3339())
+    }
+}
+
+impl Write for DateTime {
+    fn write(&self, ctx: &Context<'_>, json: &mut Json) -> Option<()> {
+        self.0.to_rfc3339().write(ctx, json)
     }
 }
 

@@ -3,6 +3,7 @@ use async_graphql::{Context, Enum, Object};
 use super::{Topic, User};
 use crate::graphql::Nullable;
 use crate::graphql::scope::spend;
+use crate::graphql::shortcut::Shortcuts;
 use crate::model::{Link, LinkTarget, Result};
 use crate::service::{self, SegmentKind as Kind};
 
@@ -66,3 +67,5 @@ impl Segment<'_> {
         (self.0.kind == Kind::Url).then(|| spend(ctx, 0, self.0.text.len()).map(|()| self.0.text))
     }
 }
+
+impl Shortcuts for Segment<'_> {}

@@ -3,6 +3,7 @@ use std::sync::Arc;
 use async_graphql::{Context, ID, Object};
 
 use super::{DateTime, NewPosts, PostConnection, PostFilter, int};
+use crate::graphql::shortcut::Shortcuts;
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, Id, ListId, PageRequest, Result, TopicId};
 use crate::service::Sources;
@@ -84,3 +85,5 @@ impl Topic {
         NewPosts::load(ctx, self.list(), filter, since).await
     }
 }
+
+impl Shortcuts for Topic {}

@@ -6,6 +6,7 @@ use super::{
     DateTime, NewPosts, NotificationConnection, PostConnection, PostFilter, TokenConnection,
     Unread, UserConnection, int,
 };
+use crate::graphql::shortcut::shortcuts;
 use crate::graphql::{Nullable, caller, restricted};
 use crate::model::{self, Id, ListId, PageRequest, Relation, Result, UserId, UserStatus};
 use crate::service::Sources;
@@ -317,3 +318,11 @@ impl User {
         NewPosts::load(ctx, self.mention_list(), filter, since).await
     }
 }
+
+shortcuts!(User {
+    "id" => id,
+    "uid" => uid,
+    "name" => name,
+    "displayName" => display_name,
+    "avatarUrl" => avatar_url,
+});
