@@ -170,7 +170,7 @@ impl Store {
         Ok(counts.all(&self.sql).await?.into_iter().collect())
     }
 
-    pub(super) async fn rows_from<E: EntityTrait>(
+    async fn rows_from<E: EntityTrait>(
         &self,
         key: E::Column,
         id: i64,

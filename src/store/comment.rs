@@ -79,11 +79,7 @@ impl Transaction {
     }
 
     pub async fn delete_comments_under(&self, posts: &[PostId]) -> Result<()> {
-        comment::Entity::delete_many()
-            .filter(Column::Tid.is_in(posts.iter().map(|post| post.0)))
-            .exec(&self.sql)
-            .await?;
-        Ok(())
+        self.delete_with::<comment::Entity>(Column::Tid, posts.iter().map(|post| post.0)).await
     }
 }
 

@@ -1,5 +1,5 @@
 use entity::idempotency_key::{self, Column};
-use sea_orm::{EntityTrait, IdenStatic, QueryFilter};
+use sea_orm::{ColumnTrait, EntityTrait, IdenStatic, QueryFilter};
 
 use super::{Store, Transaction};
 use crate::model::{Result, UserId};
@@ -24,5 +24,11 @@ impl Store {
 impl Transaction {
     pub async fn insert_receipts(&self, receipts: Vec<Receipt>) -> Result<()> {
         self.insert(receipts).await
+    }
+
+    pub async fn delete_receipts(&self, user: UserId, key_hashes: Vec<Vec<u8>>) -> Result<()> {
+        let rows = idempotency_key::Entity::delete_many().filter(Column::Uid.eq(user.0));
+        rows.filter(Column::KeyHash.is_in(key_hashes)).exec(&self.sql).await?;
+        Ok(())
     }
 }

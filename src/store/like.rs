@@ -84,10 +84,6 @@ impl Transaction {
     }
 
     pub async fn delete_likes_of(&self, posts: &[PostId]) -> Result<()> {
-        like::Entity::delete_many()
-            .filter(Column::Tid.is_in(posts.iter().map(|post| post.0)))
-            .exec(&self.sql)
-            .await?;
-        Ok(())
+        self.delete_with::<like::Entity>(Column::Tid, posts.iter().map(|post| post.0)).await
     }
 }

@@ -3,7 +3,7 @@
 use entity::{idempotency_key, notification, report};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
-use super::{Like, Scan, Store, Tie, Transaction};
+use super::{Like, Scan, Store, Tie};
 use crate::model::{Comment, ListId, PostId, Relation, Result, UserId};
 
 pub enum Remains {
@@ -103,18 +103,5 @@ impl Store {
         let rows =
             E::find().select_only().column(wanted).filter(owner.eq(user.0)).limit(limit as u64);
         Ok(rows.into_tuple().all(&self.sql).await?)
-    }
-}
-
-impl Transaction {
-    pub async fn delete_reports(&self, ids: Vec<i64>) -> Result<()> {
-        self.delete_with::<report::Entity>(report::Column::Id, ids).await
-    }
-
-    pub async fn delete_receipts(&self, user: UserId, key_hashes: Vec<Vec<u8>>) -> Result<()> {
-        let rows =
-            idempotency_key::Entity::delete_many().filter(idempotency_key::Column::Uid.eq(user.0));
-        rows.filter(idempotency_key::Column::KeyHash.is_in(key_hashes)).exec(&self.sql).await?;
-        Ok(())
     }
 }

@@ -2,7 +2,6 @@
 //! pruned, so a stream resumes at the same cost however much happened elsewhere.
 
 use entity::removal;
-
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::list::owner;
