@@ -6,7 +6,6 @@ use serde::de::DeserializeOwned;
 
 use crate::model::{PostId, Timestamp, UserId};
 use crate::service::Services;
-use crate::text;
 use crate::transfer::import::{self, PostRecord, Stage, UserRecord};
 use crate::writer::credential::SetPassword;
 
@@ -23,9 +22,7 @@ pub async fn prepare(services: &Services) -> anyhow::Result<Option<(&'static str
         let password_hash = services.passwords.hash("password", PASSWORD.into()).await?;
         services.writer.run(SetPassword { name: NAME.into(), password_hash }).await?;
     }
-    let Some((_, user)) = reads.users_named(&[text::key(NAME)]).await?.pop() else {
-        return Ok(None);
-    };
+    let Some(user) = reads.user_named(NAME).await? else { return Ok(None) };
     let works =
         services.passwords.verify(PASSWORD.into(), reads.password_hash(user.id).await?).await?;
     Ok(works.then_some((NAME, PASSWORD)))

@@ -5,6 +5,7 @@ use super::{Store, Transaction};
 use crate::model::{
     NameKey, Position, Result, SortKey, Timestamp, User, UserCounts, UserId, UserStatus,
 };
+use crate::text;
 
 impl Store {
     pub async fn users(&self, ids: &[UserId]) -> Result<Vec<User>> {
@@ -30,6 +31,10 @@ impl Store {
             .filter(has_status)
             .limit(limit);
         Ok(ids.into_tuple().all(&self.sql).await?.into_iter().map(UserId).collect())
+    }
+
+    pub async fn user_named(&self, name: &str) -> Result<Option<User>> {
+        Ok(self.users_named(&[text::key(name)]).await?.pop().map(|(_, user)| user))
     }
 
     pub async fn users_named(&self, keys: &[NameKey]) -> Result<Vec<(NameKey, User)>> {

@@ -13,7 +13,6 @@ use tokio::sync::mpsc::{Receiver, channel};
 use super::manifest::{self, Contents, Manifest};
 use crate::model::quote;
 use crate::store::{Bookmark, Database, DumpedRow, dumped_tables};
-use crate::text;
 
 /// Returns the number of rows.
 pub async fn everything(database: &Database, folder: &Path) -> anyhow::Result<u64> {
@@ -81,10 +80,9 @@ fn write_tables(
 /// One JSON object, with the user's rows under the name of each table, and no secrets.
 pub async fn one_user(database: &Database, name: &str) -> anyhow::Result<String> {
     let snapshot = database.snapshot().await?;
-    let (_, user) = snapshot
-        .users_named(&[text::key(name)])
+    let user = snapshot
+        .user_named(name)
         .await?
-        .pop()
         .with_context(|| format!("there is no user named {}", quote(name)))?;
     let mut document = serde_json::Map::from_iter([("format".to_owned(), manifest::FORMAT.into())]);
     for table in dumped_tables().into_iter().filter(|table| table.is_personal) {
