@@ -41,7 +41,7 @@ pub(super) async fn users(
             last(actual),
             &fix,
         );
-        findings.compare(&row, "name_key", key, &user.name_key(), &fix);
+        findings.compare(&row, "name_key", key, &text::user_key(user), &fix);
     }
     orphans(findings, "user", [("posts", posts), ("follows", following), ("followers", followers)]);
 

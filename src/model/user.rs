@@ -74,15 +74,6 @@ impl User {
         format!("{} {}", self.name, self.display_name)
     }
 
-    pub fn name_key(&self) -> NameKey {
-        // No name holds a NUL, so a deleted account's key takes none.
-        if self.exists() {
-            crate::text::key(&self.name)
-        } else {
-            format!("\0{}", self.id).into_bytes()
-        }
-    }
-
     /// Whether this user may act at all.
     pub fn authorize(&self) -> Result<()> {
         match self.status {

@@ -58,7 +58,7 @@ fn row(user: &&User) -> user::Model {
     user::Model {
         uid: user.id.0,
         name: user.name.clone(),
-        name_key: user.name_key(),
+        name_key: text::user_key(user),
         avatar_url: user.avatar_url.clone().unwrap_or_default(),
         role: user.is_admin.into(),
         status: user.status as i16,

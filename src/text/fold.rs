@@ -4,6 +4,8 @@ use icu_casemap::CaseMapper;
 use icu_normalizer::{ComposingNormalizer, DecomposingNormalizer};
 use sha2::{Digest, Sha256};
 
+use crate::model::{NameKey, User};
+
 /// Short enough for a unique index on every supported database.
 const MAX_KEY_BYTES: usize = 255;
 
@@ -25,7 +27,7 @@ pub fn fold(text: &str) -> String {
 
 /// [`fold`] as at most 255 bytes, so that no database's collation decides what is equal.
 /// A longer fold becomes a prefix of it and its SHA-256.
-pub fn key(text: &str) -> Vec<u8> {
+pub fn key(text: &str) -> NameKey {
     let mut key = fold(text).into_bytes();
     if key.len() > MAX_KEY_BYTES {
         let digest = Sha256::digest(&key);
@@ -34,4 +36,9 @@ pub fn key(text: &str) -> Vec<u8> {
         key.extend_from_slice(&digest);
     }
     key
+}
+
+/// The key that a user's row holds. No name has a NUL, so a deleted account's key takes none.
+pub fn user_key(user: &User) -> NameKey {
+    if user.exists() { key(&user.name) } else { format!("\0{}", user.id).into_bytes() }
 }

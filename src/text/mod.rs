@@ -8,7 +8,7 @@ mod terms;
 mod tests;
 mod url;
 
-pub use fold::key;
+pub use fold::{key, user_key};
 pub use rules::{
     MAX_LINKS, MAX_POST_BYTES, TextError, check_name, clean, is_blank, strip_controls,
 };

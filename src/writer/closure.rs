@@ -4,6 +4,7 @@
 use super::{Batch, Command};
 use crate::model::{Change, LinkTarget, PostId, PostState, Result, User, UserId, UserStatus};
 use crate::store::{Notices, Remains};
+use crate::text;
 
 const ROWS_PER_STEP: usize = 100;
 
@@ -19,7 +20,7 @@ impl Command for CloseAccount {
     async fn run(&self, batch: &mut Batch) -> Result<()> {
         let now = batch.now();
         let user = batch.edit_user(self.0).await?;
-        let name = user.name_key();
+        let name = text::user_key(user);
         *user =
             User { status: UserStatus::Closing, counts: user.counts, ..User::new(self.0, "", now) };
         batch.names.insert(name.clone(), None);
