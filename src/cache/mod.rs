@@ -91,11 +91,30 @@ impl Caches {
     }
 
     pub fn windows(&self, list: ListId) -> &Windows {
+        let &layer = self.all_windows().of(list);
+        layer.as_ref()
+    }
+
+    pub fn all_windows(&self) -> PerListKind<&Arc<Windows>> {
+        PerListKind([&self.authored, &self.topic_posts, &self.mentions, &self.other_lists])
+    }
+}
+
+/// One `T` for each cache of windows.
+pub struct PerListKind<T>([T; 4]);
+
+impl<T> PerListKind<T> {
+    pub fn of(&self, list: ListId) -> &T {
+        let [authored, topic_posts, mentions, other_lists] = &self.0;
         match list {
-            ListId::Authored(_) => &self.authored,
-            ListId::Topic(_) => &self.topic_posts,
-            ListId::Mentions(_) => &self.mentions,
-            _ => &self.other_lists,
+            ListId::Authored(_) => authored,
+            ListId::Topic(_) => topic_posts,
+            ListId::Mentions(_) => mentions,
+            _ => other_lists,
         }
+    }
+
+    pub fn map<U>(self, convert: impl FnMut(T) -> U) -> PerListKind<U> {
+        PerListKind(self.0.map(convert))
     }
 }

@@ -12,7 +12,7 @@ pub use cached::{Backing, Loader};
 pub use memcached::Memcached;
 pub use shared::SharedTier;
 
-use crate::cache::{Caches, Fetched, LastPosts, Window, Windows};
+use crate::cache::{Caches, Fetched, LastPosts, PerListKind, Window, Windows};
 use crate::model::{
     Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Post, PostId,
     Relation, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
@@ -20,10 +20,7 @@ use crate::model::{
 use crate::store::Scan;
 
 pub struct Loaders {
-    authored: Loader<ListId, Window>,
-    topic_posts: Loader<ListId, Window>,
-    mentions: Loader<ListId, Window>,
-    other_lists: Loader<ListId, Window>,
+    windows: PerListKind<Loader<ListId, Window>>,
     last_posts: Arc<LastPosts>,
     pub posts: Loader<PostId, Arc<Post>>,
     pub users: Loader<UserId, Arc<User>>,
@@ -55,10 +52,7 @@ impl Loaders {
             })
         };
         Self {
-            authored: windows(&caches.authored),
-            topic_posts: windows(&caches.topic_posts),
-            mentions: windows(&caches.mentions),
-            other_lists: windows(&caches.other_lists),
+            windows: caches.all_windows().map(windows),
             last_posts: caches.last_posts.clone(),
             posts: Loader::new(&caches.posts, backing, |database, ids| async move {
                 Ok(rows(database.reads.posts(&ids).await?, ids, |post| post.id))
@@ -138,12 +132,7 @@ impl Loaders {
 
     /// The loader for lists of this one's kind.
     pub fn windows(&self, list: ListId) -> &Loader<ListId, Window> {
-        match list {
-            ListId::Authored(_) => &self.authored,
-            ListId::Topic(_) => &self.topic_posts,
-            ListId::Mentions(_) => &self.mentions,
-            _ => &self.other_lists,
-        }
+        self.windows.of(list)
     }
 }
 
