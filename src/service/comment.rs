@@ -16,7 +16,16 @@ impl Caller {
         Ok(self.is_available(comment.post).await?.then_some(comment))
     }
 
-    pub async fn comments(
+    /// Replies too.
+    pub async fn comments(&self, post: PostId, request: PageRequest) -> Result<Page<Arc<Comment>>> {
+        self.comment_page(post, CommentList::Under(post), request).await
+    }
+
+    pub async fn replies(&self, to: &Comment, request: PageRequest) -> Result<Page<Arc<Comment>>> {
+        self.comment_page(to.post, CommentList::RepliesTo(to.id), request).await
+    }
+
+    async fn comment_page(
         &self,
         post: PostId,
         list: CommentList,

@@ -7,7 +7,6 @@ use crate::graphql::scope::spend;
 use crate::graphql::shortcut::Shortcuts;
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, CommentId, Id, PageRequest, Result};
-use crate::store::CommentList;
 
 #[derive(derive_more::From)]
 pub struct Comment(Arc<model::Comment>);
@@ -76,9 +75,7 @@ impl Comment {
         before: Option<String>,
     ) -> Result<CommentConnection> {
         let request = PageRequest::new(first, after, last, before)?;
-        Ok(Box::pin(caller(ctx).comments(self.0.post, CommentList::RepliesTo(self.0.id), request))
-            .await?
-            .into())
+        Ok(Box::pin(caller(ctx).replies(&self.0, request)).await?.into())
     }
 }
 

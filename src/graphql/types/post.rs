@@ -11,7 +11,6 @@ use crate::graphql::shortcut::shortcuts;
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, Id, PageRequest, PostId, PostState, Result};
 use crate::service::Sources;
-use crate::store::CommentList;
 
 #[derive(Clone, derive_more::From)]
 pub struct Post(Arc<model::Post>);
@@ -176,9 +175,7 @@ impl Post {
         before: Option<String>,
     ) -> Result<CommentConnection> {
         let request = PageRequest::new(first, after, last, before)?;
-        Ok(Box::pin(caller(ctx).comments(self.0.id, CommentList::Under(self.0.id), request))
-            .await?
-            .into())
+        Ok(Box::pin(caller(ctx).comments(self.0.id, request)).await?.into())
     }
 
     /// The length of `reposts`, before any viewer's filters.
