@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use super::post::check_key;
 use super::{Caller, filtered_page, input};
 use crate::model::{Comment, CommentId, Page, PageRequest, PostId, PostState, Result};
 use crate::store::CommentList;
@@ -57,7 +56,7 @@ impl Caller {
     ) -> Result<CommentId> {
         let author = self.signed_in()?.user;
         let content = input::required("content", content, self.policy().max_post_length)?;
-        check_key(idempotency_key.as_deref())?;
+        input::idempotency_key(idempotency_key.as_deref())?;
         self.write(CreateComment { author, post, parent, content, idempotency_key }).await
     }
 

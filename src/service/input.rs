@@ -1,7 +1,10 @@
 //! Checks the text that people type.
 
+use crate::model::RejectionCode::{Blank, TooLong};
 use crate::model::{Error, RejectionCode, Result};
 use crate::text::{self, TextError};
+
+const MAX_KEY_BYTES: usize = 255;
 
 pub(super) fn optional(field: &'static str, value: &str, max_length: usize) -> Result<String> {
     text::clean(value, max_length).map_err(|error| rejection(field, error))
@@ -25,6 +28,18 @@ pub(super) fn line(field: &'static str, value: &str, max_length: usize) -> Resul
 
 pub(super) fn url(field: &'static str, value: &str) -> Result<String> {
     text::web_url(value).map_err(|error| rejection(field, error))
+}
+
+pub(super) fn idempotency_key(key: Option<&str>) -> Result<()> {
+    match key.map(str::len) {
+        Some(0) => Err(Blank
+            .on("idempotencyKey", "idempotencyKey is blank; leave it out or send a random value")),
+        Some(length) if length > MAX_KEY_BYTES => Err(TooLong.on(
+            "idempotencyKey",
+            format!("idempotencyKey is {length} bytes long; the limit is {MAX_KEY_BYTES}"),
+        )),
+        _ => Ok(()),
+    }
 }
 
 pub(super) fn rejection(field: &'static str, error: TextError) -> Error {

@@ -12,6 +12,7 @@ mod notification;
 mod post;
 mod relation;
 mod search;
+mod segment;
 mod stream;
 mod timeline;
 mod topic;
@@ -24,7 +25,7 @@ use parking_lot::Mutex;
 
 pub use credential::Login;
 pub use feed::{Feed, FeedOptions, Sources};
-pub use post::{Segment, SegmentKind};
+pub use segment::{Segment, SegmentKind};
 pub use timeline::NewCount;
 pub use trend::Trends;
 

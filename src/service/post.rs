@@ -3,15 +3,12 @@
 use std::sync::Arc;
 
 use super::{Caller, input};
-use crate::model::RejectionCode::{Blank, Invalid, TooLong};
+use crate::model::RejectionCode::{Invalid, TooLong};
 use crate::model::{
-    Attachment, LinkTarget, MAX_ATTACHMENTS, Post, PostId, PostState, Result, TopicId, UserId,
-    UserSet,
+    Attachment, MAX_ATTACHMENTS, Post, PostId, PostState, Result, TopicId, UserId, UserSet,
 };
-use crate::text::{self, TokenKind};
 use crate::writer::post::{CreatePost, DeletePost};
 
-const MAX_KEY_BYTES: usize = 255;
 const MAX_ALT: usize = 1_000;
 
 impl Caller {
@@ -69,7 +66,7 @@ impl Caller {
             input::required
         };
         let content = check("content", content, self.policy().max_post_length)?;
-        check_key(idempotency_key.as_deref())?;
+        input::idempotency_key(idempotency_key.as_deref())?;
         let attachments = checked(attachments)?;
         self.write(CreatePost { author, content, attachments, parent, idempotency_key }).await
     }
@@ -107,55 +104,4 @@ fn checked(attachments: Vec<Attachment>) -> Result<Vec<Attachment>> {
         Ok(Attachment { url, alt, ..attachment })
     };
     attachments.into_iter().map(check).collect()
-}
-
-pub(super) fn check_key(key: Option<&str>) -> Result<()> {
-    match key.map(str::len) {
-        Some(0) => Err(Blank
-            .on("idempotencyKey", "idempotencyKey is blank; leave it out or send a random value")),
-        Some(length) if length > MAX_KEY_BYTES => Err(TooLong.on(
-            "idempotencyKey",
-            format!("idempotencyKey is {length} bytes long; the limit is {MAX_KEY_BYTES}"),
-        )),
-        _ => Ok(()),
-    }
-}
-
-/// A run of a text that is rendered in one way.
-pub struct Segment<'a> {
-    pub text: &'a str,
-    pub kind: SegmentKind,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum SegmentKind {
-    Text,
-    Url,
-    Link(LinkTarget),
-}
-
-impl<'a> Segment<'a> {
-    /// Topics and mentions come from the stored links, so a name registered later stays text.
-    pub fn split(content: &'a str, links: &[crate::model::Link]) -> Vec<Self> {
-        let urls = text::scan(content).into_iter().filter(|token| token.kind == TokenKind::Link);
-        let mut marked: Vec<_> = urls.map(|url| (url.span, SegmentKind::Url)).collect();
-        marked.extend(
-            links.iter().map(|link| (link.start..link.end, SegmentKind::Link(link.target))),
-        );
-        marked.sort_by_key(|(span, _)| span.start);
-
-        let (mut segments, mut done) = (Vec::new(), 0);
-        for (span, kind) in marked {
-            if let (Some(before), Some(text)) =
-                (content.get(done..span.start), content.get(span.clone()))
-            {
-                segments
-                    .extend([Self { text: before, kind: SegmentKind::Text }, Self { text, kind }]);
-                done = span.end;
-            }
-        }
-        segments.push(Self { text: &content[done..], kind: SegmentKind::Text });
-        segments.retain(|segment| !segment.text.is_empty());
-        segments
-    }
 }
