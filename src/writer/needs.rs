@@ -1,7 +1,8 @@
 //! What a batch's commands are going to read, fetched for all of them at once.
 
 use super::Batch;
-use crate::model::{PostId, Relation, Result, UserId};
+use super::relation::blocks_between;
+use crate::model::{PostId, Result, UserId};
 use crate::store::{ReceiptKey, Tie};
 
 /// Only for speed: a command still asks the batch for each thing, which reads what is missing.
@@ -16,13 +17,6 @@ pub struct Needs<'a> {
     pub(super) receipts: Vec<ReceiptKey>,
 }
 
-impl Needs<'_> {
-    pub(super) fn blocks_between(&mut self, a: UserId, b: UserId) {
-        let block = |user, target| Tie { relation: Relation::Block, user, target };
-        self.ties.extend([block(a, b), block(b, a)]);
-    }
-}
-
 impl Batch {
     pub(super) async fn prefetch(&mut self, mut needs: Needs<'_>) -> Result<()> {
         let posts = std::mem::take(&mut needs.posts);
@@ -31,7 +25,7 @@ impl Batch {
             let authors = self.posts.get(post).map(|post| [post.author, post.source_author]);
             for author in authors.into_iter().flatten().flatten() {
                 needs.users.push(author);
-                needs.blocks_between(user, author);
+                needs.ties.extend(blocks_between(user, author));
             }
         }
         self.load_users(&needs.users).await?;

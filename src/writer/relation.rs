@@ -22,7 +22,7 @@ impl Command for Relate {
         needs.users.push(self.tie.target);
         needs.ties.push(self.tie);
         if self.present && self.tie.relation == Relation::Follow {
-            needs.blocks_between(self.tie.user, self.tie.target);
+            needs.ties.extend(blocks_between(self.tie.user, self.tie.target));
         }
     }
 
@@ -63,6 +63,10 @@ impl Command for Relate {
     }
 }
 
+pub(super) fn blocks_between(a: UserId, b: UserId) -> [Tie; 2] {
+    [(a, b), (b, a)].map(|(user, target)| Tie { relation: Relation::Block, user, target })
+}
+
 impl Batch {
     /// A block works both ways, and the refusal does not say whose it is.
     pub(super) async fn refuse_if_blocked(
@@ -71,10 +75,8 @@ impl Batch {
         b: UserId,
         field: &'static str,
     ) -> Result<()> {
-        for (user, target) in [(a, b), (b, a)] {
-            if a != b
-                && self.find_tie(Tie { relation: Relation::Block, user, target }).await?.is_some()
-            {
+        for block in blocks_between(a, b) {
+            if a != b && self.find_tie(block).await?.is_some() {
                 return Err(NotAllowed.on(field, "there is a block between you and this user"));
             }
         }
