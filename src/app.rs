@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 
 use crate::auth::{Passwords, Provider};
 use crate::cache::Caches;
@@ -40,8 +40,17 @@ impl Core {
         config.url().parse().is_ok_and(|url: DatabaseUrl| url.is_missing_file())
     }
 
-    /// Runs `work` for a command that serves no reads.
+    /// Runs `work` for a command that serves no reads. A mistyped path is an error, or it would
+    /// give a clean check, or a backup, of nothing.
     pub async fn briefly<T>(
+        config: &DatabaseConfig,
+        work: impl AsyncFnOnce(&Self) -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
+        ensure!(!Self::would_create(config), "there is no database at {}", config.url());
+        Self::briefly_or_create(config, work).await
+    }
+
+    pub async fn briefly_or_create<T>(
         config: &DatabaseConfig,
         work: impl AsyncFnOnce(&Self) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {

@@ -1,9 +1,8 @@
 //! The one task that reads the log.
 
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use metrics::gauge;
 use parking_lot::RwLock;
 use tokio::sync::broadcast;
 use tokio::sync::mpsc::UnboundedReceiver;
@@ -12,7 +11,7 @@ use tokio::time::timeout;
 use super::apply::apply;
 use super::{News, Status, Waiter};
 use crate::cache::{AnyLayer, Caches};
-use crate::model::{Error, LogBatch, Mark, Position, Result, Timestamp};
+use crate::model::{Error, LogBatch, Mark, Position, Result};
 use crate::store::Database;
 
 /// How long the log goes unread when nobody is waiting for it.
@@ -51,9 +50,7 @@ impl Follower {
                 Ok(Ok(false)) => continue,
                 Ok(Ok(true)) => break,
                 Ok(Err(error)) => (error, failures + 1 == TRIES),
-                Err(_) => {
-                    (Error::Unavailable("the database does not answer; retry later", None), true)
-                }
+                Err(_) => (Error::NO_ANSWER, true),
             };
             failures += 1;
             // Past the mark, so that these keys are not written to the shared tier either.
@@ -64,6 +61,7 @@ impl Follower {
             }
         }
         self.caches.layers().for_each(AnyLayer::confirm_fills);
+        self.status.write().caught_up = Instant::now();
         Ok(self.mark())
     }
 
@@ -94,7 +92,6 @@ impl Follower {
             }
         }
         self.publish(batch.mark(history));
-        gauge!("tidings_log_lag_seconds").set(Timestamp::now().since(batch.newest.time));
         self.news.send(News::Batch(Arc::new(batch))).ok();
     }
 

@@ -6,6 +6,7 @@ mod apply;
 mod follower;
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use parking_lot::RwLock;
 use tokio::sync::{broadcast, mpsc, oneshot};
@@ -32,6 +33,8 @@ struct Status {
     mark: Mark,
     /// Why the last read of the log failed, if it did.
     failure: Option<Error>,
+    /// When the log was last read to its end.
+    caught_up: Instant,
 }
 
 #[derive(Clone)]
@@ -51,7 +54,8 @@ impl Log {
             let oldest = database.log.log_from(Position(i64::MIN), 1).await?.pop();
             mark = oldest.map_or(mark, |oldest| oldest.mark(mark.history));
         }
-        let status = Arc::new(RwLock::new(Status { mark, failure: None }));
+        let status =
+            Arc::new(RwLock::new(Status { mark, failure: None, caught_up: Instant::now() }));
         let (waiters, waiting) = mpsc::unbounded_channel();
         let shared = database.is_shared();
         let news = broadcast::Sender::new(1024);
@@ -73,6 +77,11 @@ impl Log {
 
     pub fn mark(&self) -> Mark {
         self.status.read().mark
+    }
+
+    /// How far behind the database the caches may be.
+    pub fn lag(&self) -> Duration {
+        self.status.read().caught_up.elapsed()
     }
 
     /// A mark that covers every write acknowledged so far, by any node. It fails at once while

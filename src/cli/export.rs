@@ -1,7 +1,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::Args;
 
 use super::say;
@@ -23,12 +23,6 @@ pub(super) struct Export {
 
 impl Export {
     pub async fn run(self) -> anyhow::Result<()> {
-        // Or a mistyped path would give a backup of nothing.
-        ensure!(
-            !Core::would_create(&self.database),
-            "there is no database at {}",
-            self.database.url()
-        );
         let Some(name) = &self.user else {
             let folder = self.folder.context("name a folder")?;
             let rows = Core::briefly(&self.database, async |core| {

@@ -35,13 +35,13 @@ impl Import {
                 export.display()
             );
             let restore = Restore::open(export, self.options.dry_run)?;
-            return say(Core::briefly(&self.database, async |core| {
+            return say(Core::briefly_or_create(&self.database, async |core| {
                 Ok(core.writer.run(restore).await?)
             })
             .await?);
         }
         let stage = import::read(&self.paths, &self.options)?;
-        say(Core::briefly(&self.database, async |core| {
+        say(Core::briefly_or_create(&self.database, async |core| {
             import::run(stage, &self.options, &core.database, &core.writer).await
         })
         .await?)

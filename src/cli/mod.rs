@@ -5,17 +5,19 @@ mod check;
 mod export;
 mod import;
 mod password;
+mod redact;
 mod serve;
 mod token;
 
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{Parser, Subcommand, ValueEnum};
 use tracing_subscriber::EnvFilter;
 
 use crate::app::Core;
 use crate::config::DatabaseConfig;
+use redact::redact;
 
 /// The back end of a Weibo-style microblog: one binary, one GraphQL endpoint.
 #[derive(Parser)]
@@ -23,6 +25,23 @@ use crate::config::DatabaseConfig;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    /// How log lines are written to standard error
+    #[arg(
+        long,
+        env = "TIDINGS_LOG_FORMAT",
+        global = true,
+        default_value = "text",
+        value_name = "text|json",
+        hide_possible_values = true,
+        help_heading = "Logs"
+    )]
+    log_format: LogFormat,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
 }
 
 #[derive(Subcommand)]
@@ -52,20 +71,33 @@ enum Command {
 
 /// Runs the `tidings` command with this process's arguments.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "error,tidings=info".into());
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
-    logs.with_ansi(std::io::stderr().is_terminal()).init();
-
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(error) if error.use_stderr() => {
+            eprint!("{}", redact(&error.to_string()));
+            return ExitCode::from(2);
+        }
+        Err(help) => help.exit(),
+    };
+    start_logs(cli.log_format);
     let outcome = tokio::runtime::Runtime::new()
         .map_err(Into::into)
         .and_then(|runtime| runtime.block_on(cli.command.run()));
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            eprintln!("error: {}", redact(&format!("{error:#}")));
             ExitCode::FAILURE
         }
+    }
+}
+
+fn start_logs(format: LogFormat) {
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "error,tidings=info".into());
+    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
+    match format {
+        LogFormat::Text => logs.with_ansi(std::io::stderr().is_terminal()).init(),
+        LogFormat::Json => logs.json().flatten_event(true).init(),
     }
 }
 
@@ -80,7 +112,8 @@ impl Command {
             Self::Admin(admin) => admin.run().await,
             Self::Check(check) => check.run().await,
             Self::Migrate(database) => {
-                Core::briefly(&database, async |_| say("The database is up to date.")).await
+                Core::briefly_or_create(&database, async |_| say("The database is up to date."))
+                    .await
             }
             Self::Schema => say(crate::graphql::sdl().trim_end()),
         }

@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use anyhow::Context;
 use clap::Args;
-use metrics_exporter_prometheus::PrometheusBuilder;
 use tokio::net::TcpListener;
 
 use super::say;
@@ -34,7 +33,7 @@ pub(super) struct Serve {
 
 impl Serve {
     pub async fn run(self) -> anyhow::Result<()> {
-        let metrics = PrometheusBuilder::new().install_recorder()?;
+        let metrics = http::record_metrics()?;
         // Many systems allow 1,024 open files unless asked, which is not many sockets.
         rlimit::increase_nofile_limit(u64::MAX).ok();
         // The port first, so that a busy one leaves no new database behind.
@@ -68,9 +67,11 @@ impl Serve {
             None => {}
         }
 
+        tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving");
         http::serve(listener, router, gateway, stop).await;
         core.writer.drain().await;
         core.close().await;
+        tracing::info!("stopped");
         Ok(())
     }
 }

@@ -62,6 +62,7 @@ pub struct QueryLimits {
     /// The most lexical tokens in a query
     #[arg(long, env = "TIDINGS_MAX_TOKENS", default_value = "10000", value_name = "N")]
     pub max_tokens: u64,
+    // An answer nests twice as deep, and `graphql/json.rs` has serde_json read it back: 128 at most.
     /// The deepest nesting of fields
     #[arg(long, env = "TIDINGS_MAX_DEPTH", default_value = "20", value_name = "N", value_parser = clap::value_parser!(u64).range(1..=50))]
     pub max_depth: u64,

@@ -9,13 +9,14 @@ use async_graphql::Response;
 use async_graphql::parser::types::OperationType;
 use futures_util::stream::BoxStream;
 use futures_util::{FutureExt, StreamExt};
+use metrics::counter;
 use tokio::sync::Semaphore;
 
 use super::admission::Admission;
 use super::error::annotate;
 use super::executor::Executor;
 use super::scope::{Budget, Scope};
-use super::{Answer, Operation, Params, Refusal, RequestId};
+use super::{Answer, Operation, Params, Refusal, RequestId, server_failure};
 use crate::auth::{RateLimits, Secret};
 use crate::config::Limits;
 use crate::live::Hub;
@@ -73,6 +74,19 @@ impl Engine {
     }
 
     pub async fn execute(&self, operation: Operation, client: &Client) -> Result<Answer, Refusal> {
+        let kind = if operation.kind == OperationType::Mutation { "mutation" } else { "query" };
+        let answer = self.run(operation, client).await;
+        let outcome = match &answer {
+            Ok(Answer(response)) if response.is_ok() => "ok",
+            Ok(Answer(response)) if server_failure(response) => "failed",
+            Err(refusal) if refusal.is_server_failure() => "failed",
+            _ => "refused",
+        };
+        counter!("tidings_operations_total", "kind" => kind, "outcome" => outcome).increment(1);
+        answer
+    }
+
+    async fn run(&self, operation: Operation, client: &Client) -> Result<Answer, Refusal> {
         let _running = self.start(client)?;
         let mut entered = None;
         let run = async {

@@ -96,6 +96,10 @@ impl Refusal {
         Self { kind, errors: vec![error] }
     }
 
+    pub(super) fn is_server_failure(&self) -> bool {
+        matches!(self.kind, RefusalKind::Unavailable | RefusalKind::Internal)
+    }
+
     fn with(mut self, key: &str, value: &str) -> Self {
         self.errors
             .iter_mut()

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use axum::http::{HeaderName, Method, header};
+use axum::http::{Method, header};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 use url::Url;
 
@@ -24,7 +24,7 @@ pub(super) fn layer(origins: &[String]) -> CorsLayer {
         .allow_origin(allowed)
         .allow_methods([Method::GET, Method::POST])
         .allow_headers(AllowHeaders::mirror_request())
-        .expose_headers([header::RETRY_AFTER, HeaderName::from_static("x-request-id")])
+        .expose_headers([header::RETRY_AFTER, super::REQUEST_ID])
         .max_age(Duration::from_hours(2))
 }
 

@@ -1,6 +1,7 @@
 //! GraphQL over HTTP. The stock extractor has no limits, and would run a mutation over GET.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use async_graphql::parser::types::OperationType;
 use axum::body::{Body, Bytes};
@@ -13,8 +14,9 @@ use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
 
 use super::address::{self, Peer};
+use super::metrics::observe_request;
 use super::reply::Media;
-use super::{Gateway, socket};
+use super::{Gateway, REQUEST_ID, socket};
 use crate::auth::Secret;
 use crate::graphql::{Answer, Client, Engine, Operation, Params, Refusal, RequestId};
 
@@ -88,19 +90,28 @@ async fn respond(
     client: &Client,
     answer: impl AsyncFnOnce(Media) -> Result<Response, Halt>,
 ) -> Response {
-    let Some(media) = Media::negotiate(headers) else {
-        let refusal =
-            Refusal::malformed("accept application/graphql-response+json or application/json");
-        return Media::Json.refuse(StatusCode::NOT_ACCEPTABLE, refusal);
+    let start = Instant::now();
+    let mut response = match Media::negotiate(headers) {
+        Some(media) => {
+            let answered = match engine.expect(client, 1) {
+                Ok(()) => answer(media).await,
+                Err(refusal) => Err(refusal.into()),
+            };
+            answered.unwrap_or_else(|halt| match halt {
+                Halt(Some(status), refusal) => media.refuse(status, refusal),
+                Halt(None, refusal) => media.single(Err(refusal)),
+            })
+        }
+        None => Media::Json.refuse(
+            StatusCode::NOT_ACCEPTABLE,
+            Refusal::malformed("accept application/graphql-response+json or application/json"),
+        ),
     };
-    let answered = match engine.expect(client, 1) {
-        Ok(()) => answer(media).await,
-        Err(refusal) => Err(refusal.into()),
-    };
-    answered.unwrap_or_else(|halt| match halt {
-        Halt(Some(status), refusal) => media.refuse(status, refusal),
-        Halt(None, refusal) => media.single(Err(refusal)),
-    })
+    if let Ok(id) = client.request_id.to_string().try_into() {
+        response.headers_mut().insert(REQUEST_ID, id);
+    }
+    observe_request(client, response.status(), start.elapsed());
+    response
 }
 
 fn admit(engine: &Engine, params: Params, client: &Client) -> Result<Operation, Refusal> {

@@ -1,9 +1,10 @@
-//! Transports and health.
+//! Transports, health and metrics.
 
 mod address;
 mod cors;
 mod graphql;
 mod health;
+mod metrics;
 mod playground;
 mod reply;
 mod server;
@@ -13,17 +14,21 @@ mod web;
 use std::sync::Arc;
 
 use axum::Router;
+use axum::http::HeaderName;
 use axum::routing::get;
 use metrics_exporter_prometheus::PrometheusHandle;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
 
+pub use self::metrics::record_metrics;
 pub use server::{Shutdown, serve};
 
 use crate::cache::Caches;
 use crate::config::HttpConfig;
 use crate::graphql::Engine;
+
+const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
 /// What the handlers share.
 pub struct Gateway {
@@ -44,7 +49,7 @@ pub fn router(gateway: &Arc<Gateway>, demo: Option<(&str, &str)>) -> anyhow::Res
         )
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
-        .route("/metrics", get(health::metrics))
+        .route("/metrics", get(metrics::render))
         .with_state(gateway.clone());
     if config.playground {
         router = router.merge(playground::routes(config.playground_assets.as_deref(), demo)?);

@@ -59,6 +59,7 @@ pub async fn serve(
         }
     }
     drop(listener);
+    tracing::info!(connections = shutdown.open.len(), "finishing the requests under way");
     shutdown.begun.cancel();
     shutdown.open.close();
     tokio::time::timeout(limits.request_timeout * 2, shutdown.open.wait()).await.ok();

@@ -31,6 +31,9 @@ pub enum Error {
 }
 
 impl Error {
+    pub const NO_ANSWER: Self =
+        Self::Unavailable("the database does not answer; retry later", None);
+
     pub fn bad_input(message: impl Into<Arc<str>>) -> Self {
         Self::BadInput(message.into())
     }

@@ -83,8 +83,7 @@ impl Caller {
 
     pub async fn log_in(&self, name: &str, password: String) -> Result<(UserId, Secret)> {
         // Past the caches, and both reads either way, so that a wrong name takes as long as a wrong password.
-        let named = self.store().users_named(&[text::key(name)]).await?;
-        let user = named.first().map_or(UserId::NOBODY, |(_, user)| user.id);
+        let user = self.store().user_named(name).await?.map_or(UserId::NOBODY, |user| user.id);
         let verified = self
             .verify(user, password)
             .await?

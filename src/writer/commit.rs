@@ -57,7 +57,7 @@ impl Committer {
 
     async fn transact(&self, jobs: &mut [Box<dyn Job>]) -> Result<()> {
         let patience = if jobs.iter().any(|job| job.is_long()) { Duration::MAX } else { PATIENCE };
-        let silent = |_| Error::Unavailable("the database does not answer; retry later", None);
+        let silent = |_| Error::NO_ANSWER;
         let Some((transaction, mark)) =
             timeout(patience, self.stage(jobs)).await.map_err(silent)??
         else {

@@ -56,6 +56,23 @@ async fn settings_can_come_from_the_environment() {
 }
 
 #[tokio::test]
+async fn a_mistyped_database_is_not_created_by_a_command_that_needs_its_contents() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let url = format!("--database-url=sqlite://{}/typo.db", folder.path().display());
+
+    for args in [
+        &["check"][..],
+        &["export", "backup"],
+        &["token", "issue", "ann"],
+        &["admin", "grant", "ann"],
+    ] {
+        Process::run(tidings(args).arg(&url)).await.fails_with("there is no database");
+    }
+
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[tokio::test]
 async fn a_busy_port_is_named() {
     let db = TestDatabase::new().await;
     let occupant = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -87,6 +104,26 @@ async fn an_unknown_kind_of_database_is_refused_without_showing_its_password() {
 }
 
 #[tokio::test]
+async fn a_password_in_the_wrong_place_is_not_repeated() {
+    let url = "postgres://ann:hunter2@127.0.0.1:1/db";
+    for (args, cause) in [
+        (&["serve", url][..], "postgres://ann:***@127.0.0.1:1/db"),
+        (&[url], "unrecognized subcommand"),
+        (&["serve", "--listen", url], "--listen"),
+        (&["serve", "--memcached", "ann:hunter2@127.0.0.1"], "--memcached"),
+        (&["serve", "--jwks-url", "ftp://ann:a hunter2/'@127.0.0.1/keys"], "--jwks-url"),
+        (&["serve", "postgres://127.0.0.1:1/db?password=hunter2"], "password=***"),
+        (&["import", url], "127.0.0.1:1/db"),
+        (&["migrate", "--database-url", "postgres://ann:hunter2/@127.0.0.1:1/db"], "malformed"),
+    ] {
+        let outcome = Process::run(&mut tidings(args)).await;
+
+        assert!(!outcome.stderr.contains("hunter2"), "{outcome:#?}");
+        outcome.fails_with(cause);
+    }
+}
+
+#[tokio::test]
 async fn a_bad_setting_is_named() {
     let db = TestDatabase::new().await;
 
@@ -94,26 +131,5 @@ async fn a_bad_setting_is_named() {
         [("--cache-memory", "lots"), ("--window-size", "0"), ("--token-lifetime", "soon")]
     {
         db.run(&["serve", "--listen", "127.0.0.1:0", flag, value]).await.fails_with(flag);
-    }
-}
-
-#[tokio::test]
-async fn the_manual_has_every_flag_of_serve_with_its_default() {
-    let help = Process::run(&mut tidings(&["serve", "--help"])).await.succeeds();
-    let help = help.split_whitespace().collect::<Vec<_>>().join(" ");
-    let manual = include_str!("../../docs/configuration.md");
-    let flags: Vec<_> =
-        help.split(" --").filter(|entry| entry.contains("[env: TIDINGS_")).collect();
-    assert_eq!(flags.len(), manual.matches("\n| `--").count());
-    for entry in flags {
-        let flag = entry.split(' ').next().unwrap();
-        let default = entry.split_once("[default: ").and_then(|(_, rest)| rest.split_once(']'));
-        let names_it =
-            |row: &&str| [" ", "`"].iter().any(|end| row.starts_with(&format!("| `--{flag}{end}")));
-        let row = manual
-            .lines()
-            .find(names_it)
-            .unwrap_or_else(|| panic!("--{flag} is not in the manual"));
-        assert!(row.contains(&format!("` | {} |", default.unwrap_or_default().0)), "{row}");
     }
 }

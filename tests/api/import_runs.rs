@@ -174,3 +174,15 @@ async fn an_import_beside_a_busy_node_loses_nothing_and_alerts_no_one() {
     eventually("the node shows both", async || bob.read_all(topic, 100).await == stored).await;
     app.db.assert_consistent().await;
 }
+
+#[tokio::test]
+async fn a_missing_source_that_proves_to_be_a_repost_is_not_dropped_in_silence() {
+    let db = TestDatabase::with(&Community::of(&["ann", "bob"])).await;
+    let (repost, source) = (posts("20,1,10,look,1709557200"), posts("10,2,5,relay,1709528767"));
+    db.run(&["import", path(&repost)]).await.succeeds();
+    let before = db.dump().await;
+
+    db.run(&["import", path(&source)]).await.fails_with("post 10 is a repost");
+
+    assert_eq!(db.dump().await, before);
+}

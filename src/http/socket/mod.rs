@@ -18,7 +18,7 @@ use tokio::time::timeout;
 
 use super::Gateway;
 use crate::auth::Secret;
-use crate::graphql::{Client, Engine, RequestId};
+use crate::graphql::{Client, RequestId};
 use crate::live::Session;
 use crate::model::Error;
 use operations::Operations;
@@ -53,25 +53,21 @@ async fn serve(gateway: &Gateway, socket: WebSocket, address: IpAddr) {
     let speaks_protocol = socket.protocol().is_some();
     let mut wire = Wire::new(socket, gateway.engine.limits.socket_ping_interval);
     let end = if speaks_protocol {
-        match gateway
-            .shutdown
-            .begun
-            .run_until_cancelled(converse(&gateway.engine, &mut wire, address))
-            .await
-        {
-            Some(Err(end)) => end,
-            None => End::close(protocol::RESTARTING, "the server is restarting; reconnect"),
-        }
+        let Err(end) = converse(gateway, &mut wire, address).await;
+        end
     } else {
         End::close(protocol::WRONG_SUBPROTOCOL, format!("use the subprotocol {}", protocol::NAME))
     };
     wire.end(end).await;
 }
 
-async fn converse(engine: &Engine, wire: &mut Wire, address: IpAddr) -> Result<Infallible, End> {
+async fn converse(gateway: &Gateway, wire: &mut Wire, address: IpAddr) -> Result<Infallible, End> {
+    let (engine, shutdown) = (&gateway.engine, &gateway.shutdown.begun);
+    let restarting = || End::close(protocol::RESTARTING, "the server is restarting; reconnect");
     let too_slow = |_| End::close(protocol::INIT_TIMEOUT, "Connection initialisation timeout");
-    let init =
-        timeout(engine.limits.socket_ping_interval, await_init(wire)).await.map_err(too_slow)??;
+    let init = shutdown.run_until_cancelled(await_init(wire));
+    let init = timeout(engine.limits.socket_ping_interval, init).await.map_err(too_slow)?;
+    let init = init.ok_or_else(restarting)??;
     let secret =
         Secret::from_authorization(&init.authorization.unwrap_or_default()).map_err(denied)?;
     let client = Client { secret: Ok(secret), address, request_id: RequestId::generate() };
@@ -83,6 +79,7 @@ async fn converse(engine: &Engine, wire: &mut Wire, address: IpAddr) -> Result<I
     };
     wire.send(Outgoing::ConnectionAck).await?;
 
+    let mut shutdown = std::pin::pin!(shutdown.cancelled());
     let mut session_end = std::pin::pin!(async {
         match &session {
             Some(session) => session.ended().await,
@@ -95,6 +92,10 @@ async fn converse(engine: &Engine, wire: &mut Wire, address: IpAddr) -> Result<I
             error = &mut session_end => {
                 operations.finish_requests(wire).await?;
                 return Err(denied(error));
+            }
+            () = &mut shutdown => {
+                operations.finish_requests(wire).await?;
+                return Err(restarting());
             }
             step = operations.next() => operations.report(step, wire).await?,
             received = wire.receive() => match received? {

@@ -73,13 +73,17 @@ impl Node {
         self.endpoint.request(Method::GET, path)
     }
 
+    pub async fn metrics(&self) -> String {
+        let response = self.get("/metrics").bearer_auth(METRICS_TOKEN).send().await.unwrap();
+        response.error_for_status().unwrap().text().await.unwrap()
+    }
+
     /// The value of one Prometheus series, labels included in its name.
     pub async fn metric(&self, series: &str) -> u64 {
-        let response = self.get("/metrics").bearer_auth(METRICS_TOKEN).send().await.unwrap();
-        let text = response.error_for_status().unwrap().text().await.unwrap();
+        let text = self.metrics().await;
         text.lines()
             .find_map(|line| line.strip_prefix(series)?.strip_prefix(' '))
-            .map_or(0, |value| value.parse().unwrap())
+            .map_or(0, |value| value.parse::<f64>().unwrap() as u64)
     }
 
     /// How many SQL statements the node has run, apart from reading the change log.

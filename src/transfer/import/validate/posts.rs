@@ -27,11 +27,9 @@ impl Validation<'_> {
                 } else if let Some(first) = previous.filter(|first| first.id == post.id) {
                     let content = self.stage.record(&first)?.content;
                     self.compare(&post, Some(first.author), Some(&content))?;
-                } else if post.parent.is_none()
-                    && stored.get(&post.id).is_some_and(|stored| stored.author.is_none())
-                {
+                } else if stored.get(&post.id).is_some_and(|stored| stored.author.is_none()) {
                     previous = Some(post);
-                    self.plan.sources.found.push(post);
+                    self.replace_stand_in(post);
                 } else if let Some(stored) = stored.get(&post.id) {
                     previous = Some(post);
                     self.plan.summary.posts.present += 1;
@@ -50,6 +48,16 @@ impl Validation<'_> {
         posts.truncate(kept);
         self.stage.posts = posts;
         Ok(())
+    }
+
+    /// The reposts of a stand-in count it as their original, which a repost cannot be.
+    fn replace_stand_in(&mut self, post: StagedPost) {
+        if post.parent.is_none() {
+            return self.plan.sources.found.push(post);
+        }
+        let problem =
+            format!("post {} is a repost, but an earlier import stored it as an original", post.id);
+        self.stage.refuse(post.place, Fault::new("src_tid", problem));
     }
 
     /// Compares a post with the earlier one of the same id, which stays as it is.
