@@ -48,21 +48,27 @@ enum Home {
 impl TestDatabase {
     /// An empty database, without tables.
     pub async fn new() -> Self {
-        let (url, home) = match std::env::var(SERVER_VARIABLE) {
-            Ok(server) => {
-                let name = format!("tidings_test_{:016x}", rand::random::<u64>());
-                administer(&server, &format!("CREATE DATABASE {name}")).await;
-                let mut url = Url::parse(&server).expect("the server's address is a URL");
-                url.set_path(&name);
-                (url.into(), Home::Server { url: server, name })
-            }
-            Err(_) => {
-                let folder = TempDir::new().unwrap();
-                let url = format!("sqlite://{}/tidings.db", folder.path().display());
-                (url, Home::File { _folder: folder })
-            }
+        let Ok(server) = std::env::var(SERVER_VARIABLE) else {
+            return Self::in_folder(TempDir::new().unwrap()).await;
         };
+        let name = format!("tidings_test_{:016x}", rand::random::<u64>());
+        administer(&server, &format!("CREATE DATABASE {name}")).await;
+        let mut url = Url::parse(&server).expect("the server's address is a URL");
+        url.set_path(&name);
+        let (url, home) = (String::from(url), Home::Server { url: server, name });
         Self { connection: connect(&url).await, url, home }
+    }
+
+    /// Always on SQLite.
+    pub async fn copy_of(file: &str) -> Self {
+        let folder = TempDir::new().unwrap();
+        std::fs::copy(file, folder.path().join("tidings.db")).unwrap();
+        Self::in_folder(folder).await
+    }
+
+    async fn in_folder(folder: TempDir) -> Self {
+        let url = format!("sqlite://{}/tidings.db", folder.path().display());
+        Self { connection: connect(&url).await, url, home: Home::File { _folder: folder } }
     }
 
     pub async fn with(community: &Community) -> Self {
