@@ -9,7 +9,7 @@ import {
   NotificationsDocument,
   type MarkedList,
 } from "../generated/graphql";
-import { Avatar, More, Name, Status, Time } from "../parts/basics";
+import { Avatar, ListEnd, Name, Time } from "../parts/basics";
 import { PostList } from "../parts/PostList";
 import { href } from "../route";
 import { complain, useViewer } from "../session";
@@ -59,18 +59,7 @@ export function Notifications(): ReactNode {
           </div>
         </article>
       ))}
-      <Status
-        error={error}
-        isLoaded={Boolean(list)}
-        retry={refetch}
-        ifNone={!list?.edges.length && "empty"}
-      />
-      {list?.pageInfo.hasNextPage && (
-        <More
-          key={list.pageInfo.endCursor}
-          load={() => fetchMore({ variables: { after: list.pageInfo.endCursor } })}
-        />
-      )}
+      <ListEnd list={list} error={error} refetch={refetch} fetchMore={fetchMore} />
     </>
   );
 }

@@ -10,7 +10,7 @@ import {
   RepostsDocument,
   type FullPostFragment,
 } from "../generated/graphql";
-import { Avatar, More, Name, Status, Text, Time } from "../parts/basics";
+import { Avatar, ListEnd, Name, Status, Text, Time } from "../parts/basics";
 import { Composer, ComposerButton, type Draft } from "../parts/Composer";
 import { PostCard } from "../parts/PostCard";
 import { Posts } from "../parts/PostList";
@@ -99,18 +99,12 @@ function Comments({ post }: { post: FullPostFragment }): ReactNode {
           </div>
         </article>
       ))}
-      <Status
+      <ListEnd
+        list={list && { ...list, edges: comments }}
         error={error}
-        isLoaded={Boolean(list)}
-        retry={refetch}
-        ifNone={!comments.length && "empty"}
+        refetch={refetch}
+        fetchMore={fetchMore}
       />
-      {list?.pageInfo.hasNextPage && (
-        <More
-          key={list.pageInfo.endCursor}
-          load={() => fetchMore({ variables: { after: list.pageInfo.endCursor } })}
-        />
-      )}
     </>
   );
 }

@@ -8,7 +8,7 @@ import {
   ResolveDocument,
   SuspendDocument,
 } from "../generated/graphql";
-import { More, Name, Status, Time } from "../parts/basics";
+import { ListEnd, Name, Time } from "../parts/basics";
 import { PostCard } from "../parts/PostCard";
 import { complain } from "../session";
 import { t } from "../words";
@@ -48,18 +48,7 @@ export function Reports(): ReactNode {
           </p>
         </section>
       ))}
-      <Status
-        error={error}
-        isLoaded={Boolean(list)}
-        retry={refetch}
-        ifNone={!list?.edges.length && "empty"}
-      />
-      {list?.pageInfo.hasNextPage && (
-        <More
-          key={list.pageInfo.endCursor}
-          load={() => fetchMore({ variables: { after: list.pageInfo.endCursor } })}
-        />
-      )}
+      <ListEnd list={list} error={error} refetch={refetch} fetchMore={fetchMore} />
     </>
   );
 }

@@ -118,3 +118,28 @@ export function More({ load }: { load: () => Promise<unknown> }): ReactNode {
     </button>
   );
 }
+
+interface ListEndProps {
+  list?: { edges: unknown[]; pageInfo: { hasNextPage: boolean; endCursor?: string | null } } | null;
+  error?: Error;
+  refetch: () => Promise<unknown>;
+  fetchMore: (options: { variables: { after?: string | null } }) => Promise<unknown>;
+}
+
+/** What follows a list's items: its state, and its next page. */
+export function ListEnd({ list, error, refetch, fetchMore }: ListEndProps): ReactNode {
+  const after = list?.pageInfo.endCursor;
+  return (
+    <>
+      <Status
+        error={error}
+        isLoaded={Boolean(list)}
+        retry={refetch}
+        ifNone={!list?.edges.length && "empty"}
+      />
+      {list?.pageInfo.hasNextPage && (
+        <More key={after} load={() => fetchMore({ variables: { after } })} />
+      )}
+    </>
+  );
+}
