@@ -21,6 +21,7 @@ export class Dataset {
    * @param {number} postCount
    */
   constructor(graphName, graph, postCount) {
+    this.graphName = graphName;
     this.graph = graph;
     this.userCount = graph.length - 1;
     this.postCount = postCount;
@@ -29,6 +30,11 @@ export class Dataset {
     const ordinary = range(MOST_FOLLOWED + 1, this.userCount - MOST_FOLLOWED);
     const readers = ordinary.filter((user) => graph[user].length > 0);
     this.viewers = new Random(3).shuffled(readers).slice(0, VIEWERS);
+  }
+
+  /** The same users and follows, with ten times the posts. */
+  tenfold() {
+    return new Dataset(this.graphName, this.graph, 10 * this.postCount);
   }
 
   async sqlite() {

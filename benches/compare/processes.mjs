@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 
+import { ENVIRONMENT } from "../../tests/clients/server.mjs";
 import { options } from "./options.mjs";
 
 /** @typedef {{ origin: string, peakMemory(): number }} Server */
@@ -15,11 +16,7 @@ const [SERVER_CORE, LOAD_CORE] = ["0", "1"];
 export const TIDINGS = join(options.binaries, "tidings");
 export const LOAD = join(options.binaries, "tidings-load");
 
-const env = {
-  ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^TIDINGS_/.test(name))),
-  NODE_ENV: "production",
-  GRAPHILE_TURBO: "1",
-};
+const env = { ...ENVIRONMENT, NODE_ENV: "production", GRAPHILE_TURBO: "1" };
 
 /** @type {Set<import("node:child_process").ChildProcess>} */
 const running = new Set();

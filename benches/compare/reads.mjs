@@ -4,25 +4,19 @@ import { writeFile } from "node:fs/promises";
 
 import { checkAgreement } from "./agreement.mjs";
 import { GROUPS } from "./community.mjs";
-import { Dataset } from "./dataset.mjs";
 import { alternate, rate, send, warm } from "./measure.mjs";
 import { options } from "./options.mjs";
 import { range } from "./random.mjs";
 import { chart, figure, printRates, printRatios, printTable } from "./report.mjs";
-import { page, poll, sweep } from "./requests.mjs";
+import { inTurn, poll, sweep } from "./requests.mjs";
 import { apollo, cachedBytes, ceiling, postgraphile, tidings } from "./systems.mjs";
 
-/** @import { Load, Round } from "./measure.mjs" */
+/** @import { Dataset } from "./dataset.mjs" */
+/** @import { Round } from "./measure.mjs" */
 /** @import { System } from "./systems.mjs" */
 
 const MIB = 2 ** 20;
 const CHECKED_VIEWERS = 200;
-
-/** @type {(system: System, users: number[], ask?: typeof page) => Load} */
-const inTurn = (system, users, ask = page) => ({
-  system,
-  requests: () => users.map((user) => ask(system, user)),
-});
 
 /** @type {(systems: System[], dataset: Dataset) => Promise<string>} */
 async function prepare(systems, { viewers }) {
@@ -114,7 +108,7 @@ export async function smallCache(dataset) {
 
 /** @param {Dataset} dataset */
 export async function tenfold(dataset) {
-  const large = new Dataset("standard", dataset.graph, 10 * dataset.postCount);
+  const large = dataset.tenfold();
   const loads = {
     standard: inTurn(await tidings(dataset, await dataset.sqlite()), dataset.viewers),
     tenfold: inTurn(await tidings(large, await large.sqlite()), large.viewers),
@@ -133,7 +127,7 @@ export async function tenfold(dataset) {
 /** @param {Dataset} dataset */
 export async function memory(dataset) {
   const budget = 128 * MIB;
-  const large = new Dataset("standard", dataset.graph, 10 * dataset.postCount);
+  const large = dataset.tenfold();
   const system = await tidings(large, await large.sqlite(), `--cache-memory=${budget}`);
   const everyone = inTurn(system, range(1, large.userCount), sweep);
   await send(everyone, 0, `--seconds=${40 * options.seconds}`);

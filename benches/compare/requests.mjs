@@ -65,6 +65,12 @@ const follow = ({ tokens }, user, userId) =>
 export const sweep = ({ tokens }, user) =>
   request("sweep", tokens.get(1), SWEEP, { uid: String(user), topic: `话题${user % 2000}` });
 
+/** @type {(system: System, users: number[], ask?: typeof page) => import("./measure.mjs").Load} */
+export const inTurn = (system, users, ask = page) => ({
+  system,
+  requests: () => users.map((user) => ask(system, user)),
+});
+
 /**
  * Texts like the community's own, with their topics and mentions.
  *

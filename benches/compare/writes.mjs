@@ -3,7 +3,7 @@
 import { MOST_FOLLOWED } from "./community.mjs";
 import { alternate, median, rate, secondsOf, warm } from "./measure.mjs";
 import { figure, printRates, printRatios, printTable } from "./report.mjs";
-import { mix, page, poll, postsBy } from "./requests.mjs";
+import { inTurn, mix, page, poll, postsBy } from "./requests.mjs";
 import { apollo, tidings } from "./systems.mjs";
 
 /** @import { Dataset } from "./dataset.mjs" */
@@ -21,8 +21,7 @@ export async function mixed(dataset) {
     await apollo(dataset),
   ];
   for (const system of systems)
-    for (const ask of [page, poll])
-      await warm({ system, requests: () => dataset.viewers.map((user) => ask(system, user)) });
+    for (const ask of [page, poll]) await warm(inTurn(system, dataset.viewers, ask));
   /** @type {(system: System, firstSeed: number) => Load} */
   const load = (system, firstSeed) => ({
     system,
@@ -55,7 +54,10 @@ export async function mixed(dataset) {
       ...kinds.map((kind) => latency(rounds, kind).map(figure).join(", ")),
     ]),
   );
-  const tail = (/** @type {Round[]} */ rounds) => latency(rounds, "all").reduce((a, b) => b / a);
+  const tail = (/** @type {Round[]} */ rounds) => {
+    const [typical, slowest] = latency(rounds, "all");
+    return slowest / typical;
+  };
   printRatios([
     ["SQLite to Apollo with Redis", rate(full.sqlite) / rate(full.apollo), { atLeast: 8 }],
     ["PostgreSQL to Apollo with Redis", rate(full.postgres) / rate(full.apollo), { atLeast: 8 }],
