@@ -29,8 +29,8 @@ impl Executor {
         Self { schema, environment, no_extensions: no_extensions() }
     }
 
-    /// `Schema::execute` takes a document of its own and validates it again, which would be a
-    /// third of a poll. So this starts the root resolvers as it would, on the shared plan.
+    /// `Schema::execute` takes a document of its own and validates it again for every
+    /// request. So this starts the root resolvers as it would, on the shared plan.
     pub async fn execute(&self, operation: Operation, scope: Arc<Scope>) -> Response {
         if operation.root_fields().any(|name| name.starts_with("__")) {
             // Only the schema can reach the resolvers of introspection.

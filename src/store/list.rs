@@ -70,8 +70,8 @@ impl Store {
 
     fn select_merged(&self, group: &Group, scan: Scan) -> Statement {
         if self.backend() == DbBackend::Sqlite && matches!(group.kind, ListId::Authored(_)) {
-            // SQLite leaves each author as soon as they cannot improve on what it has, which costs
-            // a tenth of a union. It needs to be told the index, and SeaORM has no way to.
+            // SQLite leaves each author as soon as they cannot improve on what it has, which is
+            // cheaper than a union. It needs to be told the index, and SeaORM has no way to.
             let owners = padded(group.members.iter().map(|&(owner, _)| owner).collect());
             let select = select_where(group.kind, |column| column.is_in(owners), scan);
             let mut statement = DbBackend::Sqlite.build(&select);
