@@ -8,6 +8,8 @@ import { ask, page, poll } from "./requests.mjs";
 /** @import { System } from "./systems.mjs" */
 /** @typedef {{ id: string, content: string, createdAt: string, author: { id: string, name: string }, srcPost?: Post }} Post */
 
+export const CHECKED_VIEWERS = 200;
+
 /**
  * The peers give row numbers, and Tidings wraps them.
  *
@@ -46,5 +48,43 @@ export async function checkAgreement(systems, viewers) {
       for (const other of others) assert.deepEqual(other, first, `user${user} gets two answers`);
     bodies.push(pages[0].text);
   }
-  return bodies.sort((a, b) => Buffer.byteLength(a) - Buffer.byteLength(b))[bodies.length >> 1];
+  return ofMedianLength(bodies);
 }
+
+/**
+ * Builds of Tidings must agree on every field. Returns as `checkAgreement` does.
+ *
+ * @param {System[]} builds
+ * @param {number[]} viewers
+ * @param {typeof page} request
+ */
+export async function checkSameAnswers(builds, viewers, request) {
+  const bodies = [];
+  for (const user of viewers) {
+    const answers = await Promise.all(builds.map((build) => ask(build, request(build, user))));
+    assert.ok(Object.values(answers[0].data).every(Boolean), `user${user} is not signed in`);
+    const [first, ...others] = answers.map(({ data }) => leaves("data", data).sort());
+    for (const other of others) {
+      assert.equal(other.length, first.length, `user${user} gets answers of two shapes`);
+      for (const [index, leaf] of first.entries())
+        assert.equal(other[index], leaf, `user${user} gets both ${leaf} and ${other[index]}`);
+    }
+    bodies.push(answers[0].text);
+  }
+  return ofMedianLength(bodies);
+}
+
+/**
+ * Each value with its path, so that a failure names one field instead of printing two pages.
+ * A `syncCursor` holds a time from its own database, so only its type is given.
+ *
+ * @type {(path: string, value: unknown) => string[]}
+ */
+const leaves = (path, value) =>
+  value instanceof Object && Object.keys(value).length > 0
+    ? Object.entries(value).flatMap(([key, inner]) => leaves(`${path}.${key}`, inner))
+    : [`${path} = ${path.endsWith(".syncCursor") ? typeof value : JSON.stringify(value)}`];
+
+/** @param {string[]} bodies */
+const ofMedianLength = (bodies) =>
+  bodies.sort((a, b) => Buffer.byteLength(a) - Buffer.byteLength(b))[bodies.length >> 1];

@@ -1,7 +1,8 @@
 // One community, loaded into each kind of storage when it is first needed there.
 
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { copyFile, mkdir, mkdtemp, rename, rm } from "node:fs/promises";
+import { copyFile, mkdir, mkdtemp, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -41,6 +42,17 @@ export class Dataset {
     return `sqlite://${await this.#sqliteFile()}`;
   }
 
+  /**
+   * Another build imports its own, since it may not read what this one has written or migrated.
+   *
+   * @param {string} binary
+   */
+  async sqliteFor(binary) {
+    const digest = createHash("sha256").update(await readFile(binary));
+    const kind = `sqlite_${digest.digest("hex").slice(0, 12)}`;
+    return `sqlite://${await this.#sqliteFile(binary, kind)}`;
+  }
+
   /** For a second server, or one that writes. */
   async sqliteCopy() {
     const copy = join(await mkdtemp(join(options.scratch, "copy-")), "tidings.db");
@@ -76,14 +88,15 @@ export class Dataset {
     return this.#folder("csv", (folder) => writeCommunity(folder, this.graph, this.postCount));
   }
 
-  async #sqliteFile() {
-    const fill = (/** @type {string} */ folder) => this.#import(`sqlite://${folder}/tidings.db`);
-    return join(await this.#folder("sqlite", fill), "tidings.db");
+  async #sqliteFile(binary = TIDINGS, kind = "sqlite") {
+    const fill = (/** @type {string} */ folder) =>
+      this.#import(`sqlite://${folder}/tidings.db`, binary);
+    return join(await this.#folder(kind, fill), "tidings.db");
   }
 
   /** @param {string} url */
-  async #import(url) {
-    await run([TIDINGS, "import", await this.#files(), `--database-url=${url}`]);
+  async #import(url, binary = TIDINGS) {
+    await run([binary, "import", await this.#files(), `--database-url=${url}`]);
   }
 
   /**

@@ -1,5 +1,6 @@
 // Runs the sections of the comparison. `benches/run` starts this.
 
+import { cards } from "./cards.mjs";
 import { readGraph, syntheticGraph } from "./community.mjs";
 import { Dataset } from "./dataset.mjs";
 import { options } from "./options.mjs";
@@ -16,6 +17,7 @@ async function realGraph() {
 
 const SECTIONS = new Map([
   ["pages", () => pages(standard, options.chart)],
+  ["cards", () => cards(standard, options.baseline)],
   ["real-graph", realGraph],
   ["follows", () => follows(standard)],
   ["small-cache", () => smallCache(standard)],

@@ -10,6 +10,7 @@ const { values, positionals } = parseArgs({
     postgres: { type: "string", default: "" },
     redis: { type: "string", default: "" },
     data: { type: "string" },
+    baseline: { type: "string" },
     graph: { type: "string" },
     chart: { type: "string" },
     users: { type: "string", default: "50000" },
@@ -32,6 +33,7 @@ function count(name, least) {
 export const options = {
   ...values,
   data: resolve(values.data ?? values.scratch),
+  baseline: values.baseline && resolve(values.baseline),
   users: count("users", 5001),
   posts: count("posts", 2000),
   rounds: count("rounds", 1),

@@ -2,7 +2,7 @@
 
 import { writeFile } from "node:fs/promises";
 
-import { checkAgreement } from "./agreement.mjs";
+import { CHECKED_VIEWERS, checkAgreement } from "./agreement.mjs";
 import { GROUPS } from "./community.mjs";
 import { alternate, rate, send, warm } from "./measure.mjs";
 import { options } from "./options.mjs";
@@ -16,7 +16,6 @@ import { apollo, cachedBytes, ceiling, postgraphile, tidings } from "./systems.m
 /** @import { System } from "./systems.mjs" */
 
 const MIB = 2 ** 20;
-const CHECKED_VIEWERS = 200;
 
 /** @type {(systems: System[], dataset: Dataset) => Promise<string>} */
 async function prepare(systems, { viewers }) {

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 
 import { posts } from "./community.mjs";
+import { HOME_BODY } from "./home.mjs";
 import { Random } from "./random.mjs";
 
 /** @import { Dataset } from "./dataset.mjs" */
@@ -49,6 +50,13 @@ const request = (kind, token, query, variables) => ({
 
 /** @type {(system: System, user: number) => Request} */
 export const page = ({ tokens, pageQuery }, user) => request("page", tokens.get(user), pageQuery);
+
+/** @type {(system: System, user: number) => Request} */
+export const cardPage = ({ tokens }, user) => ({
+  kind: "cards",
+  token: tokens.get(user),
+  body: HOME_BODY,
+});
 
 /** @type {(system: System, user: number) => Request} */
 export const poll = ({ tokens, since }, user) => request("poll", tokens.get(user), POLL, { since });

@@ -28,18 +28,22 @@ const peer = (name) => [
   fileURLToPath(new URL(`../peers/${name}.mjs`, import.meta.url)),
 ];
 
+/** @type {(dataset: Dataset, url: string, ...flags: string[]) => Promise<System>} */
+export const tidings = (dataset, url, ...flags) => tidingsAt(TIDINGS, dataset, url, ...flags);
+
 /**
+ * @param {string} binary
  * @param {Dataset} dataset
  * @param {string} url
  * @param {string[]} flags
  * @returns {Promise<System>}
  */
-export async function tidings(dataset, url, ...flags) {
+export async function tidingsAt(binary, dataset, url, ...flags) {
   const [users, database] = [callers(dataset), `--database-url=${url}`];
-  const issued = await run([TIDINGS, "token", "issue", database, ...users.map((n) => `user${n}`)]);
+  const issued = await run([binary, "token", "issue", database, ...users.map((n) => `user${n}`)]);
   const secrets = issued.split("\n");
   const settings = ["--listen=127.0.0.1:0", "--rate-limits=off", `--metrics-token=${SECRET}`];
-  const server = await start([TIDINGS, "serve", database, ...settings, ...flags]);
+  const server = await start([binary, "serve", database, ...settings, ...flags]);
   return {
     ...server,
     tokens: new Map(users.map((user, index) => [user, secrets[index]])),

@@ -1,0 +1,46 @@
+// The web client's request for its home page, rebuilt from its source so that the two cannot drift.
+
+import { readFileSync } from "node:fs";
+
+import { Kind, parse, print, separateOperations, visit } from "graphql";
+
+/** @param {string} path */
+const clientFile = (path) =>
+  readFileSync(new URL(`../../examples/apollo/${path}`, import.meta.url), "utf8");
+
+const TYPENAME = { kind: Kind.FIELD, name: { kind: Kind.NAME, value: "__typename" } };
+
+/**
+ * Apollo Client's cache asks for the type of everything but the root.
+ *
+ * @param {import("graphql").DocumentNode} document
+ */
+const withTypenames = (document) =>
+  visit(document, {
+    SelectionSet(set, _key, parent) {
+      const isRoot = parent && "kind" in parent && parent.kind === Kind.OPERATION_DEFINITION;
+      const hasOne = set.selections.some(
+        (field) => field.kind === Kind.FIELD && field.name.value === TYPENAME.name.value,
+      );
+      return isRoot || hasOne ? undefined : { ...set, selections: [...set.selections, TYPENAME] };
+    },
+  });
+
+const { definitions } = separateOperations(parse(clientFile("src/operations.graphql"))).Home;
+const operationFirst = [Kind.OPERATION_DEFINITION, Kind.FRAGMENT_DEFINITION].flatMap((kind) =>
+  definitions.filter((definition) => definition.kind === kind),
+);
+const { packages } = JSON.parse(clientFile("package-lock.json"));
+
+/** The first page has no cursor, and the link drops the variables that `Home` does not declare. */
+export const HOME_BODY = JSON.stringify({
+  operationName: "Home",
+  variables: {},
+  extensions: {
+    clientLibrary: {
+      name: "@apollo/client",
+      version: packages["node_modules/@apollo/client"].version,
+    },
+  },
+  query: print(withTypenames({ kind: Kind.DOCUMENT, definitions: operationFirst })),
+});
