@@ -14,6 +14,7 @@ mod changelog;
 mod cli;
 mod config;
 mod demo;
+mod engine;
 mod graphql;
 mod http;
 mod live;

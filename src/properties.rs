@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use clap::{Args, Command, FromArgMatches};
 
 use crate::config::QueryLimits;
-use crate::graphql::{Admission, Params};
+use crate::engine::{Admission, Params};
 use crate::model::Cursor;
 use crate::service::Segment;
 
@@ -13,7 +13,8 @@ static LIMITS: LazyLock<QueryLimits> = LazyLock::new(|| {
     let defaults = QueryLimits::augment_args(Command::new("")).get_matches_from([""]);
     QueryLimits::from_arg_matches(&defaults).unwrap()
 });
-pub(crate) static ADMISSION: LazyLock<Admission> = LazyLock::new(|| Admission::new(LIMITS.clone()));
+pub(crate) static ADMISSION: LazyLock<Admission> =
+    LazyLock::new(|| Admission::new(crate::graphql::schema().types, LIMITS.clone()));
 
 pub fn text(input: &str) {
     let mut done = 0;
@@ -44,7 +45,7 @@ pub fn admission(query: &str) -> bool {
     else {
         return false;
     };
-    assert!(operation.cost <= LIMITS.max_cost);
+    assert!(operation.plan.cost <= LIMITS.max_cost);
     true
 }
 

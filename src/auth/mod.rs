@@ -8,5 +8,5 @@ mod token;
 
 pub use jwt::{Identity, Provider};
 pub use password::Passwords;
-pub use rate::RateLimits;
+pub use rate::{RateLimits, network};
 pub use token::Secret;

@@ -56,7 +56,7 @@ async fn forget_the_idle(limits: Weak<RateLimits>) {
 }
 
 /// One IPv6 subscriber has a whole /64.
-fn network(address: IpAddr) -> IpAddr {
+pub fn network(address: IpAddr) -> IpAddr {
     match address.to_canonical() {
         IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits() >> 64 << 64).into(),
         v4 => v4,

@@ -8,6 +8,7 @@ use crate::model::{Error, Result, TokenHash};
 use crate::writer::credential::NewToken;
 
 /// A bearer token as its holder has it. It has no `Debug` or `Display`, so it cannot be logged.
+#[derive(Clone)]
 pub struct Secret(String);
 
 impl Secret {

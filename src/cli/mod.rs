@@ -115,7 +115,7 @@ impl Command {
                 Core::briefly_or_create(&database, async |_| say("The database is up to date."))
                     .await
             }
-            Self::Schema => say(crate::graphql::sdl().trim_end()),
+            Self::Schema => say(crate::graphql::schema().sdl.trim_end()),
         }
     }
 }

@@ -8,9 +8,9 @@ use super::say;
 use crate::app::{self, Core};
 use crate::cache::Caches;
 use crate::config::{CacheConfig, DatabaseConfig, HttpConfig, Limits, Policy, ProviderConfig};
-use crate::graphql::Engine;
+use crate::engine::Engine;
 use crate::http::Gateway;
-use crate::{demo, http};
+use crate::{demo, graphql, http};
 
 #[derive(Args)]
 pub(super) struct Serve {
@@ -49,7 +49,7 @@ impl Serve {
         tokio::spawn(app::keep_tidy(services.clone(), self.cache.log_retention));
         let login = if self.demo { demo::prepare(&services).await? } else { None };
 
-        let engine = Engine::new(services, self.limits);
+        let engine = Engine::new(graphql::schema(), services, self.limits);
         let (caches, shutdown) = (core.caches.clone(), Default::default());
         let gateway = Arc::new(Gateway { engine, caches, metrics, config: self.http, shutdown });
         let router = http::router(&gateway, login)?;

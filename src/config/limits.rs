@@ -18,6 +18,8 @@ pub struct Limits {
     pub max_batch: u64,
     #[command(flatten)]
     pub query: QueryLimits,
+    #[command(flatten)]
+    pub answers: AnswerLimits,
     /// The most operations running at once; more are turned away
     #[arg(long, env = "TIDINGS_MAX_REQUESTS", default_value = "1024", value_name = "N", value_parser = count(1..=1_000_000))]
     pub max_requests: usize,
@@ -30,7 +32,7 @@ pub struct Limits {
     /// How long a connection may wait for a request's headers, idle time included
     #[arg(long, env = "TIDINGS_HEADER_TIMEOUT", default_value = "30s", value_name = "TIME", value_parser = duration)]
     pub header_timeout: Duration,
-    /// How often sockets are pinged, and how long they have to answer, to read, and to initialise
+    /// How often sockets and event streams are pinged, and how long sockets have to answer, to read, and to initialise
     #[arg(long, env = "TIDINGS_SOCKET_PING_INTERVAL", default_value = "20s", value_name = "TIME", value_parser = duration)]
     pub socket_ping_interval: Duration,
     #[command(flatten)]
@@ -62,7 +64,7 @@ pub struct QueryLimits {
     /// The most lexical tokens in a query
     #[arg(long, env = "TIDINGS_MAX_TOKENS", default_value = "10000", value_name = "N")]
     pub max_tokens: u64,
-    // An answer nests twice as deep, and `graphql/json.rs` has serde_json read it back: 128 at most.
+    // Fields are resolved by recursion, on a worker's stack.
     /// The deepest nesting of fields
     #[arg(long, env = "TIDINGS_MAX_DEPTH", default_value = "20", value_name = "N", value_parser = clap::value_parser!(u64).range(1..=50))]
     pub max_depth: u64,
@@ -75,4 +77,22 @@ pub struct QueryLimits {
     /// The highest cost of a request: about one for each field that it could return
     #[arg(long, env = "TIDINGS_MAX_COST", default_value = "100000", value_name = "N")]
     pub max_cost: u64,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct AnswerLimits {
+    /// The largest response to a request or a batch, and the largest event of a stream
+    #[arg(long, env = "TIDINGS_MAX_RESPONSE_SIZE", default_value = "64MiB", value_name = "SIZE")]
+    pub max_response_size: ByteSize,
+    /// The most bytes of responses that one address has yet to read
+    #[arg(
+        long,
+        env = "TIDINGS_MAX_UNSENT_PER_ADDRESS",
+        default_value = "96MiB",
+        value_name = "SIZE"
+    )]
+    pub max_unsent_per_address: ByteSize,
+    /// The most bytes of responses that all addresses together have yet to read
+    #[arg(long, env = "TIDINGS_MAX_UNSENT", default_value = "256MiB", value_name = "SIZE")]
+    pub max_unsent: ByteSize,
 }

@@ -1,37 +1,33 @@
-//! The schema, and the engine that runs requests against it.
+//! The schema: types, queries, mutations and subscriptions. `engine` runs it.
 
-mod admission;
-mod direct;
-mod engine;
-mod error;
-mod executor;
-mod json;
 mod mutation;
 mod query;
-mod scope;
-mod shortcut;
 mod subscription;
 mod types;
 
-use async_graphql::SchemaBuilder;
 use futures_util::FutureExt;
 
-#[cfg(any(test, feature = "fuzzing"))]
-pub use admission::Admission;
-pub use admission::{Operation, Params};
-pub use engine::{Client, Engine};
-pub use error::{Refusal, RefusalKind, RequestId, server_failure};
-pub use json::Answer;
-
+use crate::engine::{Duty, Schema, caller};
 use crate::model::Result;
-use mutation::Mutation;
-use query::Query;
-use scope::caller;
-use subscription::Subscription;
 
-type Schema = async_graphql::Schema<Query, Mutation, Subscription>;
+pub fn schema() -> Schema {
+    Schema::new::<query::Query, mutation::Mutation, subscription::Subscription>(duty)
+}
 
-/// A nullable field whose failure nulls only itself. `Result<Option<T>>` would null its parent.
+fn duty(parent: &str, field: &str) -> Duty {
+    match (parent, field) {
+        ("Mutation", "login" | "register") => Duty::SignIn,
+        ("Mutation", "changePassword" | "deleteAccount") => Duty::PasswordCheck,
+        ("User", "timeline" | "newTimelinePosts") | ("Unread", "home") | ("Subscription", _) => {
+            Duty::Merge
+        }
+        ("Query", "searchPosts" | "searchUsers" | "searchTopics") => Duty::Search,
+        ("User", "newMentions") | ("Topic", "newPosts") | ("Unread", _) => Duty::List,
+        _ => Duty::Ordinary,
+    }
+}
+
+/// A nullable field that can fail. In this order, `?` on what is absent gives null.
 type Nullable<T> = Option<Result<T>>;
 
 /// A field that not everyone may read, so that a refusal nulls only the field.
@@ -40,13 +36,4 @@ fn restricted<T, U: From<T>>(
 ) -> impl Future<Output = Nullable<U>> {
     // Boxed before it is awaited, or every field of the parent type would make room for it.
     Box::pin(read).map(|outcome| Some(outcome.map(U::from)))
-}
-
-fn schema() -> SchemaBuilder<Query, Mutation, Subscription> {
-    // Admission has bounded the depth before async-graphql sees a document.
-    Schema::build(Query, Mutation::default(), Subscription).limit_recursive_depth(usize::MAX)
-}
-
-pub fn sdl() -> String {
-    schema().finish().sdl()
 }

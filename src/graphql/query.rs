@@ -5,14 +5,16 @@ use super::types::{
     ReportStatus, Topic, TopicConnection, Trend, User, UserConnection,
 };
 use super::{Nullable, caller, restricted};
-use crate::graphql::shortcut::Shortcuts;
 use crate::model::{Error, Id, ListId, PageRequest, PostId, Result, TopicId, UserId};
 use crate::service::Sources;
 
+#[derive(Default)]
 pub struct Query;
 
+impl async_graphql::ObjectType for Query {}
+
 /// Reads. What does not exist is null.
-#[Object]
+#[Object(crate = "crate::engine::bridge")]
 impl Query {
     /// What a client must know about this server.
     async fn instance(&self, ctx: &Context<'_>) -> Instance {
@@ -99,13 +101,8 @@ impl Query {
         #[graphql(desc = "Return the newer items next to this cursor or `syncCursor`.")]
         before: Option<String>,
     ) -> Result<PostConnection> {
-        PostConnection::new(
-            ctx,
-            Box::pin(
-                caller(ctx).search_posts(&query, PageRequest::new(first, after, last, before)?),
-            )
-            .await?,
-        )
+        let request = PageRequest::new(first, after, last, before)?;
+        Ok(PostConnection::new(ctx, Box::pin(caller(ctx).search_posts(&query, request)).await?))
     }
 
     /// The users whose name or display name holds every word of `query`, newest first.
@@ -209,5 +206,3 @@ async fn then_load<I, T, F: Future<Output = Nullable<T>>>(
         Err(error) => Some(Err(error)),
     }
 }
-
-impl Shortcuts for Query {}

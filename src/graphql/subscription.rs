@@ -4,14 +4,15 @@ use async_graphql::{Context, ID, Subscription as subscription};
 use futures_util::stream::BoxStream;
 use futures_util::{Stream, StreamExt};
 
-use super::scope::{Scope, caller, scope};
 use super::types::{FeedEvent, Post, PostFilter, User};
+use crate::engine::{Scope, caller, scope};
 use crate::live;
 use crate::model::{Cursor, Error, Id, ListId, PostId, Result, TopicId};
 use crate::service::Sources;
 
 const MAX_WATCHED_POSTS: usize = 200;
 
+#[derive(Default)]
 pub struct Subscription;
 
 /// Live streams. A feed replays what followed `since`, sends `CaughtUp` and stays live. With no
@@ -102,7 +103,7 @@ fn feed(
     }))
 }
 
-/// A subscription keeps one scope for life, so each event gets a fresh mark and budget in it.
+/// A subscription keeps one scope for life, so each event gets a fresh mark in it.
 fn events<T: Send + 'static, U: From<T> + Send + 'static>(
     ctx: &Context<'_>,
     open: impl FnOnce(&Scope) -> BoxStream<'_, Result<T>> + Send + 'static,
@@ -111,7 +112,6 @@ fn events<T: Send + 'static, U: From<T> + Send + 'static>(
     Box::pin(async_stream::stream! {
         for await event in open(&scope) {
             scope.caller.advance();
-            scope.budget.renew();
             yield event.map(U::from);
         }
     })

@@ -1,58 +1,38 @@
-//! GraphQL over HTTP. The stock extractor has no limits, and would run a mutation over GET.
+//! The handlers of `/graphql`: which transport a request wants, and its answer.
 
 use std::sync::Arc;
 use std::time::Instant;
 
-use async_graphql::parser::types::OperationType;
-use axum::body::{Body, Bytes};
 use axum::extract::{Request, State};
-use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
 use axum::response::Response;
-use futures_util::StreamExt;
-use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
 
-use super::address::{self, Peer};
+use super::accept::{Accept, Media};
 use super::metrics::observe_request;
-use super::reply::Media;
-use super::{Gateway, REQUEST_ID, socket};
-use crate::auth::Secret;
-use crate::graphql::{Answer, Client, Engine, Operation, Params, Refusal, RequestId};
-
-/// Why a request ends early. Without a status, the refusal's own kind decides it.
-struct Halt(Option<StatusCode>, Refusal);
-
-impl From<Refusal> for Halt {
-    fn from(refusal: Refusal) -> Self {
-        Self(None, refusal)
-    }
-}
+use super::request::{Halt, client, from_json, query_params, read_body};
+use super::{Gateway, REQUEST_ID, batch, socket, stream};
+use crate::engine::{Client, Engine, Operation, OperationType, Refusal};
 
 pub(super) async fn get(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {
     let (parts, _) = request.into_parts();
-    let client = client(&gateway, &parts);
-    if parts.headers.contains_key(header::UPGRADE)
-        && !parts.uri.query().is_some_and(|query| query.contains("query="))
-    {
-        return match gateway.engine.expect(&client, 1) {
+    let (engine, client) = (&gateway.engine, client(&gateway, &parts));
+    let upgrade = parts.headers.get(header::UPGRADE);
+    if upgrade.is_some_and(|to| to.as_bytes().eq_ignore_ascii_case(b"websocket")) {
+        return match engine.expect(&client, 1) {
             Ok(()) => socket::upgrade(gateway, parts, client.address).await,
             Err(refusal) => Media::Json.single(Err(refusal)),
         };
     }
-    let engine = &gateway.engine;
-    respond(engine, &parts.headers, &client, async |media| {
-        let operation =
-            admit(engine, query_params(parts.uri.query().unwrap_or_default())?, &client)?;
-        if operation.kind == OperationType::Mutation {
-            let mut response = media.refuse(
-                StatusCode::METHOD_NOT_ALLOWED,
-                Refusal::invalid("send a mutation with POST"),
-            );
+    respond(engine, &parts.headers, &client, async |accept| {
+        let params = query_params(parts.uri.query().unwrap_or_default())?;
+        let operation = engine.admit(params, &client)?;
+        if operation.plan.kind == OperationType::Mutation {
+            let refusal = Refusal::invalid("send a mutation with POST");
+            let mut response = accept.media.refuse(StatusCode::METHOD_NOT_ALLOWED, refusal);
             response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("POST"));
             return Ok(response);
         }
-        Ok(media.single(engine.execute(operation, &client).await))
+        Ok(run(&gateway, operation, &client, accept).await?)
     })
     .await
 }
@@ -60,41 +40,48 @@ pub(super) async fn get(State(gateway): State<Arc<Gateway>>, request: Request) -
 pub(super) async fn post(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {
     let (parts, body) = request.into_parts();
     let (engine, client) = (&gateway.engine, client(&gateway, &parts));
-    respond(engine, &parts.headers, &client, async |media| {
+    respond(engine, &parts.headers, &client, async |accept| {
         let body = read_body(engine, &parts.headers, body).await?;
         if body.trim_ascii_start().starts_with(b"[") {
-            return Ok(media.batch(Box::pin(batch(engine, &body, &client)).await?));
+            return Ok(accept.media.batch(Box::pin(batch::run(engine, &body, &client)).await?));
         }
-        let operation = admit(engine, from_json("the body", &body)?, &client)?;
-        Ok(media.single(engine.execute(operation, &client).await))
+        let operation = engine.admit(from_json("the body", &body)?, &client)?;
+        Ok(run(&gateway, operation, &client, accept).await?)
     })
     .await
 }
 
-fn client(gateway: &Gateway, parts: &Parts) -> Client {
-    let authorization = parts
-        .headers
-        .get(header::AUTHORIZATION)
-        .map(|value| String::from_utf8_lossy(value.as_bytes()));
-    let peer = parts.extensions.get().copied().unwrap_or(Peer([0; 4].into()));
-    Client {
-        secret: Secret::from_authorization(&authorization.unwrap_or_default()),
-        address: address::client(peer, &parts.headers, &gateway.config.trusted_proxies),
-        request_id: RequestId::generate(),
+async fn run(
+    gateway: &Arc<Gateway>,
+    operation: Operation,
+    client: &Client,
+    accept: Accept,
+) -> Result<Response, Refusal> {
+    let engine = &gateway.engine;
+    if operation.plan.kind != OperationType::Subscription {
+        let answer = engine.execute(operation, client, &mut engine.allowance()).await;
+        return Ok(accept.media.single(answer));
     }
+    let framing = accept.framing.ok_or_else(|| {
+        Refusal::invalid(
+            "send a subscription over WebSocket, with graphql-transport-ws, or accept \
+             text/event-stream or multipart/mixed",
+        )
+    })?;
+    Box::pin(stream::open(gateway, operation, client, framing)).await
 }
 
 async fn respond(
     engine: &Engine,
     headers: &HeaderMap,
     client: &Client,
-    answer: impl AsyncFnOnce(Media) -> Result<Response, Halt>,
+    answer: impl AsyncFnOnce(Accept) -> Result<Response, Halt>,
 ) -> Response {
     let start = Instant::now();
-    let mut response = match Media::negotiate(headers) {
-        Some(media) => {
+    let mut response = match Accept::of(headers) {
+        Some(accept @ Accept { media, .. }) => {
             let answered = match engine.expect(client, 1) {
-                Ok(()) => answer(media).await,
+                Ok(()) => answer(accept).await,
                 Err(refusal) => Err(refusal.into()),
             };
             answered.unwrap_or_else(|halt| match halt {
@@ -112,116 +99,4 @@ async fn respond(
     }
     observe_request(client, response.status(), start.elapsed());
     response
-}
-
-fn admit(engine: &Engine, params: Params, client: &Client) -> Result<Operation, Refusal> {
-    let operation = engine.admit(params, client)?;
-    if operation.kind == OperationType::Subscription {
-        return Err(Refusal::invalid(
-            "send a subscription over WebSocket, with graphql-transport-ws",
-        ));
-    }
-    Ok(operation)
-}
-
-/// The operations run in order, and share one limit on cost.
-async fn batch(
-    engine: &Engine,
-    body: &[u8],
-    client: &Client,
-) -> Result<Vec<Result<async_graphql::Response, Refusal>>, Refusal> {
-    let items: Vec<&RawValue> =
-        serde_json::from_slice(body).map_err(|error| not_json("the body", &error))?;
-    if items.is_empty() {
-        return Err(Refusal::malformed("the batch is empty"));
-    }
-    Refusal::limit(
-        "max-batch",
-        "the number of operations in the batch",
-        items.len() as u64,
-        engine.limits.max_batch,
-    )?;
-    engine.expect(client, items.len() - 1)?;
-    let operation = |item: &&RawValue| {
-        admit(engine, from_json("the operation", item.get().as_bytes())?, client)
-    };
-    let operations: Vec<_> = items.iter().map(operation).collect();
-    let cost = operations
-        .iter()
-        .flatten()
-        .fold(0, |total: u64, operation| total.saturating_add(operation.cost));
-    Refusal::limit("max-cost", "the batch's cost", cost, engine.limits.query.max_cost)?;
-
-    let mut outcomes = Vec::new();
-    for operation in operations {
-        let outcome = async { engine.execute(operation?, client).await }.await;
-        outcomes.push(outcome.map(Answer::into_response));
-    }
-    Ok(outcomes)
-}
-
-async fn read_body(engine: &Engine, headers: &HeaderMap, body: Body) -> Result<Bytes, Halt> {
-    let text = |name| {
-        headers.get(name).and_then(|value: &HeaderValue| value.to_str().ok()).unwrap_or_default()
-    };
-    let limit = engine.limits.max_body_size.as_u64();
-    let check_size = |what, size| {
-        Refusal::limit("max-body-size", what, size, limit)
-            .map_err(|refusal| Halt(Some(StatusCode::PAYLOAD_TOO_LARGE), refusal))
-    };
-    check_size("the body's size in bytes", text(header::CONTENT_LENGTH).parse().unwrap_or(0))?;
-    if !text(header::CONTENT_TYPE)
-        .split(';')
-        .next()
-        .is_some_and(|media| media.trim().eq_ignore_ascii_case("application/json"))
-    {
-        return Err(Halt(
-            Some(StatusCode::UNSUPPORTED_MEDIA_TYPE),
-            Refusal::malformed("the content type must be application/json"),
-        ));
-    }
-
-    let read = async {
-        let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
-        while let Some(chunk) = chunks.next().await {
-            let chunk = chunk.map_err(|_| Refusal::malformed("the body was cut short"))?;
-            check_size("the body's size in bytes so far", (bytes.len() + chunk.len()) as u64)?;
-            bytes.extend_from_slice(&chunk);
-        }
-        Ok(bytes.into())
-    };
-    let too_slow = || {
-        Halt(
-            Some(StatusCode::REQUEST_TIMEOUT),
-            Refusal::malformed("the body took too long (--request-timeout)"),
-        )
-    };
-    tokio::time::timeout(engine.limits.request_timeout, read).await.map_err(|_| too_slow())?
-}
-
-fn query_params(query: &str) -> Result<Params, Refusal> {
-    let mut params = Params::default();
-    for (name, value) in
-        url::form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.is_empty())
-    {
-        match &*name {
-            "query" => params.query = Some(value.into_owned()),
-            "operationName" => params.operation_name = Some(value.into_owned()),
-            "variables" => params.variables = from_json("`variables`", value.as_bytes())?,
-            "extensions" => params.extensions = from_json("`extensions`", value.as_bytes())?,
-            _ => {}
-        }
-    }
-    Ok(params)
-}
-
-pub(super) fn from_json<T: DeserializeOwned>(what: &str, json: &[u8]) -> Result<T, Refusal> {
-    serde_json::from_slice(json).map_err(|error| not_json(what, &error))
-}
-
-fn not_json(what: &str, error: &serde_json::Error) -> Refusal {
-    Refusal::malformed(format!(
-        "{what} is not the JSON that was expected: {error:.200}",
-        error = error.to_string()
-    ))
 }

@@ -1,16 +1,16 @@
 //! Prometheus metrics. No label holds anything that a client chose, so their number is bounded.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use axum::extract::State;
 use axum::http::{HeaderMap, StatusCode, header};
-use metrics::{counter, gauge, histogram};
+use metrics::{Counter, Histogram, counter, gauge, histogram};
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
 use sha2::{Digest, Sha256};
 
 use super::Gateway;
-use crate::graphql::Client;
+use crate::engine::Client;
 
 const BUCKET_SECONDS: [f64; 10] = [0.0002, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0];
 
@@ -33,9 +33,21 @@ pub fn record_metrics() -> anyhow::Result<PrometheusHandle> {
     Ok(recorder)
 }
 
+fn requests(status: StatusCode) -> Counter {
+    counter!("tidings_requests_total", "status" => status.as_str().to_owned())
+}
+
 pub(super) fn observe_request(client: &Client, status: StatusCode, taken: Duration) {
-    counter!("tidings_requests_total", "status" => status.as_str().to_owned()).increment(1);
-    histogram!("tidings_request_duration_seconds").record(taken);
+    // Kept, since finding a series by its name costs more than counting in it.
+    static SUCCESSES: LazyLock<Counter> = LazyLock::new(|| requests(StatusCode::OK));
+    static DURATIONS: LazyLock<Histogram> =
+        LazyLock::new(|| histogram!("tidings_request_duration_seconds"));
+    if status == StatusCode::OK {
+        SUCCESSES.increment(1);
+    } else {
+        requests(status).increment(1);
+    }
+    DURATIONS.record(taken);
     tracing::debug!(
         request_id = %client.request_id,
         address = %client.address,
@@ -70,6 +82,7 @@ pub(super) async fn render(
         gauge!("tidings_cache_items", &cache).set(usage.items as f64);
         gauge!("tidings_cache_bytes", &cache).set(usage.bytes as f64);
     }
+    gauge!("tidings_unsent_bytes").set(gateway.engine.unsent_bytes() as f64);
     gauge!("tidings_log_lag_seconds").set(gateway.engine.services.log.lag());
     (StatusCode::OK, gateway.metrics.render())
 }

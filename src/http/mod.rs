@@ -1,14 +1,18 @@
 //! Transports, health and metrics.
 
+mod accept;
 mod address;
+mod batch;
 mod cors;
 mod graphql;
 mod health;
 mod metrics;
 mod playground;
 mod reply;
+mod request;
 mod server;
 mod socket;
+mod stream;
 mod web;
 
 use std::sync::Arc;
@@ -19,14 +23,16 @@ use axum::routing::get;
 use metrics_exporter_prometheus::PrometheusHandle;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
-use tower_http::compression::predicate::{DefaultPredicate, Predicate, SizeAbove};
+use tower_http::compression::predicate::{
+    DefaultPredicate, NotForContentType, Predicate, SizeAbove,
+};
 
 pub use self::metrics::record_metrics;
 pub use server::{Shutdown, serve};
 
 use crate::cache::Caches;
 use crate::config::HttpConfig;
-use crate::graphql::Engine;
+use crate::engine::Engine;
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -57,7 +63,10 @@ pub fn router(gateway: &Arc<Gateway>, demo: Option<(&str, &str)>) -> anyhow::Res
     if let Some(folder) = &config.web_dir {
         router = router.merge(web::routes(folder)?);
     }
-    let worthwhile = DefaultPredicate::new().and(SizeAbove::new(1024));
+    // A compressor would hold a stream's events back. The default leaves event streams alone.
+    let worthwhile = DefaultPredicate::new()
+        .and(SizeAbove::new(1024))
+        .and(NotForContentType::const_new("multipart/"));
     Ok(router.layer(
         CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(worthwhile),
     ))

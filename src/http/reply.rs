@@ -1,79 +1,67 @@
 //! Statuses and media types, as the GraphQL over HTTP specification has them.
 
-use async_graphql_axum::GraphQLResponse;
-use axum::Json;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use std::convert::Infallible;
 
-use crate::graphql::{Answer, Refusal, RefusalKind};
+use axum::body::{Body, Bytes};
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::Response;
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Media {
-    /// Its clients read errors only from a 200.
-    Json,
-    GraphqlResponse,
+use super::accept::Media;
+use crate::engine::{Answer, Refusal, RefusalKind};
+
+/// What ends a stream in the graphql-sse protocol.
+pub(super) const COMPLETE: &str = "event: complete\ndata:\n\n";
+pub(super) const EVENT_STREAM: &str = "text/event-stream; charset=utf-8";
+
+pub(super) fn next_event(outcome: Result<Answer, Refusal>) -> Bytes {
+    let (before, after) = ("event: next\ndata: ", "\n\n");
+    match outcome {
+        Ok(answer) => answer.framed(before, after).into_bytes(),
+        Err(refusal) => [before, &refusal.to_json(), after].concat().into(),
+    }
 }
 
 impl Media {
-    /// None if the client accepts neither.
-    pub fn negotiate(headers: &HeaderMap) -> Option<Self> {
-        let Some(accept) = headers.get(header::ACCEPT) else { return Some(Self::Json) };
-        let offers = accept.to_str().ok()?.rsplit(',').filter_map(|range| {
-            let mut parts = range.split(';').map(str::trim);
-            let (media, is_named) = match parts.next()?.to_ascii_lowercase().as_str() {
-                "application/graphql-response+json" => (Self::GraphqlResponse, true),
-                "application/json" => (Self::Json, true),
-                "application/*" | "*/*" | "" => (Self::Json, false),
-                _ => return None,
-            };
-            let quality =
-                parts.find_map(|part| part.strip_prefix("q=")?.parse::<f32>().ok()).unwrap_or(1.0);
-            Some((((quality * 1000.0) as u32, is_named), media)).filter(|_| quality > 0.0)
-        });
-        offers.max_by_key(|&(preference, _)| preference).map(|(_, media)| media)
-    }
-
     pub fn single(self, outcome: Result<Answer, Refusal>) -> Response {
         match outcome {
-            Ok(answer) => self.label(match answer.success() {
-                Some(json) => Response::new(json.into()),
-                None => GraphQLResponse::from(answer.into_response()).into_response(),
-            }),
-            Err(refusal) => self.refuse(self.status(refusal.kind), refusal),
+            Err(refusal) if self != Self::EventStream || self.status(refusal.kind) != 200 => {
+                self.refuse(self.status(refusal.kind), refusal)
+            }
+            Ok(answer) if self != Self::EventStream => {
+                labelled(self.json_type(), answer.into_bytes().into())
+            }
+            outcome => labelled(EVENT_STREAM, joined(vec![next_event(outcome), COMPLETE.into()])),
         }
     }
 
     /// Each operation's fate is in its own item, so the status is always 200.
-    pub fn batch(self, outcomes: Vec<Result<async_graphql::Response, Refusal>>) -> Response {
-        #[derive(serde::Serialize)]
-        #[serde(untagged)]
-        enum Item<'a> {
-            Response(&'a async_graphql::Response),
-            Refusal(&'a Refusal),
+    pub fn batch(self, outcomes: Vec<Result<Answer, Refusal>>) -> Response {
+        let refusals = outcomes.iter().filter_map(|outcome| outcome.as_ref().err());
+        let retry_after = refusals.filter_map(retry_after).max();
+        let mut pieces = Vec::new();
+        for outcome in outcomes {
+            pieces.push(if pieces.is_empty() { "[" } else { "," }.into());
+            pieces.push(outcome.map_or_else(|it| it.to_json().into(), Answer::into_bytes));
         }
-        let items: Vec<_> = outcomes
-            .iter()
-            .map(|outcome| outcome.as_ref().map_or_else(Item::Refusal, Item::Response))
-            .collect();
-        let mut response = Json(items).into_response();
-        outcomes
-            .iter()
-            .filter_map(|outcome| outcome.as_ref().err())
-            .for_each(|refusal| advise_retry(&mut response, refusal));
-        self.label(response)
+        pieces.push("]".into());
+        let mut response = labelled(self.json_type(), joined(pieces));
+        response.headers_mut().extend(retry_after.map(|it| (header::RETRY_AFTER, it.into())));
+        response
     }
 
     pub fn refuse(self, status: StatusCode, refusal: Refusal) -> Response {
-        let mut response = (status, Json(&refusal)).into_response();
-        advise_retry(&mut response, &refusal);
-        self.label(response)
+        let mut response = labelled(self.json_type(), refusal.to_json().into());
+        *response.status_mut() = status;
+        let advice = retry_after(&refusal).map(|seconds| (header::RETRY_AFTER, seconds.into()));
+        response.headers_mut().extend(advice);
+        response
     }
 
     fn status(self, kind: RefusalKind) -> StatusCode {
         match kind {
             RefusalKind::UnknownPersistedQuery => StatusCode::OK,
             RefusalKind::Invalid | RefusalKind::Unauthenticated | RefusalKind::Forbidden
-                if self == Self::Json =>
+                if self != Self::GraphqlResponse =>
             {
                 StatusCode::OK
             }
@@ -86,24 +74,32 @@ impl Media {
         }
     }
 
-    fn label(self, mut response: Response) -> Response {
-        let media = match self {
-            Self::Json => "application/json; charset=utf-8",
+    fn json_type(self) -> &'static str {
+        match self {
+            Self::Json | Self::EventStream => "application/json; charset=utf-8",
             Self::GraphqlResponse => "application/graphql-response+json; charset=utf-8",
-        };
-        let headers = response.headers_mut();
-        headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(media));
-        headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
-        headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
-        response
+        }
     }
 }
 
-fn advise_retry(response: &mut Response, refusal: &Refusal) {
-    let seconds = match refusal.kind {
-        RefusalKind::RateLimited(wait) => wait.as_secs(),
-        RefusalKind::Unavailable => 1,
-        _ => return,
-    };
-    response.headers_mut().insert(header::RETRY_AFTER, seconds.into());
+pub(super) fn labelled(content_type: &'static str, body: Body) -> Response {
+    let mut response = Response::new(body);
+    let headers = response.headers_mut();
+    headers.insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    response
+}
+
+/// Without a copy, so that each answer counts as unsent until it is sent.
+fn joined(pieces: Vec<Bytes>) -> Body {
+    Body::from_stream(futures_util::stream::iter(pieces.into_iter().map(Ok::<_, Infallible>)))
+}
+
+fn retry_after(refusal: &Refusal) -> Option<u64> {
+    match refusal.kind {
+        RefusalKind::RateLimited(wait) => Some(wait.as_secs()),
+        RefusalKind::Unavailable => Some(1),
+        _ => None,
+    }
 }

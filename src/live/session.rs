@@ -1,4 +1,4 @@
-//! Watches the token that a socket was opened with.
+//! Watches the token that a socket or a stream was opened with.
 
 use std::sync::Arc;
 
@@ -7,7 +7,10 @@ use crate::auth::Secret;
 use crate::model::{Error, Result, Timestamp};
 use crate::service::{Caller, Services};
 
-pub struct Session<'a> {
+/// An anonymous one never ends.
+pub struct Session<'a>(Option<Watch<'a>>);
+
+struct Watch<'a> {
     services: &'a Arc<Services>,
     secret: &'a Secret,
     listener: Listener<'a>,
@@ -18,22 +21,24 @@ impl<'a> Session<'a> {
     pub async fn open(
         hub: &'a Hub,
         services: &'a Arc<Services>,
-        secret: &'a Secret,
+        secret: Option<&'a Secret>,
     ) -> Result<Self> {
-        let login = Caller::arrive(services, Some(secret)).await?.signed_in()?;
+        let Some(secret) = secret else { return Ok(Self(None)) };
+        let login = Box::pin(Caller::arrive(services, Some(secret))).await?.signed_in()?;
         let listener =
             hub.listen(vec![Channel::Token(secret.hash()), Channel::Standing(login.user)]);
         // Again, for what happened before we listened.
-        services.authenticate(secret).await?;
-        Ok(Self { services, secret, listener, expires_at: login.expires_at })
+        Box::pin(services.authenticate(secret)).await?;
+        Ok(Self(Some(Watch { services, secret, listener, expires_at: login.expires_at })))
     }
 
     /// Waits until the token is revoked or expires, or its user is barred.
     pub async fn ended(&self) -> Error {
+        let Some(watch) = &self.0 else { return std::future::pending().await };
         loop {
-            let remaining = self.expires_at.since(Timestamp::now());
-            tokio::time::timeout(remaining, self.listener.mailbox.next()).await.ok();
-            if let Err(error) = Box::pin(self.services.authenticate(self.secret)).await {
+            let remaining = watch.expires_at.since(Timestamp::now());
+            tokio::time::timeout(remaining, watch.listener.mailbox.next()).await.ok();
+            if let Err(error) = Box::pin(watch.services.authenticate(watch.secret)).await {
                 return error;
             }
         }

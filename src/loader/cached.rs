@@ -4,12 +4,13 @@
 use std::sync::Arc;
 
 use async_graphql::dataloader::{self, DataLoader};
-use async_graphql::runtime::{TokioSpawner, TokioTimer};
+use async_graphql::runtime::TokioTimer;
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use metrics::counter;
 
 use super::SharedTier;
+use super::gather::Gatherer;
 use crate::cache::{Fetched, Key, Layer, Value};
 use crate::model::{Error, Result};
 use crate::store::Database;
@@ -52,7 +53,7 @@ impl<K: Key, V: Value> Loader<K, V> {
         let filler = Filler { layer: layer.clone(), read };
         Self {
             layer: layer.clone(),
-            misses: DataLoader::new(filler, TokioSpawner::current(), TokioTimer::default()),
+            misses: DataLoader::new(filler, Gatherer, TokioTimer::default()),
             has_shared_tier,
         }
     }

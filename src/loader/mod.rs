@@ -1,6 +1,7 @@
 //! Dataloaders: each asks its cache first, and batches its misses into one query.
 
 mod cached;
+mod gather;
 mod last_posts;
 mod memcached;
 mod shared;
@@ -9,6 +10,7 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 pub use cached::{Backing, Loader};
+pub use gather::gathering;
 pub use memcached::Memcached;
 pub use shared::SharedTier;
 

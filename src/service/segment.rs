@@ -19,7 +19,8 @@ pub enum SegmentKind {
 impl<'a> Segment<'a> {
     /// Topics and mentions come from the stored links, so a name registered later stays text.
     pub fn split(content: &'a str, links: &[Link]) -> Vec<Self> {
-        let urls = text::scan(content).into_iter().filter(|token| token.kind == TokenKind::Link);
+        let tokens = if content.contains("://") { text::scan(content) } else { Vec::new() };
+        let urls = tokens.into_iter().filter(|token| token.kind == TokenKind::Link);
         let mut marked: Vec<_> = urls.map(|url| (url.span, SegmentKind::Url)).collect();
         marked.extend(
             links.iter().map(|link| (link.start..link.end, SegmentKind::Link(link.target))),

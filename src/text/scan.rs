@@ -37,14 +37,12 @@ pub enum TokenKind {
 pub fn scan(text: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut start = 0;
-    while let Some(c) = text[start..].chars().next() {
-        match token_at(text, start) {
-            Some(token) => {
-                start = token.span.end;
-                tokens.push(token);
-            }
-            None => start += c.len_utf8(),
-        }
+    // The first bytes of the marks and the schemes. None of them continues a character.
+    let may_open = |byte: &u8| matches!(byte, b'#' | b'@' | b'h' | b'H' | 0xef);
+    while let Some(skipped) = text.as_bytes()[start..].iter().position(may_open) {
+        let token = token_at(text, start + skipped);
+        start = token.as_ref().map_or(start + skipped + 1, |token| token.span.end);
+        tokens.extend(token);
     }
     tokens
 }

@@ -53,6 +53,13 @@ async fn hostile_queries_are_refused_on_every_transport_while_others_are_served(
             let strict = node.post(&body).header("accept", "application/graphql-response+json");
             refused(answer(strict, 400).await, limits);
 
+            for framing in ["text/event-stream", "multipart/mixed"] {
+                let streamed = node.post(&body).header("accept", framing).send().await.unwrap();
+                let text = streamed.text().await.unwrap();
+                let json = text.lines().find_map(|line| line.strip_prefix("data: "));
+                refused(Response(json.unwrap_or(&text).parse().unwrap()), limits);
+            }
+
             let apq = json!({ "query": query, "extensions": persisted(&query) });
             refused(answer(node.post(&apq), 200).await, limits);
 

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Actor, Community, Socket, TestApp, second};
+use crate::support::{Actor, Community, Socket, TestApp, answer, get_path, persisted, second};
 
 #[tokio::test]
 async fn a_mutation_repeated_under_one_key_runs_once() {
@@ -36,11 +36,79 @@ async fn invalid_documents_are_refused_cleanly() {
         r#"{ user(id: "1") { id } ...F } fragment F on Query { user(id: "2") { id } }"#,
         "{ ...F } fragment F on Query { ...F }",
         "query($a: [Unknown] = [1]) { __typename }",
+        "{ viewer {} }",
+        "{ publicTimeline(first: 2147483648) { syncCursor } }",
+        r#"{ reports(status: "OPEN") { nodes { id } } }"#,
     ] {
         let response = app.anonymous().send(query).await;
         assert_eq!(response.0.get("data"), None, "{query}");
         response.fails_with("BAD_USER_INPUT");
     }
+}
+
+#[tokio::test]
+async fn an_invalid_mutation_stores_nothing() {
+    let (app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    let post = r#"a: createPost(input: { content: "x" }) { post { tid } }"#;
+    for (declared, field) in [
+        ("($c: String!)", r#"createPost(input: { content: $c, idempotencykey: "k" })"#),
+        ("($c: ID)", "likePost(input: { postId: $c })"),
+        ("", r#"createPost(input: { content: "a", content: "b" })"#),
+    ] {
+        let query = format!("mutation{declared} {{ {post} b: {field} {{ post {{ tid }} }} }}");
+        let response = ann.try_send(&query, json!({ "c": "1" })).await.unwrap();
+        assert_eq!(response.0.get("data"), None, "{query}");
+        response.fails_with("BAD_USER_INPUT");
+    }
+    assert_eq!(app.db.count("posts").await, 0);
+}
+
+#[tokio::test]
+async fn an_omitted_variable_leaves_the_default_and_a_null_one_fails_only_its_field() {
+    let app = TestApp::with_admin(&Community::of(&["ann"]), "ann", &[]).await;
+    let [ann] = app.actors(["ann"]).await;
+    let query = "query($s: ReportStatus) { reports(status: $s) { nodes { id } } viewer { name } }";
+    assert_eq!(ann.query(query).await["reports"], json!({ "nodes": [] }));
+
+    let response = ann.try_send(query, json!({ "s": null })).await.unwrap().0;
+    assert_eq!(response["data"], json!({ "reports": null, "viewer": { "name": "ann" } }));
+    assert_eq!(response["errors"][0]["path"], json!(["reports"]));
+}
+
+#[tokio::test]
+async fn an_error_in_a_list_has_its_whole_path_and_its_place() {
+    let (_app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    ann.post("hi").await;
+    let query = "# 注释\r\n{ publicTimeline { nodes { tid author { x: posts(first: -1) { syncCursor } } } } }";
+
+    let response = ann.send(query).await.0;
+
+    assert_eq!(
+        response["data"]["publicTimeline"]["nodes"],
+        json!([{ "tid": "1", "author": null }])
+    );
+    assert_eq!(response["errors"][0]["path"], json!(["publicTimeline", "nodes", 0, "author", "x"]));
+    assert_eq!(response["errors"][0]["locations"], json!([{ "line": 2, "column": 41 }]));
+}
+
+#[tokio::test]
+async fn every_escape_and_spacing_of_the_grammar_is_read() {
+    let (_app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    let query = r#"mutation($a: [ AttachmentInput! ]) {
+        createPost(input: { content: "\uD83D\uDE00\u{1F600}", attachments: $a }) { post { content } } }"#;
+    assert_eq!(ann.query(query).await["createPost"]["post"]["content"], "😀😀");
+}
+
+#[tokio::test]
+async fn an_offer_to_upgrade_to_http2_is_not_taken_for_a_socket() {
+    let app = TestApp::empty(&[]).await;
+    let (query, extensions) = ("{ __typename }", persisted("{ __typename }"));
+    answer(app.node.post(&json!({ "query": query, "extensions": extensions })), 200).await.data();
+
+    let request = app.node.get(&get_path(&json!({ "extensions": extensions })));
+    let request = request.header("connection", "Upgrade, HTTP2-Settings").header("upgrade", "h2c");
+
+    assert_eq!(answer(request, 200).await.data(), json!({ "__typename": "Query" }));
 }
 
 #[tokio::test]
@@ -107,9 +175,8 @@ async fn the_log_holds_no_token_or_password() {
     }
 }
 
-/// Through an interface, async-graphql resolves the same fields without any shortcut.
 #[tokio::test]
-async fn a_shortcut_writes_what_the_ordinary_way_does() {
+async fn an_object_is_written_alike_cold_and_warm_and_through_an_interface() {
     let (_app, [ann, bob]) = TestApp::with_users(["ann", "bob"], &[]).await;
     let source = ann.post("a \"quote\", a \\, a\ttab,\na line and 天气 🎉").await;
     let tid = bob.repost(source, "[{").await;

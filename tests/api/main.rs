@@ -45,6 +45,7 @@ mod permissions;
 mod posts;
 mod rate_limits;
 mod reposts;
+mod response_size;
 mod schema;
 mod search;
 mod sockets;

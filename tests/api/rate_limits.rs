@@ -88,3 +88,15 @@ async fn quotas_can_be_turned_off() {
         app.anonymous().query(QUERY).await;
     }
 }
+
+#[tokio::test]
+async fn writes_after_signing_in_midway_are_counted() {
+    let (app, _) = limited(&["--rate-writes", "2"]).await;
+
+    let query = format!("mutation {{ {REGISTER} a: {POST} b: {POST} c: {POST} }}");
+    let response = app.anonymous().send(&query).await;
+
+    assert_eq!(response.0["errors"][0]["path"], json!(["c"]));
+    response.fails_with("RATE_LIMITED");
+    assert_eq!(app.db.count("posts").await, 2);
+}

@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { EventEmitter, once } from "node:events";
-import { connect, createServer } from "node:net";
 import { test } from "node:test";
 
 import { gql } from "@apollo/client";
@@ -9,6 +8,7 @@ import { createClient } from "graphql-ws";
 import WebSocket from "ws";
 
 import { apolloClient, numberedPosts } from "./apollo.mjs";
+import { startProxy } from "./proxy.mjs";
 import { BOUNDED, createPosts, mutate, signIn, startServer } from "./server.mjs";
 
 // Apollo's link reads this global when it reports an error, and Node 20 has none.
@@ -67,38 +67,6 @@ function listen(t, url, token, since) {
 function summarize({ __typename, edge, post }) {
   if (__typename === "PostAdded") return edge.node.content;
   return __typename === "PostRemoved" ? `removed ${post.id}` : __typename;
-}
-
-/** A network between the client and the server, which can lose data and then fail. */
-async function startProxy(t, server) {
-  const links = [];
-  const proxy = createServer((client) => {
-    const upstream = connect(Number(new URL(server.url).port), "127.0.0.1");
-    // Resets are what this proxy is for.
-    for (const socket of [client, upstream]) socket.on("error", () => {});
-    client.pipe(upstream).pipe(client);
-    links.push({ client, upstream });
-  });
-  await once(proxy.listen(0, "127.0.0.1"), "listening");
-  const cut = () => {
-    for (const { client, upstream } of links) {
-      client.destroy();
-      upstream.destroy();
-    }
-  };
-  t.after(() => {
-    cut();
-    proxy.close();
-  });
-  return {
-    url: `http://127.0.0.1:${proxy.address().port}/graphql`,
-    /** Discards what the server sends from now on, and resolves once something is lost. */
-    loseData: () => {
-      const { client, upstream } = links.at(-1);
-      return once(upstream.unpipe(client).resume(), "data");
-    },
-    cut,
-  };
 }
 
 test("a stream that is cut resumes from its syncCursor with every post once", BOUNDED, async (t) => {

@@ -104,7 +104,7 @@ payloads! {
 #[derive(Default)]
 pub struct AccountMutation;
 
-#[Object]
+#[Object(crate = "crate::engine::bridge")]
 impl AccountMutation {
     /// Makes an account and signs in to it. A token sent with this mutation alone is ignored.
     async fn register(

@@ -45,7 +45,7 @@ payloads! {
 #[derive(Default)]
 pub struct CommentMutation;
 
-#[Object]
+#[Object(crate = "crate::engine::bridge")]
 impl CommentMutation {
     /// Comments under a post, or answers a comment there.
     async fn create_comment(

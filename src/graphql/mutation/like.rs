@@ -35,7 +35,7 @@ payloads! {
 #[derive(Default)]
 pub struct LikeMutation;
 
-#[Object]
+#[Object(crate = "crate::engine::bridge")]
 impl LikeMutation {
     /// Likes a post. Doing it twice changes nothing.
     async fn like_post(

@@ -26,7 +26,7 @@ payloads! {
 #[derive(Default)]
 pub struct MarkerMutation;
 
-#[Object]
+#[Object(crate = "crate::engine::bridge")]
 impl MarkerMutation {
     /// Moves a read marker forward. It never moves back.
     async fn mark_read(

@@ -80,7 +80,7 @@ payloads! {
 #[derive(Default)]
 pub struct ModerationMutation;
 
-#[Object]
+#[Object(crate = "crate::engine::bridge")]
 impl ModerationMutation {
     /// Asks the admins to look at a post. Doing it again while the report is open changes nothing.
     async fn report_post(

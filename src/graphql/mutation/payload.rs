@@ -8,6 +8,7 @@ use crate::model::{Error, Rejection, Result};
 
 /// A failure that the person can fix.
 #[derive(SimpleObject)]
+#[graphql(crate = "crate::engine::bridge")]
 pub struct UserError {
     /// What kind of failure it is.
     code: UserErrorCode,
@@ -66,6 +67,7 @@ macro_rules! payloads {
     ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $type:ty,)* })*) => {$(
         $(#[$doc])*
         #[derive(async_graphql::SimpleObject)]
+        #[graphql(crate = "crate::engine::bridge")]
         struct $name {
             $($(#[$field_doc])* $field: $type,)*
             /// Empty on success. Otherwise nothing was changed, and the other fields are null.

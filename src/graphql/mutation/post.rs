@@ -66,7 +66,7 @@ payloads! {
 #[derive(Default)]
 pub struct PostMutation;
 
-#[Object]
+#[Object(crate = "crate::engine::bridge")]
 impl PostMutation {
     /// Posts as the viewer.
     async fn create_post(

@@ -31,7 +31,7 @@ macro_rules! relation_mutations {
         #[derive(Default)]
         pub struct RelationMutation;
 
-        #[Object]
+        #[Object(crate = "crate::engine::bridge")]
         impl RelationMutation {$(
             $(#[$doc])*
             /// Doing it twice changes nothing.

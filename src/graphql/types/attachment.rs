@@ -1,6 +1,5 @@
 use async_graphql::{Enum, InputObject, SimpleObject};
 
-use crate::graphql::shortcut::Shortcuts;
 use crate::model;
 
 /// How to show an attachment. More values may be added.
@@ -16,7 +15,7 @@ enum AttachmentKind {
 /// A picture or video that lives elsewhere. The server never fetches it, so all of this is as its
 /// author gave it.
 #[derive(SimpleObject)]
-#[graphql(crate = "crate::graphql::direct")]
+#[graphql(crate = "crate::engine::bridge")]
 pub struct Attachment<'a> {
     /// How to show it.
     kind: AttachmentKind,
@@ -57,5 +56,3 @@ impl From<AttachmentInput> for model::Attachment {
         Self { kind: kind.into(), url, width, height, alt: alt.unwrap_or_default() }
     }
 }
-
-impl Shortcuts for Attachment<'_> {}

@@ -3,8 +3,6 @@ use std::sync::Arc;
 use async_graphql::{Context, ID, Object};
 
 use super::{CommentConnection, DateTime, Post, Segment, Unavailability, User};
-use crate::graphql::scope::spend;
-use crate::graphql::shortcut::Shortcuts;
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, CommentId, Id, PageRequest, Result};
 
@@ -19,11 +17,11 @@ impl Comment {
 
 /// A remark under a post. It is in no timeline, and goes when its post does. Reached through a
 /// reply, a deleted one is a tombstone.
-#[Object(crate = "crate::graphql::direct")]
+#[Object(crate = "crate::engine::bridge")]
 impl Comment {
     /// Global and opaque.
     pub async fn id(&self) -> ID {
-        self.0.id.global().into()
+        ID(self.0.id.global())
     }
 
     /// Set on a tombstone.
@@ -42,14 +40,13 @@ impl Comment {
     }
 
     /// Plain text, as it was typed.
-    async fn content(&self, ctx: &Context<'_>) -> Result<&str> {
-        spend(ctx, 0, self.0.content.len())?;
-        Ok(&self.0.content)
+    async fn content(&self) -> &str {
+        &self.0.content
     }
 
     /// As for a post, except that a topic links only if it already existed.
-    async fn segments(&self, ctx: &Context<'_>) -> Result<Vec<Segment<'_>>> {
-        Segment::split(ctx, &self.0.content, &self.0.links)
+    async fn segments(&self) -> Vec<Segment<'_>> {
+        Segment::split(&self.0.content, &self.0.links)
     }
 
     /// When it was written.
@@ -78,5 +75,3 @@ impl Comment {
         Ok(Box::pin(caller(ctx).replies(&self.0, request)).await?.into())
     }
 }
-
-impl Shortcuts for Comment {}

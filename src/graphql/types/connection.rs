@@ -7,14 +7,13 @@ use async_graphql::{Context, Object, SimpleObject};
 use super::{
     Comment, ModerationAction, Notification, Post, PostFilter, Report, Token, Topic, User,
 };
-use crate::graphql::scope::{caller, spend};
-use crate::graphql::shortcut::{Shortcuts, shortcuts};
+use crate::graphql::caller;
 use crate::model::{self, Cursor, Page, PageRequest, Result, SortKey};
 use crate::service::Sources;
 
 /// Where a page lies in its list. Both flags are exact.
 #[derive(SimpleObject)]
-#[graphql(crate = "crate::graphql::direct")]
+#[graphql(crate = "crate::engine::bridge")]
 pub struct PageInfo {
     /// Whether there are older items.
     has_next_page: bool,
@@ -43,7 +42,7 @@ macro_rules! connection {
         pub struct $edge(pub SortKey, pub $node);
 
         /// An item and its place in a list.
-        #[Object(crate = "crate::graphql::direct")]
+        #[Object(crate = "crate::engine::bridge")]
         impl $edge {
             /// For `after`, `before` and `since`. It is exclusive, and outlives its item.
             async fn cursor(&self) -> String {
@@ -62,7 +61,7 @@ macro_rules! connection {
         }
 
         /// A page of a list.
-        #[Object(crate = "crate::graphql::direct")]
+        #[Object(crate = "crate::engine::bridge")]
         impl $connection {
             /// The items with their cursors, in the list's order whichever way it is paged.
             async fn edges(&self) -> Vec<$edge> {
@@ -91,8 +90,7 @@ macro_rules! plain_connections {
     ($($connection:ident, $edge:ident, $node:ident, $item:ty;)*) => {$(
         connection!($connection, $edge, $node, $item);
 
-        impl Shortcuts for $connection {}
-        impl Shortcuts for $edge {}
+
 
         impl From<Page<$item>> for $connection {
             fn from(page: Page<$item>) -> Self {
@@ -119,9 +117,8 @@ connection!(
 );
 
 impl PostConnection {
-    pub fn new(ctx: &Context<'_>, page: Page<Arc<model::Post>>) -> Result<Self> {
-        spend(ctx, page.items.len(), 0)?;
-        Ok(Self { page, sync_cursor: caller(ctx).mark().into() })
+    pub fn new(ctx: &Context<'_>, page: Page<Arc<model::Post>>) -> Self {
+        Self { page, sync_cursor: caller(ctx).mark().into() }
     }
 
     pub async fn load(
@@ -134,12 +131,8 @@ impl PostConnection {
         // Boxed, or every field of the parent type would pay for a future this large.
         Box::pin(async move {
             let feed = caller.feed(sources, PostFilter::options(filter)).await?;
-            Self::new(ctx, caller.page(&feed, request).await?)
+            Ok(Self::new(ctx, caller.page(&feed, request).await?))
         })
         .await
     }
 }
-
-shortcuts!(PostConnection { "nodes" => nodes, "edges" => edges, "syncCursor" => sync_cursor });
-shortcuts!(PostEdge { "cursor" => cursor, "node" => node });
-impl Shortcuts for PageInfo {}

@@ -3,10 +3,12 @@
 use async_graphql::{Enum, Interface, SimpleObject};
 
 use super::{Post, PostEdge};
+use crate::engine::bridge::{Abstract, AnyObject};
 use crate::live::{self, Happening};
 
 /// Something that happened to a list. More types may be added; keep their `syncCursor` too.
 #[derive(Interface)]
+#[graphql(crate = "crate::engine::bridge")]
 #[graphql(field(
     name = "sync_cursor",
     ty = "&String",
@@ -19,8 +21,20 @@ pub enum FeedEvent {
     FeedReset(FeedReset),
 }
 
+impl Abstract for FeedEvent {
+    fn object(&self) -> &dyn AnyObject {
+        match self {
+            Self::PostAdded(it) => it,
+            Self::PostRemoved(it) => it,
+            Self::CaughtUp(it) => it,
+            Self::FeedReset(it) => it,
+        }
+    }
+}
+
 /// A post joined the top of the list.
 #[derive(SimpleObject)]
+#[graphql(crate = "crate::engine::bridge")]
 pub struct PostAdded {
     /// The point just after this event, to resume from.
     sync_cursor: String,
@@ -30,6 +44,7 @@ pub struct PostAdded {
 
 /// A post left the list. The client may never have loaded it.
 #[derive(SimpleObject)]
+#[graphql(crate = "crate::engine::bridge")]
 pub struct PostRemoved {
     /// The point just after this event, to resume from.
     sync_cursor: String,
@@ -39,6 +54,7 @@ pub struct PostRemoved {
 
 /// The replay is over, and what follows is live. It is sent once.
 #[derive(SimpleObject)]
+#[graphql(crate = "crate::engine::bridge")]
 pub struct CaughtUp {
     /// The point just after this event, to resume from.
     sync_cursor: String,
@@ -46,6 +62,7 @@ pub struct CaughtUp {
 
 /// Events cannot bring the list up to date: load its first page again. The stream stays open.
 #[derive(SimpleObject)]
+#[graphql(crate = "crate::engine::bridge")]
 pub struct FeedReset {
     /// The point just after this event, to resume from.
     sync_cursor: String,

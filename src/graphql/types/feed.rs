@@ -3,7 +3,6 @@
 use async_graphql::{Context, InputObject, SimpleObject};
 
 use super::int;
-use crate::graphql::shortcut::Shortcuts;
 use crate::graphql::{Nullable, caller};
 use crate::model::Cursor;
 use crate::service::{FeedOptions, NewCount, Sources};
@@ -29,7 +28,7 @@ impl PostFilter {
 
 /// Posts newer than `since`; every post when it is absent. Counting stops at 999.
 #[derive(SimpleObject)]
-#[graphql(crate = "crate::graphql::direct")]
+#[graphql(crate = "crate::engine::bridge")]
 pub struct NewPosts {
     /// How many there are, up to 999.
     count: i32,
@@ -58,5 +57,3 @@ impl From<NewCount> for NewPosts {
         Self { count: int(count), capped }
     }
 }
-
-impl Shortcuts for NewPosts {}

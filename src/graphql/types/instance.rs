@@ -5,6 +5,7 @@ use crate::config::Policy;
 
 /// What a client must know about this server.
 #[derive(SimpleObject)]
+#[graphql(crate = "crate::engine::bridge")]
 pub struct Instance {
     /// The longest post, in grapheme clusters: what `Intl.Segmenter` counts.
     max_post_length: i32,

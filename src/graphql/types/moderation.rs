@@ -18,11 +18,11 @@ pub enum ReportStatus {
 }
 
 /// A complaint about a user or one of their posts. Only admins see it.
-#[Object]
+#[Object(crate = "crate::engine::bridge")]
 impl Report {
     /// For `resolveReport`.
     async fn id(&self) -> ID {
-        self.0.id.global().into()
+        ID(self.0.id.global())
     }
 
     /// Who complained.
@@ -82,7 +82,7 @@ enum ModerationActionKind {
 }
 
 /// The record of something that an admin or an operator did. Only admins see it.
-#[Object]
+#[Object(crate = "crate::engine::bridge")]
 impl ModerationAction {
     /// What was done.
     async fn kind(&self) -> ModerationActionKind {

@@ -1,17 +1,30 @@
 use async_graphql::{Context, ID, Interface};
 
 use super::{Comment, Post, Topic, User};
+use crate::engine::bridge::{Abstract, AnyObject};
 use crate::graphql::Nullable;
 use crate::model::{Error, GlobalId, quote};
 
 /// An object that `node` can fetch again.
 #[derive(Interface)]
+#[graphql(crate = "crate::engine::bridge")]
 #[graphql(field(name = "id", ty = "ID", desc = "Global and opaque."))]
 pub enum Node {
     User(User),
     Post(Post),
     Topic(Topic),
     Comment(Comment),
+}
+
+impl Abstract for Node {
+    fn object(&self) -> &dyn AnyObject {
+        match self {
+            Self::User(it) => it,
+            Self::Post(it) => it,
+            Self::Topic(it) => it,
+            Self::Comment(it) => it,
+        }
+    }
 }
 
 impl Node {

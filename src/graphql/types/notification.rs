@@ -1,7 +1,6 @@
 use async_graphql::{Context, Enum, ID, Object};
 
 use super::{Comment, DateTime, Post, User};
-use crate::graphql::shortcut::Shortcuts;
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, Id, MarkedList, Result};
 
@@ -27,11 +26,11 @@ enum NotificationKind {
 }
 
 /// Something that someone did to the viewer. It goes when that is undone.
-#[Object(crate = "crate::graphql::direct")]
+#[Object(crate = "crate::engine::bridge")]
 impl Notification {
     /// Opaque.
     async fn id(&self) -> ID {
-        self.0.id.global().into()
+        ID(self.0.id.global())
     }
 
     /// What happened.
@@ -65,5 +64,3 @@ impl Notification {
             <= caller(ctx).marker(self.0.recipient, MarkedList::Notifications).await?)
     }
 }
-
-impl Shortcuts for Notification {}

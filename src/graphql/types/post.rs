@@ -6,8 +6,6 @@ use super::{
     Attachment, CommentConnection, DateTime, PostConnection, PostEdge, Segment, Topic, User,
     UserConnection, int,
 };
-use crate::graphql::scope::spend;
-use crate::graphql::shortcut::shortcuts;
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, Id, PageRequest, PostId, PostState, Result};
 use crate::service::Sources;
@@ -50,11 +48,11 @@ impl Unavailability {
 
 /// A post or repost. Lists leave out one that is unavailable. Reached by id or through a repost,
 /// it is a tombstone: `unavailable` is set, `author` is null, and its text is empty.
-#[Object(crate = "crate::graphql::direct")]
+#[Object(crate = "crate::engine::bridge")]
 impl Post {
     /// Global and opaque.
     pub async fn id(&self) -> ID {
-        self.0.id.global().into()
+        ID(self.0.id.global())
     }
 
     /// The row number.
@@ -73,21 +71,18 @@ impl Post {
     }
 
     /// Plain text, as it was typed. It may be empty on a repost, or beside attachments.
-    async fn content(&self, ctx: &Context<'_>) -> Result<&str> {
-        spend(ctx, 0, self.0.content.len())?;
-        Ok(&self.0.content)
+    async fn content(&self) -> &str {
+        &self.0.content
     }
 
     /// The text cut into plain runs, topics, mentions and links. Their `text`, joined, is `content`.
-    async fn segments(&self, ctx: &Context<'_>) -> Result<Vec<Segment<'_>>> {
-        Segment::split(ctx, &self.0.content, &self.0.links)
+    async fn segments(&self) -> Vec<Segment<'_>> {
+        Segment::split(&self.0.content, &self.0.links)
     }
 
     /// Up to 18 pictures and videos.
-    async fn attachments(&self, ctx: &Context<'_>) -> Result<Vec<Attachment<'_>>> {
-        let bytes = self.0.attachments.iter().map(|it| it.url.len() + it.alt.len()).sum::<usize>();
-        spend(ctx, self.0.attachments.len(), bytes * ctx.item.node.selection_set.node.items.len())?;
-        Ok(self.0.attachments.iter().map(Attachment::from).collect())
+    async fn attachments(&self) -> Vec<Attachment<'_>> {
+        self.0.attachments.iter().map(Attachment::from).collect()
     }
 
     /// The posting time, which never changes.
@@ -110,7 +105,6 @@ impl Post {
         let Some(author) = self.author_id().filter(|_| self.0.source.is_some()) else {
             return Ok(String::new());
         };
-        spend(ctx, 0, self.0.content.len())?;
         let author = caller(ctx).user(author).await?;
         Ok(author
             .map(|author| format!("//@{}:{}", author.name, self.0.content))
@@ -119,13 +113,11 @@ impl Post {
 
     /// The topics in this post's own text, each once.
     async fn topics(&self, ctx: &Context<'_>) -> Result<Vec<Topic>> {
-        spend(ctx, self.0.links.len(), 0)?;
         Box::pin(Topic::load_all(ctx, &self.0.topics())).await
     }
 
     /// The users whom this post's own text mentions, each once.
     async fn mentioned_users(&self, ctx: &Context<'_>) -> Result<Vec<User>> {
-        spend(ctx, self.0.links.len(), 0)?;
         Ok(Box::pin(caller(ctx).users(&self.0.mentioned()))
             .await?
             .into_iter()
@@ -199,15 +191,3 @@ impl Post {
         PostConnection::load(ctx, Sources::List(self.0.repost_list()), None, request).await
     }
 }
-
-shortcuts!(Post {
-    "id" => id,
-    "tid" => tid,
-    "author" => author,
-    "content" => content,
-    "createdAt" => created_at,
-    "srcPost" => src_post,
-    "likeCount" => like_count,
-    "commentCount" => comment_count,
-    "repostCount" => repost_count,
-});

@@ -1,7 +1,6 @@
-use async_graphql::{Context, InputValueError, InputValueResult, Scalar, ScalarType, Value};
+use async_graphql::{InputValueError, InputValueResult, Scalar, ScalarType, Value};
 
-use crate::graphql::json::Json;
-use crate::graphql::shortcut::Write;
+use crate::engine::{Json, Leaf};
 use crate::model::Timestamp;
 
 pub struct DateTime(pub Timestamp);
@@ -19,9 +18,9 @@ impl ScalarType for DateTime {
     }
 }
 
-impl Write for DateTime {
-    fn write(&self, ctx: &Context<'_>, json: &mut Json) -> Option<()> {
-        self.0.to_rfc3339().write(ctx, json)
+impl Leaf for DateTime {
+    fn write(&self, json: &mut Json) {
+        json.plain(&self.0.to_rfc3339());
     }
 }
 

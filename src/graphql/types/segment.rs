@@ -2,19 +2,14 @@ use async_graphql::{Context, Enum, Object};
 
 use super::{Topic, User};
 use crate::graphql::Nullable;
-use crate::graphql::scope::spend;
-use crate::graphql::shortcut::Shortcuts;
-use crate::model::{Link, LinkTarget, Result};
+use crate::model::{Link, LinkTarget};
 use crate::service::{self, SegmentKind as Kind};
 
 pub struct Segment<'a>(service::Segment<'a>);
 
 impl<'a> Segment<'a> {
-    pub fn split(ctx: &Context<'_>, content: &'a str, links: &[Link]) -> Result<Vec<Self>> {
-        spend(ctx, 0, content.len())?;
-        let segments = service::Segment::split(content, links);
-        spend(ctx, segments.len(), 0)?;
-        Ok(segments.into_iter().map(Self).collect())
+    pub fn split(content: &'a str, links: &[Link]) -> Vec<Self> {
+        service::Segment::split(content, links).into_iter().map(Self).collect()
     }
 }
 
@@ -32,7 +27,7 @@ enum SegmentKind {
 }
 
 /// A run of a text that is rendered in one way.
-#[Object(crate = "crate::graphql::direct")]
+#[Object(crate = "crate::engine::bridge")]
 impl Segment<'_> {
     /// How to render it.
     async fn kind(&self) -> SegmentKind {
@@ -45,9 +40,8 @@ impl Segment<'_> {
     }
 
     /// Exactly as it was typed.
-    async fn text(&self, ctx: &Context<'_>) -> Result<&str> {
-        spend(ctx, 0, self.0.text.len())?;
-        Ok(self.0.text)
+    async fn text(&self) -> &str {
+        self.0.text
     }
 
     /// Set on a `TOPIC`.
@@ -63,9 +57,7 @@ impl Segment<'_> {
     }
 
     /// Set on a `LINK`.
-    async fn url(&self, ctx: &Context<'_>) -> Nullable<&str> {
-        (self.0.kind == Kind::Url).then(|| spend(ctx, 0, self.0.text.len()).map(|()| self.0.text))
+    async fn url(&self) -> Option<&str> {
+        (self.0.kind == Kind::Url).then_some(self.0.text)
     }
 }
-
-impl Shortcuts for Segment<'_> {}

@@ -8,11 +8,11 @@ use crate::model::{self, Id};
 pub struct Token(model::Token);
 
 /// A bearer token, without its secret.
-#[Object]
+#[Object(crate = "crate::engine::bridge")]
 impl Token {
     /// For `revokeToken`.
     async fn id(&self) -> ID {
-        self.0.id.global().into()
+        ID(self.0.id.global())
     }
 
     /// When it was issued.

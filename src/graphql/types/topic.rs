@@ -3,7 +3,6 @@ use std::sync::Arc;
 use async_graphql::{Context, ID, Object};
 
 use super::{DateTime, NewPosts, PostConnection, PostFilter, int};
-use crate::graphql::shortcut::Shortcuts;
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, Id, ListId, PageRequest, Result, TopicId};
 use crate::service::Sources;
@@ -26,11 +25,11 @@ impl Topic {
 }
 
 /// What stands between two `#` marks in a post.
-#[Object(crate = "crate::graphql::direct")]
+#[Object(crate = "crate::engine::bridge")]
 impl Topic {
     /// Global and opaque.
     pub async fn id(&self) -> ID {
-        self.0.id.global().into()
+        ID(self.0.id.global())
     }
 
     /// The row number.
@@ -85,5 +84,3 @@ impl Topic {
         NewPosts::load(ctx, self.list(), filter, since).await
     }
 }
-
-impl Shortcuts for Topic {}

@@ -7,6 +7,7 @@ use crate::model;
 
 /// A topic that many people are posting in. It is the same for every viewer.
 #[derive(SimpleObject)]
+#[graphql(crate = "crate::engine::bridge")]
 pub struct Trend {
     /// The topic.
     topic: Topic,

@@ -18,6 +18,7 @@ pub enum MarkedList {
 
 /// What one list holds above its read marker. The viewer's own posts are never unread.
 #[derive(SimpleObject)]
+#[graphql(crate = "crate::engine::bridge")]
 struct Badge {
     /// How many items, up to 999.
     count: i32,
@@ -42,7 +43,7 @@ impl Unread {
 }
 
 /// The viewer's badges. The markers are kept on the server, so they follow a person across devices.
-#[Object]
+#[Object(crate = "crate::engine::bridge")]
 impl Unread {
     /// For `timeline`.
     async fn home(&self, ctx: &Context<'_>) -> Result<Badge> {

@@ -6,7 +6,6 @@ use super::{
     DateTime, NewPosts, NotificationConnection, PostConnection, PostFilter, TokenConnection,
     Unread, UserConnection, int,
 };
-use crate::graphql::shortcut::shortcuts;
 use crate::graphql::{Nullable, caller, restricted};
 use crate::model::{self, Id, ListId, PageRequest, Relation, Result, UserId, UserStatus};
 use crate::service::Sources;
@@ -34,11 +33,11 @@ impl User {
 }
 
 /// An account. Its posts, follows, timeline and mentions are public.
-#[Object(crate = "crate::graphql::direct")]
+#[Object(crate = "crate::engine::bridge")]
 impl User {
     /// Global and opaque.
     pub async fn id(&self) -> ID {
-        self.0.id.global().into()
+        ID(self.0.id.global())
     }
 
     /// The row number.
@@ -266,11 +265,8 @@ impl User {
         first: Option<i32>,
         #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
     ) -> Result<PostConnection> {
-        PostConnection::new(
-            ctx,
-            Box::pin(caller(ctx).liked_posts(self.0.id, PageRequest::forward(first, after)?))
-                .await?,
-        )
+        let request = PageRequest::forward(first, after)?;
+        Ok(PostConnection::new(ctx, Box::pin(caller(ctx).liked_posts(self.0.id, request)).await?))
     }
 
     /// Private: mentions, reposts, comments, likes and new followers, newest first.
@@ -318,11 +314,3 @@ impl User {
         NewPosts::load(ctx, self.mention_list(), filter, since).await
     }
 }
-
-shortcuts!(User {
-    "id" => id,
-    "uid" => uid,
-    "name" => name,
-    "displayName" => display_name,
-    "avatarUrl" => avatar_url,
-});

@@ -18,7 +18,7 @@ use tokio::time::timeout;
 
 use super::Gateway;
 use crate::auth::Secret;
-use crate::graphql::{Client, RequestId};
+use crate::engine::{Client, RequestId};
 use crate::live::Session;
 use crate::model::Error;
 use operations::Operations;
@@ -70,22 +70,13 @@ async fn converse(gateway: &Gateway, wire: &mut Wire, address: IpAddr) -> Result
     let init = init.ok_or_else(restarting)??;
     let secret =
         Secret::from_authorization(&init.authorization.unwrap_or_default()).map_err(denied)?;
-    let client = Client { secret: Ok(secret), address, request_id: RequestId::generate() };
-    let session = match &client.secret {
-        Ok(Some(secret)) => Some(
-            Box::pin(Session::open(&engine.hub, &engine.services, secret)).await.map_err(denied)?,
-        ),
-        _ => None,
-    };
+    let client = Client { secret: Ok(secret.clone()), address, request_id: RequestId::generate() };
+    let session =
+        Session::open(&engine.hub, &engine.services, secret.as_ref()).await.map_err(denied)?;
     wire.send(Outgoing::ConnectionAck).await?;
 
     let mut shutdown = std::pin::pin!(shutdown.cancelled());
-    let mut session_end = std::pin::pin!(async {
-        match &session {
-            Some(session) => session.ended().await,
-            None => std::future::pending().await,
-        }
-    });
+    let mut session_end = std::pin::pin!(session.ended());
     let mut operations = Operations::new(engine, &client);
     loop {
         tokio::select! {

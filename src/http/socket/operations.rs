@@ -3,22 +3,20 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use async_graphql::parser::types::OperationType;
-use async_graphql::{Response, Value};
 use futures_util::StreamExt;
 use futures_util::stream::{AbortHandle, BoxStream, SelectAll, abortable};
 use serde_json::value::RawValue;
 
 use super::protocol::{self, End, Outgoing};
 use super::wire::Wire;
-use crate::graphql::{Client, Engine, Operation, Refusal, server_failure};
-use crate::http::graphql::from_json;
+use crate::engine::{Answer, Client, Engine, Operation, OperationType, Refusal};
+use crate::http::request::from_json;
 
 const MAX_OPERATIONS: usize = 50;
 const MAX_ID_BYTES: usize = 256;
 
 /// What an operation has produced. None when it is complete.
-type Step = (Arc<str>, Option<Result<Box<Response>, Refusal>>);
+type Step = (Arc<str>, Option<Result<Answer, Refusal>>);
 
 struct Running {
     abort: AbortHandle,
@@ -61,7 +59,8 @@ impl<'a> Operations<'a> {
                 return wire.send(Outgoing::Error { id: &id, payload: &refusal.errors }).await;
             }
         };
-        let (id, is_stream) = (Arc::<str>::from(id), operation.kind == OperationType::Subscription);
+        let (id, is_stream) =
+            (Arc::<str>::from(id), operation.plan.kind == OperationType::Subscription);
         let (steps, abort) = abortable(self.run(id.clone(), operation, is_stream));
         self.steps.push(steps.boxed());
         self.running.insert(id, Running { abort, is_stream });
@@ -89,13 +88,13 @@ impl<'a> Operations<'a> {
             if is_stream {
                 match Box::pin(engine.subscribe(operation, client)).await {
                     Ok(events) => for await event in events {
-                        yield (id.clone(), Some(Ok(Box::new(event))));
+                        yield (id.clone(), Some(event));
                     },
                     Err(refusal) => yield (id.clone(), Some(Err(refusal))),
                 }
             } else {
-                let outcome = Box::pin(engine.execute(operation, client)).await;
-                yield (id.clone(), Some(outcome.map(|answer| Box::new(answer.into_response()))));
+                let outcome = Box::pin(engine.execute(operation, client, &mut engine.allowance())).await;
+                yield (id.clone(), Some(outcome));
             }
             yield (id, None);
         }
@@ -117,26 +116,21 @@ impl<'a> Operations<'a> {
 
     pub async fn report(&mut self, (id, step): Step, wire: &mut Wire) -> Result<(), End> {
         let is_stream = self.running.get(&id).is_some_and(|running| running.is_stream);
-        let (id, interrupted) = (&*id, || {
-            End::close(protocol::TRY_LATER, "a stream was interrupted; reconnect and resume")
-        });
-        let last = match &step {
-            // Going on would move the client's cursor past an event that it did not get.
-            Some(Ok(event)) if is_stream && server_failure(event) => return Err(interrupted()),
-            Some(Err(refusal))
-                if is_stream && refusal.kind == crate::graphql::RefusalKind::Unavailable =>
-            {
-                return Err(interrupted());
+        let refusal = match step {
+            Some(Ok(answer)) => return wire.send_answer(protocol::next(&id, answer)).await,
+            Some(Err(refusal)) if is_stream && refusal.is_server_failure() => {
+                let reason = "a stream was interrupted; reconnect and resume";
+                return Err(End::close(protocol::TRY_LATER, reason));
             }
-            Some(Ok(event)) if is_stream && event.data == Value::Null => {
-                Outgoing::Error { id, payload: &event.errors }
-            }
-            Some(Ok(payload)) => return wire.send(Outgoing::Next { id, payload }).await,
-            Some(Err(refusal)) => Outgoing::Error { id, payload: &refusal.errors },
-            None => Outgoing::Complete { id },
+            Some(Err(refusal)) => Some(refusal),
+            None => None,
         };
-        self.stop(id);
-        wire.send(last).await
+        self.stop(&id);
+        wire.send(match &refusal {
+            Some(refusal) => Outgoing::Error { id: &id, payload: &refusal.errors },
+            None => Outgoing::Complete { id: &id },
+        })
+        .await
     }
 
     /// Ends the streams, and answers the rest: one of them may be the `logout` that ends the socket.

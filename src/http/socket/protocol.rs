@@ -1,8 +1,10 @@
 //! The messages and close codes of graphql-transport-ws.
 
-use async_graphql::{Response, ServerError};
+use async_graphql::ServerError;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
+
+use crate::engine::Answer;
 
 pub const NAME: &str = "graphql-transport-ws";
 
@@ -36,9 +38,14 @@ pub struct Init {
 pub enum Outgoing<'a> {
     ConnectionAck,
     Pong,
-    Next { id: &'a str, payload: &'a Response },
     Error { id: &'a str, payload: &'a [ServerError] },
     Complete { id: &'a str },
+}
+
+/// The one message that is not serialised here, since its payload is JSON already.
+pub fn next(id: &str, payload: Answer) -> Answer {
+    let id = serde_json::Value::from(id);
+    payload.framed(&format!(r#"{{"type":"next","id":{id},"payload":"#), "}")
 }
 
 /// Why a socket ends.

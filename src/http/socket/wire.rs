@@ -7,6 +7,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use tungstenite::error::{CapacityError, Error as WebSocketError};
 
 use super::protocol::{BAD_REQUEST, End, Incoming, Outgoing, TOO_LARGE};
+use crate::engine::{Answer, Lease};
 
 const GOODBYE: Duration = Duration::from_secs(1);
 
@@ -16,6 +17,8 @@ pub struct Wire {
     next_ping: Instant,
     /// Whether the peer has been heard from since the last ping.
     heard: bool,
+    /// The library's buffer never shrinks, so the largest answer stays charged for.
+    buffer: Option<Lease>,
 }
 
 impl Wire {
@@ -25,6 +28,7 @@ impl Wire {
             patience: ping_interval,
             next_ping: Instant::now() + ping_interval,
             heard: true,
+            buffer: None,
         }
     }
 
@@ -57,6 +61,15 @@ impl Wire {
     pub async fn send(&mut self, message: Outgoing<'_>) -> Result<(), End> {
         self.transmit(Message::text(serde_json::to_string(&message).map_err(|_| End::Dropped)?))
             .await
+    }
+
+    pub async fn send_answer(&mut self, message: Answer) -> Result<(), End> {
+        let (text, lease) = message.into_text();
+        self.transmit(Message::text(text)).await?;
+        if lease.is_large() && self.buffer.as_ref().is_none_or(|it| it.bytes() < lease.bytes()) {
+            self.buffer = Some(lease);
+        }
+        Ok(())
     }
 
     async fn transmit(&mut self, message: Message) -> Result<(), End> {

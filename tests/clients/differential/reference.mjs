@@ -3,7 +3,7 @@
 
 import {
   execute, executeSync, getNullableType, introspectionTypes, isListType, isNonNullType,
-  responsePathAsArray, SchemaMetaFieldDef, TypeMetaFieldDef,
+  responsePathAsArray, SchemaMetaFieldDef, TypeMetaFieldDef, visit,
 } from "graphql";
 
 import { rootOf, Unanswered } from "./oracle.mjs";
@@ -20,6 +20,7 @@ for (const field of [...META, ...introspectionTypes.flatMap(fieldsOf)]) field.re
  * and the paths that may be null, as `nullable`.
  */
 export async function runReference(learn, { document, kind, variableValues, operationName }) {
+  document = withNullConditionsFalse(document, variableValues);
   const request = { document, variableValues, operationName, rootValue: rootOf(kind) };
   const values = new Map();
   const nullable = new Set();
@@ -51,4 +52,15 @@ function noteNullable(nullable, path, type, value) {
   const list = getNullableType(type);
   if (!isListType(list) || !Array.isArray(value)) return;
   value.forEach((item, index) => noteNullable(nullable, `${path}.${index}`, list.ofType, item));
+}
+
+/**
+ * The specification's CollectFields asks only whether a condition is true, and Tidings follows it.
+ * graphql-js fails the enclosing object instead, when a variable with a default is given null.
+ */
+function withNullConditionsFalse(document, variableValues) {
+  const isNull = ({ name, value }) =>
+    name.value === "if" && value.kind === "Variable" && variableValues?.[value.name.value] === null;
+  const never = { kind: "BooleanValue", value: false };
+  return visit(document, { Argument: (node) => (isNull(node) ? { ...node, value: never } : undefined) });
 }

@@ -13,7 +13,7 @@ fn admit(query: &str, variables: serde_json::Value) -> Result<Operation, Refusal
 }
 
 fn cost(query: &str) -> u64 {
-    admit(query, serde_json::json!({ "size": 10 })).unwrap().cost
+    admit(query, serde_json::json!({ "size": 10 })).unwrap().plan.cost
 }
 
 #[test]

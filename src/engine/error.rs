@@ -3,9 +3,11 @@
 use std::fmt;
 use std::time::Duration;
 
-use async_graphql::{Response, ServerError};
+use async_graphql::ServerError;
 use serde::Serialize;
 
+use super::unsent::Overflow;
+use crate::config::AnswerLimits;
 use crate::model::Error;
 
 const BAD_USER_INPUT: &str = "BAD_USER_INPUT";
@@ -82,25 +84,71 @@ impl Refusal {
     }
 
     pub(super) fn after(error: Error, request_id: RequestId, may_have_written: bool) -> Self {
-        let kind = match error {
-            Error::Rejected(_) | Error::BadInput(_) => RefusalKind::Invalid,
-            Error::Unauthenticated(_) => RefusalKind::Unauthenticated,
-            Error::Forbidden(_) => RefusalKind::Forbidden,
-            Error::RateLimited(wait) => RefusalKind::RateLimited(wait),
-            Error::Unavailable(..) | Error::OutcomeUnknown(_) => RefusalKind::Unavailable,
-            Error::Internal(_) => RefusalKind::Internal,
-        };
         let mut error = async_graphql::Error::from(error).into_server_error(Default::default());
         error.locations.clear();
+        Self::for_error(error, request_id, may_have_written)
+    }
+
+    pub(super) fn for_error(
+        mut error: ServerError,
+        request_id: RequestId,
+        may_have_written: bool,
+    ) -> Self {
+        let kind = match error.source::<Error>() {
+            None | Some(Error::Rejected(_) | Error::BadInput(_)) => RefusalKind::Invalid,
+            Some(Error::Unauthenticated(_)) => RefusalKind::Unauthenticated,
+            Some(Error::Forbidden(_)) => RefusalKind::Forbidden,
+            Some(&Error::RateLimited(wait)) => RefusalKind::RateLimited(wait),
+            Some(Error::Unavailable(..) | Error::OutcomeUnknown(_)) => RefusalKind::Unavailable,
+            Some(Error::Internal(_)) => RefusalKind::Internal,
+        };
         annotate(&mut error, request_id, may_have_written);
         Self { kind, errors: vec![error] }
     }
 
-    pub(super) fn is_server_failure(&self) -> bool {
+    pub(super) fn overflow(
+        overflow: Overflow,
+        limits: &AnswerLimits,
+        request_id: RequestId,
+        may_have_written: bool,
+    ) -> Self {
+        let (error, flag, limit, problem) = match overflow {
+            Overflow::Request => (
+                Error::bad_input(""),
+                "max-response-size",
+                limits.max_response_size,
+                "the response is too large, so ask for less at once",
+            ),
+            Overflow::Address => (
+                Error::RateLimited(Duration::from_secs(1)),
+                "max-unsent-per-address",
+                limits.max_unsent_per_address,
+                "this address has too much that it has yet to read, so retry later",
+            ),
+            Overflow::Server => (
+                Error::Unavailable("the server has too much to send", None),
+                "max-unsent",
+                limits.max_unsent,
+                "the server has too much that it has yet to send, so retry later",
+            ),
+        };
+        let written = if may_have_written { ". The mutation has run" } else { "" };
+        let mut refusal = Self::after(error, request_id, may_have_written);
+        refusal.errors[0].message =
+            format!("{problem}; the limit is {} bytes (--{flag}){written}", limit.as_u64());
+        refusal.with("limit", flag).with("retrySafe", !may_have_written)
+    }
+
+    /// Whether it is no fault of the request's, so that a stream should be resumed.
+    pub fn is_server_failure(&self) -> bool {
         matches!(self.kind, RefusalKind::Unavailable | RefusalKind::Internal)
     }
 
-    fn with(mut self, key: &str, value: &str) -> Self {
+    pub fn to_json(&self) -> String {
+        serde_json::to_string(self).expect("errors are written to memory")
+    }
+
+    fn with(mut self, key: &str, value: impl Into<async_graphql::Value> + Copy) -> Self {
         self.errors
             .iter_mut()
             .for_each(|error| error.extensions.get_or_insert_default().set(key, value));
@@ -108,12 +156,9 @@ impl Refusal {
     }
 }
 
-/// Whether something in the response failed through no fault of the request's.
-pub fn server_failure(response: &Response) -> bool {
-    response
-        .errors
-        .iter()
-        .any(|error| error.source::<Error>().is_some_and(|error| !error.is_refusal()))
+/// Whether a field failed through no fault of the request's.
+pub(super) fn is_server_failure(error: &ServerError) -> bool {
+    error.source::<Error>().is_some_and(|error| !error.is_refusal())
 }
 
 fn code(error: &Error) -> &'static str {

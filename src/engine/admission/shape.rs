@@ -2,14 +2,15 @@
 
 use std::collections::HashMap;
 
-use async_graphql::Name;
-use async_graphql::parser::types::{ExecutableDocument, Selection, SelectionSet};
-use async_graphql::{Positioned, parser::types::Directive};
-use async_graphql_value::Value;
+use apollo_compiler::executable::{DirectiveList, Selection, SelectionSet, Value};
+use apollo_compiler::{ExecutableDocument, Name};
 
 use super::lexical::max_nesting;
 use crate::config::QueryLimits;
-use crate::graphql::Refusal;
+use crate::engine::error::Refusal;
+
+/// A long name or literal is copied wherever its fragment is spread, so it counts as several fields.
+const BYTES_PER_FIELD: u64 = 1024;
 
 #[derive(Clone, Copy, Default)]
 struct Shape {
@@ -37,12 +38,12 @@ pub(super) fn check(document: &ExecutableDocument, limits: &QueryLimits) -> Resu
     let mut walk = Walk { document, fragments: HashMap::new(), max_nesting: max_nesting(limits) };
     let mut shape = Shape::default();
     // Validation visits every operation, not only the one that will run.
-    for (_, operation) in document.operations.iter() {
-        shape = shape.beside(walk.set(&operation.node.selection_set.node, 0)?);
+    for operation in document.operations.iter() {
+        shape = shape.beside(walk.set(&operation.selection_set, 0)?);
     }
     if let Some(unused) = document.fragments.keys().find(|name| !walk.fragments.contains_key(name))
     {
-        return Err(Refusal::invalid(format!("fragment `{unused}` is never used")));
+        return Err(Refusal::invalid(format!("fragment `{unused:.60}` is never used")));
     }
     Refusal::limit(
         "max-fields",
@@ -68,26 +69,24 @@ impl<'a> Walk<'a> {
         if level > self.max_nesting * 2 {
             self.check_nesting(level)?;
         }
+        if set.selections.is_empty() {
+            return Err(Refusal::invalid("a pair of braces selects no fields"));
+        }
         let mut total = Shape::default();
-        for selection in &set.items {
-            let mut own = 1 + directive_values(selection.node.directives());
-            let mut shape = match &selection.node {
+        for selection in &set.selections {
+            let mut own = 1 + directive_values(selection.directives());
+            let mut shape = match selection {
                 Selection::Field(field) => {
-                    own += field
-                        .node
-                        .arguments
-                        .iter()
-                        .map(|(_, value)| bulk(&value.node))
-                        .sum::<u64>();
-                    let inner = self.set(&field.node.selection_set.node, level + 1)?;
-                    let aliases = inner.aliases.saturating_add(field.node.alias.is_some().into());
+                    own += length(field.response_name());
+                    own += field.arguments.iter().map(|it| bulk(&it.value)).sum::<u64>();
+                    let inner = field.selection_set.as_ref().map(|set| self.set(set, level + 1));
+                    let inner = inner.transpose()?.unwrap_or_default();
+                    let aliases = inner.aliases.saturating_add(field.alias.is_some().into());
                     Shape { aliases, depth: inner.depth + 1, ..inner }
                 }
-                Selection::InlineFragment(inline) => {
-                    self.set(&inline.node.selection_set.node, level + 1)?
-                }
+                Selection::InlineFragment(inline) => self.set(&inline.selection_set, level + 1)?,
                 Selection::FragmentSpread(spread) => {
-                    self.fragment(&spread.node.fragment_name.node, level + 1)?
+                    self.fragment(&spread.fragment_name, level + 1)?
                 }
             };
             shape.selections = shape.selections.saturating_add(own);
@@ -100,14 +99,14 @@ impl<'a> Walk<'a> {
     fn fragment(&mut self, name: &'a Name, level: u64) -> Result<Shape, Refusal> {
         if let Some(known) = self.fragments.get(name) {
             return known.ok_or_else(|| {
-                Refusal::invalid(format!("fragment `{name}` spreads itself, in a cycle"))
+                Refusal::invalid(format!("fragment `{name:.60}` spreads itself, in a cycle"))
             });
         }
         let definition = self.document.fragments.get(name);
         let definition = definition
-            .ok_or_else(|| Refusal::invalid(format!("there is no fragment named `{name}`")))?;
+            .ok_or_else(|| Refusal::invalid(format!("there is no fragment named `{name:.60}`")))?;
         self.fragments.insert(name, None);
-        let shape = self.set(&definition.node.selection_set.node, level)?;
+        let shape = self.set(&definition.selection_set, level)?;
         self.fragments.insert(name, Some(shape));
         Ok(shape)
     }
@@ -122,20 +121,24 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn directive_values(directives: &[Positioned<Directive>]) -> u64 {
-    directives
-        .iter()
-        .flat_map(|directive| &directive.node.arguments)
-        .map(|(_, value)| 1 + bulk(&value.node))
-        .sum()
+fn directive_values(directives: &DirectiveList) -> u64 {
+    let arguments = directives.iter().flat_map(|directive| &directive.arguments);
+    arguments.map(|argument| 1 + bulk(&argument.value)).sum()
 }
 
-/// A large literal is copied wherever its fragment is spread, so it counts as several fields.
 fn bulk(value: &Value) -> u64 {
     match value {
-        Value::String(text) => text.len() as u64 / 1024,
-        Value::List(items) => items.len() as u64 / 8 + items.iter().map(bulk).sum::<u64>(),
-        Value::Object(fields) => fields.len() as u64 / 8 + fields.values().map(bulk).sum::<u64>(),
+        Value::String(text) => length(text),
+        Value::Int(digits) => length(digits.as_str()),
+        Value::Variable(name) => length(name),
+        Value::List(items) => items.len() as u64 / 8 + items.iter().map(|it| bulk(it)).sum::<u64>(),
+        Value::Object(fields) => {
+            fields.len() as u64 / 8 + fields.iter().map(|(_, it)| bulk(it)).sum::<u64>()
+        }
         _ => 0,
     }
+}
+
+fn length(text: &str) -> u64 {
+    text.len() as u64 / BYTES_PER_FIELD
 }

@@ -1,0 +1,97 @@
+//! JSON text, and the scalars that write themselves into it.
+
+use async_graphql::ID;
+
+#[derive(Default)]
+pub struct Json(pub(super) Vec<u8>);
+
+impl Json {
+    #[inline]
+    pub fn raw(&mut self, json: &str) {
+        self.0.extend_from_slice(json.as_bytes());
+    }
+
+    /// For text that needs no escapes, such as a GraphQL name.
+    #[inline]
+    pub fn plain(&mut self, text: &str) {
+        self.0.reserve(text.len() + 2);
+        self.0.push(b'"');
+        self.raw(text);
+        self.0.push(b'"');
+    }
+
+    #[inline]
+    pub fn key(&mut self, is_first: bool, name: &str) {
+        if !is_first {
+            self.0.push(b',');
+        }
+        self.plain(name);
+        self.0.push(b':');
+    }
+
+    pub fn string(&mut self, text: &str) {
+        // With no early exit, this looks at many bytes at a time.
+        let is_special = |byte| (byte < b' ') | (byte == b'"') | (byte == b'\\');
+        if text.bytes().fold(false, |found, byte| found | is_special(byte)) {
+            self.serialize(text);
+        } else {
+            self.plain(text);
+        }
+    }
+
+    pub fn serialize(&mut self, value: &(impl serde::Serialize + ?Sized)) {
+        serde_json::to_writer(&mut self.0, value).expect("plain data is written to memory");
+    }
+}
+
+/// A scalar that a resolver may return.
+pub trait Leaf: Sync {
+    fn write(&self, json: &mut Json);
+}
+
+impl Leaf for str {
+    fn write(&self, json: &mut Json) {
+        json.string(self);
+    }
+}
+
+impl Leaf for String {
+    fn write(&self, json: &mut Json) {
+        json.string(self);
+    }
+}
+
+impl Leaf for ID {
+    fn write(&self, json: &mut Json) {
+        json.string(self);
+    }
+}
+
+impl Leaf for i32 {
+    fn write(&self, json: &mut Json) {
+        json.raw(itoa::Buffer::new().format(*self));
+    }
+}
+
+impl Leaf for bool {
+    fn write(&self, json: &mut Json) {
+        json.raw(if *self { "true" } else { "false" });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::properties::seeded;
+
+    #[test]
+    fn a_string_is_written_as_serde_would_write_it() {
+        let property = |text: String| {
+            let mut json = Json::default();
+            json.string(&text);
+            assert_eq!(json.0, serde_json::to_vec(&text).unwrap());
+            Ok(())
+        };
+        seeded().run(&"(\\PC|[\\x00-\\x1f\"\\\\]){0,40}", property).unwrap();
+    }
+}

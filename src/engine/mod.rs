@@ -1,0 +1,24 @@
+//! Runs requests against a schema, in one way for every field and every transport:
+//! admit the text, plan it, coerce the variables, and write the answer as its fields resolve.
+
+mod admission;
+mod answer;
+pub mod bridge;
+mod error;
+mod execution;
+mod introspection;
+mod runner;
+mod schema;
+mod scope;
+mod unsent;
+
+#[cfg(any(test, feature = "fuzzing"))]
+pub use admission::Admission;
+pub use admission::{Duty, Operation, OperationType, Params};
+pub use answer::Answer;
+pub use error::{Refusal, RefusalKind, RequestId};
+pub use execution::{Json, Leaf};
+pub use runner::{Client, Engine, Events};
+pub use schema::Schema;
+pub use scope::{Scope, caller, scope};
+pub use unsent::Lease;

@@ -1,0 +1,253 @@
+//! Runs one operation, whichever transport brought it.
+
+use std::net::IpAddr;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::stream::BoxStream;
+use futures_util::{FutureExt, StreamExt};
+use metrics::{Counter, counter};
+use tokio::sync::{Semaphore, SemaphorePermit};
+
+use super::admission::{Admission, Duty, Operation, OperationType, Params};
+use super::answer::Answer;
+use super::error::{Refusal, RequestId, annotate, is_server_failure};
+use super::execution::Output;
+use super::schema::Schema;
+use super::scope::Scope;
+use super::unsent::{Overflow, Unsent};
+use crate::auth::{RateLimits, Secret};
+use crate::config::Limits;
+use crate::live::Hub;
+use crate::model::{Error, Result};
+use crate::service::{Caller, Services};
+
+/// A request counts once against rate limits, and once more for each this much of its cost.
+const COST_PER_REQUEST: u64 = 10_000;
+/// Taken before an operation runs, so that an ordinary mutation is refused before it writes.
+const FIRST_LEASE_BYTES: usize = 32 << 10;
+
+/// What a transport knows of who is asking.
+#[derive(Clone)]
+pub struct Client {
+    pub secret: Result<Option<Secret>>,
+    pub address: IpAddr,
+    pub request_id: RequestId,
+}
+
+impl Client {
+    pub fn refusal(&self, error: Error) -> Refusal {
+        Refusal::of(error, self.request_id)
+    }
+}
+
+/// The bytes that a request has left. The operations of a batch share one.
+pub struct Allowance(usize);
+
+/// A refusal is the last item. Going on would move the client's cursor past what it did not get.
+pub type Events = BoxStream<'static, Result<Answer, Refusal>>;
+
+#[derive(Clone, Copy)]
+enum Outcome {
+    Ok,
+    Refused,
+    Failed,
+}
+
+pub struct Engine {
+    schema: Schema,
+    admission: Admission,
+    rates: Arc<RateLimits>,
+    running: Semaphore,
+    unsent: Arc<Unsent>,
+    /// For queries and for mutations, by `Outcome`.
+    operations: [[Counter; 3]; 2],
+    pub limits: Limits,
+    pub services: Arc<Services>,
+    pub hub: Arc<Hub>,
+}
+
+impl Engine {
+    pub fn new(schema: Schema, services: Arc<Services>, limits: Limits) -> Self {
+        let counters = |kind| {
+            ["ok", "refused", "failed"].map(
+                |outcome| counter!("tidings_operations_total", "kind" => kind, "outcome" => outcome),
+            )
+        };
+        Self {
+            admission: Admission::new(schema.types.clone(), limits.query.clone()),
+            schema,
+            rates: RateLimits::start(&limits.rates),
+            running: Semaphore::new(limits.max_requests),
+            unsent: Unsent::new(&limits.answers),
+            operations: ["query", "mutation"].map(counters),
+            hub: Hub::start(&services),
+            limits,
+            services,
+        }
+    }
+
+    pub fn unsent_bytes(&self) -> usize {
+        self.unsent.bytes()
+    }
+
+    pub fn allowance(&self) -> Allowance {
+        Allowance(self.limits.answers.max_response_size.as_u64() as usize)
+    }
+
+    /// Counts requests against their address. Transports call this before they read any.
+    pub fn expect(&self, client: &Client, requests: usize) -> Result<(), Refusal> {
+        self.rates.address(client.address, requests).map_err(|error| client.refusal(error))
+    }
+
+    pub fn admit(&self, params: Params, client: &Client) -> Result<Operation, Refusal> {
+        catch_unwind(AssertUnwindSafe(|| self.admission.admit(params)))
+            .unwrap_or_else(|_| Err(client.refusal(panicked())))
+    }
+
+    /// Runs a query or a mutation.
+    pub async fn execute(
+        &self,
+        operation: Operation,
+        client: &Client,
+        allowance: &mut Allowance,
+    ) -> Result<Answer, Refusal> {
+        let counters =
+            &self.operations[usize::from(operation.plan.kind == OperationType::Mutation)];
+        let answered = self.run(operation, client, allowance).await;
+        let outcome = match &answered {
+            Ok((_, outcome)) => *outcome,
+            Err(refusal) if refusal.is_server_failure() => Outcome::Failed,
+            Err(_) => Outcome::Refused,
+        };
+        counters[outcome as usize].increment(1);
+        answered.map(|(answer, _)| answer)
+    }
+
+    async fn run(
+        &self,
+        operation: Operation,
+        client: &Client,
+        Allowance(left): &mut Allowance,
+    ) -> Result<(Answer, Outcome), Refusal> {
+        let (_running, id) = (self.start(client)?, client.request_id);
+        let too_much =
+            |overflow, wrote| Refusal::overflow(overflow, &self.limits.answers, id, wrote);
+        let mut lease = self.unsent.lease(client.address, *left);
+        lease.resize((*left).clamp(1, FIRST_LEASE_BYTES)).map_err(|it| too_much(it, false))?;
+
+        let mut entered = None;
+        let run = async {
+            let scope = entered.insert(self.enter(&operation, client).await?);
+            Ok(Output::collect(lease, pin!(self.schema.execute(operation, scope))).await)
+        };
+        let outcome = guarded(self.limits.request_timeout, Box::pin(run)).await;
+        let wrote = entered.is_some_and(|scope| scope.caller.may_have_written());
+        let (data, draft) = outcome.map_err(|error| Refusal::after(error, id, wrote))?;
+
+        let answered = draft.and_then(|mut draft| {
+            data.unwrap_or_else(|error| draft.lose_data(error));
+            draft.errors.iter_mut().for_each(|error| annotate(error, id, wrote));
+            let outcome = match &draft.errors[..] {
+                [] => Outcome::Ok,
+                errors if errors.iter().any(is_server_failure) => Outcome::Failed,
+                _ => Outcome::Refused,
+            };
+            Ok((draft.finish()?, outcome))
+        });
+        match &answered {
+            Ok((answer, _)) => *left -= answer.as_ref().len(),
+            Err(Overflow::Request) => *left = 0,
+            Err(_) => {}
+        }
+        answered.map_err(|overflow| too_much(overflow, wrote))
+    }
+
+    pub async fn subscribe(
+        &self,
+        operation: Operation,
+        client: &Client,
+    ) -> Result<Events, Refusal> {
+        let _running = self.start(client)?;
+        let scope = guarded(self.limits.request_timeout, self.enter(&operation, client)).await;
+        let mut events = self.schema.subscribe(operation, &scope.map_err(|it| client.refusal(it))?);
+        let (unsent, limits) = (self.unsent.clone(), self.limits.answers);
+        let (address, id, Allowance(bytes)) = (client.address, client.request_id, self.allowance());
+        let too_much = move |overflow| Refusal::overflow(overflow, &limits, id, false);
+        Ok(Box::pin(async_stream::try_stream! {
+            loop {
+                let next = pin!(AssertUnwindSafe(events.next()).catch_unwind());
+                let (event, draft) = Output::collect(unsent.lease(address, bytes), next).await;
+                let Some(data) = event.map_err(|_| Refusal::of(panicked(), id))? else { break };
+                let mut draft = draft.map_err(too_much)?;
+                let failure = draft.errors.iter().find(|error| is_server_failure(error)).cloned();
+                failure.map_or(data, Err).map_err(|error| Refusal::for_error(error, id, false))?;
+                draft.errors.iter_mut().for_each(|error| annotate(error, id, false));
+                yield draft.finish().map_err(too_much)?;
+            }
+        }))
+    }
+
+    /// Sheds load rather than queueing it.
+    fn start(&self, client: &Client) -> Result<SemaphorePermit<'_>, Refusal> {
+        let overloaded =
+            |_| client.refusal(Error::Unavailable("the server is overloaded; retry later", None));
+        self.running.try_acquire().map_err(overloaded)
+    }
+
+    async fn enter(
+        &self,
+        Operation { plan, .. }: &Operation,
+        client: &Client,
+    ) -> Result<Arc<Scope>> {
+        let count = |duty| plan.writes.iter().filter(|&&write| write == duty).count();
+        let (writes, sign_ins) = (plan.writes.len(), count(Duty::SignIn));
+        self.rates.sign_in(client.address, sign_ins + count(Duty::PasswordCheck))?;
+        let surcharge = (plan.cost / COST_PER_REQUEST) as usize;
+        self.rates.address(client.address, surcharge)?;
+
+        // A client whose token has expired must still be able to get another.
+        let secret = if sign_ins > 0 && sign_ins == writes {
+            None
+        } else {
+            client.secret.as_ref().map_err(Error::clone)?.as_ref()
+        };
+        let caller = Caller::arrive(&self.services, secret).await?;
+        let payer = caller.viewer();
+        if let Some(user) = payer {
+            self.rates.user(user, 1 + surcharge, writes)?;
+        }
+        Ok(Arc::new(Scope { caller, hub: self.hub.clone(), rates: self.rates.clone(), payer }))
+    }
+}
+
+/// Turns a panic or a long wait into the failure of this request alone.
+async fn guarded<T>(timeout: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+    match tokio::time::timeout(timeout, AssertUnwindSafe(work).catch_unwind()).await {
+        Ok(Ok(outcome)) => outcome,
+        Ok(Err(_)) => Err(panicked()),
+        Err(_) => Err(Error::Unavailable("the request took too long (--request-timeout)", None)),
+    }
+}
+
+/// The panic's own message has gone to standard error.
+fn panicked() -> Error {
+    Error::internal("a panic")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn a_panic_fails_its_request_and_tells_the_client_nothing() {
+        let outcome: Result<()> =
+            guarded(Duration::from_mins(1), async { panic!("SELECT secret") }).await;
+        let refusal =
+            serde_json::to_value(Refusal::of(outcome.unwrap_err(), RequestId::generate())).unwrap();
+        assert_eq!(refusal["errors"][0]["message"], "internal error");
+        assert_eq!(refusal["errors"][0]["extensions"]["code"], "INTERNAL_SERVER_ERROR");
+    }
+}

@@ -1,0 +1,115 @@
+//! A schema as the engine holds it: its types for admission, and its root resolvers.
+
+use std::sync::Arc;
+
+use async_graphql::{Data, ObjectType, ServerResult, SubscriptionType};
+use futures_util::FutureExt;
+use futures_util::stream::BoxStream;
+
+use super::admission::{Duty, Operation, OperationType, Types};
+use super::bridge::{
+    self, Environment, Selections, Written, fail_field, write_field, write_object,
+};
+use super::introspection::Introspection;
+use super::scope::Scope;
+
+#[derive(Clone)]
+pub struct Schema {
+    pub types: Arc<Types>,
+    pub sdl: Arc<str>,
+    roots: Arc<dyn AnyRoots>,
+    environment: Environment,
+}
+
+impl Schema {
+    /// `duty` is given the name of a type and of one of its fields.
+    pub fn new<Q, M, S>(duty: fn(&str, &str) -> Duty) -> Self
+    where
+        Q: ObjectType + Default + 'static,
+        M: ObjectType + Default + 'static,
+        S: SubscriptionType + Default + 'static,
+    {
+        let build = || async_graphql::Schema::build(Q::default(), M::default(), S::default());
+        let sdl = build().finish().sdl();
+        let types = Arc::new(Types::new(&sdl, duty));
+        let (query, mutation, subscription) = <(Q, M, S)>::default();
+        let roots = Roots { query, mutation, subscription, meta: Introspection(types.clone()) };
+        let environment = Environment::of(build());
+        Self { types, sdl: sdl.into(), roots: Arc::new(roots), environment }
+    }
+
+    /// Writes the `data` of a query or a mutation.
+    pub(super) async fn execute(
+        &self,
+        operation: Operation,
+        scope: &Arc<Scope>,
+    ) -> ServerResult<()> {
+        let Operation { plan, variables } = operation;
+        let environment = self.environment.enter(plan.signature.clone(), variables, data(scope));
+        let ctx = environment.context(&plan.roots);
+        match plan.kind {
+            OperationType::Mutation => self.roots.mutate(&ctx, scope).await,
+            _ => self.roots.query(&ctx).await,
+        }
+    }
+
+    /// Each item is given once its `data` has been written.
+    pub(super) fn subscribe(
+        &self,
+        Operation { plan, variables }: Operation,
+        scope: &Arc<Scope>,
+    ) -> BoxStream<'static, ServerResult<()>> {
+        let environment = self.environment.enter(plan.signature.clone(), variables, data(scope));
+        let roots = self.roots.clone();
+        Box::pin(async_stream::stream! {
+            let ctx = environment.context(&plan.roots);
+            for await event in roots.subscribe(&ctx) {
+                yield event;
+            }
+        })
+    }
+}
+
+fn data(scope: &Arc<Scope>) -> Data {
+    let mut data = Data::default();
+    data.insert(scope.clone());
+    data
+}
+
+struct Roots<Q, M, S> {
+    query: Q,
+    mutation: M,
+    subscription: S,
+    meta: Introspection,
+}
+
+trait AnyRoots: Send + Sync {
+    fn query<'a>(&'a self, ctx: &'a Selections<'a>) -> Written<'a>;
+    fn mutate<'a>(&'a self, ctx: &'a Selections<'a>, scope: &'a Scope) -> Written<'a>;
+    fn subscribe<'a>(&'a self, ctx: &'a Selections<'a>) -> BoxStream<'a, ServerResult<()>>;
+}
+
+impl<Q: ObjectType, M: ObjectType, S: SubscriptionType> AnyRoots for Roots<Q, M, S> {
+    fn query<'a>(&'a self, ctx: &'a Selections<'a>) -> Written<'a> {
+        Box::pin(write_object(ctx, "Query", false, move |field| {
+            if field.node.name.node.starts_with("__") {
+                write_field(ctx, &self.meta, field).left_future()
+            } else {
+                write_field(ctx, &self.query, field).right_future()
+            }
+        }))
+    }
+
+    fn mutate<'a>(&'a self, ctx: &'a Selections<'a>, scope: &'a Scope) -> Written<'a> {
+        Box::pin(write_object(ctx, "Mutation", true, move |field| async move {
+            match scope.pay_for_write() {
+                Ok(()) => write_field(ctx, &self.mutation, field).await,
+                Err(error) => fail_field::<M>(ctx, field, error),
+            }
+        }))
+    }
+
+    fn subscribe<'a>(&'a self, ctx: &'a Selections<'a>) -> BoxStream<'a, ServerResult<()>> {
+        bridge::events(ctx, &self.subscription)
+    }
+}

@@ -1,0 +1,104 @@
+//! Reads a GraphQL request. The stock extractor has no limits, and would run a mutation over GET.
+
+use axum::body::{Body, Bytes};
+use axum::http::request::Parts;
+use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use futures_util::StreamExt;
+use serde::de::DeserializeOwned;
+
+use super::Gateway;
+use super::address::{self, Peer};
+use crate::auth::Secret;
+use crate::engine::{Client, Engine, Params, Refusal, RequestId};
+
+/// Why a request ends early. Without a status, the refusal's own kind decides it.
+pub(super) struct Halt(pub Option<StatusCode>, pub Refusal);
+
+impl From<Refusal> for Halt {
+    fn from(refusal: Refusal) -> Self {
+        Self(None, refusal)
+    }
+}
+
+pub(super) fn client(gateway: &Gateway, parts: &Parts) -> Client {
+    let authorization = parts
+        .headers
+        .get(header::AUTHORIZATION)
+        .map(|value| String::from_utf8_lossy(value.as_bytes()));
+    let peer = parts.extensions.get().copied().unwrap_or(Peer([0; 4].into()));
+    Client {
+        secret: Secret::from_authorization(&authorization.unwrap_or_default()),
+        address: address::client(peer, &parts.headers, &gateway.config.trusted_proxies),
+        request_id: RequestId::generate(),
+    }
+}
+
+pub(super) async fn read_body(
+    engine: &Engine,
+    headers: &HeaderMap,
+    body: Body,
+) -> Result<Bytes, Halt> {
+    let text = |name| {
+        headers.get(name).and_then(|value: &HeaderValue| value.to_str().ok()).unwrap_or_default()
+    };
+    let limit = engine.limits.max_body_size.as_u64();
+    let check_size = |what, size| {
+        Refusal::limit("max-body-size", what, size, limit)
+            .map_err(|refusal| Halt(Some(StatusCode::PAYLOAD_TOO_LARGE), refusal))
+    };
+    check_size("the body's size in bytes", text(header::CONTENT_LENGTH).parse().unwrap_or(0))?;
+    if !text(header::CONTENT_TYPE)
+        .split(';')
+        .next()
+        .is_some_and(|media| media.trim().eq_ignore_ascii_case("application/json"))
+    {
+        return Err(Halt(
+            Some(StatusCode::UNSUPPORTED_MEDIA_TYPE),
+            Refusal::malformed("the content type must be application/json"),
+        ));
+    }
+
+    let read = async {
+        let (mut chunks, mut bytes) = (body.into_data_stream(), Vec::new());
+        while let Some(chunk) = chunks.next().await {
+            let chunk = chunk.map_err(|_| Refusal::malformed("the body was cut short"))?;
+            check_size("the body's size in bytes so far", (bytes.len() + chunk.len()) as u64)?;
+            bytes.extend_from_slice(&chunk);
+        }
+        Ok(bytes.into())
+    };
+    let too_slow = || {
+        Halt(
+            Some(StatusCode::REQUEST_TIMEOUT),
+            Refusal::malformed("the body took too long (--request-timeout)"),
+        )
+    };
+    tokio::time::timeout(engine.limits.request_timeout, read).await.map_err(|_| too_slow())?
+}
+
+pub(super) fn query_params(query: &str) -> Result<Params, Refusal> {
+    let mut params = Params::default();
+    for (name, value) in
+        url::form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.is_empty())
+    {
+        match &*name {
+            "query" => params.query = Some(value.into_owned()),
+            "operationName" => params.operation_name = Some(value.into_owned()),
+            "variables" => params.variables = from_json("`variables`", value.as_bytes())?,
+            "extensions" => params.extensions = from_json("`extensions`", value.as_bytes())?,
+            _ => {}
+        }
+    }
+    Ok(params)
+}
+
+pub(super) fn from_json<T: DeserializeOwned>(what: &str, json: &[u8]) -> Result<T, Refusal> {
+    serde_json::from_slice(json).map_err(|error| not_json(what, &error))
+}
+
+pub(super) fn not_json(what: &str, error: &serde_json::Error) -> Refusal {
+    Refusal::malformed(format!(
+        "{what} is not the JSON that was expected: {error:.200}",
+        error = error.to_string()
+    ))
+}
