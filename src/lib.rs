@@ -4,7 +4,7 @@
 //! program. A module imports only from those that `docs/architecture.md` lists below it.
 
 // Proving a resolver `Send` follows the types that it returns, through every layer.
-#![recursion_limit = "256"]
+#![recursion_limit = "512"]
 
 mod app;
 mod audit;

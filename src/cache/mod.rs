@@ -60,19 +60,21 @@ macro_rules! caches {
 
 caches! {
     /// Cache 1.
-    authored: Windows = 32,
+    authored: Windows = 30,
     /// Cache 2.
-    topic_posts: Windows = 4,
+    topic_posts: Windows = 3,
     /// Cache 3.
     mentions: Windows = 4,
     /// Cache 4.
     posts: Layer<PostId, Arc<Post>> = 20,
-    other_lists: Windows = 4,
+    /// Likers, comments, followers and the like.
+    edges: Windows = 4,
+    other_lists: Windows = 3,
     users: Layer<UserId, Arc<User>> = 8,
-    topics: Layer<TopicId, Arc<Topic>> = 2,
+    topics: Layer<TopicId, Arc<Topic>> = 1,
     relations: Layer<(Relation, UserId), UserSet> = 9,
     likes: Layer<(UserId, PostId), bool> = 3,
-    comments: Layer<CommentId, Arc<Comment>> = 1,
+    comments: Layer<CommentId, Arc<Comment>> = 2,
     notifications: Layer<NotificationId, Notification> = 1,
     markers: Layer<UserId, Markers> = 1,
     tokens: Layer<TokenHash, Token> = 3,
@@ -96,20 +98,27 @@ impl Caches {
     }
 
     pub fn all_windows(&self) -> PerListKind<&Arc<Windows>> {
-        PerListKind([&self.authored, &self.topic_posts, &self.mentions, &self.other_lists])
+        PerListKind([
+            &self.authored,
+            &self.topic_posts,
+            &self.mentions,
+            &self.edges,
+            &self.other_lists,
+        ])
     }
 }
 
 /// One `T` for each cache of windows.
-pub struct PerListKind<T>([T; 4]);
+pub struct PerListKind<T>([T; 5]);
 
 impl<T> PerListKind<T> {
     pub fn of(&self, list: ListId) -> &T {
-        let [authored, topic_posts, mentions, other_lists] = &self.0;
+        let [authored, topic_posts, mentions, edges, other_lists] = &self.0;
         match list {
             ListId::Authored(_) => authored,
             ListId::Topic(_) => topic_posts,
             ListId::Mentions(_) => mentions,
+            ListId::EdgesFrom(..) | ListId::EdgesTo(..) => edges,
             _ => other_lists,
         }
     }

@@ -123,3 +123,11 @@ fn a_window_holds_exactly_what_is_above_its_floor() {
         assert!(expected.len() <= SIZE);
     }
 }
+
+#[test]
+fn a_like_that_was_made_anew_is_not_listed_twice_while_the_log_catches_up() {
+    let like = |id| Entry { key: SortKey::by_id(id), author: UserId(1), source_author: None };
+    // The fill saw like 4 taken back and like 6 made. The log has yet to tell of either.
+    let window = Window::new(vec![like(6)], 4).with_newest(like(4), 4);
+    assert_eq!(window.within(Span::ALL), [like(6)]);
+}

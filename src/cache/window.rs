@@ -44,6 +44,15 @@ impl Window {
         }
     }
 
+    /// For a list that only grows at its top. An entry that is not the newest is one that a fill
+    /// ran ahead of, and putting back a like that has been made anew would list its owner twice.
+    pub fn with_newest(&self, entry: Entry, size: usize) -> Self {
+        match self.entries.first() {
+            Some(newest) if newest.key > entry.key => self.clone(),
+            _ => self.with(entry, size),
+        }
+    }
+
     /// None once deletes have left too little of a longer list to be worth keeping.
     pub fn without(&self, key: SortKey, size: usize) -> Option<Self> {
         let Ok(at) = self.find(key) else { return Some(self.clone()) };

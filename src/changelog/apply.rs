@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use crate::cache::Caches;
-use crate::model::{Change, ListId, Post, PostId, SortKey, Topic, User};
+use crate::model::{
+    Change, CommentId, Edge, EdgeKind, ListId, Post, PostId, SortKey, Topic, User, UserId,
+};
 
 pub(super) fn apply(caches: &Caches, change: &Change) {
     let size = caches.window_size;
@@ -24,10 +26,7 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
             caches.posts.update(id, |post| Some(Arc::new(Post { counts, ..Post::clone(post) })));
         }
         Change::PostEdited(id) => caches.posts.forget(&id),
-        Change::Liked { user, post, present } => {
-            caches.likes.update((user, post), |_| Some(present))
-        }
-        Change::CommentEdited(id) => caches.comments.forget(&id),
+        Change::Edge(edge, present) => apply_edge(caches, edge, present),
         Change::Notified(user, entry) => {
             let list = ListId::Notifications(user);
             caches.windows(list).update(list, |window| Some(window.with(entry, size)));
@@ -56,10 +55,27 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
                 .topics
                 .update(id, |topic| Some(Arc::new(Topic { counts, ..Topic::clone(topic) })));
         }
-        Change::Related { relation, user, target, present } => {
-            caches.relations.update((relation, user), |set| Some(set.with(target, present)));
-        }
         Change::TokenRevoked(hash) => caches.tokens.forget(&hash),
         Change::Reset => caches.clear(),
+    }
+}
+
+fn apply_edge(caches: &Caches, edge: Edge, present: bool) {
+    let Edge { kind, id, owner, target } = edge;
+    // Before the lists, so that none names a comment that is cached as absent.
+    match kind {
+        EdgeKind::Tie(relation) => caches
+            .relations
+            .update((relation, owner), |set| Some(set.with(UserId(target), present))),
+        EdgeKind::Like => caches.likes.update((owner, PostId(target)), |_| Some(present)),
+        EdgeKind::Comment => caches.comments.forget(&CommentId(id)),
+        EdgeKind::Reply => {}
+    }
+    let size = caches.window_size;
+    for (list, entry) in edge.entries() {
+        caches.windows(list).update(list, |window| match present {
+            true => Some(window.with_newest(entry, size)),
+            false => window.without(entry.key, size),
+        });
     }
 }

@@ -4,12 +4,12 @@
 use std::sync::Arc;
 
 use async_graphql::dataloader::{self, DataLoader};
-use async_graphql::runtime::{TokioSpawner, TokioTimer};
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use metrics::counter;
 
 use super::SharedTier;
+use super::batching::batching;
 use crate::cache::{Fetched, Key, Layer, Value};
 use crate::model::{Error, Result};
 use crate::store::Database;
@@ -50,11 +50,7 @@ impl<K: Key, V: Value> Loader<K, V> {
             }
         });
         let filler = Filler { layer: layer.clone(), read };
-        Self {
-            layer: layer.clone(),
-            misses: DataLoader::new(filler, TokioSpawner::current(), TokioTimer::default()),
-            has_shared_tier,
-        }
+        Self { layer: layer.clone(), misses: batching(filler), has_shared_tier }
     }
 
     pub async fn one(&self, key: K) -> Result<Option<V>> {

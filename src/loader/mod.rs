@@ -1,9 +1,11 @@
 //! Dataloaders: each asks its cache first, and batches its misses into one query.
 
+mod batching;
 mod cached;
 mod last_posts;
 mod memcached;
 mod shared;
+mod uncached;
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -11,6 +13,7 @@ use std::sync::Arc;
 pub use cached::{Backing, Loader};
 pub use memcached::Memcached;
 pub use shared::SharedTier;
+pub use uncached::Uncached;
 
 use crate::cache::{Caches, Fetched, LastPosts, PerListKind, Window, Windows};
 use crate::model::{

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CommentId, Entry, ListId, Markers, NameKey, PostCounts, PostId, Relation, SortKey, Subject,
-    Timestamp, TokenHash, TopicCounts, TopicId, UserCounts, UserId,
+    Edge, Entry, ListId, Markers, NameKey, PostCounts, PostId, SortKey, Subject, Timestamp,
+    TokenHash, TopicCounts, TopicId, UserCounts, UserId,
 };
 
 /// A place in the log. Positions rise with every change and keep pace with the clock, a thousand
@@ -21,6 +21,9 @@ impl Position {
 
 /// A cache fill can run ahead of the log, so applying a change twice must be harmless: counts are
 /// absolute and lists are sets.
+///
+/// Format 1 logged `Liked`, `Related` and `CommentEdited`, which say too little to keep a list of
+/// edges right. They must go on failing to parse, so those names are not to be used again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Change {
     PostAdded {
@@ -33,12 +36,8 @@ pub enum Change {
     },
     PostCounted(PostId, PostCounts),
     PostEdited(PostId),
-    Liked {
-        user: UserId,
-        post: PostId,
-        present: bool,
-    },
-    CommentEdited(CommentId),
+    /// Whether the edge now exists. Those that go with a removed post are not logged.
+    Edge(Edge, bool),
     Notified(UserId, Entry),
     /// Some of the user's notifications are gone.
     Unnotified(UserId),
@@ -52,14 +51,8 @@ pub enum Change {
     HistoryChanged,
     UserCounted(UserId, UserCounts),
     TopicCounted(TopicId, TopicCounts),
-    Related {
-        relation: Relation,
-        user: UserId,
-        target: UserId,
-        present: bool,
-    },
     TokenRevoked(TokenHash),
-    /// Anything may have changed, in history too. A change that a newer version wrote and this
+    /// Anything may have changed, in history too. A change that another version wrote and this
     /// one cannot read counts as a reset.
     Reset,
 }
@@ -116,5 +109,19 @@ impl Mark {
     /// No notification so far sorts above this, and every later one does.
     pub fn newest_notification(&self) -> SortKey {
         SortKey { id: self.position.0, ..self.newest }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_format_1_logged_of_edges_is_not_understood() {
+        let parses = |json| serde_json::from_str::<Change>(json).is_ok();
+        assert!(parses(r#"{"PostEdited":7}"#));
+        assert!(!parses(r#"{"CommentEdited":7}"#));
+        assert!(!parses(r#"{"Liked":{"user":1,"post":7,"present":true}}"#));
+        assert!(!parses(r#"{"Related":{"relation":"Follow","user":1,"target":2,"present":true}}"#));
     }
 }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CommentId, Link, PostId, PostState, Timestamp, UserId};
+use super::{CommentId, Edge, EdgeKind, Link, PostId, PostState, Timestamp, UserId};
 
 /// A remark under a post. It is in no timeline.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,6 +21,13 @@ pub struct Comment {
 impl Comment {
     pub fn is_live(&self) -> bool {
         self.state == PostState::Live
+    }
+
+    /// What it is while it is live.
+    pub fn edges(&self) -> impl Iterator<Item = Edge> {
+        let edge = |kind, target| Edge { kind, id: self.id.0, owner: self.author, target };
+        let reply = self.parent.map(|parent| edge(EdgeKind::Reply, parent.0));
+        [edge(EdgeKind::Comment, self.post.0)].into_iter().chain(reply)
     }
 
     pub fn erase(&mut self, state: PostState) {

@@ -1,8 +1,10 @@
-//! Lists of posts: which there are, what they hold, and how they are ordered.
+//! Lists: which there are, what they hold, and how they are ordered.
+
+use std::mem::{Discriminant, discriminant};
 
 use serde::{Deserialize, Serialize};
 
-use super::{PostId, Timestamp, TopicId, UserId};
+use super::{EdgeKind, PostId, Timestamp, TopicId, UserId};
 
 /// A stored list. A home timeline is not one: it is a merge of `Authored` lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -17,6 +19,24 @@ pub enum ListId {
     Public,
     /// Its entries are notifications rather than posts, with their actors as authors.
     Notifications(UserId),
+    /// An owner's edges of one kind.
+    EdgesFrom(EdgeKind, UserId),
+    /// The edges of one kind that lead to a target.
+    EdgesTo(EdgeKind, i64),
+}
+
+impl ListId {
+    pub fn edge_kind(self) -> Option<EdgeKind> {
+        match self {
+            Self::EdgesFrom(kind, _) | Self::EdgesTo(kind, _) => Some(kind),
+            _ => None,
+        }
+    }
+
+    /// The same for lists that differ only in whose they are.
+    pub fn kind(self) -> (Discriminant<Self>, Option<EdgeKind>) {
+        (discriminant(&self), self.edge_kind())
+    }
 }
 
 /// A place in a list. Time alone ties, and imported ids alone are out of order.
@@ -50,13 +70,14 @@ impl SortKey {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Entry {
     pub key: SortKey,
+    /// In a list of edges this is the `far_end`, which under `EdgesFrom` need not be a user.
     pub author: UserId,
     /// Set on reposts, and only on them.
     pub source_author: Option<UserId>,
 }
 
 /// The keys greater than `above` and no greater than `up_to`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Span {
     pub above: SortKey,
     pub up_to: SortKey,
@@ -69,6 +90,15 @@ impl Span {
         self.up_to <= self.above
     }
 
+    /// For a list that is ordered by row id alone, where a cursor's time means nothing.
+    pub fn by_id(self) -> Self {
+        let by_id = |key: SortKey| match key {
+            SortKey::MIN | SortKey::MAX => key,
+            _ => SortKey::by_id(key.id),
+        };
+        Self { above: by_id(self.above), up_to: by_id(self.up_to) }
+    }
+
     /// What is left after walking in `direction` as far as `key`.
     pub fn past(self, key: SortKey, direction: Direction) -> Self {
         match direction {
@@ -79,7 +109,7 @@ impl Span {
 }
 
 /// The way in which a span is walked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Direction {
     Older,
     Newer,

@@ -3,6 +3,7 @@
 mod change;
 mod comment;
 mod cursor;
+mod edge;
 mod error;
 mod id;
 mod list;
@@ -19,6 +20,7 @@ mod user;
 pub use change::{Change, LogBatch, Mark, Position};
 pub use comment::Comment;
 pub use cursor::Cursor;
+pub use edge::{Edge, EdgeKind};
 pub use error::{Error, Rejection, RejectionCode, Result, quote};
 pub use id::{CommentId, GlobalId, Id, NotificationId, PostId, ReportId, TokenId, TopicId, UserId};
 pub use list::{Direction, Entry, ListId, SortKey, Span};

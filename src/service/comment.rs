@@ -1,8 +1,7 @@
 use std::sync::Arc;
 
 use super::{Caller, filtered_page, input};
-use crate::model::{Comment, CommentId, Page, PageRequest, PostId, PostState, Result};
-use crate::store::CommentList;
+use crate::model::{Comment, CommentId, EdgeKind, Page, PageRequest, PostId, PostState, Result};
 use crate::writer::comment::{CreateComment, DeleteComment};
 
 impl Caller {
@@ -17,31 +16,29 @@ impl Caller {
 
     /// Replies too.
     pub async fn comments(&self, post: PostId, request: PageRequest) -> Result<Page<Arc<Comment>>> {
-        self.comment_page(post, CommentList::Under(post), request).await
+        self.comment_page(post, (EdgeKind::Comment, post.0), request).await
     }
 
     pub async fn replies(&self, to: &Comment, request: PageRequest) -> Result<Page<Arc<Comment>>> {
-        self.comment_page(to.post, CommentList::RepliesTo(to.id), request).await
+        self.comment_page(to.post, (EdgeKind::Reply, to.id.0), request).await
     }
 
     async fn comment_page(
         &self,
         post: PostId,
-        list: CommentList,
+        (kind, target): (EdgeKind, i64),
         request: PageRequest,
     ) -> Result<Page<Arc<Comment>>> {
-        if !self.is_available(post).await? {
+        if !self.post(post).await?.is_some_and(|post| post.is_live() && post.counts.comments > 0) {
             return Ok(Page::new(&request, Vec::new(), false));
         }
-        let sight = &self.sight().await?;
+        let feed = &self.seen_edges(kind, target).await?;
         filtered_page(request, |scan| async move {
-            let rows = self.store().scan_comments(list, scan).await?;
-            let ids: Vec<CommentId> = rows.iter().map(|(key, _)| CommentId(key.id)).collect();
-            let comments = rows.into_iter().zip(self.loaders().comments.many(&ids).await?);
+            let entries = self.scan(feed, scan).await?;
+            let ids: Vec<CommentId> = entries.iter().map(|entry| CommentId(entry.key.id)).collect();
+            let comments = entries.iter().zip(self.loaders().comments.many(&ids).await?);
             Ok(comments
-                .map(|((key, author), comment)| {
-                    (key, comment.filter(|it| it.is_live() && sight.admits_user(author)))
-                })
+                .map(|(entry, comment)| (entry.key, comment.filter(|it| it.is_live())))
                 .collect())
         })
         .await

@@ -126,7 +126,7 @@ impl Caller {
     pub async fn tokens(&self, owner: UserId, request: PageRequest) -> Result<Page<Token>> {
         self.must_be(owner)?;
         stored_page(request, |scan| async move {
-            let tokens = self.store().tokens_of(owner, Timestamp::now(), scan).await?;
+            let tokens = self.uncached().tokens(owner, scan).await?;
             Ok(tokens.into_iter().map(|token| (SortKey::by_id(token.id.0), token)).collect())
         })
         .await

@@ -1,7 +1,7 @@
 //! A feed is a list as one viewer asked for it: where its entries come from, and which they see.
 
 use super::Caller;
-use crate::model::{Entry, ListId, Post, Relation, Result, UserId, UserSet};
+use crate::model::{EdgeKind, Entry, ListId, Post, Relation, Result, UserId, UserSet};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Sources {
@@ -32,6 +32,7 @@ pub struct Feed {
 }
 
 /// Whom one viewer does not see.
+#[derive(Default)]
 pub struct Sight {
     barred: UserSet,
     blocked: UserSet,
@@ -63,6 +64,17 @@ impl Sight {
 }
 
 impl Feed {
+    /// Every entry of a list, whoever is looking.
+    pub(super) fn whole(list: ListId) -> Self {
+        Self {
+            sources: Sources::List(list),
+            followed: UserSet::default(),
+            include_reposts: true,
+            excluded_author: None,
+            sight: Sight::default(),
+        }
+    }
+
     /// The one rule for pages, counts and streams alike.
     pub fn admits(&self, entry: &Entry) -> bool {
         self.selects(entry) && self.sight.admits(entry)
@@ -124,6 +136,11 @@ impl Caller {
             excluded_author,
             sight,
         })
+    }
+
+    /// The edges to a target, less those whose owners the viewer does not see.
+    pub(super) async fn seen_edges(&self, kind: EdgeKind, target: i64) -> Result<Feed> {
+        Ok(Feed { sight: self.sight().await?, ..Feed::whole(ListId::EdgesTo(kind, target)) })
     }
 
     pub(super) async fn sight(&self) -> Result<Sight> {

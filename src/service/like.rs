@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
-use super::{Caller, filtered_page};
-use crate::model::{Page, PageRequest, Post, PostId, Result, User, UserId};
+use super::{Caller, Feed, filtered_page};
+use crate::model::{
+    EdgeKind, Entry, ListId, Page, PageRequest, Post, PostId, Result, User, UserId,
+};
 use crate::writer::like::SetLike;
 
 impl Caller {
@@ -18,32 +20,26 @@ impl Caller {
     }
 
     pub async fn likers(&self, post: PostId, request: PageRequest) -> Result<Page<Arc<User>>> {
-        if !self.is_available(post).await? {
+        if !self.post(post).await?.is_some_and(|post| post.is_live() && post.counts.likes > 0) {
             return Ok(Page::new(&request, Vec::new(), false));
         }
-        let sight = &self.sight().await?;
-        let page = filtered_page(request, |scan| async move {
-            let likes = self.store().likes_of(post, scan).await?.into_iter();
-            Ok(likes
-                .map(|(key, like)| (key, sight.admits_user(like.user).then_some(like.user)))
-                .collect())
-        });
-        self.user_page(page.await?).await
+        self.user_page(&self.seen_edges(EdgeKind::Like, post.0).await?, request).await
     }
 
+    /// The cached list may still hold likes that went with their posts. The posts decide.
     pub async fn liked_posts(&self, user: UserId, request: PageRequest) -> Result<Page<Arc<Post>>> {
         let sight = &self.sight().await?;
+        let feed = &Feed::whole(ListId::EdgesFrom(EdgeKind::Like, user));
         filtered_page(request, |scan| async move {
             if !sight.admits_user(user) {
                 return Ok(Vec::new());
             }
-            let likes = self.store().likes_by(user, scan).await?;
-            let posts =
-                self.posts(&likes.iter().map(|(_, like)| like.post).collect::<Vec<_>>()).await?;
+            let likes = self.scan(feed, scan).await?;
+            let posts = self.posts(&likes.iter().map(Entry::far_end).collect::<Vec<_>>()).await?;
             Ok(likes
                 .iter()
                 .zip(posts)
-                .map(|(&(key, _), post)| (key, post.filter(|post| sight.admits_post(post))))
+                .map(|(like, post)| (like.key, post.filter(|post| sight.admits_post(post))))
                 .collect())
         })
         .await

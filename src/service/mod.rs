@@ -18,8 +18,8 @@ mod timeline;
 mod topic;
 mod trend;
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
@@ -32,7 +32,7 @@ pub use trend::Trends;
 use crate::auth::{Passwords, Provider, Secret};
 use crate::changelog::Log;
 use crate::config::Policy;
-use crate::loader::Loaders;
+use crate::loader::{Loaders, Uncached};
 use crate::model::{Error, Mark, Page, PageRequest, Result, SortKey, UserId};
 use crate::store::{Database, Scan, Store};
 use crate::writer::{Command, Writer};
@@ -56,6 +56,8 @@ pub struct Caller {
     mark: Mutex<Mark>,
     /// Writes that were handed to the writer and are not known to have failed.
     writes: AtomicU32,
+    /// Most requests never need it.
+    uncached: OnceLock<Uncached>,
 }
 
 impl Caller {
@@ -71,6 +73,7 @@ impl Caller {
             login: login.into(),
             mark: mark.into(),
             writes: 0.into(),
+            uncached: OnceLock::new(),
         })
     }
 
@@ -110,6 +113,11 @@ impl Caller {
         &self.services.loaders
     }
 
+    fn uncached(&self) -> &Uncached {
+        self.uncached.get_or_init(|| Uncached::new(self.services.database.clone()))
+    }
+
+    /// Never for a field that has many parents: that takes a loader.
     fn store(&self) -> &Store {
         &self.services.database.reads
     }
@@ -153,7 +161,7 @@ where
     }
 }
 
-/// A page of a list that is not cached, less the rows that `read` leaves out.
+/// A page of the list that `read` scans, less the rows that `read` leaves out.
 async fn filtered_page<T, F>(
     request: PageRequest,
     read: impl Fn(Scan) -> F + Copy,
@@ -164,7 +172,7 @@ where
     stored_page(request, |scan| scan_kept(scan, read)).await
 }
 
-/// A page of a list that is not cached.
+/// A page of the list that `read` scans.
 async fn stored_page<T, F>(request: PageRequest, read: impl Fn(Scan) -> F) -> Result<Page<T>>
 where
     F: Future<Output = Result<Vec<(SortKey, T)>>>,
@@ -172,7 +180,7 @@ where
     let direction = request.direction;
     let found = read(Scan { span: request.span, direction, limit: request.size + 1 }).await?;
     let span = request.behind();
-    let any_behind =
-        !span.is_empty() && !read(Scan { span, direction, limit: 1 }).await?.is_empty();
+    // From the top, which a window is likeliest to hold.
+    let any_behind = !span.is_empty() && !read(Scan { span, ..Scan::newest(1) }).await?.is_empty();
     Ok(Page::new(&request, found, any_behind))
 }

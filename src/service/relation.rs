@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Caller, stored_page};
-use crate::model::{Page, PageRequest, Relation, Result, User, UserId, UserSet};
+use super::{Caller, Feed, stored_page};
+use crate::model::{EdgeKind, ListId, Page, PageRequest, Relation, Result, User, UserId, UserSet};
 use crate::store::Tie;
 use crate::writer::relation::Relate;
 
@@ -32,20 +32,25 @@ impl Caller {
         if relation != Relation::Follow {
             self.must_be(user)?;
         }
-        let page =
-            stored_page(request, |scan| self.store().targets_of(relation, user, scan)).await?;
-        self.user_page(page).await
+        self.user_page(&Feed::whole(ListId::EdgesFrom(EdgeKind::Tie(relation), user)), request)
+            .await
     }
 
     pub async fn followers(&self, user: UserId, request: PageRequest) -> Result<Page<Arc<User>>> {
-        self.user_page(
-            stored_page(request, |scan| self.store().sources_of(Relation::Follow, user, scan))
-                .await?,
-        )
-        .await
+        let list = ListId::EdgesTo(EdgeKind::Tie(Relation::Follow), user.0);
+        self.user_page(&Feed::whole(list), request).await
     }
 
-    pub(super) async fn user_page(&self, page: Page<UserId>) -> Result<Page<Arc<User>>> {
+    /// The users at the far ends of some edges.
+    pub(super) async fn user_page(
+        &self,
+        edges: &Feed,
+        request: PageRequest,
+    ) -> Result<Page<Arc<User>>> {
+        let page = stored_page(request, |scan| async move {
+            Ok(self.scan(edges, scan).await?.iter().map(|it| (it.key, it.far_end())).collect())
+        });
+        let page: Page<UserId> = page.await?;
         let users = self.users(&page.values()).await?;
         Ok(page.replace(users))
     }

@@ -58,7 +58,11 @@ impl Caller {
     }
 
     pub(super) async fn scan(&self, feed: &Feed, mut scan: Scan) -> Result<Vec<Entry>> {
-        scan.span.up_to = scan.span.up_to.min(self.newest_in(feed.sources));
+        match feed.sources {
+            // Edges are never merged, so a list that has run ahead of the mark has no gaps.
+            Sources::List(list) if list.edge_kind().is_some() => scan.span = scan.span.by_id(),
+            sources => scan.span.up_to = scan.span.up_to.min(self.newest_in(sources)),
+        }
         if scan.span.is_empty() {
             return Ok(Vec::new());
         }
@@ -163,7 +167,7 @@ impl Caller {
 
     async fn scan_lists(&self, feed: &Feed, lists: &[ListId], scan: Scan) -> Result<Vec<Entry>> {
         let kept = scan_kept(scan, |scan| async move {
-            let rows = self.store().scan_merged(lists, scan).await?.into_iter();
+            let rows = self.uncached().scan(lists, scan).await?.into_iter();
             Ok(rows.map(|entry| (entry.key, feed.admits(&entry).then_some(entry))).collect())
         });
         Ok(kept.await?.into_iter().map(|(_, entry)| entry).collect())

@@ -1,44 +1,14 @@
 use entity::comment::{self, Column};
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
-use super::{Scan, Store, Transaction};
-use crate::model::{
-    Comment, CommentId, Error, PostId, PostState, Result, SortKey, Timestamp, UserId,
-};
-
-#[derive(Clone, Copy)]
-pub enum CommentList {
-    /// Replies too.
-    Under(PostId),
-    RepliesTo(CommentId),
-}
+use super::{Store, Transaction};
+use crate::model::{Comment, CommentId, Error, PostId, PostState, Result, Timestamp, UserId};
 
 impl Store {
     pub async fn comments(&self, ids: &[CommentId]) -> Result<Vec<Comment>> {
         let rows = self.rows_with::<comment::Entity>(Column::Id, ids.iter().map(|id| id.0)).await?;
         rows.into_iter().map(Comment::try_from).collect()
-    }
-
-    /// The live ones, each with its author.
-    pub async fn scan_comments(
-        &self,
-        list: CommentList,
-        scan: Scan,
-    ) -> Result<Vec<(SortKey, UserId)>> {
-        let owner = match list {
-            CommentList::Under(post) => (Column::Tid.into_expr(), post.0),
-            CommentList::RepliesTo(parent) => (Column::ParentId.into_expr(), parent.0),
-        };
-        let mut select = live().select_only().columns([Column::Id, Column::Uid]);
-        scan.apply_by_owner(
-            QueryTrait::query(&mut select),
-            self.backend(),
-            owner,
-            Column::Id.into_expr(),
-        );
-        let rows = select.into_tuple().all(&self.sql).await?;
-        Ok(rows.into_iter().map(|(id, uid)| (SortKey::by_id(id), UserId(uid))).collect())
     }
 
     /// Some of the user's live ones.

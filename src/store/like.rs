@@ -1,16 +1,22 @@
 use std::collections::HashMap;
 
 use entity::like::{self, Column};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryTrait};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
-use super::{Scan, Store, Transaction};
-use crate::model::{PostId, Result, SortKey, UserId};
+use super::{Store, Transaction};
+use crate::model::{Edge, EdgeKind, PostId, Result, UserId};
 
 #[derive(Clone, Copy)]
 pub struct Like {
     pub id: i64,
     pub user: UserId,
     pub post: PostId,
+}
+
+impl Like {
+    pub fn edge(self) -> Edge {
+        Edge { kind: EdgeKind::Like, id: self.id, owner: self.user, target: self.post.0 }
+    }
 }
 
 impl Store {
@@ -31,36 +37,6 @@ impl Store {
             found.extend(rows.iter().map(|row| ((UserId(row.uid), PostId(row.tid)), row.id)));
         }
         Ok(found)
-    }
-
-    pub async fn likes_by(&self, user: UserId, scan: Scan) -> Result<Vec<(SortKey, Like)>> {
-        self.scan_likes(Column::Uid, user.0, scan).await
-    }
-
-    pub async fn likes_of(&self, post: PostId, scan: Scan) -> Result<Vec<(SortKey, Like)>> {
-        self.scan_likes(Column::Tid, post.0, scan).await
-    }
-
-    async fn scan_likes(
-        &self,
-        column: Column,
-        owner: i64,
-        scan: Scan,
-    ) -> Result<Vec<(SortKey, Like)>> {
-        let mut select = like::Entity::find();
-        scan.apply_by_owner(
-            QueryTrait::query(&mut select),
-            self.backend(),
-            (column.into_expr(), owner),
-            Column::Id.into_expr(),
-        );
-        let like = |row: like::Model| {
-            (
-                SortKey::by_id(row.id),
-                Like { id: row.id, user: UserId(row.uid), post: PostId(row.tid) },
-            )
-        };
-        Ok(select.all(&self.sql).await?.into_iter().map(like).collect())
     }
 }
 

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use entity::{block, follow, mute};
-use sea_orm::sea_query::{Expr, ExprTrait, Query};
-use sea_orm::{ConnectionTrait, IdenStatic};
+use sea_orm::ConnectionTrait;
+use sea_orm::sea_query::{Expr, Query};
 
-use super::{Scan, Store, Transaction};
-use crate::model::{Relation, Result, SortKey, UserId, UserSet};
+use super::edge::{EdgeTable, ID, OWNER};
+use super::{Store, Transaction};
+use crate::model::{Edge, EdgeKind, Relation, Result, UserId, UserSet};
 
 /// One user's relation to another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -17,16 +18,15 @@ pub struct Tie {
     pub target: UserId,
 }
 
-/// Every relation's table has `id`, `uid` and a column for the target.
-const ID: follow::Column = follow::Column::Id;
-const USER: follow::Column = follow::Column::Uid;
+impl Tie {
+    pub fn edge(self, id: i64) -> Edge {
+        Edge { kind: EdgeKind::Tie(self.relation), id, owner: self.user, target: self.target.0 }
+    }
+}
 
 fn table_and_target(relation: Relation) -> (&'static str, &'static str) {
-    match relation {
-        Relation::Follow => (follow::Entity.as_str(), follow::Column::FollowUid.as_str()),
-        Relation::Block => (block::Entity.as_str(), block::Column::TargetUid.as_str()),
-        Relation::Mute => (mute::Entity.as_str(), mute::Column::TargetUid.as_str()),
-    }
+    let table = EdgeTable::of(EdgeKind::Tie(relation));
+    (table.name, table.target)
 }
 
 impl Store {
@@ -46,9 +46,12 @@ impl Store {
             let relation = chunk[0].0;
             let (table, target) = table_and_target(relation);
             let mut select = Query::select();
-            select.column(USER).column(target).from(table);
+            select.column(OWNER).column(target).from(table);
             select.and_where(
-                self.one_of(Expr::col(USER), chunk.iter().map(|(_, user)| user.0.into()).collect()),
+                self.one_of(
+                    Expr::col(OWNER),
+                    chunk.iter().map(|(_, user)| user.0.into()).collect(),
+                ),
             );
             for row in self.sql.query_all(&select).await? {
                 targets
@@ -67,9 +70,9 @@ impl Store {
             let (table, target) = table_and_target(relation);
             let pairs = ties.iter().filter(|tie| tie.relation == relation);
             let pairs = pairs.map(|tie| [tie.user.0.into(), tie.target.0.into()]).collect();
-            for condition in self.pairs_in([USER.as_str(), target], pairs) {
+            for condition in self.pairs_in([OWNER, target], pairs) {
                 let mut select = Query::select();
-                select.columns([ID, USER]).column(target).from(table).and_where(condition);
+                select.columns([ID, OWNER]).column(target).from(table).and_where(condition);
                 for row in self.sql.query_all(&select).await? {
                     let (id, user, target) = row.try_get_many_by_index()?;
                     found.push((id, Tie { relation, user: UserId(user), target: UserId(target) }));
@@ -77,56 +80,6 @@ impl Store {
             }
         }
         Ok(found)
-    }
-
-    /// The users whom `user` has this relation to, in the order that the ties were made.
-    pub async fn targets_of(
-        &self,
-        relation: Relation,
-        user: UserId,
-        scan: Scan,
-    ) -> Result<Vec<(SortKey, UserId)>> {
-        let (table, target) = table_and_target(relation);
-        // One user has few enough to sort. The sum stops PostgreSQL from walking the whole table
-        // by id in the hope of meeting them early.
-        self.scan_ties(
-            table,
-            (USER.as_str(), user),
-            target,
-            Expr::col(ID).add(Expr::cust("0")),
-            scan,
-        )
-        .await
-    }
-
-    /// The users who have this relation to `user`.
-    pub async fn sources_of(
-        &self,
-        relation: Relation,
-        user: UserId,
-        scan: Scan,
-    ) -> Result<Vec<(SortKey, UserId)>> {
-        let (table, target) = table_and_target(relation);
-        self.scan_ties(table, (target, user), USER.as_str(), Expr::col(ID), scan).await
-    }
-
-    async fn scan_ties(
-        &self,
-        table: &'static str,
-        (known, user): (&'static str, UserId),
-        wanted: &'static str,
-        order: Expr,
-        scan: Scan,
-    ) -> Result<Vec<(SortKey, UserId)>> {
-        let mut select = Query::select();
-        select.column(ID).column(wanted).from(table).and_where(Expr::col(known).eq(user.0));
-        scan.apply_by_id(&mut select, order);
-        let rows = self.sql.query_all(&select).await?;
-        rows.iter()
-            .map(|row| {
-                Ok((SortKey::by_id(row.try_get_by_index(0)?), UserId(row.try_get_by_index(1)?)))
-            })
-            .collect()
     }
 }
 

@@ -4,7 +4,7 @@ use entity::{idempotency_key, notification, report};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
 use super::{Like, Scan, Store, Tie};
-use crate::model::{Comment, ListId, PostId, Relation, Result, UserId};
+use crate::model::{Comment, EdgeKind, Entry, ListId, PostId, Relation, Result, UserId};
 
 pub enum Remains {
     Posts(Vec<PostId>),
@@ -46,19 +46,12 @@ macro_rules! found {
 impl Store {
     /// Posts come first, so that followers' streams hear of their removal.
     pub async fn remains(&self, user: UserId, limit: usize) -> Result<Option<Remains>> {
-        let scan = Scan::newest(limit);
-        let posts = async |list| {
-            Result::<Vec<_>>::Ok(
-                self.scan_merged(&[list], scan)
-                    .await?
-                    .iter()
-                    .map(|entry| PostId(entry.key.id))
-                    .collect(),
-            )
-        };
-        found!(Remains::Posts, posts(ListId::Authored(user)).await?);
-        found!(Remains::Mentions, posts(ListId::Mentions(user)).await?);
-        found!(Remains::Likes, self.likes_by(user, scan).await?.into_iter().map(|(_, like)| like));
+        let newest = async |list| self.scan_merged(&[list], Scan::newest(limit)).await;
+        let post = |entry: Entry| PostId(entry.key.id);
+        found!(Remains::Posts, newest(ListId::Authored(user)).await?.into_iter().map(post));
+        found!(Remains::Mentions, newest(ListId::Mentions(user)).await?.into_iter().map(post));
+        let likes = newest(ListId::EdgesFrom(EdgeKind::Like, user)).await?.into_iter();
+        found!(Remains::Likes, likes.map(|it| Like { id: it.key.id, user, post: it.far_end() }));
         found!(Remains::Comments, self.comments_by(user, limit).await?);
         for party in [notification::Column::Uid, notification::Column::ActorUid] {
             found!(
@@ -68,16 +61,12 @@ impl Store {
             );
         }
         for relation in Relation::ALL {
-            let made = self.targets_of(relation, user, scan).await?.into_iter();
-            found!(
-                Remains::Ties,
-                made.map(|(key, target)| (key.id, Tie { relation, user, target }))
-            );
-            let received = self.sources_of(relation, user, scan).await?.into_iter();
-            found!(
-                Remains::Ties,
-                received.map(|(key, other)| (key.id, Tie { relation, user: other, target: user }))
-            );
+            let kind = EdgeKind::Tie(relation);
+            let tie = |user, target| Tie { relation, user, target };
+            let made = newest(ListId::EdgesFrom(kind, user)).await?.into_iter();
+            found!(Remains::Ties, made.map(|it| (it.key.id, tie(user, it.far_end()))));
+            let received = newest(ListId::EdgesTo(kind, user.0)).await?.into_iter();
+            found!(Remains::Ties, received.map(|it| (it.key.id, tie(it.far_end(), user))));
         }
         for party in [report::Column::Uid, report::Column::TargetUid] {
             found!(

@@ -1,13 +1,11 @@
 //! The part of a list that a query reads, as bounds, an order and a limit.
 
-use sea_orm::DbBackend;
-use sea_orm::sea_query::{Expr, ExprTrait, Func, Order, SelectStatement};
+use sea_orm::sea_query::{Expr, ExprTrait, Order, SelectStatement};
 
-use super::bulk::array;
 use crate::model::{Direction, Entry, SortKey, Span};
 
 /// The first `limit` entries of `span`, walking in `direction`.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Scan {
     pub span: Span,
     pub direction: Direction,
@@ -19,22 +17,9 @@ impl Scan {
         Self { span: Span::ALL, direction: Direction::Older, limit }
     }
 
-    /// Bounds, orders and limits `select`. Row comparisons would be neater, but MariaDB does not
-    /// use an index for them.
+    /// Bounds, orders and limits `select`.
     pub(super) fn apply(&self, select: &mut SelectStatement, time: Expr, id: Expr) {
-        let Span { above, up_to } = self.span;
-        if above > SortKey::MIN {
-            select.and_where(time.clone().gte(above.time.0));
-            select.and_where(time.clone().gt(above.time.0).or(id.clone().gt(above.id)));
-        }
-        if up_to < SortKey::MAX {
-            select.and_where(time.clone().lte(up_to.time.0));
-            select.and_where(time.clone().lt(up_to.time.0).or(id.clone().lte(up_to.id)));
-        }
-        select
-            .order_by_expr(time, self.order())
-            .order_by_expr(id, self.order())
-            .limit(self.limit as u64);
+        Bounds::from(*self).apply(select, time, id);
     }
 
     /// The same for a list whose keys are `SortKey::by_id`.
@@ -45,22 +30,19 @@ impl Scan {
         select.order_by_expr(id, self.order()).limit(self.limit as u64);
     }
 
-    /// The same for one owner's rows, which an index holds in the order of their ids.
-    pub(super) fn apply_by_owner(
-        &self,
-        select: &mut SelectStatement,
-        backend: DbBackend,
-        (column, owner): (Expr, i64),
-        id: Expr,
-    ) {
-        if backend == DbBackend::Postgres {
-            // Given `=`, it may walk the whole table by id in the hope of meeting them early.
-            select.and_where(column.clone().eq(Func::cust("ANY").arg(array(vec![owner.into()]))));
-            select.order_by_expr(column, self.order());
-        } else {
-            select.and_where(column.eq(owner));
-        }
-        self.apply_by_id(select, id);
+    pub(super) fn ends(&self) -> [i64; 4] {
+        let Span { above, up_to } = self.span;
+        [above.time.0, above.id, up_to.time.0, up_to.id]
+    }
+
+    /// Scans of one shape have the same SQL, and limits that are not far apart.
+    pub(super) fn shape(&self) -> (Direction, [bool; 2], u32) {
+        (self.direction, self.is_bounded(), self.limit.max(1).ilog(8))
+    }
+
+    /// From below, and from above.
+    fn is_bounded(&self) -> [bool; 2] {
+        [self.span.above > SortKey::MIN, self.span.up_to < SortKey::MAX]
     }
 
     pub(super) fn order(&self) -> Order {
@@ -76,5 +58,51 @@ impl Scan {
         if self.direction == Direction::Older {
             entries.reverse();
         }
+    }
+}
+
+/// A scan in SQL. Its `ends` may be columns, which hold those of many scans of its shape.
+pub(super) struct Bounds {
+    pub scan: Scan,
+    pub ends: [Expr; 4],
+}
+
+impl From<Scan> for Bounds {
+    fn from(scan: Scan) -> Self {
+        Self { scan, ends: scan.ends().map(Expr::val) }
+    }
+}
+
+impl Bounds {
+    pub fn order(&self) -> Order {
+        self.scan.order()
+    }
+
+    /// Row comparisons would be neater, but MariaDB does not use an index for them.
+    pub fn apply(self, select: &mut SelectStatement, time: Expr, id: Expr) {
+        let Self { scan, ends: [above_time, above_id, up_to_time, up_to_id] } = self;
+        let [has_bottom, has_top] = scan.is_bounded();
+        if has_bottom {
+            select.and_where(time.clone().gte(above_time.clone()));
+            select.and_where(time.clone().gt(above_time).or(id.clone().gt(above_id)));
+        }
+        if has_top {
+            select.and_where(time.clone().lte(up_to_time.clone()));
+            select.and_where(time.clone().lt(up_to_time).or(id.clone().lte(up_to_id)));
+        }
+        select
+            .order_by_expr(time, scan.order())
+            .order_by_expr(id, scan.order())
+            .limit(scan.limit as u64);
+    }
+
+    /// An open end is left out: PostgreSQL takes any range between two columns to be narrow, and
+    /// would walk the primary key through it.
+    pub fn apply_by_id(self, select: &mut SelectStatement, id: Expr) {
+        let Self { scan, ends: [_, above, _, up_to] } = self;
+        let [has_bottom, has_top] = scan.is_bounded();
+        select.and_where_option(has_bottom.then(|| id.clone().gt(above)));
+        select.and_where_option(has_top.then(|| id.clone().lte(up_to)));
+        select.order_by_expr(id, scan.order()).limit(scan.limit as u64);
     }
 }

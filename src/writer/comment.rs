@@ -73,7 +73,7 @@ impl Command for CreateComment {
         };
         batch.write().await?.insert_comment(&comment).await?;
         batch.edit_post(post).await?.counts.comments += 1;
-        batch.log(Change::CommentEdited(id));
+        batch.log_comment(&comment, true);
         request.record(batch, id.0);
         batch.notify(Cause { comment: Some(id), ..Cause::by(author, Some(post)) }, reasons).await?;
         Ok(id)
@@ -131,8 +131,14 @@ impl Batch {
         self.write().await?.erase_comments(&ids, state).await?;
         for comment in comments {
             self.edit_post(comment.post).await?.counts.comments -= 1;
-            self.log(Change::CommentEdited(comment.id));
+            self.log_comment(comment, false);
         }
         self.unnotify(Notices::Comments(&ids)).await
+    }
+
+    fn log_comment(&mut self, comment: &Comment, present: bool) {
+        for edge in comment.edges() {
+            self.log(Change::Edge(edge, present));
+        }
     }
 }

@@ -34,10 +34,10 @@ impl Command for SetLike {
             (None, true) => {
                 let author = batch.live_post(post).await?.entry().author;
                 batch.refuse_if_blocked(user, author, "postId").await?;
-                let id = batch.next_row_id();
-                batch.unsaved.likes.push(Like { id, user, post });
+                let like = Like { id: batch.next_row_id(), user, post };
+                batch.unsaved.likes.push(like);
                 batch.edit_post(post).await?.counts.likes += 1;
-                batch.log(Change::Liked { user, post, present });
+                batch.log(Change::Edge(like.edge(), true));
                 batch
                     .notify(Cause::by(user, Some(post)), vec![(author, NotificationKind::Like)])
                     .await
@@ -53,11 +53,11 @@ impl Batch {
         self.load_posts(&likes.iter().map(|like| like.post).collect::<Vec<_>>()).await?;
         self.write().await?.delete_likes(likes).await?;
         let mut notices = Vec::new();
-        for &Like { user, post, .. } in likes {
+        for &like @ Like { user, post, .. } in likes {
             let liked = self.edit_post(post).await?;
             liked.counts.likes -= 1;
             notices.push(Notices::Like { user, author: liked.entry().author, post });
-            self.log(Change::Liked { user, post, present: false });
+            self.log(Change::Edge(like.edge(), false));
         }
         for notice in notices {
             self.unnotify(notice).await?;

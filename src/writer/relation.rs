@@ -115,7 +115,7 @@ impl Batch {
         let id = self.next_row_id();
         self.unsaved.ties.push((id, tie));
         self.ties.entry(tie).and_modify(|known| *known = Some(id));
-        self.record_tie(tie, true).await
+        self.record_tie(id, tie, true).await
     }
 
     pub async fn remove_tie(&mut self, tie: Tie) -> Result<()> {
@@ -135,19 +135,16 @@ impl Batch {
         for (_, tie) in ties.iter().filter(|(_, tie)| tie.relation == Relation::Follow) {
             self.unnotify(Notices::Follow { user: tie.user, target: tie.target }).await?;
         }
-        for &(_, tie) in ties {
+        for &(id, tie) in ties {
             self.ties.entry(tie).and_modify(|known| *known = None);
-            self.record_tie(tie, false).await?;
+            self.record_tie(id, tie, false).await?;
         }
         Ok(())
     }
 
-    async fn record_tie(
-        &mut self,
-        Tie { relation, user, target }: Tie,
-        present: bool,
-    ) -> Result<()> {
-        let position = self.log(Change::Related { relation, user, target, present });
+    async fn record_tie(&mut self, id: i64, tie: Tie, present: bool) -> Result<()> {
+        let Tie { relation, user, target } = tie;
+        let position = self.log(Change::Edge(tie.edge(id), present));
         let counts = &mut self.edit_user(user).await?.counts;
         if relation != Relation::Follow {
             counts.hiding_changed = position;

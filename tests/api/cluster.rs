@@ -191,6 +191,45 @@ async fn a_new_node_does_not_believe_stale_entries() {
 }
 
 #[tokio::test]
+#[ignore = "needs memcached"]
+async fn lists_of_edges_come_from_memcached_until_they_change() {
+    let flags = ["--memcached", &memcached(), "--memcached-timeout", "10s"];
+    let (app, [ann, bob, cyd]) = TestApp::with_users(["ann", "bob", "cyd"], &flags).await;
+    let tid = ann.post("hello").await;
+    let first = ann.comment(tid, None, "first").await;
+    let respond = async |user: &Actor| {
+        user.follow(ann.uid()).await;
+        user.like(tid).await;
+        user.comment(tid, Some(&first), "reply").await
+    };
+    let query = format!(
+        r#"{{ post(id: "{tid}") {{ likers {{ nodes {{ name }} }}
+            comments {{ nodes {{ id replies {{ nodes {{ id }} }} }} }} }}
+        user(name: "ann") {{ followers {{ nodes {{ name }} }} }}
+        bob: user(name: "bob") {{ following {{ nodes {{ name }} }} likedPosts {{ nodes {{ id }} }} }} }}"#
+    );
+    let read = async |node: &Node| Actor::anonymous(node).query(&query).await;
+    let reply = respond(&bob).await;
+    let stale = read(&app.node).await;
+    eventually("a new node finds every list there", async || {
+        let node = Node::start(&app.db, &flags).await;
+        assert_eq!(read(&node).await, stale);
+        node.fills("edges").await == 0
+    })
+    .await;
+
+    respond(&cyd).await;
+    bob.unlike(tid).await;
+    bob.unfollow(ann.uid()).await;
+    bob.delete_comment(&reply).await;
+
+    let fresh = read(&Node::start(&app.db, &[]).await).await;
+    assert_ne!(fresh, stale);
+    assert_eq!(read(&Node::start(&app.db, &flags).await).await, fresh);
+    assert_eq!(read(&app.node).await, fresh);
+}
+
+#[tokio::test]
 async fn a_memcached_that_never_answers_costs_only_speed() {
     let silent = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let (app, readers) =

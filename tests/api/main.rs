@@ -37,6 +37,7 @@ mod import_runs;
 mod likes;
 mod model;
 mod moderation;
+mod nested_lists;
 mod new_posts;
 mod notifications;
 mod operating;

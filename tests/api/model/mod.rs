@@ -2,6 +2,7 @@
 //!
 //! `TIDINGS_TEST_SEED` and `TIDINGS_TEST_STEPS` choose another or a longer run.
 
+mod edges;
 mod engagement;
 mod lists;
 mod objects;
@@ -66,10 +67,12 @@ async fn run(default_seed: u64, default_steps: u64, flags: &[&str]) {
         world.compare_some_responses(tid).await;
         world.compare_some_objects().await;
         world.compare_some_lists().await;
+        world.compare_some_edges().await;
     }
     world.compare_all_objects().await;
     world.compare_all_responses().await;
     world.compare_all_lists().await;
+    world.compare_all_edges().await;
     world.app.db.assert_consistent().await;
 }
 

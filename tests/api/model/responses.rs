@@ -144,7 +144,7 @@ fn hidden_by(viewer: i64) -> String {
 }
 
 /// The condition that `viewer` sees the user in `column`.
-fn is_seen(column: &str, viewer: i64) -> String {
+pub fn is_seen(column: &str, viewer: i64) -> String {
     let active = "(SELECT u.uid FROM users u WHERE u.status = 0)";
     format!("{column} IN {active} AND {column} NOT IN {}", hidden_by(viewer))
 }

@@ -1,0 +1,88 @@
+//! A hundred parents of each type, with several items in every list under them.
+
+use std::collections::HashMap;
+
+use futures_util::future::join_all;
+use serde_json::{Value, json};
+
+use super::fields::Field;
+use crate::support::{Actor, Community, TestApp, number, second};
+
+pub const PARENTS: usize = 100;
+/// Each adds one item to every list, so that one cursor lies about as deep in all of them.
+const ROUNDS: usize = 5;
+
+pub struct Fixture {
+    pub app: TestApp,
+    /// The author of the posts that are parents, which are all of their timeline.
+    pub me: Actor,
+    pub newest_post: i64,
+    /// Global ids, by type.
+    parents: HashMap<&'static str, Vec<String>>,
+}
+
+impl Fixture {
+    pub async fn new(flags: &[&str]) -> Self {
+        let names: Vec<_> = (0..PARENTS).map(|n| format!("user{n}")).collect();
+        let mut community = Community::default();
+        let uids: Vec<_> = names.iter().map(|name| community.user(name)).collect();
+        let pests: Vec<_> = (0..ROUNDS).map(|n| community.user(&format!("pest{n}"))).collect();
+        community.user("me");
+        for n in 0..PARENTS {
+            community.post(uids[n], &links(n), second(n as i64));
+        }
+        let app = TestApp::with(&community, flags).await;
+        let users = app.crowd(&names).await;
+        let me = app.crowd(&["me"; ROUNDS]).await.remove(0);
+
+        let posts = join_all((0..PARENTS).map(|n| illustrated_post(&me, n))).await;
+        let tids: Vec<_> = posts.iter().map(|post| number(&post["tid"])).collect();
+        let comments = join_all(tids.iter().map(|&tid| me.comment(tid, None, "first"))).await;
+        for (round, &pest) in pests.iter().enumerate() {
+            let respond = async |n: usize| {
+                let user = &users[(n + round + 1) % PARENTS];
+                user.follow(uids[n]).await;
+                user.like(tids[n]).await;
+                user.repost(tids[n], &links(n)).await;
+                user.comment(tids[n], Some(&comments[n]), "second").await;
+            };
+            join_all((0..PARENTS).map(respond)).await;
+            me.on_user("blockUser", pest).await;
+            me.on_user("muteUser", pest).await;
+        }
+
+        let ids = |pointer: &str| {
+            let id = |post: &Value| post.pointer(pointer).unwrap().as_str().unwrap().to_owned();
+            posts.iter().map(id).collect()
+        };
+        let parents = HashMap::from([
+            ("Post", ids("/id")),
+            ("Topic", ids("/topics/0/id")),
+            ("User", ids("/mentionedUsers/0/id")),
+            ("Comment", comments),
+        ]);
+        Self { app, me, newest_post: tids.into_iter().max().unwrap(), parents }
+    }
+
+    /// A private list has only one parent, but a page can hold that one any number of times.
+    pub async fn parents_for(&self, field: &Field) -> Vec<String> {
+        let parents = self.parents.get(&*field.parent);
+        let parents = parents.unwrap_or_else(|| panic!("the fixture has no parents for {field}"));
+        let response = self.me.send(&field.under(&parents[..1], &field.select("first: 1"))).await;
+        if response.0["errors"][0]["extensions"]["code"] != "FORBIDDEN" {
+            return parents.clone();
+        }
+        vec![self.me.own("id").await["id"].as_str().unwrap().to_owned(); PARENTS]
+    }
+}
+
+fn links(n: usize) -> String {
+    format!("#topic{n}# @user{n}")
+}
+
+async fn illustrated_post(author: &Actor, n: usize) -> Value {
+    let picture = json!({ "kind": "IMAGE", "url": "https://example.com/a.png" });
+    let input = json!({ "content": links(n), "attachments": [picture] });
+    let fields = "post { id tid topics { id } mentionedUsers { id } }";
+    author.mutate("createPost", input, fields).await.accepted()["post"].take()
+}
