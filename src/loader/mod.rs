@@ -1,18 +1,20 @@
 //! Dataloaders: each asks its cache first, and batches its misses into one query.
 
+mod batching;
 mod cached;
-mod gather;
 mod last_posts;
 mod memcached;
 mod shared;
+mod uncached;
 
 use std::hash::Hash;
 use std::sync::Arc;
 
+pub use batching::gathering;
 pub use cached::{Backing, Loader};
-pub use gather::gathering;
 pub use memcached::Memcached;
 pub use shared::SharedTier;
+pub use uncached::Uncached;
 
 use crate::cache::{Caches, Fetched, LastPosts, PerListKind, Window, Windows};
 use crate::model::{

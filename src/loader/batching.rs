@@ -5,6 +5,8 @@ use std::cell::RefCell;
 use std::future::poll_fn;
 use std::time::Duration;
 
+use async_graphql::dataloader::DataLoader;
+use async_graphql::runtime::TokioTimer;
 use futures_util::FutureExt;
 use futures_util::task::{FutureObj, Spawn, SpawnError};
 use tokio::sync::watch;
@@ -29,7 +31,11 @@ pub async fn gathering<F: Future + Unpin>(mut work: F, has_more: impl Fn() -> bo
     HOLD.scope(RefCell::default(), work).await
 }
 
-pub(super) struct Gatherer;
+pub(super) fn batching<L>(loader: L) -> DataLoader<L> {
+    DataLoader::new(loader, Gatherer, TokioTimer::default())
+}
+
+struct Gatherer;
 
 impl Spawn for Gatherer {
     fn spawn_obj(&self, batch: FutureObj<'static, ()>) -> Result<(), SpawnError> {
