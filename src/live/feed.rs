@@ -72,63 +72,65 @@ pub fn feed<'a>(
     since: Option<Cursor>,
 ) -> impl Stream<Item = Result<Event>> + 'a {
     try_stream! {
-           let (mut told, mut reset) = Box::pin(start(caller, since)).await?;
-           let mut caught_up = false;
-           loop {
-               if let Some(reason) = reset.take() {
-                   told = caller.catch_up().await?.into();
-                   yield told.tell(Happening::Reset(reason));
-               }
-               let feed = caller.feed(sources, options).await?;
-               let channels = feed.lists().into_iter().map(Channel::List).chain(caller.viewer().map(Channel::Sources));
-               let listener = hub.listen(channels.collect());
-               let mark = caller.advance();
+        let (mut told, mut reset) = Box::pin(start(caller, since)).await?;
+        let mut caught_up = false;
+        loop {
+            if let Some(reason) = reset.take() {
+                told = caller.catch_up().await?.into();
+                yield told.tell(Happening::Reset(reason));
+            }
+            let feed = caller.feed(sources, options).await?;
+            let channels = feed.lists().into_iter().map(Channel::List).chain(caller.viewer().map(Channel::Sources));
+            let listener = hub.listen(channels.collect());
+            let mark = caller.advance();
 
-               match Box::pin(missed_removals(caller, &feed, told, mark)).await? {
-                   Ok(removals) => for (position, post) in removals {
-                       told.position = position;
-                       yield told.tell(Happening::Removed(post));
-                   },
-                   Err(reason) => {
-                       reset = Some(reason);
-                       continue;
-                   }
-               }
-               told.position = mark.position;
-               while told.newest < mark.newest {
-                   let span = Span { above: told.newest, up_to: mark.newest };
-                   let scan = Scan { span, direction: Direction::Newer, limit: POSTS_PER_READ };
-                   let posts = Box::pin(caller.scan_posts(&feed, scan)).await?;
-                   let is_last = posts.len() < POSTS_PER_READ;
-                   for (key, post) in posts {
-                       told.newest = key;
-                       yield told.tell(Happening::Added(post));
-                   }
-                   if is_last {
-                       told.newest = mark.newest;
-                   }
-               }
-               if !std::mem::replace(&mut caught_up, true) {
-                   yield told.tell(Happening::CaughtUp);
-               }
+            match Box::pin(missed_removals(caller, &feed, told, mark)).await? {
+                Ok(removals) => for (position, post) in removals {
+                    told.position = position;
+                    yield told.tell(Happening::Removed(post));
+                },
+                Err(reason) => {
+                    reset = Some(reason);
+                    continue;
+                }
+            }
+            told.position = mark.position;
+            while told.newest < mark.newest {
+                let span = Span { above: told.newest, up_to: mark.newest };
+                let scan = Scan { span, direction: Direction::Newer, limit: POSTS_PER_READ };
+                let posts = Box::pin(caller.scan_posts(&feed, scan)).await?;
+                let is_last = posts.len() < POSTS_PER_READ;
+                for (key, post) in posts {
+                    told.newest = key;
+                    yield told.tell(Happening::Added(post));
+                }
+                if is_last {
+                    told.newest = mark.newest;
+                }
+            }
+            if !std::mem::replace(&mut caught_up, true) {
+                yield told.tell(Happening::CaughtUp);
+            }
 
-               reset = loop {
-                   let notice = match listener.mailbox.next().await {
-                       Signal::Notice(notice) if notice.position <= told.position => continue,
-                       Signal::Notice(notice) => notice,
-                       Signal::Gap(reason) => break reason,
-                   };
-                   if let Change::Edge(edge, _) = notice.change
-    && let EdgeKind::Tie(relation) = edge.kind && feed.depends_on(relation) {
-                       break Some(ResetReason::SourcesChanged);
-                   }
-                   told = Told { newest: notice.newest, position: notice.position };
-                   if let Some(happening) = happening(caller, &feed, &notice).await? {
-                       yield told.tell(happening);
-                   }
-               };
-           }
-       }
+            reset = loop {
+                let notice = match listener.mailbox.next().await {
+                    Signal::Notice(notice) if notice.position <= told.position => continue,
+                    Signal::Notice(notice) => notice,
+                    Signal::Gap(reason) => break reason,
+                };
+                if let Change::Edge(edge, _) = notice.change
+                    && let EdgeKind::Tie(relation) = edge.kind
+                    && feed.depends_on(relation)
+                {
+                    break Some(ResetReason::SourcesChanged);
+                }
+                told = Told { newest: notice.newest, position: notice.position };
+                if let Some(happening) = happening(caller, &feed, &notice).await? {
+                    yield told.tell(happening);
+                }
+            };
+        }
+    }
 }
 
 async fn start(caller: &Caller, since: Option<Cursor>) -> Result<(Told, Option<ResetReason>)> {

@@ -51,7 +51,8 @@ pub(super) fn without_null_defaults(mut document: ExecutableDocument) -> Executa
     let operations = &mut document.operations;
     for operation in operations.anonymous.iter_mut().chain(operations.named.values_mut()) {
         for variable in &mut operation.make_mut().variables {
-            variable.make_mut().default_value.take_if(|value| value.is_null());
+            let may_be_null = !variable.ty.is_non_null();
+            variable.make_mut().default_value.take_if(|value| may_be_null && value.is_null());
         }
     }
     document
