@@ -14,7 +14,7 @@ pub struct Model {
     pub clock: i64,
     pub last_tid: i64,
     /// A JSON array of changes.
-    pub body: String,
+    pub entries: String,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

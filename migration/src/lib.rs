@@ -2,7 +2,9 @@
 //!
 //! This crate serves the `tidings` binary and is not a stable interface of its own.
 
+mod alter;
 mod m0001_tables;
+mod m0002_audiences;
 mod table;
 
 use sea_orm_migration::MigrationTrait;
@@ -13,6 +15,6 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_tables::Migration)]
+        vec![Box::new(m0001_tables::Migration), Box::new(m0002_audiences::Migration)]
     }
 }

@@ -15,6 +15,15 @@ pub enum Kind {
 }
 
 impl Kind {
+    pub fn column(self, name: &'static str, backend: DbBackend) -> ColumnDef {
+        let mut column = ColumnDef::new(name);
+        column.custom(self.sql(backend));
+        if self != Self::NullableInt {
+            column.not_null();
+        }
+        column
+    }
+
     fn sql(self, backend: DbBackend) -> &'static str {
         match (self, backend) {
             // Only this spelling makes a primary key SQLite's rowid.
@@ -56,12 +65,7 @@ impl TableSpec {
             table.engine("InnoDB").character_set("utf8mb4");
         }
         for &(name, kind) in self.columns {
-            let mut column = ColumnDef::new(name);
-            column.custom(kind.sql(backend));
-            if kind != Kind::NullableInt {
-                column.not_null();
-            }
-            table.col(column);
+            table.col(kind.column(name, backend));
         }
 
         let mut separate = Vec::new();

@@ -24,7 +24,7 @@ pub(super) fn genesis() -> (Head, change::Model) {
         nonce,
         clock: 0,
         last_tid: 0,
-        body: "[]".into(),
+        entries: "[]".into(),
     };
     let head = Head {
         id: HEAD_ID,
@@ -59,7 +59,7 @@ impl From<change::Model> for LogBatch {
             last: Position(row.position),
             nonce: row.nonce,
             newest: SortKey::new(row.clock, row.last_tid),
-            changes: serde_json::from_str(&row.body).unwrap_or_else(|_| vec![Change::Reset]),
+            changes: serde_json::from_str(&row.entries).unwrap_or_else(|_| vec![Change::Reset]),
         }
     }
 }
@@ -95,8 +95,8 @@ impl Store {
     /// comes without its changes: the caller has applied them, and only checks its nonce.
     pub async fn log_from(&self, position: Position, limit: u64) -> Result<Vec<LogBatch>> {
         use change::Column;
-        let body = Expr::case(Column::Position.eq(position.0), Expr::cust("'[]'"))
-            .finally(Column::Body.into_expr());
+        let entries = Expr::case(Column::Position.eq(position.0), Expr::cust("'[]'"))
+            .finally(Column::Entries.into_expr());
         let rows = change::Entity::find()
             .select_only()
             .columns([
@@ -106,7 +106,7 @@ impl Store {
                 Column::Clock,
                 Column::LastTid,
             ])
-            .expr_as(body, "body")
+            .expr_as(entries, "entries")
             .filter(Column::Position.gte(position.0))
             .order_by_asc(Column::Position)
             .limit(limit);
@@ -137,7 +137,7 @@ impl Transaction {
             nonce: head.nonce,
             clock: head.clock,
             last_tid: head.last_tid,
-            body: serde_json::to_string(changes).map_err(Error::internal)?,
+            entries: serde_json::to_string(changes).map_err(Error::internal)?,
         }])
         .await?;
         head::Entity::update_many()

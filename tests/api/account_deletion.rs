@@ -80,7 +80,7 @@ async fn an_account_is_erased_in_many_batches_while_others_write() {
     tokio::join!(delete_account(&ann), keep_writing);
 
     assert!(writes_midway > 0, "none of {writes} writes got in between the steps");
-    let removals = format!("changes WHERE position > {start} AND body LIKE '%PostRemoved%'");
+    let removals = format!("changes WHERE position > {start} AND entries LIKE '%PostRemoved%'");
     assert!(app.db.count(&removals).await >= 20);
     assert_nothing_is_left(&app.db).await;
 }

@@ -1,0 +1,53 @@
+//! Changes to tables that exist. Each is safe to repeat, since MySQL cannot roll an interrupted
+//! migration back.
+
+use sea_orm_migration::prelude::*;
+
+use crate::table::Kind;
+
+/// Rows that exist get null or, in a column that cannot be null, zero.
+pub async fn add_columns(
+    manager: &SchemaManager<'_>,
+    table: &'static str,
+    columns: &[(&'static str, Kind)],
+) -> Result<(), DbErr> {
+    for &(name, kind) in columns {
+        if !manager.has_column(table, name).await? {
+            let mut column = kind.column(name, manager.get_database_backend());
+            if kind != Kind::NullableInt {
+                column.default(0);
+            }
+            manager.alter_table(Table::alter().table(table).add_column(column).take()).await?;
+        }
+    }
+    Ok(())
+}
+
+pub async fn rename_column(
+    manager: &SchemaManager<'_>,
+    table: &'static str,
+    [from, to]: [&'static str; 2],
+) -> Result<(), DbErr> {
+    if manager.has_column(table, from).await? {
+        manager.alter_table(Table::alter().table(table).rename_column(from, to).take()).await?;
+    }
+    Ok(())
+}
+
+/// Creates a plain index, in the place of any that has its name.
+pub async fn replace_index(
+    manager: &SchemaManager<'_>,
+    table: &'static str,
+    name: &str,
+    columns: &[&'static str],
+) -> Result<(), DbErr> {
+    let name = format!("{table}_{name}");
+    if manager.has_index(table, &name).await? {
+        manager.drop_index(Index::drop().name(&name).table(table).take()).await?;
+    }
+    let mut index = Index::create();
+    for &column in columns {
+        index.col(column);
+    }
+    manager.create_index(index.name(&name).table(table).take()).await
+}
