@@ -33,6 +33,7 @@ pub(super) struct Serve {
 
 impl Serve {
     pub async fn run(self) -> anyhow::Result<()> {
+        self.limits.answers.check()?;
         let metrics = http::record_metrics()?;
         // Many systems allow 1,024 open files unless asked, which is not many sockets.
         rlimit::increase_nofile_limit(u64::MAX).ok();

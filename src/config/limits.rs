@@ -96,3 +96,31 @@ pub struct AnswerLimits {
     #[arg(long, env = "TIDINGS_MAX_UNSENT", default_value = "256MiB", value_name = "SIZE")]
     pub max_unsent: ByteSize,
 }
+
+impl AnswerLimits {
+    /// A quarter of each shared bound is kept for responses up to this size, so that large ones
+    /// which no one reads do not shut out ordinary pages.
+    pub const ORDINARY_BYTES: usize = 256 << 10;
+
+    /// How much of a shared bound may be in use for a response of this size to be let in.
+    pub fn share(bound: usize, size: usize) -> usize {
+        if size > Self::ORDINARY_BYTES { bound / 4 * 3 } else { bound }
+    }
+
+    /// Otherwise a response could be told to retry later, and never fit.
+    pub fn check(&self) -> anyhow::Result<()> {
+        let largest = self.max_response_size.as_u64() as usize;
+        for (flag, bound) in [
+            ("max-unsent-per-address", self.max_unsent_per_address),
+            ("max-unsent", self.max_unsent),
+        ] {
+            let share = Self::share(bound.as_u64() as usize, largest);
+            anyhow::ensure!(
+                largest <= share,
+                "--{flag} leaves {share} bytes for a response, and --max-response-size is \
+                 {largest}; raise the one or lower the other"
+            );
+        }
+        Ok(())
+    }
+}

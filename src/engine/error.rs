@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use async_graphql::ServerError;
+use metrics::counter;
 use serde::Serialize;
 
 use super::unsent::Overflow;
@@ -120,7 +121,11 @@ impl Refusal {
                 "the response is too large, so ask for less at once",
             ),
             Overflow::Address => (
-                Error::RateLimited(Duration::from_secs(1)),
+                // Clients repeat a 429 without asking whether that is safe.
+                match may_have_written {
+                    true => Error::Unavailable("an address has too much to read", None),
+                    false => Error::RateLimited(Duration::from_secs(1)),
+                },
                 "max-unsent-per-address",
                 limits.max_unsent_per_address,
                 "this address has too much that it has yet to read, so retry later",
@@ -132,6 +137,7 @@ impl Refusal {
                 "the server has too much that it has yet to send, so retry later",
             ),
         };
+        counter!("tidings_responses_refused_total", "limit" => flag).increment(1);
         let written = if may_have_written { ". The mutation has run" } else { "" };
         let mut refusal = Self::after(error, request_id, may_have_written);
         refusal.errors[0].message =
@@ -139,7 +145,11 @@ impl Refusal {
         refusal.with("limit", flag).with("retrySafe", !may_have_written)
     }
 
-    /// Whether it is no fault of the request's, so that a stream should be resumed.
+    /// Whether it will pass, so that a stream should be resumed.
+    pub fn is_transient(&self) -> bool {
+        self.is_server_failure() || matches!(self.kind, RefusalKind::RateLimited(_))
+    }
+
     pub fn is_server_failure(&self) -> bool {
         matches!(self.kind, RefusalKind::Unavailable | RefusalKind::Internal)
     }

@@ -10,10 +10,6 @@ use parking_lot::Mutex;
 use crate::auth::network;
 use crate::config::AnswerLimits;
 
-/// A quarter of each shared bound is kept for answers up to this size, so that large answers
-/// which no one reads do not shut out ordinary pages.
-const ORDINARY_BYTES: usize = 256 << 10;
-
 /// Which bound an answer met.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Overflow {
@@ -67,7 +63,7 @@ impl Lease {
     }
 
     pub fn is_large(&self) -> bool {
-        self.bytes > ORDINARY_BYTES
+        self.bytes > AnswerLimits::ORDINARY_BYTES
     }
 
     /// Grows to `size` and somewhat beyond, so that most writes need not ask.
@@ -83,7 +79,7 @@ impl Lease {
         if size > self.limit {
             return Err(Overflow::Request);
         }
-        let share = |bound: usize| if size > ORDINARY_BYTES { bound / 4 * 3 } else { bound };
+        let share = |bound| AnswerLimits::share(bound, size);
         let Held { total, by_address } = &mut *self.unsent.held.lock();
         let entry = by_address.entry(self.address);
         let theirs = if let Entry::Occupied(held) = &entry { *held.get() } else { 0 };

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Community, Response, TestApp, answer, eventually, second};
+use crate::support::{Community, Process, Response, TestApp, answer, eventually, second, tidings};
 
 const NORMAL: &str = "{ instance { maxPostLength } }";
 const UNSENT: &str = "tidings_unsent_bytes";
@@ -99,7 +99,11 @@ async fn a_mutation_or_an_event_that_is_too_large_says_so() {
 
 #[tokio::test]
 async fn answers_that_are_not_read_are_bounded_for_an_address_and_for_the_server() {
-    let bounds = [["--max-unsent-per-address", "40MiB"], ["--max-unsent", "70MiB"]];
+    let bounds = [
+        ["--max-unsent-per-address", "40MiB"],
+        ["--max-unsent", "70MiB"],
+        ["--max-response-size", "30MiB"],
+    ];
     let app =
         heavy_app(&[&bounds.concat()[..], &["--trusted-proxies", "127.0.0.0/8"]].concat()).await;
     // 25 MB, which is more than the kernel takes off the server's hands.
@@ -146,5 +150,12 @@ async fn a_page_of_the_longest_posts_passes_by_default() {
         let text: String = segments.iter().map(|it| it["text"].as_str().unwrap()).collect();
         assert!(text == longest, "the segments of {} are not its text", post["id"]);
         assert_eq!(segments.iter().filter(|it| it["user"].is_object()).count(), 256);
+    }
+}
+
+#[tokio::test]
+async fn bounds_that_no_large_response_could_meet_are_refused_at_the_start() {
+    for flag in ["--max-unsent", "--max-unsent-per-address"] {
+        Process::run(&mut tidings(&["serve", flag, "80MiB"])).await.fails_with(flag);
     }
 }

@@ -78,3 +78,13 @@ pub(super) fn allow_null_include_deprecated(schema: &mut Schema) {
         }
     }
 }
+
+/// In the words of graphql-js where it has them, and with tokens as they are written.
+pub(super) fn message(error: &DiagnosticData) -> String {
+    let message = error.unstable_compat_message().unwrap_or_else(|| error.to_string());
+    let tokens = [("R_CURLY", "}"), ("R_PAREN", ")"), ("R_BRACK", "]"), ("EOF", "the end")];
+    match message.starts_with("syntax error") {
+        true => tokens.iter().fold(message, |text, (name, token)| text.replace(name, token)),
+        false => message,
+    }
+}

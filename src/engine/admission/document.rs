@@ -32,7 +32,8 @@ impl Document {
         let refuse = |errors: DiagnosticList| {
             let errors = errors.iter().filter(|it| !amendments::is_mistaken(it.error));
             let errors = errors.take(MAX_ERRORS).map(|diagnostic| {
-                let message = format!("{:.MAX_MESSAGE_CHARS$}", diagnostic.error.to_string());
+                let message =
+                    format!("{:.MAX_MESSAGE_CHARS$}", amendments::message(diagnostic.error));
                 ServerError::new(message, diagnostic.error.location().map(|at| places.of(Some(at))))
             });
             Refusal::invalid_all(errors.collect())

@@ -8,7 +8,7 @@ pub(super) type Hash = [u8; 32];
 
 /// A request as the client sent it.
 #[derive(Default, Deserialize)]
-#[serde(rename_all = "camelCase")]
+#[serde(rename_all = "camelCase", expecting = "an object with a `query`")]
 pub struct Params {
     pub query: Option<String>,
     pub operation_name: Option<String>,

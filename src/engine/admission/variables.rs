@@ -36,9 +36,10 @@ fn coerce_value(schema: &Schema, expected: &Type, value: Option<&mut Value>) -> 
     if expected.is_list() {
         let items =
             if let Value::List(items) = value { items } else { std::slice::from_mut(value) };
-        return items
-            .iter_mut()
-            .try_for_each(|it| coerce_value(schema, expected.item_type(), Some(it)));
+        return items.iter_mut().enumerate().try_for_each(|(index, item)| {
+            let coerced = coerce_value(schema, expected.item_type(), Some(item));
+            coerced.map_err(|problem| format!("[{index}]{problem}"))
+        });
     }
     let name = expected.inner_named_type().as_str();
     let fits = match (name, schema.types.get(name), &mut *value) {
@@ -66,7 +67,10 @@ fn coerce_value(schema: &Schema, expected: &Type, value: Option<&mut Value>) -> 
         (_, Some(ExtendedType::InputObject(input)), Value::Object(fields)) => {
             if let Some(unknown) = fields.keys().find(|it| !input.fields.contains_key(it.as_str()))
             {
-                return Err(format!(" has the field {}, which {name} does not", quote(unknown)));
+                return Err(format!(
+                    " has the field {}, but {name} has no such field",
+                    quote(unknown)
+                ));
             }
             for field in input.fields.values() {
                 let value = fields.get_mut(field.name.as_str());
@@ -79,7 +83,8 @@ fn coerce_value(schema: &Schema, expected: &Type, value: Option<&mut Value>) -> 
         }
         _ => false,
     };
-    if fits { Ok(()) } else { Err(format!(" must be of type {expected}")) }
+    let hint = if name == "Int" { ", a whole number of 32 bits" } else { "" };
+    if fits { Ok(()) } else { Err(format!(" must be of type {expected}{hint}")) }
 }
 
 /// JSON has one kind of number, so `1.0` is an integer.

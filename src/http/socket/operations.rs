@@ -119,7 +119,8 @@ impl<'a> Operations<'a> {
         let refusal = match step {
             Some(Ok(answer)) => return wire.send_answer(protocol::next(&id, answer)).await,
             Some(Err(refusal)) if is_stream && refusal.is_server_failure() => {
-                let reason = "a stream was interrupted; reconnect and resume";
+                let cause = refusal.errors.first().map_or("", |error| &error.message);
+                let reason = format!("resume the stream: {cause}");
                 return Err(End::close(protocol::TRY_LATER, reason));
             }
             Some(Err(refusal)) => Some(refusal),

@@ -20,7 +20,7 @@ pub(super) fn respond(mut events: Events, ping_interval: Duration) -> Response {
                 Err(_quiet) => yield PING.into(),
                 // A client whose connection is cut tries again by itself. After a clean end with no
                 // `complete`, graphql-sse in a browser may wait for ever.
-                Ok(Some(Err(refusal))) if refusal.is_server_failure() => {
+                Ok(Some(Err(refusal))) if refusal.is_transient() => {
                     Err(io::Error::from(io::ErrorKind::Interrupted))?;
                 }
                 Ok(Some(event)) => yield next_event(event),
