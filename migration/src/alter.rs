@@ -43,7 +43,7 @@ pub async fn replace_index(
 ) -> Result<(), DbErr> {
     let name = format!("{table}_{name}");
     if manager.has_index(table, &name).await? {
-        manager.drop_index(Index::drop().name(&name).table(table).take()).await?;
+        manager.drop_index(Index::drop().name(&name).table(table).to_owned()).await?;
     }
     let mut index = Index::create();
     for &column in columns {
