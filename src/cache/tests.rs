@@ -102,7 +102,7 @@ async fn an_outage_costs_only_the_fills_that_the_log_has_not_confirmed() {
 #[test]
 fn a_window_holds_exactly_what_is_above_its_floor() {
     const SIZE: usize = 4;
-    let entry = |key| Entry { key, author: UserId(1), source_author: None };
+    let entry = |key| Entry::plain(key, UserId(1));
     let mut rng = StdRng::seed_from_u64(1);
     let mut list = BTreeSet::new();
     let mut window = Window::new(Vec::new(), SIZE);
@@ -126,7 +126,7 @@ fn a_window_holds_exactly_what_is_above_its_floor() {
 
 #[test]
 fn a_like_that_was_made_anew_is_not_listed_twice_while_the_log_catches_up() {
-    let like = |id| Entry { key: SortKey::by_id(id), author: UserId(1), source_author: None };
+    let like = |id| Entry::plain(SortKey::by_id(id), UserId(1));
     // The fill saw like 4 taken back and like 6 made. The log has yet to tell of either.
     let window = Window::new(vec![like(6)], 4).with_newest(like(4), 4);
     assert_eq!(window.within(Span::ALL), [like(6)]);

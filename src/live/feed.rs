@@ -4,15 +4,14 @@
 //! resuming costs the same after a minute or a month, and the same steps serve a first
 //! connection, a listener that fell behind, and the start after a reset.
 
-use std::sync::Arc;
-
 use async_stream::try_stream;
 use futures_util::Stream;
 
 use super::hub::{Channel, Hub};
 use super::mailbox::{Notice, Signal};
 use crate::model::{
-    Change, Cursor, Direction, EdgeKind, Mark, Position, Post, PostId, Result, SortKey, Span,
+    Change, Cursor, Direction, EdgeKind, Mark, Position, Post, PostId, Reach, Result, Seen,
+    SortKey, Span,
 };
 use crate::service::{Caller, Feed, FeedOptions, Sources};
 use crate::store::Scan;
@@ -26,8 +25,8 @@ pub struct Event {
 }
 
 pub enum Happening {
-    Added(Arc<Post>),
-    Removed(Arc<Post>),
+    Added(Seen<Post>),
+    Removed(Seen<Post>),
     CaughtUp,
     Reset(ResetReason),
 }
@@ -157,7 +156,7 @@ async fn missed_removals(
     feed: &Feed,
     told: Told,
     mark: Mark,
-) -> Result<Result<Vec<(Position, Arc<Post>)>, ResetReason>> {
+) -> Result<Result<Vec<(Position, Seen<Post>)>, ResetReason>> {
     if told.position >= mark.position {
         return Ok(Ok(Vec::new()));
     }
@@ -172,21 +171,20 @@ async fn missed_removals(
         return Ok(Err(ResetReason::TooFarBehind));
     }
     // The client never heard of a post that came and went while it was away.
-    let was_told = |(_, post): &(Position, Arc<Post>)| {
+    let was_told = |(_, post): &(Position, Seen<Post>)| {
         post.key() <= told.newest && feed.may_have_shown(&post.entry())
     };
     Ok(Ok(removals.into_iter().filter(was_told).collect()))
 }
 
 async fn happening(caller: &Caller, feed: &Feed, notice: &Notice) -> Result<Option<Happening>> {
+    caller.advance();
     Ok(match notice.change {
-        Change::PostAdded { entry, .. } if feed.admits(&entry) => caller
-            .post(PostId(entry.key.id))
-            .await?
-            .filter(|post| post.is_live())
-            .map(Happening::Added),
+        Change::PostAdded { entry, .. } if feed.admits(&entry) => {
+            caller.post(PostId(entry.key.id), Reach::Listed).await?.map(Happening::Added)
+        }
         Change::PostRemoved { entry, .. } if feed.may_have_shown(&entry) => {
-            caller.post(PostId(entry.key.id)).await?.map(Happening::Removed)
+            caller.post(PostId(entry.key.id), Reach::Asked).await?.map(Happening::Removed)
         }
         _ => None,
     })

@@ -1,7 +1,6 @@
 //! The posts on a client's screen, as a stream.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use async_stream::try_stream;
 use futures_util::Stream;
@@ -9,7 +8,7 @@ use futures_util::Stream;
 use super::PAUSE;
 use super::hub::{Channel, Hub};
 use super::mailbox::Signal;
-use crate::model::{Change, Cursor, Post, PostId, Result};
+use crate::model::{Change, Cursor, Post, PostId, Reach, Result, Seen};
 use crate::service::Caller;
 
 pub fn posts<'a>(
@@ -17,14 +16,15 @@ pub fn posts<'a>(
     caller: &'a Caller,
     ids: BTreeSet<PostId>,
     since: Option<Cursor>,
-) -> impl Stream<Item = Result<Arc<Post>>> + 'a {
+) -> impl Stream<Item = Result<Seen<Post>>> + 'a {
     try_stream! {
         let listener = hub.listen(ids.iter().copied().map(Channel::Post).collect());
         let now = Cursor::from(caller.advance());
         let mut changed = if since.is_some_and(|since| since != now) { ids.clone() } else { BTreeSet::new() };
         loop {
             if !changed.is_empty() {
-                for post in Box::pin(caller.posts(&Vec::from_iter(std::mem::take(&mut changed)))).await?.into_iter().flatten() {
+                caller.advance();
+                for post in Box::pin(caller.posts(&Vec::from_iter(std::mem::take(&mut changed)), Reach::Asked)).await?.into_iter().flatten() {
                     yield post;
                 }
                 tokio::time::sleep(PAUSE).await;

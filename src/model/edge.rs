@@ -28,7 +28,7 @@ pub struct Edge {
 impl Edge {
     /// The two lists that hold it, each with its entry there.
     pub fn entries(self) -> [(ListId, Entry); 2] {
-        let entry = |author| Entry { key: SortKey::by_id(self.id), author, source_author: None };
+        let entry = |author| Entry::plain(SortKey::by_id(self.id), author);
         [
             (ListId::EdgesFrom(self.kind, self.owner), entry(UserId(self.target))),
             (ListId::EdgesTo(self.kind, self.target), entry(self.owner)),

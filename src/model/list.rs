@@ -76,6 +76,18 @@ pub struct Entry {
     pub source_author: Option<UserId>,
 }
 
+impl Entry {
+    /// For whatever is not a repost.
+    pub fn plain(key: SortKey, author: UserId) -> Self {
+        Self { key, author, source_author: None }
+    }
+
+    /// Stands for anything that is the user's, and in no list.
+    pub fn of_user(user: UserId) -> Self {
+        Self::plain(SortKey::MIN, user)
+    }
+}
+
 /// The keys greater than `above` and no greater than `up_to`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Span {

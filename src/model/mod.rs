@@ -12,6 +12,7 @@ mod moderation;
 mod notification;
 mod page;
 mod post;
+mod sight;
 mod time;
 mod token;
 mod topic;
@@ -31,6 +32,7 @@ pub use page::{Page, PageRequest};
 pub use post::{
     Attachment, AttachmentKind, Link, LinkTarget, MAX_ATTACHMENTS, Post, PostCounts, PostState,
 };
+pub use sight::{Reach, Seen, Sight};
 pub use time::Timestamp;
 pub use token::{Subject, Token, TokenHash};
 pub use topic::{Topic, TopicCounts};

@@ -42,6 +42,6 @@ pub enum NotificationKind {
 impl Notification {
     pub fn entry(&self) -> Entry {
         let key = SortKey { time: self.created_at, id: self.id.0 };
-        Entry { key, author: self.cause.actor, source_author: self.cause.source_author }
+        Entry { source_author: self.cause.source_author, ..Entry::plain(key, self.cause.actor) }
     }
 }

@@ -1,45 +1,50 @@
-use std::sync::Arc;
-
 use super::{Caller, filtered_page, input};
-use crate::model::{Comment, CommentId, EdgeKind, Page, PageRequest, PostId, PostState, Result};
+use crate::model::{
+    Comment, CommentId, EdgeKind, Page, PageRequest, Post, PostId, Reach, Result, Seen,
+};
 use crate::writer::comment::{CreateComment, DeleteComment};
 
 impl Caller {
-    /// None once its post is gone. A barred author's is a tombstone, as their posts are.
-    pub async fn comment(&self, id: CommentId) -> Result<Option<Arc<Comment>>> {
-        let Some(mut comment) = self.loaders().comments.one(id).await? else { return Ok(None) };
-        if comment.is_live() && self.barred().await?.contains(comment.author) {
-            Arc::make_mut(&mut comment).erase(PostState::Removed);
-        }
-        Ok(self.is_available(comment.post).await?.then_some(comment))
+    pub async fn comment(&self, id: CommentId, reach: Reach) -> Result<Option<Seen<Comment>>> {
+        let Some(comment) = self.loaders().comments.one(id).await? else { return Ok(None) };
+        let Some(post) = self.loaders().posts.one(comment.post).await? else { return Ok(None) };
+        Ok(self.sight().await?.comment(comment, &post, reach))
     }
 
     /// Replies too.
-    pub async fn comments(&self, post: PostId, request: PageRequest) -> Result<Page<Arc<Comment>>> {
-        self.comment_page(post, (EdgeKind::Comment, post.0), request).await
+    pub async fn comments(
+        &self,
+        post: &Seen<Post>,
+        request: PageRequest,
+    ) -> Result<Page<Seen<Comment>>> {
+        self.comment_page(Some(post), (EdgeKind::Comment, post.id.0), request).await
     }
 
-    pub async fn replies(&self, to: &Comment, request: PageRequest) -> Result<Page<Arc<Comment>>> {
-        self.comment_page(to.post, (EdgeKind::Reply, to.id.0), request).await
+    pub async fn replies(
+        &self,
+        to: &Seen<Comment>,
+        request: PageRequest,
+    ) -> Result<Page<Seen<Comment>>> {
+        let post = self.post(to.post, Reach::Asked).await?;
+        self.comment_page(post.as_ref(), (EdgeKind::Reply, to.id.0), request).await
     }
 
     async fn comment_page(
         &self,
-        post: PostId,
+        post: Option<&Seen<Post>>,
         (kind, target): (EdgeKind, i64),
         request: PageRequest,
-    ) -> Result<Page<Arc<Comment>>> {
-        if !self.post(post).await?.is_some_and(|post| post.is_live() && post.counts.comments > 0) {
+    ) -> Result<Page<Seen<Comment>>> {
+        let Some(post) = post.filter(|post| post.is_live() && post.counts.comments > 0) else {
             return Ok(Page::new(&request, Vec::new(), false));
-        }
-        let feed = &self.seen_edges(kind, target).await?;
+        };
+        let (feed, sight) = (&self.seen_edges(kind, target).await?, &self.sight().await?);
         filtered_page(request, |scan| async move {
             let entries = self.scan(feed, scan).await?;
             let ids: Vec<CommentId> = entries.iter().map(|entry| CommentId(entry.key.id)).collect();
-            let comments = entries.iter().zip(self.loaders().comments.many(&ids).await?);
-            Ok(comments
-                .map(|(entry, comment)| (entry.key, comment.filter(|it| it.is_live())))
-                .collect())
+            let comments = self.loaders().comments.many(&ids).await?.into_iter();
+            let seen = comments.map(|comment| sight.comment(comment?, post, Reach::Listed));
+            Ok(entries.iter().map(|entry| entry.key).zip(seen).collect())
         })
         .await
     }

@@ -1,7 +1,9 @@
 //! A feed is a list as one viewer asked for it: where its entries come from, and which they see.
 
+use std::sync::Arc;
+
 use super::Caller;
-use crate::model::{EdgeKind, Entry, ListId, Post, Relation, Result, UserId, UserSet};
+use crate::model::{EdgeKind, Entry, ListId, Relation, Result, Sight, UserId, UserSet};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Sources {
@@ -28,61 +30,33 @@ pub struct Feed {
     pub followed: UserSet,
     include_reposts: bool,
     excluded_author: Option<UserId>,
-    sight: Sight,
-}
-
-/// Whom one viewer does not see.
-#[derive(Default)]
-pub struct Sight {
-    barred: UserSet,
-    blocked: UserSet,
-    muted: UserSet,
-}
-
-impl Sight {
-    pub fn admits(&self, entry: &Entry) -> bool {
-        self.wants(entry) && !self.barred.contains(entry.author)
-    }
-
-    pub fn admits_post(&self, post: &Post) -> bool {
-        post.is_live() && self.admits(&post.entry())
-    }
-
-    pub fn admits_user(&self, user: UserId) -> bool {
-        !self.hides(user) && !self.barred.contains(user)
-    }
-
-    /// A repost of a barred user's post stays, with a tombstone for its source, as if that had
-    /// been deleted. A repost of someone whom the viewer hides does not.
-    fn wants(&self, entry: &Entry) -> bool {
-        !self.hides(entry.author) && !entry.source_author.is_some_and(|author| self.hides(author))
-    }
-
-    fn hides(&self, user: UserId) -> bool {
-        self.blocked.contains(user) || self.muted.contains(user)
-    }
+    sight: Arc<Sight>,
 }
 
 impl Feed {
-    /// Every entry of a list, whoever is looking.
+    /// Every entry of a list of edges, whoever is looking.
     pub(super) fn whole(list: ListId) -> Self {
+        Self::seen_with(Arc::default(), list)
+    }
+
+    pub(super) fn seen_with(sight: Arc<Sight>, list: ListId) -> Self {
         Self {
             sources: Sources::List(list),
             followed: UserSet::default(),
             include_reposts: true,
             excluded_author: None,
-            sight: Sight::default(),
+            sight,
         }
     }
 
-    /// The one rule for pages, counts and streams alike.
+    /// For pages, counts and streams alike.
     pub fn admits(&self, entry: &Entry) -> bool {
-        self.selects(entry) && self.sight.admits(entry)
+        self.selects(entry) && self.sight.lists(entry)
     }
 
     /// Whether the viewer could have been shown this before its author was barred.
     pub fn may_have_shown(&self, entry: &Entry) -> bool {
-        self.selects(entry) && self.sight.wants(entry)
+        self.selects(entry) && self.sight.unbarred().lists(entry)
     }
 
     fn selects(&self, entry: &Entry) -> bool {
@@ -92,7 +66,7 @@ impl Feed {
 
     /// False if no post of this author's could be admitted, so that their list need not be read.
     pub fn admits_author(&self, author: UserId) -> bool {
-        Some(author) != self.excluded_author && self.sight.admits_user(author)
+        Some(author) != self.excluded_author && self.sight.lists_user(author)
     }
 
     /// Whether the viewer's ties of this kind decide what the feed holds.
@@ -140,18 +114,6 @@ impl Caller {
 
     /// The edges to a target, less those whose owners the viewer does not see.
     pub(super) async fn seen_edges(&self, kind: EdgeKind, target: i64) -> Result<Feed> {
-        Ok(Feed { sight: self.sight().await?, ..Feed::whole(ListId::EdgesTo(kind, target)) })
-    }
-
-    pub(super) async fn sight(&self) -> Result<Sight> {
-        let hidden = |relation| self.related_if(relation, self.viewer());
-        let (barred, blocked, muted) =
-            tokio::try_join!(self.barred(), hidden(Relation::Block), hidden(Relation::Mute))?;
-        Ok(Sight { barred, blocked, muted })
-    }
-
-    async fn related_if(&self, relation: Relation, user: Option<UserId>) -> Result<UserSet> {
-        let Some(user) = user else { return Ok(UserSet::default()) };
-        self.related(relation, user).await
+        Ok(Feed::seen_with(self.sight().await?, ListId::EdgesTo(kind, target)))
     }
 }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use super::{Caller, Feed, filtered_page};
 use crate::model::{
-    EdgeKind, Entry, ListId, Page, PageRequest, Post, PostId, Result, User, UserId,
+    EdgeKind, Entry, ListId, Page, PageRequest, Post, PostId, Reach, Result, Seen, User, UserId,
 };
 use crate::writer::like::SetLike;
 
@@ -11,7 +11,7 @@ impl Caller {
         self.write(SetLike { user: self.signed_in()?.user, post, present }).await
     }
 
-    pub async fn has_liked(&self, post: &Post) -> Result<bool> {
+    pub async fn has_liked(&self, post: &Seen<Post>) -> Result<bool> {
         // The count answers for most posts, and for those whose likes went with them.
         let Some(viewer) = self.viewer().filter(|_| post.counts.likes > 0) else {
             return Ok(false);
@@ -19,28 +19,29 @@ impl Caller {
         Ok(self.loaders().likes.one((viewer, post.id)).await?.unwrap_or(false))
     }
 
-    pub async fn likers(&self, post: PostId, request: PageRequest) -> Result<Page<Arc<User>>> {
-        if !self.post(post).await?.is_some_and(|post| post.is_live() && post.counts.likes > 0) {
+    pub async fn likers(&self, post: &Seen<Post>, request: PageRequest) -> Result<Page<Arc<User>>> {
+        if !post.is_live() || post.counts.likes == 0 {
             return Ok(Page::new(&request, Vec::new(), false));
         }
-        self.user_page(&self.seen_edges(EdgeKind::Like, post.0).await?, request).await
+        self.user_page(&self.seen_edges(EdgeKind::Like, post.id.0).await?, request).await
     }
 
     /// The cached list may still hold likes that went with their posts. The posts decide.
-    pub async fn liked_posts(&self, user: UserId, request: PageRequest) -> Result<Page<Arc<Post>>> {
+    pub async fn liked_posts(
+        &self,
+        user: UserId,
+        request: PageRequest,
+    ) -> Result<Page<Seen<Post>>> {
         let sight = &self.sight().await?;
         let feed = &Feed::whole(ListId::EdgesFrom(EdgeKind::Like, user));
         filtered_page(request, |scan| async move {
-            if !sight.admits_user(user) {
+            if !sight.lists_user(user) {
                 return Ok(Vec::new());
             }
             let likes = self.scan(feed, scan).await?;
-            let posts = self.posts(&likes.iter().map(Entry::far_end).collect::<Vec<_>>()).await?;
-            Ok(likes
-                .iter()
-                .zip(posts)
-                .map(|(like, post)| (like.key, post.filter(|post| sight.admits_post(post))))
-                .collect())
+            let ids: Vec<PostId> = likes.iter().map(Entry::far_end).collect();
+            let posts = self.posts(&ids, Reach::Listed).await?;
+            Ok(likes.iter().map(|like| like.key).zip(posts).collect())
         })
         .await
     }

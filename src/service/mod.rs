@@ -13,6 +13,7 @@ mod post;
 mod relation;
 mod search;
 mod segment;
+mod sight;
 mod stream;
 mod timeline;
 mod topic;
@@ -33,7 +34,7 @@ use crate::auth::{Passwords, Provider, Secret};
 use crate::changelog::Log;
 use crate::config::Policy;
 use crate::loader::{Loaders, Uncached};
-use crate::model::{Error, Mark, Page, PageRequest, Result, SortKey, UserId};
+use crate::model::{Error, Mark, Page, PageRequest, Result, Sight, SortKey, UserId};
 use crate::store::{Database, Scan, Store};
 use crate::writer::{Command, Writer};
 
@@ -54,6 +55,7 @@ pub struct Caller {
     services: Arc<Services>,
     login: Mutex<Option<Login>>,
     mark: Mutex<Mark>,
+    sight: Mutex<Option<Arc<Sight>>>,
     /// Writes that were handed to the writer and are not known to have failed.
     writes: AtomicU32,
     /// Most requests never need it.
@@ -72,6 +74,7 @@ impl Caller {
             services: services.clone(),
             login: login.into(),
             mark: mark.into(),
+            sight: Mutex::default(),
             writes: 0.into(),
             uncached: OnceLock::new(),
         })

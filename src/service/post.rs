@@ -5,31 +5,22 @@ use std::sync::Arc;
 use super::{Caller, input};
 use crate::model::RejectionCode::{Invalid, TooLong};
 use crate::model::{
-    Attachment, MAX_ATTACHMENTS, Post, PostId, PostState, Result, TopicId, UserId, UserSet,
+    Attachment, MAX_ATTACHMENTS, Post, PostId, Reach, Result, Seen, TopicId, UserId,
 };
 use crate::writer::post::{CreatePost, DeletePost};
 
 const MAX_ALT: usize = 1_000;
 
 impl Caller {
-    pub async fn post(&self, id: PostId) -> Result<Option<Arc<Post>>> {
-        let post = self.loaders().posts.one(id).await?;
-        let barred = self.barred().await?;
-        Ok(post.map(|post| veil(post, &barred)))
+    pub async fn post(&self, id: PostId, reach: Reach) -> Result<Option<Seen<Post>>> {
+        let Some(post) = self.loaders().posts.one(id).await? else { return Ok(None) };
+        Ok(self.sight().await?.post(post, reach))
     }
 
     /// In the order of `ids`.
-    pub async fn posts(&self, ids: &[PostId]) -> Result<Vec<Option<Arc<Post>>>> {
-        let (posts, barred) = (self.stored_posts(ids).await?, self.barred().await?);
-        Ok(posts.into_iter().map(|post| Some(veil(post?, &barred))).collect())
-    }
-
-    pub(super) async fn is_available(&self, post: PostId) -> Result<bool> {
-        Ok(self.post(post).await?.is_some_and(|post| post.is_live()))
-    }
-
-    pub(super) async fn barred(&self) -> Result<UserSet> {
-        Ok(self.loaders().barred.one(()).await?.unwrap_or_default())
+    pub async fn posts(&self, ids: &[PostId], reach: Reach) -> Result<Vec<Option<Seen<Post>>>> {
+        let (posts, sight) = (self.stored_posts(ids).await?, self.sight().await?);
+        Ok(posts.into_iter().map(|post| sight.post(post?, reach)).collect())
     }
 
     /// A page that is not cached brings its sources and authors with it,
@@ -58,7 +49,7 @@ impl Caller {
         attachments: Vec<Attachment>,
         parent: Option<PostId>,
         idempotency_key: Option<String>,
-    ) -> Result<Post> {
+    ) -> Result<Seen<Post>> {
         let author = self.signed_in()?.user;
         let check = if parent.is_some() || !attachments.is_empty() {
             input::optional
@@ -75,14 +66,6 @@ impl Caller {
     pub async fn delete_post(&self, post: PostId) -> Result<Vec<TopicId>> {
         self.write(DeletePost { user: self.signed_in()?.user, post }).await
     }
-}
-
-/// A barred user's posts stay stored, for the day they are restored, but are shown as tombstones.
-fn veil(mut post: Arc<Post>, barred: &UserSet) -> Arc<Post> {
-    if post.is_live() && post.author.is_some_and(|author| barred.contains(author)) {
-        Arc::make_mut(&mut post).erase(PostState::Removed);
-    }
-    post
 }
 
 fn checked(attachments: Vec<Attachment>) -> Result<Vec<Attachment>> {

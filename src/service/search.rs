@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{Caller, FeedOptions, Sources, filtered_page, scan_kept, stored_page};
-use crate::model::{Error, Id, ListId, Page, PageRequest, Post, Result, SortKey, Topic, User};
+use crate::model::{
+    Error, Id, ListId, Page, PageRequest, Post, Reach, Result, Seen, SortKey, Topic, User,
+};
 use crate::store::{Corpus, Scan};
 use crate::text::Needle;
 
@@ -21,7 +23,11 @@ fn needle(query: &str) -> Result<Needle> {
 }
 
 impl Caller {
-    pub async fn search_posts(&self, query: &str, request: PageRequest) -> Result<Page<Arc<Post>>> {
+    pub async fn search_posts(
+        &self,
+        query: &str,
+        request: PageRequest,
+    ) -> Result<Page<Seen<Post>>> {
         let needle = &needle(query)?;
         stored_page(request, |scan| self.find_posts(needle, scan)).await
     }
@@ -30,7 +36,7 @@ impl Caller {
         &self,
         needle: &Needle,
         mut scan: Scan,
-    ) -> Result<Vec<(SortKey, Arc<Post>)>> {
+    ) -> Result<Vec<(SortKey, Seen<Post>)>> {
         scan.span.up_to = scan.span.up_to.min(self.mark().newest);
         let everyone = &self.feed(Sources::List(ListId::Public), FeedOptions::default()).await?;
         let mut found = Vec::new();
@@ -51,12 +57,10 @@ impl Caller {
                 break;
             }
         }
-        let matches = |post: &Arc<Post>| {
-            post.is_live() && everyone.admits(&post.entry()) && needle.is_in(&post.content)
-        };
+        let matches = |post: &Seen<Post>| needle.is_in(&post.content);
         let rest = scan_kept(Scan { limit: scan.limit - found.len(), ..scan }, |scan| async move {
             let (keys, ids) = self.proposals(Corpus::Posts, needle, scan).await?;
-            Ok(decide(keys, self.posts(&ids).await?, matches))
+            Ok(decide(keys, self.posts(&ids, Reach::Listed).await?, matches))
         });
         found.extend(rest.await?);
         Ok(found)
@@ -67,7 +71,7 @@ impl Caller {
         filtered_page(request, |scan| async move {
             let (keys, ids) = self.proposals(Corpus::Users, needle, scan).await?;
             Ok(decide(keys, self.users(&ids).await?, |user| {
-                sight.admits_user(user.id) && needle.is_in(&user.searchable())
+                sight.lists_user(user.id) && needle.is_in(&user.searchable())
             }))
         })
         .await

@@ -1,13 +1,12 @@
 //! What a stream needs in order to resume.
 
-use std::sync::Arc;
-
 use super::{Caller, Feed};
-use crate::model::{Mark, Position, Post, PostId, Relation, Result};
+use crate::model::{Mark, Position, Post, PostId, Reach, Relation, Result, Seen};
 
 impl Caller {
     /// Moves to the node's present mark.
     pub fn advance(&self) -> Mark {
+        *self.sight.lock() = None;
         let mut mark = self.mark.lock();
         *mark = self.services.log.mark();
         *mark
@@ -48,10 +47,11 @@ impl Caller {
         after: Position,
         up_to: Position,
         limit: usize,
-    ) -> Result<Vec<(Position, Arc<Post>)>> {
+    ) -> Result<Vec<(Position, Seen<Post>)>> {
         let removals = self.store().removals(&feed.lists(), after, up_to, limit).await?;
-        let posts =
-            self.posts(&removals.iter().map(|&(_, post)| post).collect::<Vec<PostId>>()).await?;
+        let posts = self
+            .posts(&removals.iter().map(|&(_, post)| post).collect::<Vec<PostId>>(), Reach::Asked)
+            .await?;
         Ok(removals
             .into_iter()
             .zip(posts)

@@ -1,12 +1,11 @@
 //! Pages and counts of feeds: from the windows as far as they can be trusted, then from SQL.
 
-use std::sync::Arc;
-
 use super::merge::{Candidate, enough, lists_of, merge, split_newest};
 use super::{Caller, Feed, Sources, scan_kept};
 use crate::cache::Window;
 use crate::model::{
-    Cursor, Direction, Entry, ListId, Page, PageRequest, Post, PostId, Result, SortKey, Span,
+    Cursor, Direction, Entry, ListId, Page, PageRequest, Post, PostId, Reach, Result, Seen,
+    SortKey, Span,
 };
 use crate::store::Scan;
 
@@ -18,7 +17,7 @@ pub struct NewCount {
 }
 
 impl Caller {
-    pub async fn page(&self, feed: &Feed, request: PageRequest) -> Result<Page<Arc<Post>>> {
+    pub async fn page(&self, feed: &Feed, request: PageRequest) -> Result<Page<Seen<Post>>> {
         let scan =
             Scan { span: request.span, direction: request.direction, limit: request.size + 1 };
         let found = self.scan_posts(feed, scan).await?;
@@ -37,13 +36,13 @@ impl Caller {
         &self,
         feed: &Feed,
         mut scan: Scan,
-    ) -> Result<Vec<(SortKey, Arc<Post>)>> {
+    ) -> Result<Vec<(SortKey, Seen<Post>)>> {
         let (wanted, mut found) = (scan.limit, Vec::with_capacity(scan.limit));
         loop {
             let entries = self.scan(feed, scan).await?;
             let ids: Vec<PostId> = entries.iter().map(|entry| PostId(entry.key.id)).collect();
-            let posts = self.posts(&ids).await?.into_iter().flatten();
-            found.extend(posts.filter(|post| post.is_live()).map(|post| (post.key(), post)));
+            let posts = self.posts(&ids, Reach::Listed).await?.into_iter().flatten();
+            found.extend(posts.map(|post| (post.key(), post)));
             match entries.last() {
                 Some(last) if entries.len() == scan.limit && found.len() < wanted => {
                     scan = Scan {

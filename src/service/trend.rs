@@ -1,5 +1,6 @@
 //! Trending topics. Counting them reads every recent post, so one count serves many requests.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -43,7 +44,11 @@ impl Caller {
         if !last.as_ref().is_some_and(|count| count.serves(mark)) {
             let (started, since) =
                 (Instant::now(), Timestamp::now().minus(self.policy().trend_window));
-            let topics = self.store().trends(since, MIN_AUTHORS, PageRequest::MAX_SIZE).await?;
+            let unseen = self.sight_of(None).await?.unlisted_users();
+            let counts = self.store().authors_by_topic(since, MIN_AUTHORS, &unseen).await?;
+            let mut topics = Vec::from_iter(counts);
+            topics.sort_unstable_by_key(|&(topic, authors)| Reverse((authors, topic)));
+            topics.truncate(PageRequest::MAX_SIZE);
             *last = Some(Count { topics, mark, made: Instant::now(), took: started.elapsed() });
         }
         let (ids, authors): (Vec<_>, Vec<i64>) =

@@ -1,46 +1,62 @@
-use entity::{post, post_topic, user};
+use std::collections::HashMap;
+
+use entity::{post, post_topic};
 use sea_orm::ConnectionTrait;
-use sea_orm::sea_query::{Expr, ExprTrait, Func, Order, Query};
+use sea_orm::sea_query::{Expr, ExprTrait, Func, Query, SelectStatement};
 
 use super::Store;
-use crate::model::{PostState, Result, Timestamp, TopicId, UserStatus};
+use crate::model::{PostState, Result, Timestamp, TopicId, UserId};
+
+const AUTHORS_PER_STATEMENT: usize = 1024;
 
 impl Store {
-    /// The topics that the most different people have posted in since then, with how many did.
-    pub async fn trends(
+    /// For each topic that at least `min_authors` different people have posted in since then, how
+    /// many did, leaving out those who are `unseen`.
+    pub async fn authors_by_topic(
         &self,
         since: Timestamp,
         min_authors: i64,
-        limit: usize,
-    ) -> Result<Vec<(TopicId, i64)>> {
-        let (topic, author) =
-            (post_topic::Column::Kid, Expr::col((post::Entity, post::Column::Uid)));
-        let authors = || Expr::from(Func::count_distinct(author.clone()));
-        let mut select = Query::select();
-        select
-            .column(topic)
-            .expr(authors())
-            .from(post::Entity)
-            .inner_join(
-                post_topic::Entity,
-                Expr::col((post_topic::Entity, post_topic::Column::Tid))
-                    .equals((post::Entity, post::Column::Tid)),
-            )
-            .inner_join(user::Entity, author.clone().equals((user::Entity, user::Column::Uid)))
-            .and_where(Expr::col(post::Column::State).eq(PostState::Live as i16))
-            .and_where(Expr::col((post::Entity, post::Column::Timeline)).gte(since.0))
-            // The sum keeps the status index, which matches nearly everyone, from leading the join.
-            .and_where(
-                Expr::col(user::Column::Status).add(Expr::cust("0")).eq(UserStatus::Active as i16),
-            )
-            .group_by_col(topic)
-            .and_having(authors().gte(min_authors))
-            .order_by_expr(authors(), Order::Desc)
-            .order_by(topic, Order::Desc)
-            .limit(limit as u64);
-        let rows = self.sql.query_all(&select).await?;
+        unseen: &[UserId],
+    ) -> Result<HashMap<TopicId, i64>> {
+        let mut everyone = select_authors(since);
+        everyone.and_having(authors().gte(min_authors));
+        let mut counts: HashMap<_, _> = self.counts(&everyone).await?.into_iter().collect();
+        for users in unseen.chunks(AUTHORS_PER_STATEMENT) {
+            let is_unseen = self.one_of(author(), users.iter().map(|user| user.0.into()).collect());
+            for (topic, count) in self.counts(select_authors(since).and_where(is_unseen)).await? {
+                counts.entry(topic).and_modify(|all| *all -= count);
+            }
+        }
+        counts.retain(|_, count| *count >= min_authors);
+        Ok(counts)
+    }
+
+    async fn counts(&self, select: &SelectStatement) -> Result<Vec<(TopicId, i64)>> {
+        let rows = self.sql.query_all(select).await?;
         rows.iter()
             .map(|row| Ok((TopicId(row.try_get_by_index(0)?), row.try_get_by_index(1)?)))
             .collect()
     }
+}
+
+fn author() -> Expr {
+    Expr::col((post::Entity, post::Column::Uid))
+}
+
+fn authors() -> Expr {
+    Func::count_distinct(author()).into()
+}
+
+fn select_authors(since: Timestamp) -> SelectStatement {
+    let link = Expr::col((post_topic::Entity, post_topic::Column::Tid));
+    Query::select()
+        .column(post_topic::Column::Kid)
+        .expr(authors())
+        .from(post::Entity)
+        .inner_join(post_topic::Entity, link.equals((post::Entity, post::Column::Tid)))
+        // Only live posts are in topics, but the indexes by time begin with this.
+        .and_where(Expr::col(post::Column::State).eq(PostState::Live as i16))
+        .and_where(Expr::col((post::Entity, post::Column::Timeline)).gte(since.0))
+        .group_by_col(post_topic::Column::Kid)
+        .take()
 }

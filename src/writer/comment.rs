@@ -36,7 +36,7 @@ impl Command for CreateComment {
         if let Some(id) = request.made_earlier(batch).await? {
             return Ok(CommentId(id));
         }
-        let host = batch.live_post(self.post).await?.entry().author;
+        let host = batch.live_post(self.author, self.post).await?.entry().author;
         batch.refuse_if_blocked(self.author, host, "postId").await?;
         let mut reasons = Vec::new();
         if let Some(parent) = self.parent {

@@ -1,4 +1,3 @@
-use super::post::no_such_post;
 use super::{Batch, Command, Needs};
 use crate::model::{Cause, Change, NotificationKind, PostId, Result, UserId};
 use crate::store::{Like, Notices};
@@ -23,7 +22,7 @@ impl Command for SetLike {
 
     async fn run(&self, batch: &mut Batch) -> Result<()> {
         let Self { user, post, present } = *self;
-        batch.post(post).await?.ok_or_else(|| no_such_post(post))?;
+        batch.known_post(user, post).await?;
         let existing =
             match batch.unsaved.likes.iter().find(|like| (like.user, like.post) == (user, post)) {
                 Some(like) => Some(like.id),
@@ -32,7 +31,7 @@ impl Command for SetLike {
         match (existing, present) {
             (Some(id), false) => batch.remove_likes(&[Like { id, user, post }]).await,
             (None, true) => {
-                let author = batch.live_post(post).await?.entry().author;
+                let author = batch.live_post(user, post).await?.entry().author;
                 batch.refuse_if_blocked(user, author, "postId").await?;
                 let like = Like { id: batch.next_row_id(), user, post };
                 batch.unsaved.likes.push(like);

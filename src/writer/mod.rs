@@ -18,6 +18,7 @@ pub mod post;
 mod receipt;
 pub mod relation;
 mod search;
+mod sight;
 pub mod sweep;
 mod tracked;
 

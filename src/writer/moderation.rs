@@ -1,6 +1,6 @@
 //! Reports, and what admins do. Each act is recorded in the transaction that carries it out.
 
-use super::post::no_such_post;
+use super::sight::no_such_post;
 use super::{Batch, Command};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
@@ -31,7 +31,9 @@ impl Command for FileReport {
     async fn run(&self, batch: &mut Batch) -> Result<()> {
         let (user, post) = match self.about {
             Reported::User(user) => (batch.existing_user(user).await?.id, None),
-            Reported::Post(post) => (batch.live_post(post).await?.entry().author, Some(post)),
+            Reported::Post(post) => {
+                (batch.live_post(self.reporter, post).await?.entry().author, Some(post))
+            }
         };
         if user == self.reporter {
             return Err(NotAllowed.on(None, "you cannot report yourself"));

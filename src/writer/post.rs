@@ -6,8 +6,8 @@ use super::receipt::{Request, receipt_key};
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    Attachment, Cause, Change, Error, LinkTarget, ListId, NotificationKind, Post, PostId,
-    PostState, Result, TopicId, UserId,
+    Attachment, Cause, Change, LinkTarget, ListId, NotificationKind, Post, PostId, PostState,
+    Result, Seen, TopicId, UserId,
 };
 use crate::store::{Notices, PostLink, Removal, Scan};
 
@@ -21,7 +21,7 @@ pub struct CreatePost {
 }
 
 impl Command for CreatePost {
-    type Output = Post;
+    type Output = Seen<Post>;
 
     fn actor(&self) -> Option<UserId> {
         Some(self.author)
@@ -33,11 +33,11 @@ impl Command for CreatePost {
         needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(self.author, key)));
     }
 
-    async fn run(&self, batch: &mut Batch) -> Result<Post> {
+    async fn run(&self, batch: &mut Batch) -> Result<Seen<Post>> {
         let what = ("post", self.parent, &self.content, &self.attachments);
         let request = Request::new(self.author, self.idempotency_key.as_deref(), &what)?;
         if let Some(id) = request.made_earlier(batch).await?.map(PostId) {
-            return batch.post(id).await?.cloned().ok_or_else(|| no_such_post(id));
+            return batch.known_post(self.author, id).await;
         }
         let parent = match self.parent {
             Some(parent) => Some(repostable(batch, self.author, parent).await?),
@@ -67,17 +67,17 @@ impl Command for CreatePost {
         let cause =
             Cause { source_author: post.source_author, ..Cause::by(self.author, Some(post.id)) };
         batch.notify(cause, reasons).await?;
-        Ok(post)
+        batch.known_post(self.author, post.id).await
     }
 }
 
-async fn repostable(batch: &mut Batch, user: UserId, id: PostId) -> Result<Post> {
-    let parent = batch.live_post(id).await?;
+async fn repostable(batch: &mut Batch, user: UserId, id: PostId) -> Result<Seen<Post>> {
+    let parent = batch.live_post(user, id).await?;
     for author in [parent.author, parent.source_author].into_iter().flatten() {
         batch.refuse_if_blocked(user, author, "postId").await?;
     }
     if let Some(source) = parent.source
-        && !batch.is_available(source).await?
+        && !batch.seen_post(user, source).await?.is_some_and(|source| source.is_live())
     {
         return Err(
             NotFound.on("postId", "the original of this repost is gone, so it cannot be reposted")
@@ -100,7 +100,7 @@ impl Command for DeletePost {
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<Vec<TopicId>> {
-        let post = batch.post(self.post).await?.ok_or_else(|| no_such_post(self.post))?;
+        let post = batch.known_post(self.user, self.post).await?;
         if post.author != Some(self.user) {
             return Err(NotAllowed.on("postId", "only its author can delete a post"));
         }
@@ -110,29 +110,7 @@ impl Command for DeletePost {
     }
 }
 
-pub(super) fn no_such_post(id: PostId) -> Error {
-    NotFound.on("postId", format!("there is no post {id}"))
-}
-
 impl Batch {
-    /// The post that a `postId` input names, if it can still be acted on.
-    pub(super) async fn live_post(&mut self, id: PostId) -> Result<Post> {
-        let post = self.post(id).await?.ok_or_else(|| no_such_post(id))?.clone();
-        if !self.is_available(id).await? {
-            return Err(NotFound.on("postId", format!("post {id} has been deleted or hidden")));
-        }
-        Ok(post)
-    }
-
-    async fn is_available(&mut self, id: PostId) -> Result<bool> {
-        let Some(author) =
-            self.post(id).await?.filter(|post| post.is_live()).and_then(|post| post.author)
-        else {
-            return Ok(false);
-        };
-        Ok(self.user(author).await?.is_some_and(|author| !author.status.is_barred()))
-    }
-
     /// Stores a post whose links are resolved and whose parents exist.
     pub async fn add_post(&mut self, post: Post) -> Result<()> {
         if post.is_live() {

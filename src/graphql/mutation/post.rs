@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use async_graphql::{Context, ID, InputObject, Object};
 
 use super::payload::{payloads, respond};
@@ -75,7 +73,7 @@ impl PostMutation {
         #[graphql(desc = "The arguments.")] input: CreatePostInput,
     ) -> Nullable<CreatePostPayload> {
         respond(async {
-            let post = Post::from(Arc::new(
+            let post = Post::from(
                 caller(ctx)
                     .publish(
                         &input.content,
@@ -84,7 +82,7 @@ impl PostMutation {
                         input.idempotency_key,
                     )
                     .await?,
-            ));
+            );
             Ok(CreatePostPayload::new(Some(post.clone()), Some(post.edge())))
         })
         .await
@@ -99,11 +97,11 @@ impl PostMutation {
         respond(async {
             let (content, parent) =
                 (input.content.unwrap_or_default(), PostId::parse(&input.post_id)?);
-            let post = Post::from(Arc::new(
+            let post = Post::from(
                 caller(ctx)
                     .publish(&content, Vec::new(), Some(parent), input.idempotency_key)
                     .await?,
-            ));
+            );
             Ok(RepostPayload::new(Some(post.clone()), Some(post.edge())))
         })
         .await

@@ -1,17 +1,15 @@
-use std::sync::Arc;
-
 use async_graphql::{Context, ID, Object};
 
 use super::{CommentConnection, DateTime, Post, Segment, Unavailability, User};
 use crate::graphql::{Nullable, caller};
-use crate::model::{self, CommentId, Id, PageRequest, Result};
+use crate::model::{self, CommentId, Id, PageRequest, Reach, Result, Seen};
 
 #[derive(derive_more::From)]
-pub struct Comment(Arc<model::Comment>);
+pub struct Comment(Seen<model::Comment>);
 
 impl Comment {
     pub async fn load(ctx: &Context<'_>, id: CommentId) -> Nullable<Self> {
-        Some(Box::pin(caller(ctx).comment(id)).await.transpose()?.map(Self))
+        Some(Box::pin(caller(ctx).comment(id, Reach::Asked)).await.transpose()?.map(Self))
     }
 }
 

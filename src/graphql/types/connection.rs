@@ -8,7 +8,7 @@ use super::{
     Comment, ModerationAction, Notification, Post, PostFilter, Report, Token, Topic, User,
 };
 use crate::graphql::caller;
-use crate::model::{self, Cursor, Page, PageRequest, Result, SortKey};
+use crate::model::{self, Cursor, Page, PageRequest, Result, Seen, SortKey};
 use crate::service::Sources;
 
 /// Where a page lies in its list. Both flags are exact.
@@ -103,7 +103,7 @@ macro_rules! plain_connections {
 plain_connections! {
     UserConnection, UserEdge, User, Arc<model::User>;
     TopicConnection, TopicEdge, Topic, Arc<model::Topic>;
-    CommentConnection, CommentEdge, Comment, Arc<model::Comment>;
+    CommentConnection, CommentEdge, Comment, Seen<model::Comment>;
     NotificationConnection, NotificationEdge, Notification, model::Notification;
     TokenConnection, TokenEdge, Token, model::Token;
     ReportConnection, ReportEdge, Report, model::Report;
@@ -111,13 +111,13 @@ plain_connections! {
 }
 
 connection!(
-    PostConnection, PostEdge, Post, Arc<model::Post>,
+    PostConnection, PostEdge, Post, Seen<model::Post>,
     /// The moment at which this page was read, even an empty one. Poll and subscribe from it.
     sync_cursor: Cursor
 );
 
 impl PostConnection {
-    pub fn new(ctx: &Context<'_>, page: Page<Arc<model::Post>>) -> Self {
+    pub fn new(ctx: &Context<'_>, page: Page<Seen<model::Post>>) -> Self {
         Self { page, sync_cursor: caller(ctx).mark().into() }
     }
 

@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use async_graphql::{Context, Enum, ID, Object};
 
 use super::{
@@ -7,15 +5,15 @@ use super::{
     UserConnection, int,
 };
 use crate::graphql::{Nullable, caller};
-use crate::model::{self, Id, PageRequest, PostId, PostState, Result};
+use crate::model::{self, Id, PageRequest, PostId, PostState, Reach, Result, Seen};
 use crate::service::Sources;
 
 #[derive(Clone, derive_more::From)]
-pub struct Post(Arc<model::Post>);
+pub struct Post(Seen<model::Post>);
 
 impl Post {
     pub async fn load(ctx: &Context<'_>, id: PostId) -> Nullable<Self> {
-        Some(caller(ctx).post(id).await.transpose()?.map(Self))
+        Some(caller(ctx).post(id, Reach::Asked).await.transpose()?.map(Self))
     }
 
     pub fn edge(self) -> PostEdge {
@@ -144,9 +142,7 @@ impl Post {
         first: Option<i32>,
         #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
     ) -> Result<UserConnection> {
-        Ok(Box::pin(caller(ctx).likers(self.0.id, PageRequest::forward(first, after)?))
-            .await?
-            .into())
+        Ok(Box::pin(caller(ctx).likers(&self.0, PageRequest::forward(first, after)?)).await?.into())
     }
 
     /// The length of `comments`, before any viewer's filters.
@@ -167,7 +163,7 @@ impl Post {
         before: Option<String>,
     ) -> Result<CommentConnection> {
         let request = PageRequest::new(first, after, last, before)?;
-        Ok(Box::pin(caller(ctx).comments(self.0.id, request)).await?.into())
+        Ok(Box::pin(caller(ctx).comments(&self.0, request)).await?.into())
     }
 
     /// The length of `reposts`, before any viewer's filters.

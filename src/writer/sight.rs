@@ -1,0 +1,44 @@
+//! The rule of sight, asked under the head lock.
+
+use std::sync::Arc;
+
+use super::Batch;
+use crate::model::RejectionCode::NotFound;
+use crate::model::{Error, Post, PostId, Reach, Result, Seen, Sight, UserId, UserSet};
+
+pub(super) fn no_such_post(id: PostId) -> Error {
+    NotFound.on("postId", format!("there is no post {id}"))
+}
+
+impl Batch {
+    /// As much of the viewer's sight as bears on this post, asked for by its id.
+    async fn sight_of(&mut self, viewer: UserId, post: &Post) -> Result<Sight> {
+        let author = post.entry().author;
+        let author_if = |is_so: bool| UserSet::default().with(author, is_so);
+        let is_barred = self.user(author).await?.is_some_and(|user| user.status.is_barred());
+        Ok(Sight { viewer: Some(viewer), barred: author_if(is_barred), ..Sight::default() })
+    }
+
+    pub(super) async fn seen_post(
+        &mut self,
+        viewer: UserId,
+        id: PostId,
+    ) -> Result<Option<Seen<Post>>> {
+        let Some(post) = self.post(id).await?.cloned() else { return Ok(None) };
+        Ok(self.sight_of(viewer, &post).await?.post(Arc::new(post), Reach::Asked))
+    }
+
+    /// The post that a `postId` input names, which may be a tombstone.
+    pub(super) async fn known_post(&mut self, viewer: UserId, id: PostId) -> Result<Seen<Post>> {
+        self.seen_post(viewer, id).await?.ok_or_else(|| no_such_post(id))
+    }
+
+    /// The same, if it can still be acted on.
+    pub(super) async fn live_post(&mut self, viewer: UserId, id: PostId) -> Result<Seen<Post>> {
+        let post = self.known_post(viewer, id).await?;
+        if !post.is_live() {
+            return Err(NotFound.on("postId", format!("post {id} has been deleted or hidden")));
+        }
+        Ok(post)
+    }
+}

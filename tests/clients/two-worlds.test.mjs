@@ -1,0 +1,118 @@
+// Two servers get the same history, but one also gets posts that the viewer cannot see, and all that
+// happens to them. The viewer must not be able to tell which is which. TWO_WORLDS_SEED picks another history.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+
+import { isObjectType } from "graphql";
+
+import { seeded } from "./differential/random.mjs";
+import { LiveFeeds, resume } from "./two-worlds/feeds.mjs";
+import { historyOf } from "./two-worlds/history.mjs";
+import { AUTHORS, FOLLOWERS, Model, MUTUALS, OBSERVERS, PUBLIC, SENTRY, VIEWER } from "./two-worlds/model.mjs";
+import { probe, useEveryMutation } from "./two-worlds/mutations.mjs";
+import { page } from "./two-worlds/paging.mjs";
+import { Pair } from "./two-worlds/pair.mjs";
+import { fieldsOf, schema } from "./two-worlds/selections.mjs";
+import { checkSight } from "./two-worlds/sight.mjs";
+import { guessIds, survey } from "./two-worlds/survey.mjs";
+import { endQuiet, watchInbox, watchPosts } from "./two-worlds/watchers.mjs";
+
+const SEED = process.env.TWO_WORLDS_SEED ?? "1";
+const ROUNDS = 2;
+/** So that lists are read from SQL as well as from memory. */
+const CRAMPED = ["--window-size", "4"];
+
+/** By author, the narrowest audience that the viewer is in. */
+const VIEWERS = {
+  "a stranger": { ceilings: { ann: PUBLIC, bob: PUBLIC, cyd: PUBLIC, dee: PUBLIC }, flags: [] },
+  "a follower": { ceilings: { ann: FOLLOWERS, bob: FOLLOWERS, cyd: FOLLOWERS, dee: PUBLIC }, flags: CRAMPED },
+  "a mutual": { ceilings: { ann: MUTUALS, bob: MUTUALS, cyd: FOLLOWERS, dee: MUTUALS }, flags: [] },
+  "an admin": { ceilings: { ann: PUBLIC, bob: FOLLOWERS, cyd: MUTUALS, dee: FOLLOWERS }, flags: CRAMPED, isAdmin: true },
+};
+const SECRET_STEPS = [
+  "createPost", "repost", "likePost", "createComment", "deleteComment", "restrictPost", "deletePost", "reportPost", "removePost",
+];
+
+test("posts that a viewer cannot see change nothing that the viewer can", { timeout: 300_000, concurrency: 2 }, async (t) => {
+  const covered = new Set();
+  await Promise.all(Object.entries(VIEWERS).map(([who, { ceilings, flags, isAdmin }]) =>
+    t.test(`for ${who}`, async (t) => {
+      const pair = await Pair.start(t, new Model(ceilings, isAdmin), flags, covered);
+      await live(t, pair, seeded(SEED, who)).catch((error) => pair.complaints.unshift(error.stack));
+      if (pair.complaints.length) assert.fail(describe(pair.complaints));
+    })));
+
+  await t.test("and that was shown for every field of the schema", () => {
+    const types = Object.values(schema.getTypeMap()).filter((type) => isObjectType(type) && !type.name.startsWith("__"));
+    const fields = types.flatMap((type) => fieldsOf(type).map(({ name }) => `${type.name}.${name}`));
+    const wanted = [...fields, ...SECRET_STEPS.map((name) => `secret ${name}`)];
+    assert.deepEqual(wanted.filter((each) => !covered.has(each)), []);
+  });
+});
+
+async function live(t, pair, random) {
+  const history = historyOf(pair.model, random);
+  const mark = () => pair.both((world) => world.syncCursor());
+  for (const step of history.prologue()) await pair.perform(step);
+  const feeds = await LiveFeeds.open(t, pair, history.steps);
+  const play = async (when, steps) => {
+    for (const step of steps) {
+      await pair.perform(step);
+      // A stream skips a post that is gone by the time that it is sent, so none may lag.
+      if (!step.isSecret) await feeds.settle(`${when}, after ${step.actor}'s ${step.name}`);
+    }
+  };
+
+  for (let round = 1; round <= ROUNDS; round++) {
+    const [when, isLast] = [`round ${round}`, round === ROUNDS];
+    const marks = {};
+    await play(when, history.changesOfTies());
+    marks["the ties changed"] = await mark();
+    await play(when, history.everydayLife());
+    await play(when, history.affair(isLast));
+    marks["before the loss"] = await mark();
+    const posts = await watchPosts(t, pair, when, marks["the ties changed"]);
+    await play(when, [history.lastAffair.lose()]);
+    await posts.expectLosses();
+    marks["before the secrets"] = await mark();
+
+    const endInbox = await watchInbox(t, pair, when);
+    await checkSight(pair, `${when}, before the secrets`);
+    await play(when, history.secrets(random.chance(0.5)));
+    await survey(pair, when, { withTrends: isLast });
+    await page(pair, random, when, marks);
+    await resume(pair, when, marks);
+    await probe(pair, random, when, history);
+    await checkSight(pair, when);
+    await endQuiet(pair, history, posts, endInbox);
+    await feeds.settle(`${when}, after the secrets`);
+  }
+  await epilogue(pair, random, history, play);
+}
+
+/** A block, a suspension and a deleted account each have a refusal or a tombstone of their own. */
+async function epilogue(pair, random, history, play) {
+  const { steps } = history;
+  const [ann, bob, cyd] = AUTHORS;
+  await play("the epilogue", [steps.block(ann, VIEWER)]);
+  await play("the epilogue", [steps.tie(SENTRY, "suspendUser", bob)]);
+  await survey(pair, "blocked by one and with another suspended");
+  await probe(pair, random, "blocked by one and with another suspended", history);
+  await useEveryMutation(pair, history);
+
+  await pair.perform({ actor: cyd, name: "deleteAccount", input: { password: "correct horse" } });
+  // Counters move while the accounts are being erased.
+  const tombstones = () => "{ __typename id }";
+  await guessIds(pair, "after accounts are deleted", OBSERVERS.at(-1), tombstones);
+}
+
+/** One fault shows in many places, so each kind of complaint is given once. */
+function describe(complaints) {
+  const kinds = new Map();
+  for (const complaint of complaints) {
+    const kind = complaint.split(" is ")[0].replace(/\d+/g, "").split("/").at(-1).slice(0, 90);
+    if (!kinds.has(kind)) kinds.set(kind, complaint);
+  }
+  return [`TWO_WORLDS_SEED=${SEED}: ${complaints.length} complaints`, ...[...kinds.values()].slice(0, 25)].join("\n");
+}

@@ -1,0 +1,166 @@
+// A seeded history. Its generators change the model one step at a time, as they are read.
+
+import {
+  AUDIENCES, AUTHORS, BYSTANDER, FOLLOWERS, isRepostable, ONLY_ME, PEOPLE, PUBLIC, SENTRY, VIEWER,
+} from "./model.mjs";
+import { stepsOf } from "./steps.mjs";
+
+/** Every post but a sentinel holds this. */
+export const COMMON_WORD = "says";
+export const WORDS = [COMMON_WORD, "plum", "数据库", "hush", "plot"];
+export const OLD_TOPICS = ["tea", "rust"];
+/** Secrets spell these in capitals, and often come first. */
+export const NEW_TOPICS = ["plot1", "plot2", "plot3"];
+export const SECRET_TOPIC = "hush";
+const PICTURE = [{ url: "https://example.com/a.png", width: 4, height: 3, alt: "A plum" }];
+
+export function historyOf(model, random) {
+  const steps = stepsOf(model);
+  const { pick, chance, between } = random;
+  const others = (name) => PEOPLE.filter((other) => other !== name);
+  const audienceFor = (author, isSecret) =>
+    isSecret ? between(model.ceiling(author) + 1, ONLY_ME) : pick([PUBLIC, between(PUBLIC, model.ceiling(author))]);
+  const text = (author, isSecret) => {
+    const topics = isSecret ? [SECRET_TOPIC, pick(NEW_TOPICS).toUpperCase()] : [pick(NEW_TOPICS)];
+    const extras = [
+      ...[...OLD_TOPICS, ...topics].map((topic) => `#${topic}#`),
+      ...new Set([VIEWER, pick(AUTHORS)].filter((name) => name !== author).map((name) => `@${name}`)),
+      "plum", "数据库",
+    ];
+    return [author, COMMON_WORD, ...extras.filter(() => chance(0.5))].join(" ");
+  };
+  const among = (items, isSecret) => model.live(items).filter((item) => model.isSecret(item) === isSecret);
+  const aPost = (isSecret, holds = () => true) =>
+    pick(among(model.posts, isSecret).filter((post) => !post.isPinned && holds(post)));
+  const aReader = (item) => pick(PEOPLE.filter((name) => model.sees(name, item)));
+  const ifAny = (item, make) => item && make(item);
+
+  /** Each gives a step, or nothing if there is nothing to do it to. */
+  const deeds = {
+    post(isSecret) {
+      const author = pick(isSecret ? AUTHORS : PEOPLE);
+      return steps.post(author, audienceFor(author, isSecret), text(author, isSecret), pick([PICTURE, null, null]));
+    },
+    repost(isSecret) {
+      const author = pick(isSecret ? AUTHORS : PEOPLE);
+      const source = pick(model.posts.filter(isRepostable));
+      return steps.repost(author, audienceFor(author, isSecret), text(author, isSecret), source);
+    },
+    like: (isSecret) => ifAny(aPost(isSecret), (post) => steps.toggleLike(aReader(post), post)),
+    comment: (isSecret) =>
+      ifAny(aPost(isSecret), (post) => steps.comment(aReader(post), post, `hm @${VIEWER} #${SECRET_TOPIC}#`)),
+    reply: (isSecret) =>
+      ifAny(pick(among(model.comments, isSecret)), (to) => steps.comment(aReader(to), to.post, "so #tea#", to)),
+    deleteComment: (isSecret) =>
+      ifAny(pick(among(model.comments, isSecret)), (comment) => steps.erase(comment.post.author, "deleteComment", comment)),
+    restrict: (isSecret) =>
+      ifAny(aPost(isSecret, ({ audience }) => audience < ONLY_ME), (post) => steps.restrict(post, between(post.audience + 1, ONLY_ME))),
+    delete: (isSecret) => ifAny(aPost(isSecret), (post) => steps.erase(post.author, "deletePost", post)),
+  };
+  const deck = [...Object.values(deeds), deeds.post, deeds.post, deeds.repost];
+
+  function* befriend(name, target) {
+    const isAllowed = model.mayFollow(name, target);
+    if (isAllowed || model.approvers.has(target)) yield steps.follow(name, target);
+    // A request that is left waiting opens nothing.
+    if (isAllowed && model.approvers.has(target)) yield steps.accept(target, name);
+  }
+
+  function* write(step) {
+    yield step;
+    return step.made;
+  }
+
+  const history = {
+    steps,
+    /** By the viewer and by the sentry. Both stay public. */
+    pinned: {},
+
+    *prologue() {
+      yield steps.approveFollowers(AUTHORS.at(-1));
+      yield steps.follow(VIEWER, SENTRY);
+      for (const name of PEOPLE) {
+        for (const target of others(name)) {
+          if ([name, target].includes(VIEWER) || chance(0.7)) yield* befriend(name, target);
+        }
+      }
+      yield steps.approveFollowers(VIEWER);
+      yield steps.follow(BYSTANDER, VIEWER);
+      for (const name of [VIEWER, SENTRY]) {
+        const post = yield* write(steps.post(name, PUBLIC, `${name} ${COMMON_WORD} #tea# #rust#`, PICTURE));
+        history.pinned[name] = Object.assign(post, { isPinned: true });
+      }
+      yield steps.report(AUTHORS[0], history.pinned[SENTRY]);
+      for (const author of AUTHORS) {
+        for (const audience of AUDIENCES.keys()) {
+          yield steps.post(author, audience, text(author, audience > model.ceiling(author)));
+        }
+      }
+    },
+
+    *changesOfTies() {
+      for (const name of [VIEWER, pick(AUTHORS), pick(AUTHORS)]) {
+        const target = pick(others(name));
+        if (!model.follows.has(`${name} ${target}`)) yield* befriend(name, target);
+        else yield chance(0.5) ? steps.unfollow(name, target) : steps.removeFollower(target, name);
+      }
+      yield steps.toggleMute(AUTHORS[2]);
+    },
+
+    *everydayLife() {
+      for (const deed of random.shuffle(deck)) {
+        for (const [each, isSecret] of [[pick(deck), true], [deed, false]]) {
+          const step = each(isSecret);
+          if (step) yield step;
+        }
+        if (chance(0.15)) yield steps.markRead(pick(["HOME", "MENTIONS", "NOTIFICATIONS"]));
+      }
+    },
+
+    /** A post that the viewer gets involved with, and then loses when `lose` is called. */
+    *affair(byRemoval) {
+      const author = AUTHORS[0];
+      const audience = byRemoval && model.ceiling(author) > PUBLIC ? FOLLOWERS : PUBLIC;
+      if (model.standing(VIEWER, author) < audience) yield* befriend(VIEWER, author);
+      const post = yield* write(steps.post(author, audience, `${author} ${COMMON_WORD} #tea# @${VIEWER}`, PICTURE));
+      yield steps.toggleLike(VIEWER, post);
+      const comment = yield* write(steps.comment(VIEWER, post, "really?"));
+      yield steps.comment(author, post, "really", comment);
+      if (audience === PUBLIC) {
+        const via = yield* write(steps.repost(AUTHORS[1], PUBLIC, `bob ${COMMON_WORD} #rust#`, post));
+        yield steps.repost(VIEWER, PUBLIC, `${VIEWER} ${COMMON_WORD} so`, via);
+        if (chance(0.5)) yield steps.restrict(via, model.ceiling(via.author) + 1);
+      }
+      const lose = () => {
+        if (audience === PUBLIC) return steps.restrict(post, model.ceiling(author) + 1);
+        model.ceilings[author] = PUBLIC;
+        return steps.removeFollower(author, VIEWER);
+      };
+      history.lastAffair = { post, comment, lose };
+    },
+
+    /** Nothing here reaches the world without secrets. */
+    *secrets(erasesAffair) {
+      const { post, comment } = history.lastAffair;
+      yield steps.toggleLike(post.author, post);
+      yield steps.comment(post.author, post, `between us, @${VIEWER}`, comment);
+      if (post.audience < ONLY_ME) yield steps.restrict(post, ONLY_ME);
+      if (erasesAffair) yield steps.erase(post.author, "deletePost", post);
+      for (const deed of random.shuffle(deck)) {
+        const step = deed(true);
+        if (step) yield step;
+      }
+      // An admin may see what has been reported.
+      const reported = !model.isAdmin && aPost(true, (each) => others(each.author).some((name) => model.sees(name, each)));
+      if (reported) {
+        yield steps.report(others(reported.author).find((name) => model.sees(name, reported)), reported);
+        yield steps.erase(SENTRY, "removePost", reported);
+      }
+      // These are left at the top of every list.
+      const loud = `${COMMON_WORD} @${VIEWER} plum #rust# #${SECRET_TOPIC}# #${pick(NEW_TOPICS).toUpperCase()}#`;
+      yield steps.repost(AUTHORS[1], model.ceiling(AUTHORS[1]) + 1, loud, history.pinned[VIEWER]);
+      for (const author of AUTHORS) yield steps.post(author, model.ceiling(author) + 1, loud);
+    },
+  };
+  return history;
+}

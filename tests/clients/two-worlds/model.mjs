@@ -1,0 +1,73 @@
+// Who may see what, worked out apart from the server.
+
+export const AUDIENCES = ["PUBLIC", "FOLLOWERS", "MUTUALS", "ONLY_ME"];
+export const [PUBLIC, FOLLOWERS, MUTUALS, ONLY_ME] = AUDIENCES.keys();
+
+export const VIEWER = "vic";
+export const AUTHORS = ["ann", "bob", "cyd", "dee"];
+export const PEOPLE = [VIEWER, ...AUTHORS];
+/** An admin whom the viewer follows, and who writes the sentinels. */
+export const SENTRY = "sam";
+/** Writes nothing, so that the viewer can follow or block them and learn nothing. */
+export const BYSTANDER = "zed";
+export const USERS = [...PEOPLE, SENTRY, BYSTANDER];
+export const uid = (name) => String(USERS.indexOf(name) + 1);
+
+/** The viewer, and no one. */
+export const OBSERVERS = [VIEWER, null];
+
+export class Model {
+  posts = [];
+  comments = [];
+  /** Each holds "OWNER TARGET". */
+  follows = new Set();
+  requests = new Set();
+  mutes = new Set();
+  approvers = new Set();
+  #made = 0;
+
+  /** `ceilings` has, by author, the narrowest audience that the viewer will ever again be in. */
+  constructor(ceilings, isAdmin) {
+    Object.assign(this, { ceilings: { ...ceilings }, isAdmin });
+  }
+
+  /** Ids differ between the worlds, so posts and comments go by a label. */
+  item(type, fields) {
+    return { type, label: `${type}-${++this.#made}`, ...fields };
+  }
+
+  /** The narrowest of the author's audiences that holds `name`. */
+  standing(name, author, follows = this.follows) {
+    if (name === author) return ONLY_ME;
+    if (!follows.has(`${name} ${author}`)) return PUBLIC;
+    return follows.has(`${author} ${name}`) ? MUTUALS : FOLLOWERS;
+  }
+
+  sees(name, item) {
+    const { author, audience } = item.post ?? item;
+    return audience <= this.standing(name, author);
+  }
+
+  ceiling(author) {
+    return this.ceilings[author] ?? ONLY_ME;
+  }
+
+  /** What the viewer will never see again may differ between the worlds. */
+  isSecret(item) {
+    const { author, audience } = item.post ?? item;
+    return audience > this.ceiling(author);
+  }
+
+  /** Whether this follow would leave every secret a secret. */
+  mayFollow(name, target) {
+    const follows = new Set([...this.follows, `${name} ${target}`]);
+    return AUTHORS.every((author) => this.standing(VIEWER, author, follows) <= this.ceiling(author));
+  }
+
+  live(items) {
+    return items.filter((item) => !item.isGone && !item.post?.isGone);
+  }
+}
+
+export const isRepostable = (post) =>
+  [post, post.source ?? post].every(({ audience, isGone }) => audience === PUBLIC && !isGone);

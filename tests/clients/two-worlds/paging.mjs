@@ -1,0 +1,72 @@
+// Every list in small pages, where a hidden post could shorten a page or promise another, and every
+// count of what is new.
+
+import { getNamedType } from "graphql";
+
+import { COMMON_WORD, OLD_TOPICS } from "./history.mjs";
+import { AUTHORS, OBSERVERS, VIEWER } from "./model.mjs";
+import { call, document, fieldsOf, ROOTS, schema, selection, takes } from "./selections.mjs";
+
+const FILTERS = [undefined, { includeReposts: false }, { includeOwn: false }];
+
+/** The fields that take `argument`, each with the query field that leads to it. */
+function places(pair, random, argument) {
+  const { query } = ROOTS;
+  const parents = [
+    ...[VIEWER, AUTHORS[0], random.pick(AUTHORS.slice(1))].map((name) => [query.user, { name }]),
+    ...OLD_TOPICS.map((title) => [query.topic, { title }]),
+    ...pair.model.posts.filter((post) => post.isPinned).map((id) => [query.post, { id }]),
+  ];
+  const under = (type, parent) =>
+    fieldsOf(type)
+      .filter((field) => takes(field, argument))
+      .map((field) => ({ parent, field, values: { query: COMMON_WORD, filter: random.pick(FILTERS) } }));
+  return [...under(schema.getQueryType()), ...parents.flatMap((parent) => under(getNamedType(parent[0].type), parent))];
+}
+
+/** Asks for many places in one request, each with its own `range`. */
+async function askAll(world, observer, lists) {
+  const fields = lists.map(({ parent, field, values, range }, index) => {
+    const list = `${call(field, { ...values, ...range }, world)} ${selection(field.type, "id")}`;
+    return `at${index}: ${parent ? `${call(...parent, world)} { list: ${list} }` : list}`;
+  });
+  const { data, errors } = await world.ask(observer, document(`{ ${fields.join(" ")} }`));
+  const unexpected = errors?.find(({ extensions }) => !/FORBIDDEN|UNAUTHENTICATED/.test(extensions?.code));
+  if (unexpected) throw new Error(JSON.stringify(unexpected));
+  return lists.map(({ parent }, index) => (parent ? data[`at${index}`].list : data[`at${index}`]));
+}
+
+const nameOf = ({ parent, field }) => [...Object.values(parent?.[1] ?? {}).map((value) => value.label ?? value), field.name].join(" ");
+
+/** Follows each list until `next` gives no range. */
+async function walk(world, observer, lists, start, next) {
+  const pages = Object.fromEntries(lists.map((list) => [nameOf(list), []]));
+  for (let open = lists.map((list) => ({ ...list, range: start })); open.length; ) {
+    const answers = await askAll(world, observer, open);
+    open.forEach((list, index) => pages[nameOf(list)].push(answers[index]));
+    open = open.map((list, index) => ({ ...list, range: answers[index] && next(answers[index]) })).filter(({ range }) => range);
+  }
+  return pages;
+}
+
+/** Each of `marks` has a `syncCursor` from each world. */
+export async function page(pair, random, when, marks) {
+  for (const observer of OBSERVERS) {
+    const size = random.between(2, 5);
+    const [older, newer, counts] = ["after", "before", "since"].map((argument) => places(pair, random, argument));
+    await pair.compare(`${when}, paging down by ${size}`, observer, (world) =>
+      walk(world, observer, older, { first: size }, ({ pageInfo }) =>
+        pageInfo.hasNextPage && { first: size, after: pageInfo.endCursor }));
+
+    const ofPosts = newer.filter(({ field }) => getNamedType(field.type).name === "PostConnection");
+    const up = ({ pageInfo }) => pageInfo.hasPreviousPage && { last: size, before: pageInfo.startCursor };
+    const rest = newer.filter((list) => !ofPosts.includes(list));
+    await pair.compare(`${when}, paging up by ${size}`, observer, (world) => walk(world, observer, rest, { last: size }, up));
+    for (const [name, cursors] of Object.entries(marks)) {
+      await pair.compare(`${when}, polling by ${size} since ${name}`, observer, (world, index) =>
+        walk(world, observer, ofPosts, { last: size, before: cursors[index] }, up));
+      await pair.compare(`${when}, counting since ${name}`, observer, (world, index) =>
+        walk(world, observer, counts, { since: cursors[index] }, () => null));
+    }
+  }
+}

@@ -1,0 +1,91 @@
+// The two worlds side by side, and the comparison of what they answer.
+
+import { isDeepStrictEqual } from "node:util";
+
+import { getNamedType } from "graphql";
+
+import { SENTRY, VIEWER } from "./model.mjs";
+import { schema } from "./selections.mjs";
+import { globalId, World } from "./world.mjs";
+
+/** Where a post that the viewer has lost may stand as a tombstone. */
+const TOMBSTONE_PLACES = /^(Post\.(srcPost|viaPost)|PostRemoved\.post|Subscription\.postChanged)$/;
+const OPAQUE = /[cC]ursor$|^(Notification|Report|Token)\.id$|Payload\.token$/;
+
+export class Pair {
+  complaints = [];
+
+  /** `covered` collects "Type.field" for all that is compared, and the kinds of secret step. */
+  static async start(t, model, flags, covered) {
+    const admins = model.isAdmin ? [SENTRY, VIEWER] : [SENTRY];
+    const [plain, secretive] = await Promise.all([0, 1].map(() => World.start(t, flags, admins)));
+    return Object.assign(new Pair(), { model, covered, secretive, worlds: [plain, secretive] });
+  }
+
+  both(action) {
+    return Promise.all(this.worlds.map(action));
+  }
+
+  async perform(step) {
+    if (step.isSecret) this.covered.add(`secret ${step.name}`);
+    await (step.isSecret ? this.secretive.perform(step) : this.both((world) => world.perform(step)));
+  }
+
+  /** Compares what `obtain` gets from each world, and returns that with labels for ids. */
+  async compare(what, observer, obtain) {
+    const where = `${what}, as ${observer ?? "no one"}`;
+    const [plain, secretive] = await this.both(async (world, index) =>
+      this.#neutral(await obtain(world, index), { world, observer, where }, ""));
+    this.expect(`${where}, without and with secrets`, plain, secretive);
+    return secretive;
+  }
+
+  expect(what, left, right) {
+    for (const difference of differences(left, right, "")) this.complaints.push(`${what}: ${difference}`);
+  }
+
+  /** Takes out ids, cursors and times, and complains of whatever the model says is hidden. */
+  #neutral(value, context, place) {
+    if (Array.isArray(value)) return value.map((each) => this.#neutral(each, context, place));
+    if (value === null || typeof value !== "object") return value;
+    const { world, observer, where } = context;
+    const type = value.__typename;
+    const item = /^(Post|Comment)$/.test(type) && (world.items.get(value.id) ?? { label: `unknown ${value.id}` });
+    if (item?.type && !this.model.sees(observer, item)) {
+      const isTombstone = value.unavailable === "HIDDEN" && value.content === "" && TOMBSTONE_PLACES.test(place);
+      if (!isTombstone) this.complaints.push(`${where}: ${place} shows the hidden ${item.label}: ${show(value)}`);
+    }
+    const fields = type ? schema.getType(type).getFields() : {};
+    const neutral = (key, each) => {
+      // An alias is the field's name, an underscore, and anything.
+      const [name] = key.split("_");
+      const field = `${type}.${name}`;
+      if (fields[name]) this.covered.add(field);
+      if (each === null) return null;
+      if (item && (name === "id" || name === "tid")) return item.label;
+      if (name === "lastPostAt") return `the time of ${world.items.get(each)?.label}`;
+      if (OPAQUE.test(field) || getNamedType(fields[name]?.type)?.name === "DateTime") return "…";
+      if (name === "message") return each.replace(/\b(post|comment) (\d+)/g, (text, noun, number) =>
+        world.items.get(globalId(noun === "post" ? "Post" : "Comment", number))?.label ?? text);
+      // Their order is not promised, and their places in the text move with the lengths of ids.
+      if (key === "errors") return each.map((error) => JSON.stringify(this.#neutral({ ...error, locations: null }, context))).sort();
+      return this.#neutral(each, context, type ? field : place);
+    };
+    return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, neutral(key, each)]));
+  }
+}
+
+const show = (value) => JSON.stringify(value, (key, each) => (key === "__typename" ? undefined : each))?.slice(0, 300);
+const outline = (items) => items.map((item) => item?.id ?? item?.node?.id ?? item);
+
+function* differences(left, right, path) {
+  if (isDeepStrictEqual(left, right)) return;
+  const areObjects = [left, right].every((value) => value !== null && typeof value === "object");
+  if (!areObjects) yield `${path} is ${show(left)} and ${show(right)}`;
+  else if (left.length !== right.length) yield `${path} is ${show(outline(left))} and ${show(outline(right))}`;
+  else {
+    for (const key of Object.keys({ ...left, ...right })) {
+      yield* differences(left[key], right[key], `${path}/${left[key]?.id ?? key}`);
+    }
+  }
+}

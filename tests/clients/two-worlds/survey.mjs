@@ -1,0 +1,63 @@
+// Every query field, with every field of what it returns.
+
+import assert from "node:assert/strict";
+
+import { NEW_TOPICS, OLD_TOPICS, SECRET_TOPIC, WORDS } from "./history.mjs";
+import { OBSERVERS, USERS } from "./model.mjs";
+import { call, document, ROOTS, selection } from "./selections.mjs";
+import { globalId } from "./world.mjs";
+
+const TOPICS = [...OLD_TOPICS, ...NEW_TOPICS, SECRET_TOPIC];
+const upTo = (highest) => Array.from({ length: highest }, (_, index) => index + 1);
+const once = () => [{}];
+const searches = () => WORDS.map((query) => ({ query }));
+
+/** The arguments to try, by field. */
+const QUERIES = {
+  instance: once,
+  viewer: once,
+  node: () => ["User", "Topic"].flatMap((type) => upTo(8).map((number) => ({ id: globalId(type, number), detail: "leaves" }))),
+  user: () => USERS.map((name) => ({ name, detail: "full" })),
+  post: (model) => model.posts.map((id) => ({ id, detail: "full" })),
+  topic: () => [...TOPICS.map((title) => ({ title, detail: "full" })), ...upTo(8).map((id) => ({ id }))],
+  topics: once,
+  searchPosts: searches,
+  searchUsers: () => [{ query: "a" }],
+  searchTopics: searches,
+  trends: once,
+  reports: () => [{ status: "OPEN" }, { status: "RESOLVED" }],
+  moderationLog: once,
+  publicTimeline: once,
+};
+
+/** Only a server's first count of trends is sure to be fresh, so ask for them in one survey alone. */
+export async function survey(pair, when, { withTrends = false } = {}) {
+  for (const observer of OBSERVERS) {
+    for (const [name, field] of Object.entries(ROOTS.query)) {
+      assert.ok(QUERIES[name], `no arguments are known for Query.${name}`);
+      if (name === "trends" && !withTrends) continue;
+      const { data, errors } = await pair.compare(when, observer, (world) => {
+        const fields = QUERIES[name](pair.model).map(({ detail = "brief", ...values }, index) =>
+          `${name}_${index}: ${call(field, { first: 100, ...values }, world)} ${selection(field.type, detail)}`);
+        return world.ask(observer, document(`{ __typename ${fields.join(" ")} }`));
+      });
+      const unexpected = errors?.filter((error) => !/FORBIDDEN|UNAUTHENTICATED/.test(error)) ?? [];
+      assert.ok(data && !unexpected.length, `Query.${name} failed: ${unexpected[0] ?? errors}`);
+    }
+    await guessIds(pair, when, observer, (type) => selection(ROOTS.query.node.type, type === "Post" ? "leaves" : "full"));
+  }
+}
+
+/** Tries every id in turn. The gaps differ, but what is found must not. */
+export function guessIds(pair, when, observer, selectionFor) {
+  return pair.compare(`${when}, guessing ids`, observer, async (world) => {
+    const found = {};
+    for (const type of ["Post", "Comment"]) {
+      const fields = upTo(pair.secretive.highest[type] + 2).map((number) =>
+        `node_${number}: node(id: "${globalId(type, number)}") ${selectionFor(type)}`);
+      const data = await world.read(observer, document(`{ ${fields.join(" ")} }`));
+      found[type] = Object.values(data).filter(Boolean);
+    }
+    return found;
+  });
+}

@@ -1,0 +1,80 @@
+// `postChanged` and `notificationsChanged`. They send close changes as one, so their events can be
+// counted only over a stretch in which the viewer should hear of nothing.
+
+import { OBSERVERS, SENTRY, VIEWER } from "./model.mjs";
+import { ROOTS, selection } from "./selections.mjs";
+import { Stream } from "./socket.mjs";
+
+const INBOX = `{ __typename notifications(first: 100) { nodes { __typename kind isRead post { __typename id } comment { content } } }
+  unread { home { count } mentions { count } notifications { count } } }`;
+
+/** Watches every post so far and the next ids, from `since`, which has a cursor from each world. */
+export async function watchPosts(t, pair, when, since) {
+  const { model } = pair;
+  const brief = selection(ROOTS.subscription.postChanged.type, "brief");
+  const watches = OBSERVERS.map((observer) => ({
+    observer,
+    streams: pair.worlds.map((world, index) => {
+      const next = Array.from({ length: 20 }, (_, step) => String(pair.secretive.highest.Post + step + 1));
+      const ids = [...model.posts, ...(world === pair.secretive ? next : [])];
+      return new Stream(world, observer, "postChanged", { ids, since: since[index] }, brief);
+    }),
+  }));
+  const close = () => Promise.allSettled(watches.flatMap(({ streams }) => streams.map((stream) => stream.close())));
+  t.after(close);
+
+  /** Waits for an event about each post that `postsFor` gives, which `holds` must accept. */
+  const expect = (what, postsFor, holds = () => true) =>
+    Promise.all(watches.flatMap(({ observer, streams }) => streams.map((stream, index) =>
+      stream.until(`${what} to ${observer}`, (events) => postsFor(observer).every((post) =>
+        events.some((event) => pair.worlds[index].items.get(event.id) === post && holds(event)))))));
+  const compare = async (what) => {
+    for (const { observer, streams } of watches) {
+      await pair.compare(`${when}, postChanged ${what}`, observer, (_, index) => streams[index].take());
+    }
+  };
+
+  const seen = new Map(OBSERVERS.map((observer) => [observer, model.posts.filter((post) => model.sees(observer, post))]));
+  await expect("every post that may be seen", (observer) => seen.get(observer));
+  await compare("at the start");
+  return {
+    expect,
+    compare,
+    close,
+    expectLosses: () =>
+      expect("a tombstone for each lost post",
+        (observer) => model.live(seen.get(observer)).filter((post) => !model.sees(observer, post)),
+        (event) => event.unavailable === "HIDDEN"),
+  };
+}
+
+export async function watchInbox(t, pair, when) {
+  const streams = pair.worlds.map((world) => new Stream(world, VIEWER, "notificationsChanged", {}, INBOX));
+  const close = () => Promise.allSettled(streams.map((stream) => stream.close()));
+  t.after(close);
+  await Promise.all(streams.map((stream) => stream.until("the viewer", (events) => events.length)));
+  return async (content) => {
+    const hasIt = ({ notifications }) => notifications.nodes.some(({ comment }) => comment?.content === content);
+    await Promise.all(streams.map((stream) => stream.until("a sentinel", (events) => events.some(hasIt))));
+    await pair.compare(`${when}, notificationsChanged`, VIEWER, (_, index) => {
+      const count = streams[index].events.findIndex(hasIt) + 1;
+      return { count, last: streams[index].take()[count - 1] };
+    });
+    await close();
+  };
+}
+
+/** Ends the quiet stretch with comments on the viewer's post, which both streams must tell of. */
+export async function endQuiet(pair, { steps, pinned }, posts, endInbox) {
+  const post = pinned[VIEWER];
+  // Twice, since posts that change together are sent in the order of their ids.
+  for (const isFirst of [true, false]) {
+    const content = `sentinel ${pair.model.comments.length}`;
+    await pair.perform(steps.comment(SENTRY, post, content));
+    const count = pair.model.live(pair.model.comments).filter((comment) => comment.post === post).length;
+    await posts.expect("a sentinel", () => [post], (event) => event.commentCount === count);
+    if (isFirst) await endInbox(content);
+  }
+  await posts.compare("from the loss on");
+  await posts.close();
+}

@@ -1,0 +1,102 @@
+// One server, and the ids that it gave to the model's posts and comments.
+
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { mkdtemp, rm } from "node:fs/promises";
+import { Agent, request } from "node:http";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { promisify } from "node:util";
+
+import { BINARY, ENVIRONMENT, serve, signIn } from "../server.mjs";
+import { PUBLIC, USERS } from "./model.mjs";
+import { call, ROOTS } from "./selections.mjs";
+
+const LIMITS = { tokens: 1e6, depth: 50, fields: 1e7, aliases: 1e6, cost: 1e15 };
+const FLAGS = [...Object.entries(LIMITS).map(([name, limit]) => `--max-${name}=${limit}`), "--request-timeout=60s"];
+const UNUSED_IDS = 1_000_000;
+
+export const globalId = (type, number) => Buffer.from(`${type}:${number}`).toString("base64url");
+const rowNumber = (id) => Number(Buffer.from(id, "base64url").toString().split(":")[1]);
+
+export class World {
+  tokens = {};
+  /** By global id, and posts also by their time. */
+  items = new Map();
+  /** The highest row numbers. */
+  highest = { Post: 0, Comment: 0 };
+  #numbers = new Map();
+  #agent = new Agent({ keepAlive: true });
+
+  static async start(t, flags, admins) {
+    const world = new World();
+    const folder = await mkdtemp(join(tmpdir(), "tidings-two-worlds-"));
+    const database = `--database-url=sqlite://${folder}/t.db`;
+    const started = serve(BINARY, [database, ...FLAGS, ...flags], t.signal);
+    t.after(async () => {
+      world.#agent.destroy();
+      await Promise.allSettled([started.then((server) => server.stop())]);
+      await rm(folder, { recursive: true });
+    });
+    world.server = await started;
+    for (const name of USERS) world.tokens[name] = await signIn(world.server, "register", name);
+    for (const name of admins) {
+      await promisify(execFile)(BINARY, ["admin", "grant", name, database], { env: ENVIRONMENT });
+      while (!(await world.read(name, "{ viewer { isAdmin } }")).viewer.isAdmin);
+    }
+    return world;
+  }
+
+  /** What this world never had gets a row number that nothing has. */
+  numberOf = (item) => {
+    if (!this.#numbers.has(item)) this.#learn(item, UNUSED_IDS + this.#numbers.size);
+    return this.#numbers.get(item);
+  };
+
+  #learn(item, number) {
+    this.#numbers.set(item, number);
+    this.items.set(globalId(item.type, number), item);
+  }
+
+  /** `name` is null for no one. */
+  ask(name, query) {
+    const headers = { "content-type": "application/json", ...(name && { authorization: `Bearer ${this.tokens[name]}` }) };
+    return new Promise((resolve, reject) => {
+      request(this.server.url, { method: "POST", agent: this.#agent, headers }, (reply) => resolve(json(reply)))
+        .on("error", reject)
+        .end(JSON.stringify({ query }));
+    });
+  }
+
+  async read(name, query) {
+    const { data, errors } = await this.ask(name, query);
+    assert.equal(errors, undefined, `${query.slice(0, 200)} as ${name}: ${JSON.stringify(errors)}`);
+    return data;
+  }
+
+  async perform({ actor, name, input, made }) {
+    const field = call(ROOTS.mutation[name], { input }, this);
+    const selection = made ? `made: ${made.type.toLowerCase()} { id createdAt }` : "";
+    const { payload } = await this.read(actor, `mutation { payload: ${field} { ${selection} userErrors { message } } }`);
+    assert.deepEqual(payload.userErrors, [], `${field} as ${actor}: ${JSON.stringify(payload.userErrors)}`);
+    if (made) this.#made(made, payload.made);
+  }
+
+  /** Labels what a mutation made outside the model. */
+  adopt(payload, label) {
+    for (const object of [payload?.post, payload?.comment]) {
+      if (object && !this.items.has(object.id)) this.#made({ type: object.__typename, label, audience: PUBLIC }, object);
+    }
+  }
+
+  #made(item, { id, createdAt }) {
+    this.#learn(item, rowNumber(id));
+    this.highest[item.type] = Math.max(this.highest[item.type], rowNumber(id));
+    if (item.type === "Post") this.items.set(createdAt, item);
+  }
+
+  async syncCursor() {
+    return (await this.read(null, "{ publicTimeline(first: 1) { syncCursor } }")).publicTimeline.syncCursor;
+  }
+}
