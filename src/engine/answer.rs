@@ -29,8 +29,11 @@ impl Draft {
             serde_json::to_writer(&mut json, &errors).expect("errors are written to memory");
         }
         json.push(b'}');
-        json.shrink_to_fit();
-        lease.resize(json.len())?;
+        lease.cover(json.len())?;
+        if lease.is_large() {
+            json.shrink_to_fit();
+            lease.resize(json.len())?;
+        }
         Ok(Answer { json, lease })
     }
 }

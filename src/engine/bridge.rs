@@ -8,7 +8,10 @@
 //! error. None of this is stable API, which is why the version is pinned.
 
 use std::borrow::Cow;
+use std::future::poll_fn;
+use std::pin::pin;
 use std::sync::{Arc, OnceLock};
+use std::task::Poll;
 
 use async_graphql::parser::types::{Field, OperationDefinition, Selection, SelectionSet};
 pub use async_graphql::*;
@@ -16,7 +19,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use futures_util::stream::BoxStream;
 
-use super::execution::{Leaf, Output, Sequence};
+use super::execution::{Leaf, Outcome, Output, Sequence};
 
 /// What the replaced functions return in the place of the value that they wrote.
 const WRITTEN: Value = Value::Boolean(true);
@@ -32,8 +35,8 @@ pub mod resolver_utils {
         resolver: impl Future<Output = Result<T, E>> + Send,
     ) -> impl Future<Output = ServerResult<Option<Value>>> + Send {
         async move {
-            let value = resolver.await.map_err(|error| field_error(ctx, error))?;
-            value.complete(ctx).await.map(|()| Some(WRITTEN))
+            let value = resolver.await.map_err(|error| *field_error(ctx, error))?;
+            written(value.complete(ctx).await)
         }
     }
 
@@ -41,7 +44,15 @@ pub mod resolver_utils {
         ctx: &Context<'_>,
         value: &T,
     ) -> impl Future<Output = ServerResult<Option<Value>>> + Send {
-        async move { value.complete(ctx).await.map(|()| Some(WRITTEN)) }
+        async move { written(value.complete(ctx).await) }
+    }
+
+    #[inline(always)]
+    fn written(outcome: Outcome) -> ServerResult<Option<Value>> {
+        match outcome {
+            Ok(()) => Ok(Some(WRITTEN)),
+            Err(error) => Err(*error),
+        }
     }
 
     /// Only a subscription's events come this way.
@@ -49,7 +60,7 @@ pub mod resolver_utils {
         ctx: &Selections<'_>,
         value: &T,
     ) -> impl Future<Output = ServerResult<Value>> + Send {
-        async move { value.write(ctx.clone()).await.map(|()| WRITTEN) }
+        async move { value.write(ctx.clone()).await.map(|()| WRITTEN).map_err(|error| *error) }
     }
 }
 
@@ -62,7 +73,7 @@ pub trait Abstract: Sync {
 }
 
 pub(super) type Selections<'a> = ContextSelectionSet<'a>;
-pub(super) type Written<'a> = BoxFuture<'a, ServerResult<()>>;
+pub(super) type Written<'a> = BoxFuture<'a, Outcome>;
 
 pub trait AnyObject: Sync {
     fn name(&self) -> Cow<'static, str>;
@@ -113,24 +124,24 @@ impl<T: Abstract> Composite<AsInterface> for T {
 
 /// What a resolver may return: the specification's `CompleteValue`.
 pub trait Complete<K>: Sync {
-    fn complete(&self, ctx: &Context<'_>) -> impl Future<Output = ServerResult<()>> + Send;
+    fn complete(&self, ctx: &Context<'_>) -> impl Future<Output = Outcome> + Send;
 }
 
 impl<T: Composite<K>, K> Complete<(K,)> for T {
-    async fn complete(&self, ctx: &Context<'_>) -> ServerResult<()> {
+    async fn complete(&self, ctx: &Context<'_>) -> Outcome {
         self.write(ctx.with_selection_set(&ctx.item.node.selection_set)).await
     }
 }
 
 impl<T: Leaf + ?Sized> Complete<AsLeaf> for T {
-    async fn complete(&self, _: &Context<'_>) -> ServerResult<()> {
+    async fn complete(&self, _: &Context<'_>) -> Outcome {
         Output::with(|output| self.write(&mut output.json));
         Ok(())
     }
 }
 
 impl<T: resolver_utils::EnumType + Sync> Complete<AsEnum> for T {
-    async fn complete(&self, _: &Context<'_>) -> ServerResult<()> {
+    async fn complete(&self, _: &Context<'_>) -> Outcome {
         let item = T::items().iter().find(|item| item.value == *self);
         Output::with(|output| output.json.plain(item.map_or("", |item| item.name)));
         Ok(())
@@ -138,13 +149,13 @@ impl<T: resolver_utils::EnumType + Sync> Complete<AsEnum> for T {
 }
 
 impl<T: Complete<K> + ?Sized, K> Complete<Box<K>> for &T {
-    async fn complete(&self, ctx: &Context<'_>) -> ServerResult<()> {
+    async fn complete(&self, ctx: &Context<'_>) -> Outcome {
         T::complete(self, ctx).await
     }
 }
 
 impl<T: Complete<K>, K> Complete<Option<K>> for Option<T> {
-    async fn complete(&self, ctx: &Context<'_>) -> ServerResult<()> {
+    async fn complete(&self, ctx: &Context<'_>) -> Outcome {
         let Some(value) = self else {
             Output::with(|output| output.json.raw("null"));
             return Ok(());
@@ -154,13 +165,13 @@ impl<T: Complete<K>, K> Complete<Option<K>> for Option<T> {
 }
 
 impl<T: Complete<K>, K, E: Into<Error> + Clone + Sync> Complete<Result<K>> for Result<T, E> {
-    async fn complete(&self, ctx: &Context<'_>) -> ServerResult<()> {
+    async fn complete(&self, ctx: &Context<'_>) -> Outcome {
         self.as_ref().map_err(|error| field_error(ctx, error.clone()))?.complete(ctx).await
     }
 }
 
 impl<T: Complete<K>, K> Complete<Vec<K>> for Vec<T> {
-    async fn complete(&self, ctx: &Context<'_>) -> ServerResult<()> {
+    async fn complete(&self, ctx: &Context<'_>) -> Outcome {
         let mut list = Sequence::open("[");
         for (index, item) in self.iter().enumerate() {
             if !list.lead(|json| json.raw(if index == 0 { "" } else { "," })) {
@@ -173,12 +184,12 @@ impl<T: Complete<K>, K> Complete<Vec<K>> for Vec<T> {
 }
 
 /// A plan leaves an object's selections as plain fields, each key once.
-pub(super) async fn write_object<'a, F: Future<Output = ServerResult<()>>>(
+pub(super) async fn write_object<'a, F: Future<Output = Outcome>>(
     ctx: &Selections<'a>,
     type_name: &str,
     is_serial: bool,
     write_field: impl Fn(&'a Positioned<Field>) -> F,
-) -> ServerResult<()> {
+) -> Outcome {
     let mut object = Sequence::open("{");
     for (index, selection) in ctx.item.node.items.iter().enumerate() {
         let Selection::Field(field) = &selection.node else { continue };
@@ -206,13 +217,22 @@ pub(super) async fn write_field<T: ContainerType>(
     parent: &Selections<'_>,
     object: &T,
     field: &Positioned<Field>,
-) -> ServerResult<()> {
+) -> Outcome {
     let ctx = parent.with_field(field);
-    match object.resolve_field(&ctx).await {
-        Ok(Some(Value::Boolean(true))) => Ok(()),
-        Ok(_) => fail_field::<T>(parent, field, not_bridged()),
-        Err(error) => null_if_nullable::<T>(&ctx, error),
-    }
+    let mut resolver = pin!(object.resolve_field(&ctx));
+    // The result is large, and moving or dropping it would cost more than most resolvers do.
+    poll_fn(|cx| {
+        let polled = resolver.as_mut().poll(cx);
+        if matches!(polled, Poll::Ready(Ok(Some(Value::Boolean(true))))) {
+            std::mem::forget(polled);
+            return Poll::Ready(Ok(()));
+        }
+        polled.map(|failure| {
+            let error = failure.err().map_or_else(|| field_error(&ctx, not_bridged()), Box::new);
+            null_if_nullable::<T>(&ctx, error)
+        })
+    })
+    .await
 }
 
 /// Fails a field without running it.
@@ -220,14 +240,14 @@ pub(super) fn fail_field<T: OutputType>(
     parent: &Selections<'_>,
     field: &Positioned<Field>,
     error: crate::model::Error,
-) -> ServerResult<()> {
+) -> Outcome {
     let ctx = parent.with_field(field);
     null_if_nullable::<T>(&ctx, field_error(&ctx, error))
 }
 
 /// An argument or a resolver can fail before there is any `Option` to catch its error.
 #[cold]
-fn null_if_nullable<T: OutputType>(ctx: &Context<'_>, error: ServerError) -> ServerResult<()> {
+fn null_if_nullable<T: OutputType>(ctx: &Context<'_>, error: Box<ServerError>) -> Outcome {
     let parent = ctx.schema_env.registry.types.get(&*T::type_name());
     match parent.and_then(|parent| parent.field_by_name(&ctx.item.node.name.node)) {
         Some(field) if !field.ty.ends_with('!') => Output::null_for(error),
@@ -236,8 +256,8 @@ fn null_if_nullable<T: OutputType>(ctx: &Context<'_>, error: ServerError) -> Ser
 }
 
 #[cold]
-fn field_error(ctx: &Context<'_>, error: impl Into<Error>) -> ServerError {
-    ctx.set_error_path(error.into().into_server_error(ctx.item.pos))
+fn field_error(ctx: &Context<'_>, error: impl Into<Error>) -> Box<ServerError> {
+    ctx.set_error_path(error.into().into_server_error(ctx.item.pos)).into()
 }
 
 fn not_bridged() -> crate::model::Error {
@@ -248,7 +268,7 @@ fn not_bridged() -> crate::model::Error {
 pub(super) fn events<'a>(
     parent: &'a Selections<'a>,
     root: &'a impl SubscriptionType,
-) -> BoxStream<'a, ServerResult<()>> {
+) -> BoxStream<'a, Outcome> {
     Box::pin(async_stream::stream! {
         let first = parent.item.node.items.first().map(|selection| &selection.node);
         let Some(Selection::Field(field)) = first else { return };
@@ -256,7 +276,7 @@ pub(super) fn events<'a>(
         let Some(events) = root.create_field_stream(&ctx) else { return };
         for await mut event in events {
             yield match (event.errors.pop(), event.data) {
-                (Some(error), _) => Err(error),
+                (Some(error), _) => Err(error.into()),
                 (None, Value::Object(data)) if data.values().eq([&WRITTEN]) => {
                     Output::with(|output| output.nest_under(&field.node.response_key().node));
                     Ok(())

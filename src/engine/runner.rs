@@ -148,7 +148,7 @@ impl Engine {
         let (data, draft) = outcome.map_err(|error| Refusal::after(error, id, wrote))?;
 
         let answered = draft.and_then(|mut draft| {
-            data.unwrap_or_else(|error| draft.lose_data(error));
+            data.unwrap_or_else(|error| draft.lose_data(*error));
             draft.errors.iter_mut().for_each(|error| annotate(error, id, wrote));
             let outcome = match &draft.errors[..] {
                 [] => Outcome::Ok,
@@ -183,7 +183,7 @@ impl Engine {
                 let Some(data) = event.map_err(|_| Refusal::of(panicked(), id))? else { break };
                 let mut draft = draft.map_err(too_much)?;
                 let failure = draft.errors.iter().find(|error| is_server_failure(error)).cloned();
-                failure.map_or(data, Err).map_err(|error| Refusal::for_error(error, id, false))?;
+                failure.map_or(data.map_err(|error| *error), Err).map_err(|error| Refusal::for_error(error, id, false))?;
                 draft.errors.iter_mut().for_each(|error| annotate(error, id, false));
                 yield draft.finish().map_err(too_much)?;
             }

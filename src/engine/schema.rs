@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Data, ObjectType, ServerResult, SubscriptionType};
+use async_graphql::{Data, ObjectType, SubscriptionType};
 use futures_util::FutureExt;
 use futures_util::stream::BoxStream;
 
@@ -10,6 +10,7 @@ use super::admission::{Duty, Operation, OperationType, Types};
 use super::bridge::{
     self, Environment, Selections, Written, fail_field, write_field, write_object,
 };
+use super::execution::Outcome;
 use super::introspection::Introspection;
 use super::scope::Scope;
 
@@ -39,11 +40,7 @@ impl Schema {
     }
 
     /// Writes the `data` of a query or a mutation.
-    pub(super) async fn execute(
-        &self,
-        operation: Operation,
-        scope: &Arc<Scope>,
-    ) -> ServerResult<()> {
+    pub(super) async fn execute(&self, operation: Operation, scope: &Arc<Scope>) -> Outcome {
         let Operation { plan, variables } = operation;
         let environment = self.environment.enter(plan.signature.clone(), variables, data(scope));
         let ctx = environment.context(&plan.roots);
@@ -58,7 +55,7 @@ impl Schema {
         &self,
         Operation { plan, variables }: Operation,
         scope: &Arc<Scope>,
-    ) -> BoxStream<'static, ServerResult<()>> {
+    ) -> BoxStream<'static, Outcome> {
         let environment = self.environment.enter(plan.signature.clone(), variables, data(scope));
         let roots = self.roots.clone();
         Box::pin(async_stream::stream! {
@@ -86,7 +83,7 @@ struct Roots<Q, M, S> {
 trait AnyRoots: Send + Sync {
     fn query<'a>(&'a self, ctx: &'a Selections<'a>) -> Written<'a>;
     fn mutate<'a>(&'a self, ctx: &'a Selections<'a>, scope: &'a Scope) -> Written<'a>;
-    fn subscribe<'a>(&'a self, ctx: &'a Selections<'a>) -> BoxStream<'a, ServerResult<()>>;
+    fn subscribe<'a>(&'a self, ctx: &'a Selections<'a>) -> BoxStream<'a, Outcome>;
 }
 
 impl<Q: ObjectType, M: ObjectType, S: SubscriptionType> AnyRoots for Roots<Q, M, S> {
@@ -109,7 +106,7 @@ impl<Q: ObjectType, M: ObjectType, S: SubscriptionType> AnyRoots for Roots<Q, M,
         }))
     }
 
-    fn subscribe<'a>(&'a self, ctx: &'a Selections<'a>) -> BoxStream<'a, ServerResult<()>> {
+    fn subscribe<'a>(&'a self, ctx: &'a Selections<'a>) -> BoxStream<'a, Outcome> {
         bridge::events(ctx, &self.subscription)
     }
 }

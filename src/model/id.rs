@@ -12,13 +12,20 @@ pub trait Id: Copy + From<i64> + Into<i64> {
     const TYPE: &'static str;
 
     fn global(self) -> String {
-        // A page has dozens, so the text is put together on the stack.
-        let (mut text, mut end) = ([0; 48], 0);
+        let mut text = Vec::new();
+        self.write_global(&mut text);
+        text.into_iter().map(char::from).collect()
+    }
+
+    /// A page has dozens, so each is put together on the stack.
+    fn write_global(self, output: &mut Vec<u8>) {
+        let (mut text, mut end, mut encoded) = ([0; 48], 0, [0; 64]);
         for part in [Self::TYPE, ":", itoa::Buffer::new().format(self.into())] {
             text[end..end + part.len()].copy_from_slice(part.as_bytes());
             end += part.len();
         }
-        BASE64.encode(&text[..end])
+        let length = BASE64.encode_slice(&text[..end], &mut encoded).unwrap_or(0);
+        output.extend_from_slice(&encoded[..length]);
     }
 
     /// Takes a global id of this type, or a row number.

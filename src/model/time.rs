@@ -27,16 +27,16 @@ impl Timestamp {
         Duration::from_millis(self.0.saturating_sub(earlier.0).try_into().unwrap_or(0))
     }
 
-    pub fn to_rfc3339(self) -> String {
+    pub fn write_rfc3339(self, output: impl jiff::fmt::Write) -> fmt::Result {
         const PRINTER: DateTimePrinter = DateTimePrinter::new().precision(Some(3));
         let time = jiff::Timestamp::from_millisecond(self.0).unwrap_or(jiff::Timestamp::MAX);
-        PRINTER.timestamp_to_string(&time)
+        PRINTER.print_timestamp(&time, output).map_err(|_| fmt::Error)
     }
 }
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.to_rfc3339())
+        self.write_rfc3339(jiff::fmt::StdFmtWrite(f))
     }
 }
 

@@ -20,6 +20,12 @@ impl Caller {
     /// In the order of `ids`.
     pub async fn posts(&self, ids: &[PostId], reach: Reach) -> Result<Vec<Option<Seen<Post>>>> {
         let (posts, sight) = (self.stored_posts(ids).await?, self.sight().await?);
+        // Texts are rarely in the processor's cache. Touched together, they are fetched together.
+        let lines = posts
+            .iter()
+            .flatten()
+            .flat_map(|post| post.content.as_bytes().iter().step_by(64).take(4));
+        std::hint::black_box(lines.fold(0, |all, byte| all | byte));
         Ok(posts.into_iter().map(|post| sight.post(post?, reach)).collect())
     }
 

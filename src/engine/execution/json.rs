@@ -29,6 +29,14 @@ impl Json {
         self.0.push(b':');
     }
 
+    /// The same, for text that `write` adds to the end.
+    #[inline]
+    pub fn plain_with(&mut self, write: impl FnOnce(&mut Vec<u8>)) {
+        self.0.push(b'"');
+        write(&mut self.0);
+        self.0.push(b'"');
+    }
+
     pub fn string(&mut self, text: &str) {
         // With no early exit, this looks at many bytes at a time.
         let is_special = |byte| (byte < b' ') | (byte == b'"') | (byte == b'\\');

@@ -7,9 +7,9 @@ use std::future::poll_fn;
 use std::pin::Pin;
 use std::time::{Duration, Instant};
 
-use async_graphql::{PathSegment, ServerError, ServerResult};
+use async_graphql::{PathSegment, ServerError};
 
-use super::Json;
+use super::{Json, Outcome};
 use crate::engine::answer::Draft;
 use crate::engine::unsent::{Lease, Overflow};
 use crate::loader;
@@ -81,14 +81,14 @@ impl Output {
 
     /// Puts null in the place of a value that failed. An overflow is not the fault of any one
     /// value, and goes on to end the whole answer.
-    pub fn null_for(error: ServerError) -> ServerResult<()> {
+    pub fn null_for(error: Box<ServerError>) -> Outcome {
         Self::with(|output| {
             let names = error.path.iter().map(|segment| match segment {
                 PathSegment::Field(name) => size_of::<PathSegment>() + name.len(),
                 PathSegment::Index(_) => size_of::<PathSegment>(),
             });
             output.aside += ERROR_BYTES + error.message.len() + names.sum::<usize>();
-            output.errors.push(error);
+            output.errors.push(*error);
             output.charge()?;
             output.json.raw("null");
             Ok(())
@@ -118,11 +118,11 @@ impl Output {
     }
 
     /// The error is only a signal; the reason is kept for `take`.
-    pub(super) fn charge(&mut self) -> ServerResult<()> {
+    pub(super) fn charge(&mut self) -> Outcome {
         if self.overflow.is_none() {
             self.overflow = self.lease.cover(self.size()).err();
         }
-        self.overflow.map_or(Ok(()), |_| Err(ServerError::new("overflow", None)))
+        self.overflow.map_or(Ok(()), |_| Err(ServerError::new("overflow", None).into()))
     }
 
     fn size(&self) -> usize {

@@ -9,10 +9,9 @@ use std::future::poll_fn;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use async_graphql::ServerResult;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 
-use super::{Json, Output};
+use super::{Json, Outcome, Output};
 
 pub struct Sequence<F> {
     /// Where this sequence's text begins in the output.
@@ -22,7 +21,7 @@ pub struct Sequence<F> {
     aside: Option<Box<Aside<F>>>,
 }
 
-impl<F: Future<Output = ServerResult<()>>> Sequence<F> {
+impl<F: Future<Output = Outcome>> Sequence<F> {
     pub fn open(bracket: &str) -> Self {
         let start = Output::with(|output| {
             let start = output.json.0.len();
@@ -43,7 +42,7 @@ impl<F: Future<Output = ServerResult<()>>> Sequence<F> {
 
     /// Starts a value, and does not wait for it. It is made here so that it is made in its box.
     #[inline]
-    pub fn start(&mut self, value: impl Fn() -> F) -> impl Future<Output = ServerResult<()>> {
+    pub fn start(&mut self, value: impl Fn() -> F) -> impl Future<Output = Outcome> {
         poll_fn(move |cx| {
             let mut boxed = match self.spare.take() {
                 None => Box::pin(value()),
@@ -63,20 +62,20 @@ impl<F: Future<Output = ServerResult<()>>> Sequence<F> {
     }
 
     /// Pays for what has been written, and waits until another value may be started.
-    pub async fn pause(&mut self) -> ServerResult<()> {
+    pub async fn pause(&mut self) -> Outcome {
         let must_wait = Output::with(|output| {
             output.charge().inspect_err(|_| output.json.0.truncate(self.start))?;
-            ServerResult::Ok(output.is_turn_over || output.is_crowded())
+            Outcome::Ok(output.is_turn_over || output.is_crowded())
         });
         if must_wait? { self.wait(|output| !output.is_crowded()).await } else { Ok(()) }
     }
 
     /// Waits for every value that has been started.
-    pub async fn settle(&mut self) -> ServerResult<()> {
+    pub async fn settle(&mut self) -> Outcome {
         if self.aside.is_some() { self.wait(|_| false).await } else { Ok(()) }
     }
 
-    pub async fn close(&mut self, bracket: &str) -> ServerResult<()> {
+    pub async fn close(&mut self, bracket: &str) -> Outcome {
         self.settle().await?;
         Output::with(|output| {
             for piece in self.aside.iter_mut().flat_map(|aside| aside.pieces.drain(..)) {
@@ -88,14 +87,14 @@ impl<F: Future<Output = ServerResult<()>>> Sequence<F> {
         Ok(())
     }
 
-    async fn wait(&mut self, may_go_on: fn(&mut Output) -> bool) -> ServerResult<()> {
+    async fn wait(&mut self, may_go_on: fn(&mut Output) -> bool) -> Outcome {
         let aside = self.set_aside()?;
         poll_fn(|cx| aside.poll_gaps(cx, may_go_on)).await?;
         self.start = Output::with(|output| output.json.0.len());
         Ok(())
     }
 
-    fn set_aside(&mut self) -> ServerResult<&mut Aside<F>> {
+    fn set_aside(&mut self) -> Outcome<&mut Aside<F>> {
         let new = || Box::new(Aside { pieces: Vec::new(), waiting: FuturesUnordered::new() });
         let aside = self.aside.get_or_insert_with(new);
         aside.pieces.push(cut(self.start)?);
@@ -109,18 +108,14 @@ struct Aside<F> {
     waiting: FuturesUnordered<Gap<F>>,
 }
 
-impl<F: Future<Output = ServerResult<()>>> Aside<F> {
+impl<F: Future<Output = Outcome>> Aside<F> {
     fn leave_gap(&mut self, value: Pin<Box<F>>) {
         Output::with(|output| output.waiting += 1);
         self.waiting.push(Gap { piece: self.pieces.len(), value });
         self.pieces.push(Vec::new());
     }
 
-    fn poll_gaps(
-        &mut self,
-        cx: &mut Context,
-        may_go_on: fn(&mut Output) -> bool,
-    ) -> Poll<ServerResult<()>> {
+    fn poll_gaps(&mut self, cx: &mut Context, may_go_on: fn(&mut Output) -> bool) -> Poll<Outcome> {
         loop {
             let (end, is_turn_over) = Output::with(|it| (it.json.0.len(), it.is_turn_over));
             if is_turn_over {
@@ -149,7 +144,7 @@ impl<F> Drop for Aside<F> {
 }
 
 /// Takes the end of the output away. It is still charged for.
-fn cut(start: usize) -> ServerResult<Vec<u8>> {
+fn cut(start: usize) -> Outcome<Vec<u8>> {
     Output::with(|output| {
         let piece = output.json.0.split_off(start);
         output.aside += piece.len();

@@ -1,8 +1,8 @@
-use async_graphql::{Context, ID, Object};
+use async_graphql::{Context, Object};
 
-use super::{CommentConnection, DateTime, Post, Segment, Unavailability, User};
+use super::{CommentConnection, DateTime, Global, Post, Segment, Unavailability, User};
 use crate::graphql::{Nullable, caller};
-use crate::model::{self, CommentId, Id, PageRequest, Reach, Result, Seen};
+use crate::model::{self, CommentId, PageRequest, Reach, Result, Seen};
 
 #[derive(derive_more::From)]
 pub struct Comment(Seen<model::Comment>);
@@ -18,8 +18,8 @@ impl Comment {
 #[Object(crate = "crate::engine::bridge")]
 impl Comment {
     /// Global and opaque.
-    pub async fn id(&self) -> ID {
-        ID(self.0.id.global())
+    pub async fn id(&self) -> Global<CommentId> {
+        Global(self.0.id)
     }
 
     /// Set on a tombstone.

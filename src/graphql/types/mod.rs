@@ -31,7 +31,7 @@ pub use moderation::{ModerationAction, Report, ReportStatus};
 pub use node::Node;
 pub use notification::Notification;
 pub use post::{Post, Unavailability};
-pub use scalar::{DateTime, int};
+pub use scalar::{DateTime, Global, int};
 pub use segment::Segment;
 pub use token::Token;
 pub use topic::Topic;

@@ -1,8 +1,8 @@
-use async_graphql::{Context, Enum, ID, Object};
+use async_graphql::{Context, Enum, Object};
 
-use super::{DateTime, Post, User};
+use super::{DateTime, Global, Post, User};
 use crate::graphql::Nullable;
-use crate::model::{self, Id};
+use crate::model::{self, ReportId};
 
 #[derive(derive_more::From)]
 pub struct Report(model::Report);
@@ -21,8 +21,8 @@ pub enum ReportStatus {
 #[Object(crate = "crate::engine::bridge")]
 impl Report {
     /// For `resolveReport`.
-    async fn id(&self) -> ID {
-        ID(self.0.id.global())
+    async fn id(&self) -> Global<ReportId> {
+        Global(self.0.id)
     }
 
     /// Who complained.

@@ -1,8 +1,8 @@
-use async_graphql::{Context, Enum, ID, Object};
+use async_graphql::{Context, Enum, Object};
 
-use super::{Comment, DateTime, Post, User};
+use super::{Comment, DateTime, Global, Post, User};
 use crate::graphql::{Nullable, caller};
-use crate::model::{self, Id, MarkedList, Result};
+use crate::model::{self, MarkedList, NotificationId, Result};
 
 #[derive(derive_more::From)]
 pub struct Notification(model::Notification);
@@ -29,8 +29,8 @@ enum NotificationKind {
 #[Object(crate = "crate::engine::bridge")]
 impl Notification {
     /// Opaque.
-    async fn id(&self) -> ID {
-        ID(self.0.id.global())
+    async fn id(&self) -> Global<NotificationId> {
+        Global(self.0.id)
     }
 
     /// What happened.

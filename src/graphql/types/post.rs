@@ -1,11 +1,11 @@
 use async_graphql::{Context, Enum, ID, Object};
 
 use super::{
-    Attachment, CommentConnection, DateTime, PostConnection, PostEdge, Segment, Topic, User,
-    UserConnection, int,
+    Attachment, CommentConnection, DateTime, Global, PostConnection, PostEdge, Segment, Topic,
+    User, UserConnection, int,
 };
 use crate::graphql::{Nullable, caller};
-use crate::model::{self, Id, PageRequest, PostId, PostState, Reach, Result, Seen};
+use crate::model::{self, PageRequest, PostId, PostState, Reach, Result, Seen};
 use crate::service::Sources;
 
 #[derive(Clone, derive_more::From)]
@@ -49,8 +49,8 @@ impl Unavailability {
 #[Object(crate = "crate::engine::bridge")]
 impl Post {
     /// Global and opaque.
-    pub async fn id(&self) -> ID {
-        ID(self.0.id.global())
+    pub async fn id(&self) -> Global<PostId> {
+        Global(self.0.id)
     }
 
     /// The row number.

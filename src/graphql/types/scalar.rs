@@ -1,7 +1,14 @@
-use async_graphql::{InputValueError, InputValueResult, Scalar, ScalarType, Value};
+use std::borrow::Cow;
+
+use async_graphql::parser::types::Field;
+use async_graphql::registry::Registry;
+use async_graphql::{
+    ContextSelectionSet, ID, InputValueError, InputValueResult, OutputType, Positioned, Scalar,
+    ScalarType, ServerResult, Value,
+};
 
 use crate::engine::{Json, Leaf};
-use crate::model::Timestamp;
+use crate::model::{Id, Timestamp};
 
 pub struct DateTime(pub Timestamp);
 
@@ -14,13 +21,46 @@ impl ScalarType for DateTime {
     }
 
     fn to_value(&self) -> Value {
-        Value::String(self.0.to_rfc3339())
+        Value::String(self.0.to_string())
     }
 }
 
 impl Leaf for DateTime {
     fn write(&self, json: &mut Json) {
-        json.plain(&self.0.to_rfc3339());
+        json.plain_with(|text| self.0.write_rfc3339(text).unwrap_or_default());
+    }
+}
+
+/// An `ID` that is written straight into the answer.
+pub struct Global<I>(pub I);
+
+impl<I: Id + Send + Sync> OutputType for Global<I> {
+    fn type_name() -> Cow<'static, str> {
+        ID::type_name()
+    }
+
+    fn create_type_info(registry: &mut Registry) -> String {
+        ID::create_type_info(registry)
+    }
+
+    async fn resolve(
+        &self,
+        _: &ContextSelectionSet<'_>,
+        _: &Positioned<Field>,
+    ) -> ServerResult<Value> {
+        Ok(self.0.global().into())
+    }
+}
+
+impl<I: Id + Sync> Leaf for Global<I> {
+    fn write(&self, json: &mut Json) {
+        json.plain_with(|text| self.0.write_global(text));
+    }
+}
+
+impl<I: Id> From<Global<I>> for ID {
+    fn from(Global(id): Global<I>) -> Self {
+        Self(id.global())
     }
 }
 

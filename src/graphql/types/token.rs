@@ -1,8 +1,8 @@
-use async_graphql::{Context, ID, Object};
+use async_graphql::{Context, Object};
 
-use super::DateTime;
+use super::{DateTime, Global};
 use crate::graphql::caller;
-use crate::model::{self, Id};
+use crate::model::{self, TokenId};
 
 #[derive(derive_more::From)]
 pub struct Token(model::Token);
@@ -11,8 +11,8 @@ pub struct Token(model::Token);
 #[Object(crate = "crate::engine::bridge")]
 impl Token {
     /// For `revokeToken`.
-    async fn id(&self) -> ID {
-        ID(self.0.id.global())
+    async fn id(&self) -> Global<TokenId> {
+        Global(self.0.id)
     }
 
     /// When it was issued.

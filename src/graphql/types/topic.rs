@@ -2,9 +2,9 @@ use std::sync::Arc;
 
 use async_graphql::{Context, ID, Object};
 
-use super::{DateTime, NewPosts, PostConnection, PostFilter, int};
+use super::{DateTime, Global, NewPosts, PostConnection, PostFilter, int};
 use crate::graphql::{Nullable, caller};
-use crate::model::{self, Id, ListId, PageRequest, Result, TopicId};
+use crate::model::{self, ListId, PageRequest, Result, TopicId};
 use crate::service::Sources;
 
 #[derive(derive_more::From)]
@@ -28,8 +28,8 @@ impl Topic {
 #[Object(crate = "crate::engine::bridge")]
 impl Topic {
     /// Global and opaque.
-    pub async fn id(&self) -> ID {
-        ID(self.0.id.global())
+    pub async fn id(&self) -> Global<TopicId> {
+        Global(self.0.id)
     }
 
     /// The row number.

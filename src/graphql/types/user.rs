@@ -3,11 +3,11 @@ use std::sync::Arc;
 use async_graphql::{Context, ID, Object};
 
 use super::{
-    DateTime, NewPosts, NotificationConnection, PostConnection, PostFilter, TokenConnection,
-    Unread, UserConnection, int,
+    DateTime, Global, NewPosts, NotificationConnection, PostConnection, PostFilter,
+    TokenConnection, Unread, UserConnection, int,
 };
 use crate::graphql::{Nullable, caller, restricted};
-use crate::model::{self, Id, ListId, PageRequest, Relation, Result, UserId, UserStatus};
+use crate::model::{self, ListId, PageRequest, Relation, Result, UserId, UserStatus};
 use crate::service::Sources;
 
 #[derive(derive_more::From)]
@@ -36,8 +36,8 @@ impl User {
 #[Object(crate = "crate::engine::bridge")]
 impl User {
     /// Global and opaque.
-    pub async fn id(&self) -> ID {
-        ID(self.0.id.global())
+    pub async fn id(&self) -> Global<UserId> {
+        Global(self.0.id)
     }
 
     /// The row number.
