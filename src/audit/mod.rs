@@ -10,9 +10,9 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use crate::model::{
-    PostCounts, PostId, Result, TopicCounts, TopicId, UserCounts, UserId, UserStatus,
+    PostCounts, PostId, Result, Tie, TopicCounts, TopicId, UserCounts, UserId, UserStatus,
 };
-use crate::store::{Corpus, Database, Notices, Store, Tie};
+use crate::store::{Corpus, Database, Notices, Store};
 use crate::writer::{Batch, Command, Writer};
 
 const ROWS: u64 = 2_000;

@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
-use crate::model::{ListId, Relation, Result, TopicCounts, UserCounts, UserStatus};
-use crate::store::{Corpus, Scan, Store, Tally, Tie};
+use crate::model::{ListId, Relation, Result, Scan, Tie, TopicCounts, UserCounts, UserStatus};
+use crate::store::{Corpus, Store, Tally};
 use crate::text;
 
 pub(super) async fn users(

@@ -12,10 +12,9 @@ use futures_util::Stream;
 use super::hub::{Channel, Hub};
 use super::mailbox::{Notice, Signal};
 use crate::model::{
-    Change, Cursor, Direction, EdgeKind, Mark, Position, Post, PostId, Result, SortKey, Span,
+    Change, Cursor, Direction, EdgeKind, Mark, Position, Post, PostId, Result, Scan, SortKey, Span,
 };
 use crate::service::{Caller, Feed, FeedOptions, Sources};
-use crate::store::Scan;
 
 const MAX_REMOVALS: usize = 999;
 const POSTS_PER_READ: usize = 100;

@@ -19,9 +19,8 @@ pub use uncached::Uncached;
 use crate::cache::{Caches, Fetched, LastPosts, PerListKind, Window, Windows};
 use crate::model::{
     Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Post, PostId,
-    Relation, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
+    Relation, Scan, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
 };
-use crate::store::Scan;
 
 pub struct Loaders {
     windows: PerListKind<Loader<ListId, Window>>,

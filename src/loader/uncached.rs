@@ -7,8 +7,8 @@ use std::sync::Arc;
 use async_graphql::dataloader::{DataLoader, Loader};
 
 use super::batching::batching;
-use crate::model::{Entry, Error, ListId, Result, Timestamp, Token, UserId};
-use crate::store::{Database, Scan};
+use crate::model::{Entry, Error, ListId, Result, Scan, Timestamp, Token, UserId};
+use crate::store::Database;
 
 pub struct Uncached(DataLoader<Reader>);
 

@@ -42,3 +42,17 @@ impl Entry {
         self.author.0.into()
     }
 }
+
+/// One user's relation to another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Tie {
+    pub relation: Relation,
+    pub user: UserId,
+    pub target: UserId,
+}
+
+impl Tie {
+    pub fn edge(self, id: i64) -> Edge {
+        Edge { kind: EdgeKind::Tie(self.relation), id, owner: self.user, target: self.target.0 }
+    }
+}

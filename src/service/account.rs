@@ -7,7 +7,7 @@ use crate::model::RejectionCode::WrongCredentials;
 use crate::model::{Result, User, UserId};
 use crate::text;
 use crate::writer::account::UpdateProfile;
-use crate::writer::closure::{CloseAccount, Purge};
+use crate::writer::erasure::{CloseAccount, Purge};
 
 const MAX_DISPLAY_NAME: usize = 50;
 const MAX_BIO: usize = 500;

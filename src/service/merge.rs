@@ -3,8 +3,7 @@
 use std::cmp::Reverse;
 
 use crate::cache::Window;
-use crate::model::{Direction, Entry, ListId, SortKey};
-use crate::store::Scan;
+use crate::model::{Direction, Entry, ListId, Scan, SortKey};
 
 /// A list that may have entries to give, none of them above `newest`.
 #[derive(Clone, Copy, Debug)]

@@ -9,6 +9,7 @@ mod like;
 mod merge;
 mod moderation;
 mod notification;
+mod paging;
 mod post;
 mod relation;
 mod search;
@@ -29,12 +30,13 @@ pub use segment::{Segment, SegmentKind};
 pub use timeline::NewCount;
 pub use trend::Trends;
 
+use self::paging::{filtered_page, scan_kept, stored_page};
 use crate::auth::{Passwords, Provider, Secret};
 use crate::changelog::Log;
 use crate::config::Policy;
 use crate::loader::{Loaders, Uncached};
-use crate::model::{Error, Mark, Page, PageRequest, Result, SortKey, UserId};
-use crate::store::{Database, Scan, Store};
+use crate::model::{Error, Mark, Result, UserId};
+use crate::store::{Database, Store};
 use crate::writer::{Command, Writer};
 
 /// What use cases work with, for the life of the server.
@@ -131,56 +133,4 @@ impl Caller {
         self.advance();
         outcome
     }
-}
-
-const MAX_ROWS_PER_READ: usize = 8192;
-
-/// Reads on, in ever larger steps, until `scan.limit` rows are kept or the list ends. Filters are
-/// applied here rather than in SQL, so that each exists once. `read` gives None for a row that it
-/// leaves out.
-async fn scan_kept<T, F>(mut scan: Scan, read: impl Fn(Scan) -> F) -> Result<Vec<(SortKey, T)>>
-where
-    F: Future<Output = Result<Vec<(SortKey, Option<T>)>>>,
-{
-    let (wanted, mut kept) = (scan.limit, Vec::new());
-    loop {
-        let rows = read(scan).await?;
-        let more = rows
-            .last()
-            .filter(|_| rows.len() == scan.limit)
-            .map(|&(last, _)| scan.span.past(last, scan.direction));
-        kept.extend(
-            rows.into_iter().filter_map(|(key, row)| Some((key, row?))).take(wanted - kept.len()),
-        );
-        match more {
-            Some(span) if kept.len() < wanted => {
-                scan = Scan { span, limit: (scan.limit * 4).clamp(64, MAX_ROWS_PER_READ), ..scan }
-            }
-            _ => return Ok(kept),
-        }
-    }
-}
-
-/// A page of the list that `read` scans, less the rows that `read` leaves out.
-async fn filtered_page<T, F>(
-    request: PageRequest,
-    read: impl Fn(Scan) -> F + Copy,
-) -> Result<Page<T>>
-where
-    F: Future<Output = Result<Vec<(SortKey, Option<T>)>>>,
-{
-    stored_page(request, |scan| scan_kept(scan, read)).await
-}
-
-/// A page of the list that `read` scans.
-async fn stored_page<T, F>(request: PageRequest, read: impl Fn(Scan) -> F) -> Result<Page<T>>
-where
-    F: Future<Output = Result<Vec<(SortKey, T)>>>,
-{
-    let direction = request.direction;
-    let found = read(Scan { span: request.span, direction, limit: request.size + 1 }).await?;
-    let span = request.behind();
-    // From the top, which a window is likeliest to hold.
-    let any_behind = !span.is_empty() && !read(Scan { span, ..Scan::newest(1) }).await?.is_empty();
-    Ok(Page::new(&request, found, any_behind))
 }

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::{Caller, Feed, stored_page};
-use crate::model::{EdgeKind, ListId, Page, PageRequest, Relation, Result, User, UserId, UserSet};
-use crate::store::Tie;
+use crate::model::{
+    EdgeKind, ListId, Page, PageRequest, Relation, Result, Tie, User, UserId, UserSet,
+};
 use crate::writer::relation::Relate;
 
 impl Caller {

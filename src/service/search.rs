@@ -3,8 +3,10 @@
 use std::sync::Arc;
 
 use super::{Caller, FeedOptions, Sources, filtered_page, scan_kept, stored_page};
-use crate::model::{Error, Id, ListId, Page, PageRequest, Post, Result, SortKey, Topic, User};
-use crate::store::{Corpus, Scan};
+use crate::model::{
+    Error, Id, ListId, Page, PageRequest, Post, Result, Scan, SortKey, Topic, User,
+};
+use crate::store::Corpus;
 use crate::text::Needle;
 
 const MAX_QUERY_CHARS: usize = 200;

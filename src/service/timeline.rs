@@ -6,9 +6,8 @@ use super::merge::{Candidate, enough, lists_of, merge, split_newest};
 use super::{Caller, Feed, Sources, scan_kept};
 use crate::cache::Window;
 use crate::model::{
-    Cursor, Direction, Entry, ListId, Page, PageRequest, Post, PostId, Result, SortKey, Span,
+    Cursor, Direction, Entry, ListId, Page, PageRequest, Post, PostId, Result, Scan, SortKey, Span,
 };
-use crate::store::Scan;
 
 const MAX_COUNT: usize = 999;
 

@@ -5,7 +5,7 @@ use sea_orm::sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementE
 use sea_orm::sea_query::{Expr, ExprTrait, Func, Query, SelectStatement};
 use sea_orm::{DbBackend, IdenStatic};
 
-use super::scan::Bounds;
+use super::bounds::Bounds;
 use crate::model::{EdgeKind, PostState, Relation};
 
 /// Every table of edges has these two columns.

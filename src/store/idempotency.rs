@@ -2,13 +2,7 @@ use entity::idempotency_key::{self, Column};
 use sea_orm::{ColumnTrait, EntityTrait, IdenStatic, QueryFilter};
 
 use super::{Store, Transaction};
-use crate::model::{Result, UserId};
-
-/// The record that a request with an idempotency key was carried out.
-pub type Receipt = idempotency_key::Model;
-
-/// Whose key it is, and its hash.
-pub type ReceiptKey = (UserId, Vec<u8>);
+use crate::model::{Receipt, ReceiptKey, Result, Timestamp, UserId};
 
 impl Store {
     pub async fn receipts(&self, keys: &[ReceiptKey]) -> Result<Vec<Receipt>> {
@@ -17,13 +11,28 @@ impl Store {
         for condition in self.pairs_in([Column::Uid.as_str(), Column::KeyHash.as_str()], pairs) {
             found.extend(idempotency_key::Entity::find().filter(condition).all(&self.sql).await?);
         }
-        Ok(found)
+        let receipt = |row: idempotency_key::Model| Receipt {
+            key: (UserId(row.uid), row.key_hash),
+            request_hash: row.request_hash,
+            made: row.tid,
+            created_at: Timestamp(row.created_at),
+        };
+        Ok(found.into_iter().map(receipt).collect())
     }
 }
 
 impl Transaction {
     pub async fn insert_receipts(&self, receipts: Vec<Receipt>) -> Result<()> {
-        self.insert(receipts).await
+        let row = |Receipt { key: (user, key_hash), request_hash, made, created_at }| {
+            idempotency_key::Model {
+                uid: user.0,
+                key_hash,
+                request_hash,
+                tid: made,
+                created_at: created_at.0,
+            }
+        };
+        self.insert(receipts.into_iter().map(row).collect::<Vec<_>>()).await
     }
 
     pub async fn delete_receipts(&self, user: UserId, key_hashes: Vec<Vec<u8>>) -> Result<()> {

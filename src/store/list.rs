@@ -6,8 +6,8 @@ use sea_orm::sea_query::{Expr, ExprTrait, Query, SelectStatement};
 use sea_orm::{DbBackend, IdenStatic, QueryResult, Statement};
 
 use super::Store;
+use super::bounds::Bounds;
 use super::edge::{EdgeIndex, EdgeTable};
-use super::scan::Bounds;
 use crate::model::{Entry, ListId, PostState, Result, SortKey, UserId};
 
 /// What every list's query selects, and `entry` reads.

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use sea_orm::{ConnectionTrait, DbBackend};
 
+use super::Store;
 use super::list::{COLUMNS, entry};
-use super::{Scan, Store};
-use crate::model::{Direction, Entry, ListId, Result};
+use crate::model::{Direction, Entry, ListId, Result, Scan};
 
 /// Every connection keeps each length of union compiled, and a statement's rows are held at once.
 const SCANS_PER_STATEMENT: usize = 64;

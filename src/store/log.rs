@@ -8,15 +8,12 @@ use sea_orm::{
 };
 
 use super::{Store, Transaction};
-use crate::model::{Change, Error, LogBatch, Mark, Position, Result, SortKey, Timestamp};
-
-/// Where ids, log positions and the time come from.
-pub type Head = head::Model;
+use crate::model::{Change, Error, Head, LogBatch, Position, Result, SortKey, Timestamp};
 
 const HEAD_ID: i64 = 1;
 
 /// A new database starts with one empty batch, so that there is always a nonce to check.
-pub(super) fn genesis() -> (Head, change::Model) {
+pub(super) fn genesis() -> (head::Model, change::Model) {
     let nonce = rand::random();
     let batch = change::Model {
         position: 0,
@@ -26,7 +23,7 @@ pub(super) fn genesis() -> (Head, change::Model) {
         last_tid: 0,
         entries: "[]".into(),
     };
-    let head = Head {
+    let head = head::Model {
         id: HEAD_ID,
         position: 0,
         nonce,
@@ -41,16 +38,32 @@ pub(super) fn genesis() -> (Head, change::Model) {
     (head, batch)
 }
 
-impl From<&Head> for Mark {
-    fn from(head: &Head) -> Self {
-        Self {
-            position: Position(head.position),
-            nonce: head.nonce,
-            newest: SortKey::new(head.clock, head.last_tid),
-            history: Position(head.history_position),
+/// The row and the value have the same fields, but for the row's `id`.
+macro_rules! same_fields {
+    ($($field:ident),*) => {
+        impl From<head::Model> for Head {
+            fn from(row: head::Model) -> Self {
+                Self { $($field: row.$field),* }
+            }
         }
-    }
+
+        fn row(head: &Head) -> head::Model {
+            head::Model { id: HEAD_ID, $($field: head.$field),* }
+        }
+    };
 }
+
+same_fields!(
+    position,
+    nonce,
+    clock,
+    history_position,
+    last_tid,
+    last_uid,
+    last_kid,
+    last_row_id,
+    database_id
+);
 
 impl From<change::Model> for LogBatch {
     fn from(row: change::Model) -> Self {
@@ -70,7 +83,7 @@ fn no_head() -> Error {
 
 impl Store {
     pub async fn head(&self) -> Result<Head> {
-        head::Entity::find_by_id(HEAD_ID).one(&self.sql).await?.ok_or_else(no_head)
+        head::Entity::find_by_id(HEAD_ID).one(&self.sql).await?.map(Head::from).ok_or_else(no_head)
     }
 
     /// Where the oldest batch that has not been pruned begins.
@@ -126,7 +139,7 @@ impl Transaction {
         let select =
             head::Entity::find_by_id(HEAD_ID).expr_as(Expr::cust(now), "now").lock_exclusive();
         let row = self.sql.query_one(&select.into_query()).await?.ok_or_else(no_head)?;
-        Ok((Head::from_query_result(&row, "")?, Timestamp(row.try_get("", "now")?)))
+        Ok((head::Model::from_query_result(&row, "")?.into(), Timestamp(row.try_get("", "now")?)))
     }
 
     /// Stores `head`, and the changes from `first` up to its position.
@@ -141,7 +154,7 @@ impl Transaction {
         }])
         .await?;
         head::Entity::update_many()
-            .set(head.clone().into_active_model().reset_all())
+            .set(row(head).into_active_model().reset_all())
             .exec(&self.sql)
             .await?;
         Ok(())

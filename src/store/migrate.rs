@@ -7,7 +7,7 @@ use sea_orm::{
     TransactionTrait,
 };
 
-use super::connect::exclusive;
+use super::pool::exclusive;
 use crate::model::{Error, Result};
 
 /// `connection` must be a pool of one: MySQL's lock belongs to the connection, and ends with it.

@@ -4,10 +4,10 @@ use entity::{moderation_action, report};
 use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryTrait};
 
-use super::{Scan, Store, Transaction};
+use super::{Store, Transaction};
 use crate::model::{
-    ActionKind, Error, ModerationAction, PostId, Report, ReportId, ReportStatus, Result, SortKey,
-    Timestamp, UserId,
+    ActionKind, Error, ModerationAction, PostId, Report, ReportId, ReportStatus, Result, Scan,
+    SortKey, Timestamp, UserId,
 };
 
 impl Store {

@@ -8,21 +8,7 @@ use sea_orm::sea_query::{Expr, Query};
 
 use super::edge::{EdgeTable, ID, OWNER};
 use super::{Store, Transaction};
-use crate::model::{Edge, EdgeKind, Relation, Result, UserId, UserSet};
-
-/// One user's relation to another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Tie {
-    pub relation: Relation,
-    pub user: UserId,
-    pub target: UserId,
-}
-
-impl Tie {
-    pub fn edge(self, id: i64) -> Edge {
-        Edge { kind: EdgeKind::Tie(self.relation), id, owner: self.user, target: self.target.0 }
-    }
-}
+use crate::model::{EdgeKind, Relation, Result, Tie, UserId, UserSet};
 
 fn table_and_target(relation: Relation) -> (&'static str, &'static str) {
     let table = EdgeTable::of(EdgeKind::Tie(relation));

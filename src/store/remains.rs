@@ -3,8 +3,8 @@
 use entity::{idempotency_key, notification, report};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
-use super::{Like, Scan, Store, Tie};
-use crate::model::{Comment, EdgeKind, Entry, ListId, PostId, Relation, Result, UserId};
+use super::{Like, Store};
+use crate::model::{Comment, EdgeKind, Entry, ListId, PostId, Relation, Result, Scan, Tie, UserId};
 
 pub enum Remains {
     Posts(Vec<PostId>),

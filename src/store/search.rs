@@ -4,8 +4,8 @@ use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{ConnectionTrait, DbBackend};
 
 use super::bulk::Table;
-use super::{Scan, Store, Transaction};
-use crate::model::{Result, SortKey};
+use super::{Store, Transaction};
+use crate::model::{Result, Scan, SortKey};
 
 #[derive(Clone, Copy)]
 pub enum Corpus {

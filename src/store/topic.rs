@@ -3,8 +3,8 @@
 use entity::topic;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryTrait};
 
-use super::{Scan, Store, Transaction};
-use crate::model::{NameKey, Result, SortKey, Timestamp, Topic, TopicCounts, TopicId};
+use super::{Store, Transaction};
+use crate::model::{NameKey, Result, Scan, SortKey, Timestamp, Topic, TopicCounts, TopicId};
 use crate::text;
 
 impl Store {

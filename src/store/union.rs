@@ -5,11 +5,11 @@ use sea_orm::sea_query::{
     Asterisk, Expr, Func, FunctionCall, JoinType, Query, SelectStatement, UnionType,
 };
 
+use super::Store;
+use super::bounds::Bounds;
 use super::bulk::array;
 use super::list::{COLUMNS, owner, select_authors};
-use super::scan::Bounds;
-use super::{Scan, Store};
-use crate::model::ListId;
+use crate::model::{ListId, Scan};
 
 /// No list has a negative owner, so padding finds nothing.
 const NO_OWNER: i64 = -1;

@@ -1,12 +1,11 @@
 //! The file that makes a folder an export. It is written last, so one that was cut short has none.
 
+use crate::model::Head;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
-
-use crate::store::Head;
 
 pub(super) const FILE: &str = "tidings-export.json";
 pub(super) const FORMAT: u32 = 1;

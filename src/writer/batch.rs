@@ -5,12 +5,10 @@ use std::collections::HashMap;
 
 use super::tracked::Tracked;
 use crate::model::{
-    Change, Error, Mark, Markers, NameKey, Notification, Position, Post, PostId, Result, Timestamp,
-    Topic, TopicId, User, UserId,
+    Change, Error, Head, Mark, Markers, NameKey, Notification, Position, Post, PostId, Receipt,
+    ReceiptKey, Result, Tie, Timestamp, Topic, TopicId, User, UserId,
 };
-use crate::store::{
-    Database, Head, Like, PostLink, Receipt, ReceiptKey, Removal, Store, Tie, Transaction,
-};
+use crate::store::{Database, Like, PostLink, Removal, Store, Transaction};
 
 pub struct Batch {
     transaction: Transaction,

@@ -4,8 +4,7 @@ use std::time::Duration;
 
 use super::{Batch, Command};
 use crate::model::RejectionCode::{NotFound, WrongCredentials};
-use crate::model::{ActionKind, Change, Result, Token, TokenHash, TokenId, UserId};
-use crate::store::Scan;
+use crate::model::{ActionKind, Change, Result, Scan, Token, TokenHash, TokenId, UserId};
 use crate::text;
 
 /// A token that has been drawn but not yet stored.

@@ -3,10 +3,10 @@
 
 pub mod account;
 mod batch;
-pub mod closure;
 pub mod comment;
 mod commit;
 pub mod credential;
+pub mod erasure;
 mod job;
 pub mod like;
 mod link;

@@ -2,8 +2,7 @@
 
 use super::Batch;
 use super::relation::blocks_between;
-use crate::model::{PostId, Result, UserId};
-use crate::store::{ReceiptKey, Tie};
+use crate::model::{PostId, ReceiptKey, Result, Tie, UserId};
 
 /// Only for speed: a command still asks the batch for each thing, which reads what is missing.
 #[derive(Default)]

@@ -7,9 +7,9 @@ use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
     Attachment, Cause, Change, Error, LinkTarget, ListId, NotificationKind, Post, PostId,
-    PostState, Result, TopicId, UserId,
+    PostState, Result, Scan, TopicId, UserId,
 };
-use crate::store::{Notices, PostLink, Removal, Scan};
+use crate::store::{Notices, PostLink, Removal};
 
 pub struct CreatePost {
     pub author: UserId,

@@ -5,8 +5,7 @@ use sha2::{Digest, Sha256};
 
 use super::Batch;
 use crate::model::RejectionCode::KeyReused;
-use crate::model::{Error, Result, UserId};
-use crate::store::{Receipt, ReceiptKey};
+use crate::model::{Error, Receipt, ReceiptKey, Result, Timestamp, UserId};
 
 /// A request to make something, which does nothing here unless it has a key.
 pub(super) struct Request(Option<Receipt>);
@@ -18,31 +17,29 @@ impl Request {
         let request_hash =
             Sha256::digest(serde_json::to_vec(what).map_err(Error::internal)?).to_vec();
         Ok(Self(Some(Receipt {
-            uid: user.0,
-            key_hash: receipt_key(user, key).1,
+            key: receipt_key(user, key),
             request_hash,
-            tid: 0,
-            created_at: 0,
+            made: 0,
+            created_at: Timestamp(0),
         })))
     }
 
     /// The id of what an earlier try made.
     pub async fn made_earlier(&self, batch: &mut Batch) -> Result<Option<i64>> {
         let Some(ours) = &self.0 else { return Ok(None) };
-        let key = key_of(ours);
-        batch.load_receipts(std::slice::from_ref(&key)).await?;
-        let earlier = batch.receipts[&key].as_ref();
+        batch.load_receipts(std::slice::from_ref(&ours.key)).await?;
+        let earlier = batch.receipts[&ours.key].as_ref();
         if earlier.is_some_and(|earlier| earlier.request_hash != ours.request_hash) {
             return Err(KeyReused
                 .on("idempotencyKey", "this idempotency key was used for a different request"));
         }
-        Ok(earlier.map(|earlier| earlier.tid))
+        Ok(earlier.map(|earlier| earlier.made))
     }
 
     pub fn record(self, batch: &mut Batch, made: i64) {
         if let Some(receipt) = self.0 {
-            let receipt = Receipt { tid: made, created_at: batch.now().0, ..receipt };
-            batch.receipts.insert(key_of(&receipt), Some(receipt.clone()));
+            let receipt = Receipt { made, created_at: batch.now(), ..receipt };
+            batch.receipts.insert(receipt.key.clone(), Some(receipt.clone()));
             batch.unsaved.receipts.push(receipt);
         }
     }
@@ -52,17 +49,13 @@ pub(super) fn receipt_key(user: UserId, key: &str) -> ReceiptKey {
     (user, Sha256::digest(key).to_vec())
 }
 
-fn key_of(receipt: &Receipt) -> ReceiptKey {
-    (UserId(receipt.uid), receipt.key_hash.clone())
-}
-
 impl Batch {
     pub(super) async fn load_receipts(&mut self, keys: &[ReceiptKey]) -> Result<()> {
         let unread: Vec<_> =
             keys.iter().filter(|&key| !self.receipts.contains_key(key)).cloned().collect();
         let found = self.saved().receipts(&unread).await?;
         self.receipts.extend(unread.into_iter().map(|key| (key, None)));
-        self.receipts.extend(found.into_iter().map(|receipt| (key_of(&receipt), Some(receipt))));
+        self.receipts.extend(found.into_iter().map(|receipt| (receipt.key.clone(), Some(receipt))));
         Ok(())
     }
 }

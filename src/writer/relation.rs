@@ -2,8 +2,8 @@
 
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::NotAllowed;
-use crate::model::{Cause, Change, MAX_RELATIONS, NotificationKind, Relation, Result, UserId};
-use crate::store::{Notices, Tie};
+use crate::model::{Cause, Change, MAX_RELATIONS, NotificationKind, Relation, Result, Tie, UserId};
+use crate::store::Notices;
 
 /// Makes or ends a tie. Doing either twice changes nothing.
 pub struct Relate {

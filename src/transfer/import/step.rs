@@ -2,8 +2,9 @@
 //! each looks again at what it depends on.
 
 use super::PostRecord;
-use crate::model::{Error, Post, PostId, PostState, Relation, Result, Timestamp, User, UserId};
-use crate::store::Tie;
+use crate::model::{
+    Error, Post, PostId, PostState, Relation, Result, Tie, Timestamp, User, UserId,
+};
 use crate::text;
 use crate::writer::{Batch, Command};
 

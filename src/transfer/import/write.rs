@@ -12,8 +12,8 @@ use super::stage::{StagedFollow, StagedPost};
 use super::step::Step;
 use super::validate::Sources;
 use super::{PostRecord, Stage, UserRecord};
-use crate::model::{Error, Relation, Result, Timestamp, User};
-use crate::store::{Corpus, Tie};
+use crate::model::{Error, Relation, Result, Tie, Timestamp, User};
+use crate::store::Corpus;
 use crate::transfer::progress;
 use crate::writer::{Batch, Command, Writer};
 

@@ -2,21 +2,9 @@
 
 use sea_orm::sea_query::{Expr, ExprTrait, Order, SelectStatement};
 
-use crate::model::{Direction, Entry, SortKey, Span};
-
-/// The first `limit` entries of `span`, walking in `direction`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Scan {
-    pub span: Span,
-    pub direction: Direction,
-    pub limit: usize,
-}
+use crate::model::{Direction, Scan, SortKey, Span};
 
 impl Scan {
-    pub fn newest(limit: usize) -> Self {
-        Self { span: Span::ALL, direction: Direction::Older, limit }
-    }
-
     /// Bounds, orders and limits `select`.
     pub(super) fn apply(&self, select: &mut SelectStatement, time: Expr, id: Expr) {
         Bounds::from(*self).apply(select, time, id);
@@ -49,14 +37,6 @@ impl Scan {
         match self.direction {
             Direction::Older => Order::Desc,
             Direction::Newer => Order::Asc,
-        }
-    }
-
-    /// Into the order walked.
-    pub fn sort(&self, entries: &mut [Entry]) {
-        entries.sort_unstable_by_key(|entry| entry.key);
-        if self.direction == Direction::Older {
-            entries.reverse();
         }
     }
 }

@@ -3,8 +3,8 @@
 use entity::{identity, password, token};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryTrait};
 
-use super::{Scan, Store, Transaction};
-use crate::model::{Error, Result, Subject, Timestamp, Token, TokenHash, TokenId, UserId};
+use super::{Store, Transaction};
+use crate::model::{Error, Result, Scan, Subject, Timestamp, Token, TokenHash, TokenId, UserId};
 
 impl Store {
     pub async fn password_hash(&self, user: UserId) -> Result<Option<String>> {

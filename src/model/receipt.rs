@@ -1,0 +1,14 @@
+use super::{Timestamp, UserId};
+
+/// Whose idempotency key it is, and its hash.
+pub type ReceiptKey = (UserId, Vec<u8>);
+
+/// The record that a request with an idempotency key was carried out.
+#[derive(Clone)]
+pub struct Receipt {
+    pub key: ReceiptKey,
+    pub request_hash: Vec<u8>,
+    /// The id of what the request made.
+    pub made: i64,
+    pub created_at: Timestamp,
+}
