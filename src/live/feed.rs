@@ -9,12 +9,8 @@ use futures_util::Stream;
 
 use super::hub::{Channel, Hub};
 use super::mailbox::{Notice, Signal};
-use crate::model::{
-    Change, Cursor, Direction, EdgeKind, Mark, Position, Post, PostId, Reach, Result, Seen,
-    SortKey, Span,
-};
+use crate::model::{Change, Cursor, Direction, EdgeKind, Mark, Position, Post, PostId, Result, Scan, SortKey, Span, Reach, Seen};
 use crate::service::{Caller, Feed, FeedOptions, Sources};
-use crate::store::Scan;
 
 const MAX_REMOVALS: usize = 999;
 const POSTS_PER_READ: usize = 100;

@@ -3,10 +3,8 @@
 use std::sync::Arc;
 
 use super::{Caller, FeedOptions, Sources, filtered_page, scan_kept, stored_page};
-use crate::model::{
-    Error, Id, ListId, Page, PageRequest, Post, Reach, Result, Seen, SortKey, Topic, User,
-};
-use crate::store::{Corpus, Scan};
+use crate::model::{Error, Id, ListId, Page, PageRequest, Post, Result, Scan, SortKey, Topic, User, Reach, Seen};
+use crate::store::Corpus;
 use crate::text::Needle;
 
 const MAX_QUERY_CHARS: usize = 200;

@@ -3,11 +3,7 @@
 use super::merge::{Candidate, enough, lists_of, merge, split_newest};
 use super::{Caller, Feed, Sources, scan_kept};
 use crate::cache::Window;
-use crate::model::{
-    Cursor, Direction, Entry, ListId, Page, PageRequest, Post, PostId, Reach, Result, Seen,
-    SortKey, Span,
-};
-use crate::store::Scan;
+use crate::model::{Cursor, Direction, Entry, ListId, Page, PageRequest, Post, PostId, Result, Scan, SortKey, Span, Reach, Seen};
 
 const MAX_COUNT: usize = 999;
 

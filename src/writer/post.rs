@@ -5,11 +5,8 @@ use std::collections::BTreeSet;
 use super::receipt::{Request, receipt_key};
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
-use crate::model::{
-    Attachment, Cause, Change, LinkTarget, ListId, NotificationKind, Post, PostId, PostState,
-    Result, Seen, TopicId, UserId,
-};
-use crate::store::{Notices, PostLink, Removal, Scan};
+use crate::model::{Attachment, Cause, Change, LinkTarget, ListId, NotificationKind, Post, PostId, PostState, Result, Scan, TopicId, UserId, Seen};
+use crate::store::{Notices, PostLink, Removal};
 
 pub struct CreatePost {
     pub author: UserId,
