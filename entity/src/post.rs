@@ -24,9 +24,12 @@ pub struct Model {
     pub timeline: i64,
     /// 0 live, 1 deleted, 2 removed by a moderator.
     pub state: i16,
+    /// Of public reposts.
     pub repost_count: i64,
     pub like_count: i64,
     pub comment_count: i64,
+    /// 0 public, 1 followers, 2 mutuals, 3 the author alone.
+    pub audience: i16,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -13,6 +13,10 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub position: i64,
     pub tid: i64,
+    /// The post's audience until then.
+    pub audience: i16,
+    /// Its audience since, if it was only narrowed.
+    pub kept_for: Option<i64>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -20,6 +20,7 @@ pub struct Model {
     pub status: i16,
     /// For a deleted account, of which nothing else is kept, the time of its deletion.
     pub created_at: i64,
+    /// The newest public post.
     pub last_post_timeline: Option<i64>,
     pub last_post_tid: Option<i64>,
     pub post_count: i64,
@@ -29,6 +30,9 @@ pub struct Model {
     pub follows_position: i64,
     /// The same for blocks and mutes.
     pub hiding_position: i64,
+    /// The newest post, if it is not public.
+    pub restricted_timeline: Option<i64>,
+    pub restricted_tid: Option<i64>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

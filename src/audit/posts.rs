@@ -63,7 +63,7 @@ pub(super) async fn examine(
             findings.add(format!("{row}: it is deleted, but its text was not erased"), None);
         }
         let linked =
-            post.links.iter().filter(|_| post.is_live()).map(|link| (post.key(), link.target));
+            post.link_targets().filter(|_| post.is_live()).map(|target| (post.key(), target));
         if link_rows.remove(&post.id.0).unwrap_or_default() != linked.collect() {
             findings.add(
                 format!("{row}: its rows in post_topics and mentions do not match its text"),

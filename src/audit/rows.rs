@@ -18,29 +18,34 @@ pub(super) async fn users(
     let mut posts = store.tally(Tally::UserPosts, &ids).await?;
     let mut following = store.tally(Tally::Following, &ids).await?;
     let mut followers = store.tally(Tally::Followers, &ids).await?;
-    let lists: Vec<_> = users.iter().map(|(_, user)| ListId::Authored(user.id)).collect();
+    let authors: Vec<_> = users.iter().map(|(_, user)| user.id).collect();
 
-    for ((key, user), newest) in users.iter().zip(store.scan_each(&lists, Scan::newest(1)).await?) {
+    for ((key, user), last_posts) in users.iter().zip(store.last_posts(&authors).await?) {
         let (row, stored) = (format!("user {}", user.id), user.counts);
         let actual = UserCounts {
-            last_post: newest.first().map(|entry| entry.key),
+            last_posts,
             posts: posts.remove(&user.id.0).unwrap_or(0),
             following: following.remove(&user.id.0).unwrap_or(0),
             followers: followers.remove(&user.id.0).unwrap_or(0),
             ..stored
         };
         let fix = Fix::User(user.id, actual);
-        let last = |counts: UserCounts| counts.last_post.map(|key| (key.time.0, key.id));
         findings.compare(&row, "post_count", stored.posts, actual.posts, &fix);
         findings.compare(&row, "following_count", stored.following, actual.following, &fix);
         findings.compare(&row, "follower_count", stored.followers, actual.followers, &fix);
-        findings.compare(
-            &row,
-            "(last_post_timeline, last_post_tid)",
-            last(stored),
-            last(actual),
-            &fix,
-        );
+        for (columns, keys) in [
+            (
+                "(last_post_timeline, last_post_tid)",
+                [stored, actual].map(|it| it.last_posts.public),
+            ),
+            (
+                "(restricted_timeline, restricted_tid)",
+                [stored, actual].map(|it| it.last_posts.restricted),
+            ),
+        ] {
+            let [stored, actual] = keys.map(|key| key.map(|key| (key.time.0, key.id)));
+            findings.compare(&row, columns, stored, actual, &fix);
+        }
         findings.compare(&row, "name_key", key, &text::user_key(user), &fix);
     }
     orphans(findings, "user", [("posts", posts), ("follows", following), ("followers", followers)]);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Entry, SortKey, Span};
+use crate::model::{Audience, Entry, SortKey, Span};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Window {
@@ -51,6 +51,15 @@ impl Window {
             Some(newest) if newest.key > entry.key => self.clone(),
             _ => self.with(entry, size),
         }
+    }
+
+    /// It never widens, since a fill may have run ahead of the log.
+    pub fn narrowed(&self, key: SortKey, audience: Audience) -> Self {
+        let narrow = |&entry: &Entry| match entry.key == key {
+            true => Entry { audience: audience.max(entry.audience), ..entry },
+            false => entry,
+        };
+        Self { entries: self.entries.iter().map(narrow).collect(), floor: self.floor }
     }
 
     /// None once deletes have left too little of a longer list to be worth keeping.

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use crate::cache::Caches;
-use crate::model::{
-    Change, CommentId, Edge, EdgeKind, ListId, Post, PostId, SortKey, Topic, User, UserId,
-};
+use crate::model::{Change, CommentId, Edge, EdgeKind, ListId, Post, PostId, Topic, User, UserId};
 
 pub(super) fn apply(caches: &Caches, change: &Change) {
     let size = caches.window_size;
@@ -20,6 +18,15 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
             caches.posts.forget(&PostId(entry.key.id));
             for &list in lists {
                 caches.windows(list).update(list, |window| window.without(entry.key, size));
+            }
+        }
+        Change::PostNarrowed { entry, ref lists, audience } => {
+            caches.posts.forget(&PostId(entry.key.id));
+            for &list in lists {
+                caches.windows(list).update(list, |window| match list {
+                    ListId::Topic(_) => window.without(entry.key, size),
+                    _ => Some(window.narrowed(entry.key, audience)),
+                });
             }
         }
         Change::PostCounted(id, counts) => {
@@ -48,7 +55,7 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
         Change::HistoryChanged => {}
         Change::UserCounted(id, counts) => {
             caches.users.update(id, |user| Some(Arc::new(User { counts, ..User::clone(user) })));
-            caches.last_posts.set(id, counts.last_post.unwrap_or(SortKey::MIN));
+            caches.last_posts.set(id, counts.last_posts.newest());
         }
         Change::TopicCounted(id, counts) => {
             caches

@@ -50,13 +50,13 @@ impl Query {
         then_load(id, |id| User::load(ctx, id)).await
     }
 
-    /// A post. One that was deleted is a tombstone, not null.
+    /// A post. One that was deleted is a tombstone; one whose audience the viewer is not in is null.
     async fn post(
         &self,
         ctx: &Context<'_>,
         #[graphql(desc = "The post's `id` or `tid`.")] id: ID,
     ) -> Nullable<Post> {
-        then_load(PostId::parse(&id), |id| Post::load(ctx, id)).await
+        then_load(PostId::parse(&id), |id| Post::asked(ctx, id)).await
     }
 
     /// A topic, by exactly one of `id` and `title`.
@@ -175,7 +175,7 @@ impl Query {
             .await
     }
 
-    /// Everyone's posts, newest first.
+    /// Everyone's public posts, newest first.
     async fn public_timeline(
         &self,
         ctx: &Context<'_>,

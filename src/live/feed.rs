@@ -9,7 +9,10 @@ use futures_util::Stream;
 
 use super::hub::{Channel, Hub};
 use super::mailbox::{Notice, Signal};
-use crate::model::{Change, Cursor, Direction, EdgeKind, Mark, Position, Post, PostId, Result, Scan, SortKey, Span, Reach, Seen};
+use crate::model::{
+    Change, Cursor, Direction, Mark, Position, Post, PostId, Reach, Result, Scan, Seen, SortKey,
+    Span,
+};
 use crate::service::{Caller, Feed, FeedOptions, Sources};
 
 const MAX_REMOVALS: usize = 999;
@@ -80,9 +83,11 @@ pub fn feed<'a>(
             let mark = caller.advance();
 
             match Box::pin(missed_removals(caller, &feed, told, mark)).await? {
-                Ok(removals) => for (position, post) in removals {
+                Ok(removals) => for (position, key) in removals {
                     told.position = position;
-                    yield told.tell(Happening::Removed(post));
+                    if let Some(removed) = removed(caller, key).await? {
+                        yield told.tell(removed);
+                    }
                 },
                 Err(reason) => {
                     reset = Some(reason);
@@ -95,9 +100,11 @@ pub fn feed<'a>(
                 let scan = Scan { span, direction: Direction::Newer, limit: POSTS_PER_READ };
                 let posts = Box::pin(caller.scan_posts(&feed, scan)).await?;
                 let is_last = posts.len() < POSTS_PER_READ;
-                for (key, post) in posts {
+                for (key, _) in posts {
                     told.newest = key;
-                    yield told.tell(Happening::Added(post));
+                    if let Some(added) = added(caller, key).await? {
+                        yield told.tell(added);
+                    }
                 }
                 if is_last {
                     told.newest = mark.newest;
@@ -113,10 +120,7 @@ pub fn feed<'a>(
                     Signal::Notice(notice) => notice,
                     Signal::Gap(reason) => break reason,
                 };
-                if let Change::Edge(edge, _) = notice.change
-                    && let EdgeKind::Tie(relation) = edge.kind
-                    && feed.depends_on(relation)
-                {
+                if notice.change.relation().is_some_and(|relation| feed.depends_on(relation)) {
                     break Some(ResetReason::SourcesChanged);
                 }
                 told = Told { newest: notice.newest, position: notice.position };
@@ -152,7 +156,7 @@ async fn missed_removals(
     feed: &Feed,
     told: Told,
     mark: Mark,
-) -> Result<Result<Vec<(Position, Seen<Post>)>, ResetReason>> {
+) -> Result<Result<Vec<(Position, SortKey)>, ResetReason>> {
     if told.position >= mark.position {
         return Ok(Ok(Vec::new()));
     }
@@ -167,21 +171,26 @@ async fn missed_removals(
         return Ok(Err(ResetReason::TooFarBehind));
     }
     // The client never heard of a post that came and went while it was away.
-    let was_told = |(_, post): &(Position, Seen<Post>)| {
-        post.key() <= told.newest && feed.may_have_shown(&post.entry())
-    };
-    Ok(Ok(removals.into_iter().filter(was_told).collect()))
+    Ok(Ok(removals.into_iter().filter(|&(_, key)| key <= told.newest).collect()))
 }
 
 async fn happening(caller: &Caller, feed: &Feed, notice: &Notice) -> Result<Option<Happening>> {
-    caller.advance();
-    Ok(match notice.change {
-        Change::PostAdded { entry, .. } if feed.admits(&entry) => {
-            caller.post(PostId(entry.key.id), Reach::Listed).await?.map(Happening::Added)
+    match notice.change {
+        Change::PostAdded { entry, .. } if feed.admits(&entry) => added(caller, entry.key).await,
+        Change::PostRemoved { entry, .. } if feed.loses(entry, None) => {
+            removed(caller, entry.key).await
         }
-        Change::PostRemoved { entry, .. } if feed.may_have_shown(&entry) => {
-            caller.post(PostId(entry.key.id), Reach::Asked).await?.map(Happening::Removed)
+        Change::PostNarrowed { entry, audience, .. } if feed.loses(entry, Some(audience)) => {
+            removed(caller, entry.key).await
         }
-        _ => None,
-    })
+        _ => Ok(None),
+    }
+}
+
+async fn added(caller: &Caller, key: SortKey) -> Result<Option<Happening>> {
+    Ok(Box::pin(caller.post_now(PostId(key.id), Reach::Listed)).await?.map(Happening::Added))
+}
+
+async fn removed(caller: &Caller, key: SortKey) -> Result<Option<Happening>> {
+    Ok(Box::pin(caller.post_now(PostId(key.id), Reach::Linked)).await?.map(Happening::Removed))
 }

@@ -31,7 +31,8 @@ pub(super) enum Channel {
 fn channels(change: &Change) -> Vec<Channel> {
     match *change {
         Change::PostAdded { ref lists, .. } => lists.iter().copied().map(Channel::List).collect(),
-        Change::PostRemoved { entry, ref lists } => lists
+        Change::PostRemoved { entry, ref lists }
+        | Change::PostNarrowed { entry, ref lists, .. } => lists
             .iter()
             .copied()
             .map(Channel::List)
@@ -105,7 +106,9 @@ impl Hub {
             lists.iter().any(|&list| routes.channels.contains_key(&Channel::List(list)))
         };
         let wanted = batch.changes.iter().filter_map(|change| match change {
-            Change::PostAdded { entry, lists } | Change::PostRemoved { entry, lists }
+            Change::PostAdded { entry, lists }
+            | Change::PostRemoved { entry, lists }
+            | Change::PostNarrowed { entry, lists, .. }
                 if is_heard(lists) =>
             {
                 Some(PostId(entry.key.id))

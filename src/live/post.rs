@@ -18,28 +18,63 @@ pub fn posts<'a>(
     since: Option<Cursor>,
 ) -> impl Stream<Item = Result<Seen<Post>>> + 'a {
     try_stream! {
-        let listener = hub.listen(ids.iter().copied().map(Channel::Post).collect());
+        let channels = ids.iter().copied().map(Channel::Post);
+        let listener = hub.listen(channels.chain(caller.viewer().map(Channel::Sources)).collect());
         let now = Cursor::from(caller.advance());
-        let mut changed = if since.is_some_and(|since| since != now) { ids.clone() } else { BTreeSet::new() };
+        // Only a post that the viewer could have had is worth a tombstone.
+        let mut known = known_among(caller, &ids).await?;
+        let mut changed = if since.is_some_and(|since| since != now) { known.clone() } else { BTreeSet::new() };
         loop {
-            if !changed.is_empty() {
-                caller.advance();
-                for post in Box::pin(caller.posts(&Vec::from_iter(std::mem::take(&mut changed)), Reach::Asked)).await?.into_iter().flatten() {
+            let mut has_sent = false;
+            for id in std::mem::take(&mut changed) {
+                if let Some(post) = Box::pin(news_of(caller, id, &mut known)).await? {
+                    has_sent = true;
                     yield post;
                 }
+            }
+            if has_sent {
                 tokio::time::sleep(PAUSE).await;
             }
-            let first = listener.mailbox.next().await;
+            let (first, mut ties_changed) = (listener.mailbox.next().await, false);
             for signal in std::iter::successors(Some(first), |_| listener.mailbox.try_next()) {
                 match signal {
                     Signal::Gap(_) => changed.clone_from(&ids),
-                    Signal::Notice(notice) => changed.extend(match notice.change {
-                        Change::PostCounted(id, _) => Some(id),
-                        Change::PostRemoved { entry, .. } => Some(PostId(entry.key.id)),
-                        _ => None,
-                    }),
+                    Signal::Notice(notice) => match notice.change {
+                        Change::PostCounted(id, _) => changed.extend([id]),
+                        Change::PostRemoved { entry, .. } | Change::PostNarrowed { entry, .. } => {
+                            changed.extend([PostId(entry.key.id)]);
+                        }
+                        _ => ties_changed = true,
+                    },
                 }
             }
+            caller.advance();
+            if ties_changed {
+                changed.extend(known.symmetric_difference(&known_among(caller, &ids).await?));
+            }
+            // In one statement, rather than one for each.
+            known_among(caller, &changed).await?;
         }
+    }
+}
+
+async fn known_among(caller: &Caller, ids: &BTreeSet<PostId>) -> Result<BTreeSet<PostId>> {
+    let ids = Vec::from_iter(ids.iter().copied());
+    let posts = Box::pin(caller.posts(&ids, Reach::Asked)).await?;
+    Ok(posts.iter().flatten().map(|post| post.id).collect())
+}
+
+async fn news_of(
+    caller: &Caller,
+    id: PostId,
+    known: &mut BTreeSet<PostId>,
+) -> Result<Option<Seen<Post>>> {
+    match caller.post_now(id, Reach::Asked).await? {
+        Some(post) => {
+            known.insert(id);
+            Ok(Some(post))
+        }
+        None if known.remove(&id) => caller.post(id, Reach::Linked).await,
+        None => Ok(None),
     }
 }

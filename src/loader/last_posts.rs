@@ -14,7 +14,7 @@ impl Loaders {
         if !vacancies.authors.is_empty() {
             let users = self.users.many(&vacancies.authors).await?.into_iter();
             let keys: Vec<SortKey> = users
-                .map(|user| user.and_then(|user| user.counts.last_post).unwrap_or(SortKey::MIN))
+                .map(|user| user.map_or(SortKey::MIN, |user| user.counts.last_posts.newest()))
                 .collect();
             self.last_posts.fill(&vacancies, &keys);
             vacancies.authors.into_iter().zip(keys).for_each(|(author, key)| found(author, key));

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Edge, Entry, ListId, Markers, NameKey, PostCounts, PostId, SortKey, Subject, Timestamp,
-    TokenHash, TopicCounts, TopicId, UserCounts, UserId,
+    Audience, Edge, EdgeKind, Entry, ListId, Markers, NameKey, PostCounts, PostId, Relation,
+    SortKey, Subject, Timestamp, TokenHash, TopicCounts, TopicId, UserCounts, UserId,
 };
 
 /// A place in the log. Positions rise with every change and keep pace with the clock, a thousand
@@ -34,6 +34,12 @@ pub enum Change {
         entry: Entry,
         lists: Vec<ListId>,
     },
+    /// The entry and the lists are those from before.
+    PostNarrowed {
+        entry: Entry,
+        lists: Vec<ListId>,
+        audience: Audience,
+    },
     PostCounted(PostId, PostCounts),
     PostEdited(PostId),
     /// Whether the edge now exists. Those that go with a removed post are not logged.
@@ -58,6 +64,15 @@ pub enum Change {
 }
 
 impl Change {
+    /// The kind of tie between people that it makes or ends.
+    pub fn relation(&self) -> Option<Relation> {
+        match *self {
+            Self::Edge(Edge { kind: EdgeKind::Tie(relation), .. }, _) => Some(relation),
+            Self::Mutual(..) => Some(Relation::Follow),
+            _ => None,
+        }
+    }
+
     pub fn rewrites_history(&self) -> bool {
         matches!(self, Self::HistoryChanged | Self::Reset)
     }

@@ -4,7 +4,7 @@ use std::mem::{Discriminant, discriminant};
 
 use serde::{Deserialize, Serialize};
 
-use super::{EdgeKind, PostId, Timestamp, TopicId, UserId};
+use super::{Audience, EdgeKind, PostId, Timestamp, TopicId, UserId};
 
 /// A stored list. A home timeline is not one: it is a merge of `Authored` lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -16,6 +16,7 @@ pub enum ListId {
     Reposts(PostId),
     /// The reposts made directly from a repost.
     Relays(PostId),
+    /// Every post, whatever its audience.
     Public,
     /// Its entries are notifications rather than posts, with their actors as authors.
     Notifications(UserId),
@@ -74,12 +75,14 @@ pub struct Entry {
     pub author: UserId,
     /// Set on reposts, and only on them.
     pub source_author: Option<UserId>,
+    /// Public for whatever is not a post.
+    pub audience: Audience,
 }
 
 impl Entry {
-    /// For whatever is not a repost.
+    /// For whatever is not a post.
     pub fn plain(key: SortKey, author: UserId) -> Self {
-        Self { key, author, source_author: None }
+        Self { key, author, source_author: None, audience: Audience::Public }
     }
 
     /// Stands for anything that is the user's, and in no list.

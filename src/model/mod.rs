@@ -1,5 +1,6 @@
 //! The values that every other module speaks in. Nothing here does I/O.
 
+mod audience;
 mod change;
 mod comment;
 mod cursor;
@@ -14,6 +15,7 @@ mod notification;
 mod page;
 mod post;
 mod receipt;
+mod removal;
 mod scan;
 mod sight;
 mod time;
@@ -21,6 +23,7 @@ mod token;
 mod topic;
 mod user;
 
+pub use audience::Audience;
 pub use change::{Change, LogBatch, Mark, Position};
 pub use comment::Comment;
 pub use cursor::Cursor;
@@ -37,9 +40,10 @@ pub use post::{
     Attachment, AttachmentKind, Link, LinkTarget, MAX_ATTACHMENTS, Post, PostCounts, PostState,
 };
 pub use receipt::{Receipt, ReceiptKey};
+pub use removal::Removal;
 pub use scan::Scan;
 pub use sight::{Reach, Seen, Sight};
 pub use time::Timestamp;
 pub use token::{Subject, Token, TokenHash};
 pub use topic::{Topic, TopicCounts};
-pub use user::{MAX_RELATIONS, NameKey, Relation, User, UserCounts, UserSet, UserStatus};
+pub use user::{LastKeys, MAX_RELATIONS, NameKey, Relation, User, UserCounts, UserSet, UserStatus};

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, ListId, PostId, SortKey, Timestamp, TopicId, UserId};
+use super::{Audience, Entry, ListId, PostId, SortKey, Timestamp, TopicId, UserId};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Post {
@@ -19,6 +19,7 @@ pub struct Post {
     pub attachments: Vec<Attachment>,
     pub created_at: Timestamp,
     pub state: PostState,
+    pub audience: Audience,
     pub counts: PostCounts,
 }
 
@@ -67,6 +68,9 @@ pub struct Link {
     pub end: usize,
     #[serde(flatten)]
     pub target: LinkTarget,
+    /// A mention of someone whom the author blocked, which never reaches them.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_quiet: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -74,6 +78,13 @@ pub struct Link {
 pub enum LinkTarget {
     Topic(TopicId),
     User(UserId),
+}
+
+impl Link {
+    /// Whom this tells of its text.
+    pub fn addressee(&self) -> Option<UserId> {
+        self.target.user().filter(|_| !self.is_quiet)
+    }
 }
 
 impl LinkTarget {
@@ -100,6 +111,7 @@ impl Post {
             attachments: Vec::new(),
             created_at,
             state: PostState::Live,
+            audience: Audience::Public,
             counts: PostCounts::default(),
         }
     }
@@ -119,6 +131,12 @@ impl Post {
         self.attachments = Vec::new();
     }
 
+    /// Leaves only what whoever saw it once knows already.
+    pub(super) fn conceal(&mut self) {
+        self.erase(PostState::Removed);
+        (self.audience, self.counts.likes, self.counts.comments) = (Audience::OnlyMe, 0, 0);
+    }
+
     pub fn is_live(&self) -> bool {
         self.state == PostState::Live
     }
@@ -132,23 +150,35 @@ impl Post {
             key: self.key(),
             author: self.author.unwrap_or(UserId::NOBODY),
             source_author: self.source.map(|_| self.source_author.unwrap_or(UserId::NOBODY)),
+            audience: self.audience,
         }
     }
 
-    /// Each topic once, in the order of the text.
+    /// The topics that it is in, each once, in the order of the text.
     pub fn topics(&self) -> Vec<TopicId> {
-        self.distinct_links(|target| match target {
-            LinkTarget::Topic(topic) => Some(topic),
-            LinkTarget::User(_) => None,
+        self.distinct_links(|link| match link.target {
+            LinkTarget::Topic(topic) if self.audience.is_public() => Some(topic),
+            _ => None,
         })
     }
 
     /// Each user once, in the order of the text.
-    pub fn mentioned(&self) -> Vec<UserId> {
-        self.distinct_links(LinkTarget::user)
+    pub fn named(&self) -> Vec<UserId> {
+        self.distinct_links(|link| link.target.user())
     }
 
-    /// The posts whose repost counts include this one.
+    /// Those of them in whose mentions it is.
+    pub fn mentioned(&self) -> Vec<UserId> {
+        self.distinct_links(Link::addressee)
+    }
+
+    /// What its rows in tables C and D lead to.
+    pub fn link_targets(&self) -> impl Iterator<Item = LinkTarget> + use<> {
+        let topics = self.topics().into_iter().map(LinkTarget::Topic);
+        topics.chain(self.mentioned().into_iter().map(LinkTarget::User))
+    }
+
+    /// The posts whose repost counts include this one, while it is public.
     pub fn parents(&self) -> impl Iterator<Item = PostId> + use<> {
         self.source.into_iter().chain(self.via)
     }
@@ -168,9 +198,9 @@ impl Post {
         if self.source.is_some() { ListId::Relays(self.id) } else { ListId::Reposts(self.id) }
     }
 
-    fn distinct_links<T: PartialEq>(&self, pick: fn(LinkTarget) -> Option<T>) -> Vec<T> {
+    fn distinct_links<T: PartialEq>(&self, pick: impl Fn(&Link) -> Option<T>) -> Vec<T> {
         let mut distinct = Vec::new();
-        for id in self.links.iter().filter_map(|link| pick(link.target)) {
+        for id in self.links.iter().filter_map(pick) {
             if !distinct.contains(&id) {
                 distinct.push(id);
             }

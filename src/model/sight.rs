@@ -4,7 +4,7 @@
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Comment, Entry, Post, PostState, UserId, UserSet};
+use super::{Audience, Comment, Entry, Post, PostState, UserId, UserSet};
 
 /// What decides what one viewer sees. The default is an anonymous one's, with no one barred.
 #[derive(Clone, Default)]
@@ -14,6 +14,9 @@ pub struct Sight {
     pub barred: UserSet,
     pub blocked: UserSet,
     pub muted: UserSet,
+    pub followed: UserSet,
+    /// Those of `followed` who follow the viewer back.
+    pub mutuals: UserSet,
 }
 
 /// How the viewer came upon something.
@@ -21,18 +24,26 @@ pub struct Sight {
 pub enum Reach {
     /// By its id.
     Asked,
+    /// Through something else that they see, as a repost leads to its source.
+    Linked,
     Listed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Verdict {
     Shown,
+    /// A tombstone, whose text is gone or is kept from this viewer.
     Tombstone,
+    /// A tombstone that does not change, whatever becomes of the post.
+    Concealed,
     Absent,
 }
 
 impl Sight {
     fn judge(&self, entry: &Entry, is_live: bool, reach: Reach) -> Verdict {
+        if !self.is_in_audience(entry) {
+            return if reach == Reach::Linked { Verdict::Concealed } else { Verdict::Absent };
+        }
         let is_gone = !is_live || self.barred.contains(entry.author);
         // A repost of a barred user's post stays, with a tombstone for its source, as if that had
         // been deleted. A repost of someone whom the viewer hides does not.
@@ -41,8 +52,19 @@ impl Sight {
         };
         match reach {
             Reach::Listed if is_gone || is_unwanted() => Verdict::Absent,
+            Reach::Linked if self.hides(entry.author) => Verdict::Tombstone,
             _ if is_gone => Verdict::Tombstone,
             _ => Verdict::Shown,
+        }
+    }
+
+    fn is_in_audience(&self, &Entry { author, audience, .. }: &Entry) -> bool {
+        match audience {
+            Audience::Public => true,
+            _ if self.viewer == Some(author) => true,
+            Audience::Followers => self.followed.contains(author),
+            Audience::Mutuals => self.mutuals.contains(author),
+            Audience::OnlyMe => false,
         }
     }
 
@@ -53,6 +75,11 @@ impl Sight {
     /// Whether a list shows this entry, if it is still live.
     pub fn lists(&self, entry: &Entry) -> bool {
         self.judge(entry, true, Reach::Listed) == Verdict::Shown
+    }
+
+    /// Whether the viewer may learn that this post exists.
+    pub fn knows(&self, post: &Post) -> bool {
+        self.judge(&post.entry(), post.is_live(), Reach::Asked) != Verdict::Absent
     }
 
     /// Whether a list can show anything of this user's.
@@ -78,6 +105,7 @@ impl Sight {
             Verdict::Tombstone if post.is_live() => {
                 Arc::make_mut(&mut post).erase(PostState::Removed);
             }
+            Verdict::Concealed => Arc::make_mut(&mut post).conceal(),
             Verdict::Tombstone | Verdict::Shown => {}
         }
         Some(Seen(post))
@@ -94,7 +122,7 @@ impl Sight {
             return None;
         }
         match self.judge(&Entry::of_user(comment.author), comment.is_live(), reach) {
-            Verdict::Absent => return None,
+            Verdict::Absent | Verdict::Concealed => return None,
             Verdict::Tombstone if comment.is_live() => {
                 Arc::make_mut(&mut comment).erase(PostState::Removed);
             }

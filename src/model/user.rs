@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Error, Position, Result, SortKey, Timestamp, UserId};
+use super::{Entry, Error, Position, Result, SortKey, Timestamp, UserId};
 
 /// How many others one user can follow, block or mute.
 pub const MAX_RELATIONS: usize = 10_000;
@@ -40,13 +40,36 @@ impl UserStatus {
 /// The part of a user that changes with their activity.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct UserCounts {
-    pub last_post: Option<SortKey>,
+    pub last_posts: LastKeys,
+    /// The public ones.
     pub posts: i64,
     pub following: i64,
     pub followers: i64,
     pub follows_changed: Position,
     /// When the user last changed whom they block or mute.
     pub hiding_changed: Position,
+}
+
+/// Where a list of posts ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LastKeys {
+    pub public: Option<SortKey>,
+    /// Set if the newest of all is not public.
+    pub restricted: Option<SortKey>,
+}
+
+impl LastKeys {
+    pub fn newest(self) -> SortKey {
+        self.restricted.or(self.public).unwrap_or(SortKey::MIN)
+    }
+
+    pub fn add(&mut self, entry: Entry) {
+        let (key, is_public) = (Some(entry.key), entry.audience.is_public());
+        if entry.key > self.newest() {
+            self.restricted = key.filter(|_| !is_public);
+        }
+        self.public = self.public.max(key.filter(|_| is_public));
+    }
 }
 
 impl User {

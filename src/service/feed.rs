@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::Caller;
-use crate::model::{EdgeKind, Entry, ListId, Relation, Result, Sight, UserId, UserSet};
+use crate::model::{Audience, EdgeKind, Entry, ListId, Relation, Result, Sight, UserId, UserSet};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Sources {
@@ -29,6 +29,7 @@ pub struct Feed {
     /// Empty unless this is a home timeline.
     pub followed: UserSet,
     include_reposts: bool,
+    is_public_only: bool,
     excluded_author: Option<UserId>,
     sight: Arc<Sight>,
 }
@@ -44,6 +45,7 @@ impl Feed {
             sources: Sources::List(list),
             followed: UserSet::default(),
             include_reposts: true,
+            is_public_only: false,
             excluded_author: None,
             sight,
         }
@@ -54,13 +56,22 @@ impl Feed {
         self.selects(entry) && self.sight.lists(entry)
     }
 
-    /// Whether the viewer could have been shown this before its author was barred.
-    pub fn may_have_shown(&self, entry: &Entry) -> bool {
-        self.selects(entry) && self.sight.unbarred().lists(entry)
+    /// Whether the viewer loses an entry that they may have been shown, when it is removed or is
+    /// `kept_for` a narrower audience. They may have been shown it before its author was barred.
+    pub fn loses(&self, entry: Entry, kept_for: Option<Audience>) -> bool {
+        let sight = self.sight.unbarred();
+        let shows = |entry: Entry| self.selects(&entry) && sight.lists(&entry);
+        shows(entry) && !kept_for.is_some_and(|audience| shows(Entry { audience, ..entry }))
+    }
+
+    /// With every post that the viewer may see, even where the list is for public ones.
+    pub(super) fn of_any_audience(self) -> Self {
+        Self { is_public_only: false, ..self }
     }
 
     fn selects(&self, entry: &Entry) -> bool {
         (self.include_reposts || entry.source_author.is_none())
+            && (!self.is_public_only || entry.audience.is_public())
             && Some(entry.author) != self.excluded_author
     }
 
@@ -71,7 +82,7 @@ impl Feed {
 
     /// Whether the viewer's ties of this kind decide what the feed holds.
     pub fn depends_on(&self, relation: Relation) -> bool {
-        relation != Relation::Follow || matches!(self.sources, Sources::Home(_))
+        relation != Relation::Follow || !self.is_public_only
     }
 
     /// All of one kind.
@@ -94,9 +105,12 @@ impl Feed {
 
 impl Caller {
     pub async fn feed(&self, sources: Sources, options: FeedOptions) -> Result<Feed> {
-        let follower = if let Sources::Home(user) = sources { Some(user) } else { None };
-        let (followed, sight) =
-            tokio::try_join!(self.related_if(Relation::Follow, follower), self.sight())?;
+        let sight = self.sight().await?;
+        let followed = match sources {
+            Sources::Home(user) if sight.viewer == Some(user) => sight.followed.clone(),
+            Sources::Home(user) => self.related(Relation::Follow, user).await?,
+            Sources::List(_) => UserSet::default(),
+        };
         let own = match sources {
             Sources::Home(user)
             | Sources::List(ListId::Authored(user) | ListId::Mentions(user)) => Some(user),
@@ -107,6 +121,7 @@ impl Caller {
             sources,
             followed,
             include_reposts: options.include_reposts,
+            is_public_only: matches!(sources, Sources::List(ListId::Public | ListId::Topic(_))),
             excluded_author,
             sight,
         })

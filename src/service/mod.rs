@@ -36,7 +36,7 @@ use crate::auth::{Passwords, Provider, Secret};
 use crate::changelog::Log;
 use crate::config::Policy;
 use crate::loader::{Loaders, Uncached};
-use crate::model::{Error, Mark, Result, UserId, Sight};
+use crate::model::{Error, Mark, Result, Sight, UserId};
 use crate::store::{Database, Store};
 use crate::writer::{Command, Writer};
 

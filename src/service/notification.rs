@@ -1,9 +1,11 @@
 //! Notifications, read markers and badges.
 
-use super::{Caller, Feed, FeedOptions, NewCount, Sources, filtered_page};
+use std::collections::BTreeSet;
+
+use super::{Caller, Feed, FeedOptions, NewCount, Sources, filtered_page, scan_kept};
 use crate::model::{
-    Cursor, ListId, MarkedList, Notification, NotificationId, Page, PageRequest, Result, SortKey,
-    UserId,
+    Cursor, ListId, MarkedList, Notification, NotificationId, Page, PageRequest, Result, Scan,
+    SortKey, UserId,
 };
 use crate::writer::marker::MarkRead;
 
@@ -22,13 +24,27 @@ impl Caller {
         request: PageRequest,
     ) -> Result<Page<Notification>> {
         let feed = &self.marked_feed(owner, MarkedList::Notifications).await?;
-        filtered_page(request, |scan| async move {
-            let keys: Vec<SortKey> =
-                self.scan(feed, scan).await?.iter().map(|entry| entry.key).collect();
-            let ids: Vec<_> = keys.iter().map(|key| NotificationId(key.id)).collect();
-            Ok(keys.into_iter().zip(self.loaders().notifications.many(&ids).await?).collect())
-        })
-        .await
+        filtered_page(request, |scan| self.scan_notifications(feed, scan)).await
+    }
+
+    /// None for one about a post that its recipient has lost since.
+    async fn scan_notifications(
+        &self,
+        feed: &Feed,
+        scan: Scan,
+    ) -> Result<Vec<(SortKey, Option<Notification>)>> {
+        let keys: Vec<SortKey> =
+            self.scan(feed, scan).await?.iter().map(|entry| entry.key).collect();
+        let ids: Vec<_> = keys.iter().map(|key| NotificationId(key.id)).collect();
+        let notifications = self.loaders().notifications.many(&ids).await?;
+        let posts: BTreeSet<_> =
+            notifications.iter().flatten().filter_map(|it| it.cause.post).collect();
+        let (posts, sight) =
+            (self.loaders().posts.many(&Vec::from_iter(posts)).await?, self.sight().await?);
+        let known: BTreeSet<_> =
+            posts.iter().flatten().filter(|it| sight.knows(it)).map(|it| it.id).collect();
+        let is_kept = |it: &Notification| it.cause.post.is_none_or(|post| known.contains(&post));
+        Ok(keys.into_iter().zip(notifications.into_iter().map(|it| it.filter(is_kept))).collect())
     }
 
     /// How far the owner has read.
@@ -49,7 +65,12 @@ impl Caller {
         list: MarkedList,
         marker: SortKey,
     ) -> Result<NewCount> {
-        self.count_new(&self.marked_feed(owner, list).await?, Some(Cursor::Item(marker))).await
+        let feed = &self.marked_feed(owner, list).await?;
+        if list != MarkedList::Notifications {
+            return self.count_new(feed, Some(Cursor::Item(marker))).await;
+        }
+        let unread = scan_kept(NewCount::scan(marker), |scan| self.scan_notifications(feed, scan));
+        Ok(NewCount::of(unread.await?.len()))
     }
 
     /// With no cursor, or one from the future, it marks up to now.

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use super::{Caller, input};
 use crate::model::RejectionCode::{Invalid, TooLong};
 use crate::model::{
-    Attachment, MAX_ATTACHMENTS, Post, PostId, Reach, Result, Seen, TopicId, UserId,
+    Attachment, Audience, MAX_ATTACHMENTS, Post, PostId, Reach, Relation, Result, Seen, TopicId,
+    UserId,
 };
-use crate::writer::post::{CreatePost, DeletePost};
+use crate::writer::post::{CreatePost, DeletePost, RestrictPost};
 
 const MAX_ALT: usize = 1_000;
 
@@ -48,12 +49,30 @@ impl Caller {
         Ok(posts)
     }
 
+    pub async fn can_comment(&self, post: &Seen<Post>) -> Result<bool> {
+        let Some((viewer, author)) = self.viewer().zip(post.author).filter(|_| post.is_live())
+        else {
+            return Ok(false);
+        };
+        Ok(!self.sight().await?.blocked.contains(author)
+            && !self.related(Relation::Block, author).await?.contains(viewer))
+    }
+
+    pub async fn can_repost(&self, post: &Seen<Post>) -> Result<bool> {
+        let original = self.post(post.source.unwrap_or(post.id), Reach::Asked).await?;
+        let Some(original) = original else { return Ok(false) };
+        Ok(post.audience.max(original.audience).is_public()
+            && self.can_comment(post).await?
+            && self.can_comment(&original).await?)
+    }
+
     /// Posts `content`, as a repost if there is a `parent`.
     pub async fn publish(
         &self,
         content: &str,
         attachments: Vec<Attachment>,
         parent: Option<PostId>,
+        audience: Audience,
         idempotency_key: Option<String>,
     ) -> Result<Seen<Post>> {
         let author = self.signed_in()?.user;
@@ -65,7 +84,13 @@ impl Caller {
         let content = check("content", content, self.policy().max_post_length)?;
         input::idempotency_key(idempotency_key.as_deref())?;
         let attachments = checked(attachments)?;
-        self.write(CreatePost { author, content, attachments, parent, idempotency_key }).await
+        self.write(CreatePost { author, content, attachments, parent, audience, idempotency_key })
+            .await
+    }
+
+    /// Returns the topics that the post was in.
+    pub async fn restrict_post(&self, post: PostId, audience: Audience) -> Result<Vec<TopicId>> {
+        self.write(RestrictPost { user: self.signed_in()?.user, post, audience }).await
     }
 
     /// Returns the topics that the post was in.

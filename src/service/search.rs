@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::{Caller, FeedOptions, Sources, filtered_page, scan_kept, stored_page};
-use crate::model::{Error, Id, ListId, Page, PageRequest, Post, Result, Scan, SortKey, Topic, User, Reach, Seen};
+use crate::model::{
+    Error, Id, ListId, Page, PageRequest, Post, Reach, Result, Scan, Seen, SortKey, Topic, User,
+};
 use crate::store::Corpus;
 use crate::text::Needle;
 
@@ -36,7 +38,8 @@ impl Caller {
         mut scan: Scan,
     ) -> Result<Vec<(SortKey, Seen<Post>)>> {
         scan.span.up_to = scan.span.up_to.min(self.mark().newest);
-        let everyone = &self.feed(Sources::List(ListId::Public), FeedOptions::default()).await?;
+        let everyone = self.feed(Sources::List(ListId::Public), FeedOptions::default()).await?;
+        let everyone = &everyone.of_any_audience();
         let mut found = Vec::new();
         // The index must sort all of a word's posts, which is slow for a common one. That is found
         // sooner among the next posts, so look there for as long as each glance finds something.
@@ -83,9 +86,7 @@ impl Caller {
         let needle = &needle(query)?;
         filtered_page(request, |scan| async move {
             let (keys, ids) = self.proposals(Corpus::Topics, needle, scan).await?;
-            Ok(decide(keys, self.loaders().topics.many(&ids).await?, |topic| {
-                needle.is_in(&topic.title)
-            }))
+            Ok(decide(keys, self.listed_topics(&ids).await?, |topic| needle.is_in(&topic.title)))
         })
         .await
     }

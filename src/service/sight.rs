@@ -22,19 +22,22 @@ impl Caller {
     /// With no viewer, it is for what must be the same for everyone.
     pub(super) async fn sight_of(&self, viewer: Option<UserId>) -> Result<Sight> {
         let related = |relation| self.related_if(relation, viewer);
-        let (barred, blocked, muted) = tokio::try_join!(
+        let mutuals = async {
+            let Some(viewer) = viewer else { return Ok(None) };
+            self.loaders().mutuals.one(viewer).await
+        };
+        let (barred, blocked, muted, followed, mutuals) = tokio::try_join!(
             self.loaders().barred.one(()),
             related(Relation::Block),
             related(Relation::Mute),
+            related(Relation::Follow),
+            mutuals,
         )?;
-        Ok(Sight { viewer, barred: barred.unwrap_or_default(), blocked, muted })
+        let (barred, mutuals) = (barred.unwrap_or_default(), mutuals.unwrap_or_default());
+        Ok(Sight { viewer, barred, blocked, muted, followed, mutuals })
     }
 
-    pub(super) async fn related_if(
-        &self,
-        relation: Relation,
-        user: Option<UserId>,
-    ) -> Result<UserSet> {
+    async fn related_if(&self, relation: Relation, user: Option<UserId>) -> Result<UserSet> {
         let Some(user) = user else { return Ok(UserSet::default()) };
         self.related(relation, user).await
     }

@@ -1,15 +1,16 @@
 //! What a stream needs in order to resume.
 
 use super::{Caller, Feed};
-use crate::model::{Mark, Position, Post, PostId, Reach, Relation, Result, Seen};
+use crate::model::{Entry, Mark, Position, Post, PostId, Reach, Relation, Result, Seen, SortKey};
 
 impl Caller {
     /// Moves to the node's present mark.
     pub fn advance(&self) -> Mark {
-        *self.sight.lock() = None;
-        let mut mark = self.mark.lock();
-        *mark = self.services.log.mark();
-        *mark
+        let mark = self.services.log.mark();
+        if std::mem::replace(&mut *self.mark.lock(), mark) != mark {
+            *self.sight.lock() = None;
+        }
+        mark
     }
 
     /// Moves past everything that has been committed, and so past whatever a cache fill has read.
@@ -40,22 +41,39 @@ impl Caller {
         Ok(follows.max(counts.hiding_changed))
     }
 
-    /// The tombstones of the posts that left the feed's lists, in the order that they left.
+    /// The first `limit` or more posts that the viewer lost from the feed's lists, in that order.
     pub async fn removals(
         &self,
         feed: &Feed,
-        after: Position,
+        mut after: Position,
         up_to: Position,
         limit: usize,
-    ) -> Result<Vec<(Position, Seen<Post>)>> {
-        let removals = self.store().removals(&feed.lists(), after, up_to, limit).await?;
-        let posts = self
-            .posts(&removals.iter().map(|&(_, post)| post).collect::<Vec<PostId>>(), Reach::Asked)
-            .await?;
-        Ok(removals
-            .into_iter()
-            .zip(posts)
-            .filter_map(|((position, _), post)| Some((position, post?)))
-            .collect())
+    ) -> Result<Vec<(Position, SortKey)>> {
+        let (lists, mut lost) = (feed.lists(), Vec::new());
+        while lost.len() < limit {
+            let removals = self.store().removals(&lists, after, up_to, limit).await?;
+            let ids: Vec<PostId> = removals.iter().map(|removal| removal.post).collect();
+            let posts = self.loaders().posts.many(&ids).await?;
+            lost.extend(removals.iter().zip(posts).filter_map(|(removal, post)| {
+                let entry = Entry { audience: removal.audience, ..post?.entry() };
+                feed.loses(entry, removal.kept_for).then_some((removal.position, entry.key))
+            }));
+            let Some(last) = removals.get(limit - 1) else { break };
+            after = last.position;
+        }
+        Ok(lost)
+    }
+
+    /// For an event, which may go out long after its cause. A post that is not public waits to hear
+    /// of every write so far, so that no node sends it to someone who has been told they lost it.
+    pub async fn post_now(&self, id: PostId, reach: Reach) -> Result<Option<Seen<Post>>> {
+        self.advance();
+        let post = self.post(id, reach).await?;
+        if !post.as_ref().is_some_and(|post| post.is_live() && !post.audience.is_public()) {
+            return Ok(post);
+        }
+        self.services.log.current_mark().await?;
+        self.advance();
+        self.post(id, reach).await
     }
 }

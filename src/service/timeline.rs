@@ -3,13 +3,27 @@
 use super::merge::{Candidate, enough, lists_of, merge, split_newest};
 use super::{Caller, Feed, Sources, scan_kept};
 use crate::cache::Window;
-use crate::model::{Cursor, Direction, Entry, ListId, Page, PageRequest, Post, PostId, Result, Scan, SortKey, Span, Reach, Seen};
+use crate::model::{
+    Cursor, Direction, Entry, ListId, Page, PageRequest, Post, PostId, Reach, Result, Scan, Seen,
+    SortKey, Span,
+};
 
 const MAX_COUNT: usize = 999;
 
 pub struct NewCount {
     pub count: usize,
     pub capped: bool,
+}
+
+impl NewCount {
+    pub(super) fn scan(above: SortKey) -> Scan {
+        Scan { span: Span { above, ..Span::ALL }, ..Scan::newest(MAX_COUNT + 1) }
+    }
+
+    /// From how many entries that scan found.
+    pub(super) fn of(found: usize) -> Self {
+        Self { count: found.min(MAX_COUNT), capped: found > MAX_COUNT }
+    }
 }
 
 impl Caller {
@@ -22,9 +36,8 @@ impl Caller {
     }
 
     pub async fn count_new(&self, feed: &Feed, since: Option<Cursor>) -> Result<NewCount> {
-        let span = Span { above: since.map_or(SortKey::MIN, Cursor::key), ..Span::ALL };
-        let found = self.scan(feed, Scan { span, ..Scan::newest(MAX_COUNT + 1) }).await?.len();
-        Ok(NewCount { count: found.min(MAX_COUNT), capped: found > MAX_COUNT })
+        let scan = NewCount::scan(since.map_or(SortKey::MIN, Cursor::key));
+        Ok(NewCount::of(self.scan(feed, scan).await?.len()))
     }
 
     /// Tops up for any post that vanishes between being listed and being loaded.

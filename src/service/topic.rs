@@ -1,7 +1,9 @@
 use std::sync::Arc;
 
-use super::{Caller, stored_page};
-use crate::model::{Page, PageRequest, Result, Topic, TopicId};
+use futures_util::future::try_join_all;
+
+use super::{Caller, Feed, filtered_page};
+use crate::model::{ListId, Page, PageRequest, Result, Scan, Topic, TopicId};
 use crate::text;
 
 impl Caller {
@@ -19,8 +21,27 @@ impl Caller {
     }
 
     pub async fn active_topics(&self, request: PageRequest) -> Result<Page<Arc<Topic>>> {
-        let page = stored_page(request, |scan| self.store().active_topics(scan)).await?;
-        let topics = self.loaders().topics.many(&page.values()).await?;
-        Ok(page.replace(topics))
+        filtered_page(request, |scan| async move {
+            let (keys, ids): (Vec<_>, Vec<_>) =
+                self.store().active_topics(scan).await?.into_iter().unzip();
+            Ok(keys.into_iter().zip(self.listed_topics(&ids).await?).collect())
+        })
+        .await
+    }
+
+    /// In the order of `ids`. None for one whose posts no one may see.
+    pub(super) async fn listed_topics(&self, ids: &[TopicId]) -> Result<Vec<Option<Arc<Topic>>>> {
+        let (topics, anyone) =
+            tokio::try_join!(self.loaders().topics.many(ids), self.sight_of(None))?;
+        if anyone.unlisted_users().is_empty() {
+            return Ok(topics);
+        }
+        let anyone = &Arc::new(anyone);
+        let if_listed = |(&id, topic): (&TopicId, Option<Arc<Topic>>)| async move {
+            let feed = Feed::seen_with(anyone.clone(), ListId::Topic(id));
+            let newest = self.scan(&feed, Scan::newest(1)).await?;
+            Ok(topic.filter(|_| !newest.is_empty()))
+        };
+        try_join_all(ids.iter().zip(topics).map(if_listed).collect::<Vec<_>>()).await
     }
 }

@@ -138,7 +138,7 @@ impl Store {
 
     /// The true count for each owner in `ids` that has any rows.
     pub async fn tally(&self, tally: Tally, ids: &Ids) -> Result<HashMap<i64, i64>> {
-        let live = || post::Entity::find().filter(post::Column::State.eq(PostState::Live as i16));
+        let live = super::post::live_and_public;
         match tally {
             Tally::UserPosts => self.count_by(live(), post::Column::Uid, ids).await,
             Tally::Reposts => self.count_by(live(), post::Column::SrcTid, ids).await,

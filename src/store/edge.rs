@@ -105,7 +105,9 @@ impl EdgeIndex {
         select.from(self.table.name).force_index(self.name, IndexHintScope::All);
         select.expr_as(column(ID).mul(Expr::cust("0")), "time").expr_as(column(ID), "id");
         select.expr_as(column(self.far), "uid");
-        select.expr_as(Expr::cust("NULL"), "src_tid").expr_as(Expr::cust("NULL"), "src_uid");
+        for only_for_posts in ["src_tid", "src_uid", "audience"] {
+            select.expr_as(Expr::cust("NULL"), only_for_posts);
+        }
         if backend == DbBackend::Postgres {
             // Given `=`, it may walk the whole table by id in the hope of meeting them early.
             let ends = Func::cust("array_append").args([Expr::cust("'{}'::bigint[]"), end]);

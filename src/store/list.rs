@@ -8,10 +8,10 @@ use sea_orm::{DbBackend, IdenStatic, QueryResult, Statement};
 use super::Store;
 use super::bounds::Bounds;
 use super::edge::{EdgeIndex, EdgeTable};
-use crate::model::{Entry, ListId, PostState, Result, SortKey, UserId};
+use crate::model::{Audience, Entry, ListId, PostState, Result, SortKey, UserId};
 
 /// What every list's query selects, and `entry` reads.
-pub(super) const COLUMNS: [&str; 5] = ["time", "id", "uid", "src_tid", "src_uid"];
+pub(super) const COLUMNS: [&str; 6] = ["time", "id", "uid", "src_tid", "src_uid", "audience"];
 
 const BY_AUTHOR: &str = "posts_by_author";
 
@@ -80,13 +80,17 @@ fn posts(column: post::Column) -> Expr {
     Expr::col((post::Entity, column))
 }
 
+fn post_columns() -> [Expr; 4] {
+    use post::Column::{Audience, SrcTid, SrcUid, Uid};
+    [Uid, SrcTid, SrcUid, Audience].map(posts)
+}
+
 fn select_posts(index: &'static str, condition: Option<Expr>, bounds: Bounds) -> SelectStatement {
     let is_live = posts(post::Column::State).eq(Expr::Constant((PostState::Live as i16).into()));
     let mut select = Query::select();
     select.from(post::Entity).and_where(is_live).and_where_option(condition);
     let key = [post::Column::Timeline, post::Column::Tid].map(posts);
-    let rest = [post::Column::Uid, post::Column::SrcTid, post::Column::SrcUid].map(posts);
-    finish(select, index, key, rest, bounds)
+    finish(select, index, key, post_columns(), bounds)
 }
 
 /// Tables C and D differ only in their owner's column.
@@ -103,8 +107,7 @@ fn select_links(
         .inner_join(post::Entity, links(post::Column::Tid).eq(posts(post::Column::Tid)))
         .and_where(Expr::col((table, column)).eq(owner));
     let key = [post::Column::Timeline, post::Column::Tid].map(links);
-    let rest = [post::Column::Uid, post::Column::SrcTid, post::Column::SrcUid].map(posts);
-    finish(select, index, key, rest, bounds)
+    finish(select, index, key, post_columns(), bounds)
 }
 
 fn select_notifications(owner: Expr, bounds: Bounds) -> SelectStatement {
@@ -112,7 +115,8 @@ fn select_notifications(owner: Expr, bounds: Bounds) -> SelectStatement {
     let column = |column| Expr::col((notification::Entity, column));
     let mut select = Query::select();
     select.from(notification::Entity).and_where(column(Uid).eq(owner));
-    let (key, rest) = ([CreatedAt, Id].map(column), [ActorUid, SrcUid, SrcUid].map(column));
+    let key = [CreatedAt, Id].map(column);
+    let rest = [column(ActorUid), column(SrcUid), column(SrcUid), Expr::cust("NULL")];
     finish(select, "notifications_by_user", key, rest, bounds)
 }
 
@@ -121,7 +125,7 @@ fn finish(
     mut select: SelectStatement,
     index: &'static str,
     key: [Expr; 2],
-    rest: [Expr; 3],
+    rest: [Expr; 4],
     bounds: Bounds,
 ) -> SelectStatement {
     // Left alone, MariaDB may walk a long list from its top to reach the cursor.
@@ -143,5 +147,6 @@ pub(super) fn entry(row: &QueryResult) -> Result<Entry> {
         key: SortKey::new(row.try_get_by_index(0)?, row.try_get_by_index(1)?),
         author: user(2)?,
         source_author: if is_repost { Some(user(4)?) } else { None },
+        audience: row.try_get_by_index::<Option<i16>>(5)?.map(Audience::stored).unwrap_or_default(),
     })
 }

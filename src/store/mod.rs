@@ -42,6 +42,5 @@ pub use like::Like;
 pub use notification::Notices;
 pub use post::PostLink;
 pub use remains::Remains;
-pub use removal::Removal;
 pub use search::Corpus;
 pub use url::DatabaseUrl;

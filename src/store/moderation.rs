@@ -45,6 +45,11 @@ impl Store {
         Ok(open.one(&self.sql).await?.is_some())
     }
 
+    pub async fn is_reported(&self, author: UserId, post: PostId) -> Result<bool> {
+        let reports = report::Entity::find().filter(report::Column::TargetUid.eq(author.0));
+        Ok(reports.filter(report::Column::Tid.eq(post.0)).one(&self.sql).await?.is_some())
+    }
+
     pub async fn moderation_actions(&self, scan: Scan) -> Result<Vec<(SortKey, ModerationAction)>> {
         let mut select = moderation_action::Entity::find();
         scan.apply_by_id(QueryTrait::query(&mut select), moderation_action::Column::Id.into_expr());

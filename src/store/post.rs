@@ -2,11 +2,12 @@
 
 use entity::{mention, post, post_topic};
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::{Store, Transaction};
 use crate::model::{
-    Error, LinkTarget, Post, PostCounts, PostId, PostState, Result, SortKey, Timestamp, UserId,
+    Audience, Error, LastKeys, LinkTarget, ListId, Post, PostCounts, PostId, PostState, Result,
+    Scan, SortKey, Timestamp, UserId,
 };
 
 /// A row of table C or D.
@@ -23,6 +24,38 @@ impl Store {
             self.rows_with::<post::Entity>(post::Column::Tid, ids.iter().map(|id| id.0)).await?;
         rows.into_iter().map(Post::try_from).collect()
     }
+
+    /// In the order of `authors`.
+    pub async fn last_posts(&self, authors: &[UserId]) -> Result<Vec<LastKeys>> {
+        let lists: Vec<_> = authors.iter().copied().map(ListId::Authored).collect();
+        let mut found = Vec::new();
+        for (&author, newest) in authors.iter().zip(self.scan_each(&lists, Scan::newest(1)).await?)
+        {
+            let mut last = LastKeys::default();
+            newest.into_iter().for_each(|entry| last.add(entry));
+            if last.restricted.is_some() {
+                last.public = self.last_public_post(author).await?;
+            }
+            found.push(last);
+        }
+        Ok(found)
+    }
+
+    async fn last_public_post(&self, author: UserId) -> Result<Option<SortKey>> {
+        use post::Column::{Tid, Timeline, Uid};
+        let posts =
+            live_and_public().filter(Uid.eq(author.0)).select_only().columns([Timeline, Tid]);
+        let last =
+            posts.order_by_desc(Timeline).order_by_desc(Tid).into_tuple().one(&self.sql).await?;
+        Ok(last.map(|(time, id)| SortKey::new(time, id)))
+    }
+}
+
+/// The posts that counters count.
+pub(super) fn live_and_public() -> sea_orm::Select<post::Entity> {
+    post::Entity::find()
+        .filter(post::Column::State.eq(PostState::Live as i16))
+        .filter(post::Column::Audience.eq(Audience::Public as i16))
 }
 
 impl Transaction {
@@ -85,6 +118,7 @@ impl TryFrom<&Post> for post::Model {
             comment_count: post.counts.comments,
             timeline: post.created_at.0,
             state: post.state as i16,
+            audience: post.audience as i16,
             repost_count: post.counts.reposts,
         })
     }
@@ -107,6 +141,7 @@ impl TryFrom<post::Model> for Post {
             content: row.content.into(),
             created_at: Timestamp(row.timeline),
             state: PostState::from_repr(row.state).unwrap_or(PostState::Removed),
+            audience: Audience::stored(row.audience),
             counts: PostCounts {
                 reposts: row.repost_count,
                 likes: row.like_count,

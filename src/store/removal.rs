@@ -6,14 +6,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::list::owner;
 use super::{Store, Transaction};
-use crate::model::{ListId, Position, PostId, Result};
-
-#[derive(Clone, Copy, Debug)]
-pub struct Removal {
-    pub list: ListId,
-    pub position: Position,
-    pub post: PostId,
-}
+use crate::model::{Audience, ListId, Position, PostId, Removal, Result};
 
 /// None for the lists that have no stream.
 fn kind(list: ListId) -> Option<i16> {
@@ -33,7 +26,7 @@ impl Store {
         after: Position,
         up_to: Position,
         limit: usize,
-    ) -> Result<Vec<(Position, PostId)>> {
+    ) -> Result<Vec<Removal>> {
         use removal::Column;
         let Some(kind) = lists.first().copied().and_then(kind) else { return Ok(Vec::new()) };
         let owners = lists.iter().map(|&list| owner(list).into()).collect();
@@ -44,23 +37,26 @@ impl Store {
             .filter(Column::Position.lte(up_to.0))
             .order_by_asc(Column::Position)
             .limit(limit as u64);
-        Ok(rows
-            .all(&self.sql)
-            .await?
-            .iter()
-            .map(|row| (Position(row.position), PostId(row.tid)))
-            .collect())
+        let removal = |row: removal::Model| Removal {
+            position: Position(row.position),
+            post: PostId(row.tid),
+            audience: Audience::stored(row.audience),
+            kept_for: row.kept_for.map(|code| Audience::stored(code as i16)),
+        };
+        Ok(rows.all(&self.sql).await?.into_iter().map(removal).collect())
     }
 }
 
 impl Transaction {
-    pub async fn insert_removals(&self, removals: &[Removal]) -> Result<()> {
-        let row = |&Removal { list, position, post }: &Removal| {
+    pub async fn insert_removals(&self, removals: &[(ListId, Removal)]) -> Result<()> {
+        let row = |&(list, Removal { position, post, audience, kept_for }): &(ListId, Removal)| {
             Some(removal::Model {
                 list: kind(list)?,
                 owner: owner(list),
                 position: position.0,
                 tid: post.0,
+                audience: audience as i16,
+                kept_for: kept_for.map(|audience| audience as i64),
             })
         };
         self.insert(removals.iter().filter_map(row).collect::<Vec<_>>()).await

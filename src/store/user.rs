@@ -3,7 +3,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
 use super::{Store, Transaction};
 use crate::model::{
-    NameKey, Position, Result, SortKey, Timestamp, User, UserCounts, UserId, UserStatus,
+    LastKeys, NameKey, Position, Result, SortKey, Timestamp, User, UserCounts, UserId, UserStatus,
 };
 use crate::text;
 
@@ -55,6 +55,7 @@ impl Transaction {
 }
 
 fn row(user: &&User) -> user::Model {
+    let LastKeys { public, restricted } = user.counts.last_posts;
     user::Model {
         uid: user.id.0,
         name: user.name.clone(),
@@ -65,8 +66,10 @@ fn row(user: &&User) -> user::Model {
         display_name: user.display_name.clone(),
         bio: user.bio.clone(),
         created_at: user.created_at.0,
-        last_post_timeline: user.counts.last_post.map(|key| key.time.0),
-        last_post_tid: user.counts.last_post.map(|key| key.id),
+        last_post_timeline: public.map(|key| key.time.0),
+        last_post_tid: public.map(|key| key.id),
+        restricted_timeline: restricted.map(|key| key.time.0),
+        restricted_tid: restricted.map(|key| key.id),
         post_count: user.counts.posts,
         following_count: user.counts.following,
         follower_count: user.counts.followers,
@@ -77,6 +80,7 @@ fn row(user: &&User) -> user::Model {
 
 impl From<user::Model> for User {
     fn from(row: user::Model) -> Self {
+        let key = |time: Option<i64>, id: Option<i64>| Some(SortKey::new(time?, id?));
         Self {
             id: UserId(row.uid),
             name: row.name,
@@ -87,10 +91,10 @@ impl From<user::Model> for User {
             status: UserStatus::from_repr(row.status).unwrap_or(UserStatus::Suspended),
             created_at: Timestamp(row.created_at),
             counts: UserCounts {
-                last_post: row
-                    .last_post_timeline
-                    .zip(row.last_post_tid)
-                    .map(|(time, id)| SortKey::new(time, id)),
+                last_posts: LastKeys {
+                    public: key(row.last_post_timeline, row.last_post_tid),
+                    restricted: key(row.restricted_timeline, row.restricted_tid),
+                },
                 posts: row.post_count,
                 following: row.following_count,
                 followers: row.follower_count,

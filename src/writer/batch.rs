@@ -5,10 +5,10 @@ use std::collections::HashMap;
 
 use super::tracked::Tracked;
 use crate::model::{
-    Change, Error, Head, Mark, Markers, NameKey, Notification, Position, Post, PostId, Receipt,
-    ReceiptKey, Result, Tie, Timestamp, Topic, TopicId, User, UserId,
+    Change, Error, Head, ListId, Mark, Markers, NameKey, Notification, Position, Post, PostId,
+    Receipt, ReceiptKey, Removal, Result, Tie, Timestamp, Topic, TopicId, User, UserId,
 };
-use crate::store::{Database, Like, PostLink, Removal, Store, Transaction};
+use crate::store::{Database, Like, PostLink, Store, Transaction};
 
 pub struct Batch {
     transaction: Transaction,
@@ -34,7 +34,7 @@ pub(super) struct Unsaved {
     pub links: Vec<PostLink>,
     pub ties: Vec<(i64, Tie)>,
     pub receipts: Vec<Receipt>,
-    pub removals: Vec<Removal>,
+    pub removals: Vec<(ListId, Removal)>,
     pub likes: Vec<Like>,
     pub notifications: Vec<Notification>,
     pub markers: Vec<(UserId, Markers)>,

@@ -2,7 +2,8 @@ use super::receipt::{Request, receipt_key};
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    Cause, Change, Comment, CommentId, Error, NotificationKind, PostId, PostState, Result, UserId,
+    Cause, Change, Comment, CommentId, Error, NotificationKind, Post, PostId, PostState, Result,
+    Seen, UserId,
 };
 use crate::store::Notices;
 
@@ -36,7 +37,8 @@ impl Command for CreateComment {
         if let Some(id) = request.made_earlier(batch).await? {
             return Ok(CommentId(id));
         }
-        let host = batch.live_post(self.author, self.post).await?.entry().author;
+        let under = batch.live_post(self.author, self.post).await?;
+        let host = under.entry().author;
         batch.refuse_if_blocked(self.author, host, "postId").await?;
         let mut reasons = Vec::new();
         if let Some(parent) = self.parent {
@@ -54,9 +56,9 @@ impl Command for CreateComment {
         }
         reasons.push((host, NotificationKind::Comment));
 
-        let links = batch.link_comment(&self.content).await?;
+        let links = batch.link_own(self.author, &self.content, false).await?;
         reasons.extend(
-            links.iter().filter_map(|link| Some((link.target.user()?, NotificationKind::Mention))),
+            links.iter().filter_map(|link| Some((link.addressee()?, NotificationKind::Mention))),
         );
         let id = CommentId(batch.next_row_id());
         let (post, author, parent, content) =
@@ -75,7 +77,13 @@ impl Command for CreateComment {
         batch.edit_post(post).await?.counts.comments += 1;
         batch.log_comment(&comment, true);
         request.record(batch, id.0);
-        batch.notify(Cause { comment: Some(id), ..Cause::by(author, Some(post)) }, reasons).await?;
+        batch
+            .notify_of(
+                &under,
+                Cause { comment: Some(id), ..Cause::by(author, Some(post)) },
+                reasons,
+            )
+            .await?;
         Ok(id)
     }
 }
@@ -94,12 +102,9 @@ impl Command for DeleteComment {
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<PostId> {
-        let comment =
-            batch.comment(self.comment).await?.ok_or_else(|| no_such_comment(self.comment))?;
+        let (comment, under) = batch.known_comment(self.user, self.comment).await?;
         let post = comment.post;
-        if comment.author != self.user
-            && batch.post(post).await?.is_none_or(|post| post.author != Some(self.user))
-        {
+        if comment.author != self.user && under.author != Some(self.user) {
             return Err(
                 NotAllowed.on("commentId", "only its author, or the post's, can delete a comment")
             );
@@ -111,12 +116,23 @@ impl Command for DeleteComment {
     }
 }
 
-pub(super) fn no_such_comment(id: CommentId) -> Error {
+fn no_such_comment(id: CommentId) -> Error {
     NotFound.on("commentId", format!("there is no comment {id}"))
 }
 
 impl Batch {
-    pub(super) async fn comment(&self, id: CommentId) -> Result<Option<Comment>> {
+    /// The comment that a `commentId` input names, with its post.
+    pub(super) async fn known_comment(
+        &mut self,
+        viewer: UserId,
+        id: CommentId,
+    ) -> Result<(Comment, Seen<Post>)> {
+        let comment = self.comment(id).await?.ok_or_else(|| no_such_comment(id))?;
+        let post = self.seen_post(viewer, comment.post).await?;
+        Ok((comment, post.ok_or_else(|| no_such_comment(id))?))
+    }
+
+    async fn comment(&self, id: CommentId) -> Result<Option<Comment>> {
         Ok(self.saved().comments(&[id]).await?.pop())
     }
 

@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::Batch;
-use crate::model::{Link, LinkTarget, NameKey, Result, Topic, TopicCounts, TopicId, UserId};
+use crate::model::{
+    Link, LinkTarget, NameKey, Position, Relation, Result, Tie, Topic, TopicCounts, TopicId, UserId,
+};
 use crate::text::{self, MAX_LINKS, TokenKind};
 
 /// What a token of the text might link to.
@@ -46,9 +48,33 @@ impl Batch {
         self.link_all(texts, true).await
     }
 
-    /// A comment is in no topic, so it links to those that exist and starts none.
-    pub(super) async fn link_comment(&mut self, text: &str) -> Result<Vec<Link>> {
-        Ok(self.link_all(&[text], false).await?.concat())
+    /// A text that will be in no topic links to those that exist, and starts none.
+    pub(super) async fn link_own(
+        &mut self,
+        author: UserId,
+        text: &str,
+        starts_topics: bool,
+    ) -> Result<Vec<Link>> {
+        let mut links = self.link_all(&[text], starts_topics).await?.concat();
+        self.load_blocks_by(author, links.iter().filter_map(Link::addressee).collect()).await?;
+        for link in &mut links {
+            if let Some(user) = link.addressee().filter(|_| self.may_block(author)) {
+                link.is_quiet = self.has_tie(Relation::Block, author, user).await?;
+            }
+        }
+        Ok(links)
+    }
+
+    /// Most people never have, which their row shows.
+    fn may_block(&self, user: UserId) -> bool {
+        self.users.get(user).is_none_or(|user| user.counts.hiding_changed != Position::default())
+    }
+
+    async fn load_blocks_by(&mut self, user: UserId, targets: Vec<UserId>) -> Result<()> {
+        let targets = targets.into_iter().filter(|_| self.may_block(user));
+        let ties: Vec<_> =
+            targets.map(|target| Tie { relation: Relation::Block, user, target }).collect();
+        self.load_ties(&ties).await
     }
 
     async fn link_all(&mut self, texts: &[&str], starts_topics: bool) -> Result<Vec<Vec<Link>>> {
@@ -116,13 +142,19 @@ impl Batch {
                             start,
                             end,
                             target: LinkTarget::Topic(self.topic_titled(title, key)),
+                            is_quiet: false,
                         });
                     }
                 }
                 Candidate::Mention { start, names } => {
                     let found = names.iter().find_map(|(key, end)| Some((self.names[key]?, *end)));
                     if let Some((user, end)) = found.filter(|&(user, _)| admit(&mut users, user)) {
-                        links.push(Link { start, end, target: LinkTarget::User(user) });
+                        links.push(Link {
+                            start,
+                            end,
+                            target: LinkTarget::User(user),
+                            is_quiet: false,
+                        });
                     }
                 }
             }

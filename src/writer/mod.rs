@@ -10,6 +10,7 @@ pub mod erasure;
 mod job;
 pub mod like;
 mod link;
+mod listing;
 pub mod marker;
 pub mod moderation;
 mod needs;

@@ -85,8 +85,8 @@ impl Command for Moderate {
     async fn run(&self, batch: &mut Batch) -> Result<()> {
         batch.existing_user(self.admin).await?.authorize_admin()?;
         let done = match self.act {
-            Act::RemovePost(post) => remove_post(batch, post).await?,
-            Act::RemoveComment(comment) => remove_comment(batch, comment).await?,
+            Act::RemovePost(post) => remove_post(batch, self.admin, post).await?,
+            Act::RemoveComment(comment) => remove_comment(batch, self.admin, comment).await?,
             Act::Suspend(user) => set_status(batch, user, UserStatus::Suspended).await?,
             Act::Restore(user) => set_status(batch, user, UserStatus::Active).await?,
             Act::Resolve(report) => resolve(batch, report).await?,
@@ -96,16 +96,22 @@ impl Command for Moderate {
     }
 }
 
-async fn remove_post(batch: &mut Batch, id: PostId) -> Result<Done> {
-    let post = batch.post(id).await?.ok_or_else(|| no_such_post(id))?;
+async fn remove_post(batch: &mut Batch, admin: UserId, id: PostId) -> Result<Done> {
+    let post = batch.post(id).await?.ok_or_else(|| no_such_post(id))?.clone();
+    // Outside its audience, an admin knows of a post only from a report.
+    if batch.seen_post(admin, id).await?.is_none()
+        && !batch.read().await?.is_reported(post.entry().author, id).await?
+    {
+        return Err(no_such_post(id));
+    }
     let Some(author) = post.author.filter(|_| post.is_live()) else { return Ok(None) };
     batch.remove_posts(&[id], PostState::Removed).await?;
     batch.write().await?.resolve_reports(author, Some(id)).await?;
     Ok(Some((ActionKind::RemovePost, author, Some(id))))
 }
 
-async fn remove_comment(batch: &mut Batch, id: CommentId) -> Result<Done> {
-    let comment = batch.comment(id).await?.ok_or_else(|| super::comment::no_such_comment(id))?;
+async fn remove_comment(batch: &mut Batch, admin: UserId, id: CommentId) -> Result<Done> {
+    let (comment, _) = batch.known_comment(admin, id).await?;
     if !comment.is_live() {
         return Ok(None);
     }

@@ -1,12 +1,12 @@
-//! Adding and removing posts, with everything that is derived from them.
-
-use std::collections::BTreeSet;
+//! Writing, narrowing and deleting a post.
 
 use super::receipt::{Request, receipt_key};
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
-use crate::model::{Attachment, Cause, Change, LinkTarget, ListId, NotificationKind, Post, PostId, PostState, Result, Scan, TopicId, UserId, Seen};
-use crate::store::{Notices, PostLink, Removal};
+use crate::model::{
+    Attachment, Audience, Cause, NotificationKind, Post, PostId, PostState, Result, Seen, TopicId,
+    UserId,
+};
 
 pub struct CreatePost {
     pub author: UserId,
@@ -14,6 +14,7 @@ pub struct CreatePost {
     /// The post to repost.
     pub parent: Option<PostId>,
     pub attachments: Vec<Attachment>,
+    pub audience: Audience,
     pub idempotency_key: Option<String>,
 }
 
@@ -31,7 +32,12 @@ impl Command for CreatePost {
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<Seen<Post>> {
-        let what = ("post", self.parent, &self.content, &self.attachments);
+        // A public post's key goes on matching one that was stored before there were audiences.
+        let kind = match self.audience {
+            Audience::Public => "post".to_owned(),
+            audience => format!("post for {}", audience as i16),
+        };
+        let what = (kind, self.parent, &self.content, &self.attachments);
         let request = Request::new(self.author, self.idempotency_key.as_deref(), &what)?;
         if let Some(id) = request.made_earlier(batch).await?.map(PostId) {
             return batch.known_post(self.author, id).await;
@@ -51,7 +57,8 @@ impl Command for CreatePost {
         if let Some(parent) = &parent {
             post = post.reposting(parent);
         }
-        post.links = batch.link(&[&self.content]).await?.concat();
+        post.audience = self.audience;
+        post.links = batch.link_own(self.author, &self.content, self.audience.is_public()).await?;
         post.attachments.clone_from(&self.attachments);
         batch.add_post(post.clone()).await?;
         request.record(batch, post.id.0);
@@ -63,7 +70,7 @@ impl Command for CreatePost {
             reposted.map(|user| (user, NotificationKind::Repost)).chain(mentioned).collect();
         let cause =
             Cause { source_author: post.source_author, ..Cause::by(self.author, Some(post.id)) };
-        batch.notify(cause, reasons).await?;
+        batch.notify_of(&post, cause, reasons).await?;
         batch.known_post(self.author, post.id).await
     }
 }
@@ -73,12 +80,14 @@ async fn repostable(batch: &mut Batch, user: UserId, id: PostId) -> Result<Seen<
     for author in [parent.author, parent.source_author].into_iter().flatten() {
         batch.refuse_if_blocked(user, author, "postId").await?;
     }
-    if let Some(source) = parent.source
-        && !batch.seen_post(user, source).await?.is_some_and(|source| source.is_live())
-    {
-        return Err(
-            NotFound.on("postId", "the original of this repost is gone, so it cannot be reposted")
-        );
+    let mut narrowest = parent.audience;
+    if let Some(source) = parent.source {
+        let source = batch.seen_post(user, source).await?.filter(|source| source.is_live());
+        let gone = "the original of this repost is gone, so it cannot be reposted";
+        narrowest = narrowest.max(source.ok_or_else(|| NotFound.on("postId", gone))?.audience);
+    }
+    if !narrowest.is_public() {
+        return Err(NotAllowed.on("postId", "only a public post can be reposted"));
     }
     Ok(parent)
 }
@@ -107,105 +116,32 @@ impl Command for DeletePost {
     }
 }
 
-impl Batch {
-    /// Stores a post whose links are resolved and whose parents exist.
-    pub async fn add_post(&mut self, post: Post) -> Result<()> {
-        if post.is_live() {
-            self.count_post(&post, 1).await?;
-            if let Some(author) = post.author {
-                let counts = &mut self.edit_user(author).await?.counts;
-                counts.last_post = counts.last_post.max(Some(post.key()));
-            }
-            for topic in post.topics() {
-                let counts = &mut self.edit_topic(topic).await?.counts;
-                counts.last_post_at = counts.last_post_at.max(Some(post.created_at));
-            }
-            self.add_link_rows(&post);
-            self.log(Change::PostAdded { entry: post.entry(), lists: post.lists() });
-        }
-        match self.posts.edit(post.id) {
-            // It stood in for a source that had not been met, and has been counting its reposts.
-            Some(stand_in) => *stand_in = Post { counts: stand_in.counts, ..post },
-            None => self.posts.insert(post.id, post),
-        }
-        Ok(())
+/// Doing it twice changes nothing.
+pub struct RestrictPost {
+    pub user: UserId,
+    pub post: PostId,
+    pub audience: Audience,
+}
+
+impl Command for RestrictPost {
+    /// The topics that the post was in.
+    type Output = Vec<TopicId>;
+
+    fn actor(&self) -> Option<UserId> {
+        Some(self.user)
     }
 
-    pub fn add_link_rows(&mut self, post: &Post) {
-        let topics = post.topics().into_iter().map(LinkTarget::Topic);
-        for target in topics.chain(post.mentioned().into_iter().map(LinkTarget::User)) {
-            let id = self.next_row_id();
-            self.unsaved.links.push(PostLink { id, post: post.key(), target });
+    async fn run(&self, batch: &mut Batch) -> Result<Vec<TopicId>> {
+        let post = batch.live_post(self.user, self.post).await?;
+        if post.author != Some(self.user) {
+            return Err(NotAllowed.on("postId", "only its author can change who sees a post"));
         }
-    }
-
-    /// Leaves a tombstone of each post that is still live.
-    pub(super) async fn remove_posts(&mut self, ids: &[PostId], state: PostState) -> Result<()> {
-        self.load_posts(ids).await?;
-        let posts: Vec<Post> = ids
-            .iter()
-            .filter_map(|&id| self.posts.get(id))
-            .filter(|post| post.is_live())
-            .cloned()
-            .collect();
-        if posts.is_empty() {
-            return Ok(());
+        if self.audience < post.audience {
+            return Err(NotAllowed.on("audience", "an audience can only be narrowed"));
         }
-        let topics: Vec<TopicId> =
-            posts.iter().flat_map(Post::topics).collect::<BTreeSet<_>>().into_iter().collect();
-        self.load_topics(&topics).await?;
-        self.load_posts(&posts.iter().flat_map(Post::parents).collect::<Vec<_>>()).await?;
-        for post in &posts {
-            self.count_post(post, -1).await?;
-            let tombstone = self.edit_post(post.id).await?;
-            tombstone.erase(state);
-            (tombstone.counts.likes, tombstone.counts.comments) = (0, 0);
-            let lists = post.lists();
-            let position =
-                self.log(Change::PostRemoved { entry: post.entry(), lists: lists.clone() });
-            self.unsaved.removals.extend(lists.into_iter().map(|list| Removal {
-                list,
-                position,
-                post: post.id,
-            }));
+        if self.audience > post.audience {
+            batch.narrow_post(&post, self.audience).await?;
         }
-        let transaction = self.write().await?;
-        transaction.delete_links(ids).await?;
-        transaction.delete_likes_of(ids).await?;
-        transaction.delete_comments_under(ids).await?;
-        self.unnotify(Notices::Posts(ids)).await?;
-
-        let authors: BTreeSet<UserId> = posts.iter().filter_map(|post| post.author).collect();
-        let lists =
-            authors.into_iter().map(ListId::Authored).chain(topics.into_iter().map(ListId::Topic));
-        self.refresh_last_posts(&lists.collect::<Vec<_>>()).await
-    }
-
-    async fn count_post(&mut self, post: &Post, step: i64) -> Result<()> {
-        if let Some(author) = post.author {
-            self.edit_user(author).await?.counts.posts += step;
-        }
-        for topic in post.topics() {
-            self.edit_topic(topic).await?.counts.total += step;
-        }
-        for parent in post.parents() {
-            self.edit_post(parent).await?.counts.reposts += step;
-        }
-        Ok(())
-    }
-
-    async fn refresh_last_posts(&mut self, lists: &[ListId]) -> Result<()> {
-        let newest = self.read().await?.scan_each(lists, Scan::newest(1)).await?;
-        for (list, newest) in lists.iter().zip(newest) {
-            let last = newest.first().map(|entry| entry.key);
-            match *list {
-                ListId::Authored(user) => self.edit_user(user).await?.counts.last_post = last,
-                ListId::Topic(topic) => {
-                    self.edit_topic(topic).await?.counts.last_post_at = last.map(|key| key.time)
-                }
-                _ => {}
-            }
-        }
-        Ok(())
+        Ok(post.topics())
     }
 }

@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use super::Batch;
 use crate::model::RejectionCode::NotFound;
-use crate::model::{Error, Post, PostId, Reach, Result, Seen, Sight, UserId, UserSet};
+use crate::model::{
+    Cause, Error, NotificationKind, Post, PostId, Reach, Relation, Result, Seen, Sight, Tie,
+    UserId, UserSet,
+};
 
 pub(super) fn no_such_post(id: PostId) -> Error {
     NotFound.on("postId", format!("there is no post {id}"))
@@ -14,9 +17,40 @@ impl Batch {
     /// As much of the viewer's sight as bears on this post, asked for by its id.
     async fn sight_of(&mut self, viewer: UserId, post: &Post) -> Result<Sight> {
         let author = post.entry().author;
-        let author_if = |is_so: bool| UserSet::default().with(author, is_so);
+        let author_if = |is_so: bool| UserSet::from(Vec::from_iter(is_so.then_some(author)));
         let is_barred = self.user(author).await?.is_some_and(|user| user.status.is_barred());
-        Ok(Sight { viewer: Some(viewer), barred: author_if(is_barred), ..Sight::default() })
+        let follows = !post.audience.is_public()
+            && viewer != author
+            && self.has_tie(Relation::Follow, viewer, author).await?;
+        let is_mutual = follows && self.has_tie(Relation::Follow, author, viewer).await?;
+        Ok(Sight {
+            viewer: Some(viewer),
+            barred: author_if(is_barred),
+            followed: author_if(follows),
+            mutuals: author_if(is_mutual),
+            ..Sight::default()
+        })
+    }
+
+    /// Notifies those who may see the post that the cause is in or under.
+    pub(super) async fn notify_of(
+        &mut self,
+        post: &Post,
+        cause: Cause,
+        mut reasons: Vec<(UserId, NotificationKind)>,
+    ) -> Result<()> {
+        if !post.audience.is_public() {
+            let author = post.entry().author;
+            let ties = reasons.iter().flat_map(|&(user, _)| [(user, author), (author, user)]);
+            let ties = ties.map(|(user, target)| Tie { relation: Relation::Follow, user, target });
+            self.load_ties(&ties.collect::<Vec<_>>()).await?;
+            for (user, kind) in std::mem::take(&mut reasons) {
+                if self.sight_of(user, post).await?.knows(post) {
+                    reasons.push((user, kind));
+                }
+            }
+        }
+        self.notify(cause, reasons).await
     }
 
     pub(super) async fn seen_post(

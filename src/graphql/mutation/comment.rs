@@ -3,7 +3,7 @@ use async_graphql::{Context, ID, InputObject, Object};
 use super::payload::{payloads, respond};
 use crate::graphql::types::{Comment, Post};
 use crate::graphql::{Nullable, caller};
-use crate::model::{CommentId, Id, PostId};
+use crate::model::{CommentId, Id, PostId, Reach};
 
 /// A new comment.
 #[derive(InputObject)]
@@ -62,8 +62,8 @@ impl CommentMutation {
                 .create_comment(post, parent, &input.content, input.idempotency_key)
                 .await?;
             Ok(CreateCommentPayload::new(
-                Comment::load(ctx, comment).await,
-                Post::load(ctx, post).await,
+                Comment::load(ctx, comment, Reach::Asked).await,
+                Post::asked(ctx, post).await,
             ))
         })
         .await
@@ -80,8 +80,8 @@ impl CommentMutation {
             let comment = CommentId::parse(&input.comment_id)?;
             let post = caller(ctx).delete_comment(comment).await?;
             Ok(DeleteCommentPayload::new(
-                Comment::load(ctx, comment).await,
-                Post::load(ctx, post).await,
+                Comment::load(ctx, comment, Reach::Asked).await,
+                Post::linked(ctx, post).await,
             ))
         })
         .await

@@ -60,5 +60,5 @@ impl LikeMutation {
 async fn set_like(ctx: &Context<'_>, id: &str, present: bool) -> Result<Nullable<Post>> {
     let post = PostId::parse(id)?;
     caller(ctx).set_like(post, present).await?;
-    Ok(Post::load(ctx, post).await)
+    Ok(Post::asked(ctx, post).await)
 }

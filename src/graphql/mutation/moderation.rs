@@ -3,7 +3,7 @@ use async_graphql::{Context, ID, InputObject, Object};
 use super::payload::{payloads, respond};
 use crate::graphql::types::{Comment, Post, Report, User};
 use crate::graphql::{Nullable, caller};
-use crate::model::{CommentId, Id, PostId, ReportId, UserId};
+use crate::model::{CommentId, Id, PostId, Reach, ReportId, UserId};
 use crate::writer::moderation::{Act, Reported};
 
 /// A complaint about a post.
@@ -121,7 +121,7 @@ impl ModerationMutation {
         respond(async {
             let post = PostId::parse(&input.post_id)?;
             caller(ctx).moderate(Act::RemovePost(post), input.note.as_deref()).await?;
-            Ok(RemovePostPayload::new(Post::load(ctx, post).await))
+            Ok(RemovePostPayload::new(Post::linked(ctx, post).await))
         })
         .await
     }
@@ -135,7 +135,7 @@ impl ModerationMutation {
         respond(async {
             let comment = CommentId::parse(&input.comment_id)?;
             caller(ctx).moderate(Act::RemoveComment(comment), input.note.as_deref()).await?;
-            Ok(RemoveCommentPayload::new(Comment::load(ctx, comment).await))
+            Ok(RemoveCommentPayload::new(Comment::load(ctx, comment, Reach::Asked).await))
         })
         .await
     }

@@ -1,7 +1,7 @@
 use async_graphql::{Context, ID, InputObject, Object};
 
 use super::payload::{payloads, respond};
-use crate::graphql::types::{AttachmentInput, Post, PostEdge, Topic, User};
+use crate::graphql::types::{AttachmentInput, Audience, Post, PostEdge, Topic, User};
 use crate::graphql::{Nullable, caller};
 use crate::model::{Id, PostId};
 
@@ -13,6 +13,9 @@ struct CreatePostInput {
     content: String,
     /// Up to 18 pictures and videos.
     attachments: Option<Vec<AttachmentInput>>,
+    /// Who sees it. It can be narrowed later, but never widened.
+    #[graphql(default_with = "Audience::Public")]
+    audience: Audience,
     /// Any unique text. For at least 24 hours, a retry with the same key returns the same post.
     idempotency_key: Option<String>,
 }
@@ -24,6 +27,9 @@ struct RepostInput {
     post_id: ID,
     /// Stored as typed, and may be empty. Start from the post's `repostPrefill`.
     content: Option<String>,
+    /// Who sees it. It can be narrowed later, but never widened.
+    #[graphql(default_with = "Audience::Public")]
+    audience: Audience,
     /// Any unique text. For at least 24 hours, a retry with the same key returns the same repost.
     idempotency_key: Option<String>,
 }
@@ -33,6 +39,15 @@ struct RepostInput {
 struct DeletePostInput {
     /// The `id` or `tid` of one of the viewer's posts.
     post_id: ID,
+}
+
+/// The post to narrow.
+#[derive(InputObject)]
+struct RestrictPostInput {
+    /// The `id` or `tid` of one of the viewer's posts.
+    post_id: ID,
+    /// No wider than the one that it has.
+    audience: Audience,
 }
 
 payloads! {
@@ -49,6 +64,15 @@ payloads! {
         post: Option<Post>,
         /// For showing the post at once, never a point to resume from: unseen posts may precede it.
         edge: Option<PostEdge>,
+    }
+    /// The outcome of `restrictPost`.
+    RestrictPostPayload {
+        /// The post.
+        post: Nullable<Post>,
+        /// The viewer, whose `postCount` may have changed.
+        viewer: Nullable<User>,
+        /// The topics that the post left, whose `total` changed.
+        topics: Nullable<Vec<Topic>>,
     }
     /// The outcome of `deletePost`.
     DeletePostPayload {
@@ -79,6 +103,7 @@ impl PostMutation {
                         &input.content,
                         input.attachments.into_iter().flatten().map(Into::into).collect(),
                         None,
+                        input.audience.into(),
                         input.idempotency_key,
                     )
                     .await?,
@@ -88,7 +113,8 @@ impl PostMutation {
         .await
     }
 
-    /// Passes a post on to the viewer's followers. Its original must still be there.
+    /// Passes a post on to the viewer's followers. It and its original must be public, and still
+    /// there.
     async fn repost(
         &self,
         ctx: &Context<'_>,
@@ -99,10 +125,36 @@ impl PostMutation {
                 (input.content.unwrap_or_default(), PostId::parse(&input.post_id)?);
             let post = Post::from(
                 caller(ctx)
-                    .publish(&content, Vec::new(), Some(parent), input.idempotency_key)
+                    .publish(
+                        &content,
+                        Vec::new(),
+                        Some(parent),
+                        input.audience.into(),
+                        input.idempotency_key,
+                    )
                     .await?,
             );
             Ok(RepostPayload::new(Some(post.clone()), Some(post.edge())))
+        })
+        .await
+    }
+
+    /// Narrows who sees one of the viewer's posts. Its reposts show a tombstone to those who lose
+    /// it. Doing it twice changes nothing.
+    async fn restrict_post(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: RestrictPostInput,
+    ) -> Nullable<RestrictPostPayload> {
+        respond(async {
+            let post = PostId::parse(&input.post_id)?;
+            let topics = caller(ctx).restrict_post(post, input.audience.into()).await?;
+            let topics = Some(Topic::load_all(ctx, &topics).await);
+            Ok(RestrictPostPayload::new(
+                Post::asked(ctx, post).await,
+                User::viewer(ctx).await,
+                topics,
+            ))
         })
         .await
     }
@@ -118,7 +170,11 @@ impl PostMutation {
             let post = PostId::parse(&input.post_id)?;
             let topics = caller(ctx).delete_post(post).await?;
             let topics = Some(Topic::load_all(ctx, &topics).await);
-            Ok(DeletePostPayload::new(Post::load(ctx, post).await, User::viewer(ctx).await, topics))
+            Ok(DeletePostPayload::new(
+                Post::asked(ctx, post).await,
+                User::viewer(ctx).await,
+                topics,
+            ))
         })
         .await
     }

@@ -8,13 +8,13 @@ use crate::model::{self, CommentId, PageRequest, Reach, Result, Seen};
 pub struct Comment(Seen<model::Comment>);
 
 impl Comment {
-    pub async fn load(ctx: &Context<'_>, id: CommentId) -> Nullable<Self> {
-        Some(Box::pin(caller(ctx).comment(id, Reach::Asked)).await.transpose()?.map(Self))
+    pub async fn load(ctx: &Context<'_>, id: CommentId, reach: Reach) -> Nullable<Self> {
+        Some(Box::pin(caller(ctx).comment(id, reach)).await.transpose()?.map(Self))
     }
 }
 
 /// A remark under a post. It is in no timeline, and goes when its post does. Reached through a
-/// reply, a deleted one is a tombstone.
+/// reply, one that is deleted, or whose author the viewer hides, is a tombstone.
 #[Object(crate = "crate::engine::bridge")]
 impl Comment {
     /// Global and opaque.
@@ -29,7 +29,7 @@ impl Comment {
 
     /// The post that it is under.
     async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
-        Post::load(ctx, self.0.post).await
+        Post::linked(ctx, self.0.post).await
     }
 
     /// Null on a tombstone.
@@ -54,7 +54,7 @@ impl Comment {
 
     /// The comment that this one answers, if any.
     async fn reply_to(&self, ctx: &Context<'_>) -> Nullable<Comment> {
-        Self::load(ctx, self.0.parent?).await
+        Self::load(ctx, self.0.parent?, Reach::Linked).await
     }
 
     /// The comments that answer this one, newest first.

@@ -48,7 +48,7 @@ pub struct PostAdded {
 pub struct PostRemoved {
     /// The point just after this event, to resume from.
     sync_cursor: String,
-    /// Its tombstone.
+    /// Its tombstone, unless it left a topic for an audience that the viewer is in.
     post: Post,
 }
 

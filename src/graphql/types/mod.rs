@@ -1,6 +1,7 @@
 //! The output types, a file each.
 
 mod attachment;
+mod audience;
 mod comment;
 mod connection;
 mod event;
@@ -19,6 +20,7 @@ mod unread;
 mod user;
 
 pub use attachment::{Attachment, AttachmentInput};
+pub use audience::Audience;
 pub use comment::Comment;
 pub use connection::{
     CommentConnection, ModerationActionConnection, NotificationConnection, PostConnection,

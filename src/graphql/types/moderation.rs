@@ -37,7 +37,7 @@ impl Report {
 
     /// The post that it is about, if it is about one.
     async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
-        Post::load(ctx, self.0.post?).await
+        Post::linked(ctx, self.0.post?).await
     }
 
     /// In the reporter's words; plain text.
@@ -101,7 +101,7 @@ impl ModerationAction {
 
     /// The post concerned, if there was one.
     async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
-        Post::load(ctx, self.0.post?).await
+        Post::linked(ctx, self.0.post?).await
     }
 
     /// What the admin wrote; plain text.

@@ -3,7 +3,7 @@ use async_graphql::{Context, ID, Interface};
 use super::{Comment, Post, Topic, User};
 use crate::engine::bridge::{Abstract, AnyObject};
 use crate::graphql::Nullable;
-use crate::model::{Error, GlobalId, quote};
+use crate::model::{Error, GlobalId, Reach, quote};
 
 /// An object that `node` can fetch again.
 #[derive(Interface)]
@@ -35,9 +35,9 @@ impl Node {
         Some(if let Some(id) = global.of() {
             User::load(ctx, id).await?.map(Self::User)
         } else if let Some(id) = global.of() {
-            Post::load(ctx, id).await?.map(Self::Post)
+            Post::asked(ctx, id).await?.map(Self::Post)
         } else if let Some(id) = global.of() {
-            Comment::load(ctx, id).await?.map(Self::Comment)
+            Comment::load(ctx, id, Reach::Asked).await?.map(Self::Comment)
         } else {
             Topic::load(ctx, global.of()?).await?.map(Self::Topic)
         })

@@ -2,7 +2,7 @@ use async_graphql::{Context, Enum, Object};
 
 use super::{Comment, DateTime, Global, Post, User};
 use crate::graphql::{Nullable, caller};
-use crate::model::{self, MarkedList, NotificationId, Result};
+use crate::model::{self, MarkedList, NotificationId, Reach, Result};
 
 #[derive(derive_more::From)]
 pub struct Notification(model::Notification);
@@ -45,12 +45,12 @@ impl Notification {
 
     /// The post concerned, for every kind but `FOLLOW`.
     async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
-        Post::load(ctx, self.0.cause.post?).await
+        Post::linked(ctx, self.0.cause.post?).await
     }
 
     /// The comment concerned, if there is one.
     async fn comment(&self, ctx: &Context<'_>) -> Nullable<Comment> {
-        Comment::load(ctx, self.0.cause.comment?).await
+        Comment::load(ctx, self.0.cause.comment?, Reach::Linked).await
     }
 
     /// When it happened.

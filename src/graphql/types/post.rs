@@ -1,8 +1,8 @@
 use async_graphql::{Context, Enum, ID, Object};
 
 use super::{
-    Attachment, CommentConnection, DateTime, Global, PostConnection, PostEdge, Segment, Topic,
-    User, UserConnection, int,
+    Attachment, Audience, CommentConnection, DateTime, Global, PostConnection, PostEdge, Segment,
+    Topic, User, UserConnection, int,
 };
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, PageRequest, PostId, PostState, Reach, Result, Seen};
@@ -12,8 +12,14 @@ use crate::service::Sources;
 pub struct Post(Seen<model::Post>);
 
 impl Post {
-    pub async fn load(ctx: &Context<'_>, id: PostId) -> Nullable<Self> {
+    /// The post that the viewer named.
+    pub async fn asked(ctx: &Context<'_>, id: PostId) -> Nullable<Self> {
         Some(caller(ctx).post(id, Reach::Asked).await.transpose()?.map(Self))
+    }
+
+    /// The post that something in the viewer's sight refers to.
+    pub async fn linked(ctx: &Context<'_>, id: PostId) -> Nullable<Self> {
+        Some(caller(ctx).post(id, Reach::Linked).await.transpose()?.map(Self))
     }
 
     pub fn edge(self) -> PostEdge {
@@ -30,7 +36,8 @@ impl Post {
 pub enum Unavailability {
     /// Its author deleted it, or it was already gone when its reposts were imported.
     Deleted,
-    /// A moderator removed it, or suspended its author.
+    /// A moderator removed it or suspended its author, the viewer hides its author, or the viewer
+    /// is no longer in its audience.
     Hidden,
 }
 
@@ -83,6 +90,21 @@ impl Post {
         self.0.attachments.iter().map(Attachment::from).collect()
     }
 
+    /// Who sees it. To someone who has lost it, it is `ONLY_ME`.
+    async fn audience(&self) -> Audience {
+        self.0.audience.into()
+    }
+
+    /// Whether `repost` would take it from the viewer.
+    async fn viewer_can_repost(&self, ctx: &Context<'_>) -> Result<bool> {
+        Box::pin(caller(ctx).can_repost(&self.0)).await
+    }
+
+    /// Whether `createComment` would take a comment under it from the viewer.
+    async fn viewer_can_comment(&self, ctx: &Context<'_>) -> Result<bool> {
+        Box::pin(caller(ctx).can_comment(&self.0)).await
+    }
+
     /// The posting time, which never changes.
     async fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
@@ -90,12 +112,12 @@ impl Post {
 
     /// On a repost, the original at the root of its chain.
     async fn src_post(&self, ctx: &Context<'_>) -> Nullable<Post> {
-        Self::load(ctx, self.0.source?).await
+        Self::linked(ctx, self.0.source?).await
     }
 
     /// The repost that this one was made from, if it was not made from the original.
     async fn via_post(&self, ctx: &Context<'_>) -> Nullable<Post> {
-        Self::load(ctx, self.0.via?).await
+        Self::linked(ctx, self.0.via?).await
     }
 
     /// What to put in the composer to repost this: "//@name:text" for a repost, "" for an original.
@@ -109,14 +131,14 @@ impl Post {
             .unwrap_or_default())
     }
 
-    /// The topics in this post's own text, each once.
+    /// The topics in this post's own text, each once. None unless it is public.
     async fn topics(&self, ctx: &Context<'_>) -> Result<Vec<Topic>> {
         Box::pin(Topic::load_all(ctx, &self.0.topics())).await
     }
 
     /// The users whom this post's own text mentions, each once.
     async fn mentioned_users(&self, ctx: &Context<'_>) -> Result<Vec<User>> {
-        Ok(Box::pin(caller(ctx).users(&self.0.mentioned()))
+        Ok(Box::pin(caller(ctx).users(&self.0.named()))
             .await?
             .into_iter()
             .flatten()
@@ -166,7 +188,7 @@ impl Post {
         Ok(Box::pin(caller(ctx).comments(&self.0, request)).await?.into())
     }
 
-    /// The length of `reposts`, before any viewer's filters.
+    /// How many of `reposts` are public, before any viewer's filters.
     async fn repost_count(&self) -> i32 {
         int(self.0.counts.reposts)
     }

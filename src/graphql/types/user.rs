@@ -32,7 +32,7 @@ impl User {
     }
 }
 
-/// An account. Its posts, follows, timeline and mentions are public.
+/// An account. Its follows are public, and its lists show each viewer the posts that they may see.
 #[Object(crate = "crate::engine::bridge")]
 impl User {
     /// Global and opaque.
@@ -80,12 +80,12 @@ impl User {
         DateTime(self.0.created_at)
     }
 
-    /// The time of the newest post, if there is one.
+    /// The time of the newest public post, if there is one.
     async fn last_post_at(&self) -> Option<DateTime> {
-        self.0.counts.last_post.map(|key| DateTime(key.time))
+        self.0.counts.last_posts.public.map(|key| DateTime(key.time))
     }
 
-    /// Posts and reposts, less those deleted.
+    /// Public posts and reposts, less those deleted.
     async fn post_count(&self) -> i32 {
         int(self.0.counts.posts)
     }

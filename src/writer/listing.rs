@@ -1,0 +1,134 @@
+//! Puts posts in their lists and takes them out, with everything that is derived from that.
+
+use std::collections::BTreeSet;
+
+use super::Batch;
+use crate::model::{
+    Audience, Change, ListId, Post, PostId, PostState, Removal, Result, Scan, TopicId, UserId,
+};
+use crate::store::{Notices, PostLink};
+
+impl Batch {
+    /// Stores a post whose links are resolved and whose parents exist.
+    pub async fn add_post(&mut self, post: Post) -> Result<()> {
+        if post.is_live() {
+            self.count_post(&post, 1).await?;
+            if let Some(author) = post.author {
+                self.edit_user(author).await?.counts.last_posts.add(post.entry());
+            }
+            for topic in post.topics() {
+                let counts = &mut self.edit_topic(topic).await?.counts;
+                counts.last_post_at = counts.last_post_at.max(Some(post.created_at));
+            }
+            self.add_link_rows(&post);
+            self.log(Change::PostAdded { entry: post.entry(), lists: post.lists() });
+        }
+        match self.posts.edit(post.id) {
+            // It stood in for a source that had not been met, and has been counting its reposts.
+            Some(stand_in) => *stand_in = Post { counts: stand_in.counts, ..post },
+            None => self.posts.insert(post.id, post),
+        }
+        Ok(())
+    }
+
+    pub fn add_link_rows(&mut self, post: &Post) {
+        for target in post.link_targets() {
+            let id = self.next_row_id();
+            self.unsaved.links.push(PostLink { id, post: post.key(), target });
+        }
+    }
+
+    /// Leaves a tombstone of each post that is still live.
+    pub(super) async fn remove_posts(&mut self, ids: &[PostId], state: PostState) -> Result<()> {
+        self.load_posts(ids).await?;
+        let posts: Vec<Post> = ids
+            .iter()
+            .filter_map(|&id| self.posts.get(id))
+            .filter(|post| post.is_live())
+            .cloned()
+            .collect();
+        if posts.is_empty() {
+            return Ok(());
+        }
+        self.load_topics(&topics_of(&posts)).await?;
+        self.load_posts(&posts.iter().flat_map(Post::parents).collect::<Vec<_>>()).await?;
+        for post in &posts {
+            self.count_post(post, -1).await?;
+            let tombstone = self.edit_post(post.id).await?;
+            tombstone.erase(state);
+            (tombstone.counts.likes, tombstone.counts.comments) = (0, 0);
+            self.log_removal(post, None);
+        }
+        let transaction = self.write().await?;
+        transaction.delete_links(ids).await?;
+        transaction.delete_likes_of(ids).await?;
+        transaction.delete_comments_under(ids).await?;
+        self.unnotify(Notices::Posts(ids)).await?;
+        self.refresh_last_posts(&posts).await
+    }
+
+    /// The post must be live, and the audience narrower than its own.
+    pub(super) async fn narrow_post(&mut self, post: &Post, audience: Audience) -> Result<()> {
+        self.load_topics(&post.topics()).await?;
+        self.count_post(post, -1).await?;
+        let narrowed = self.edit_post(post.id).await?;
+        narrowed.audience = audience;
+        let narrowed = narrowed.clone();
+        self.log_removal(post, Some(audience));
+        if post.audience.is_public() {
+            self.write().await?.delete_links(&[post.id]).await?;
+            self.add_link_rows(&narrowed);
+            self.refresh_last_posts(std::slice::from_ref(post)).await?;
+        }
+        Ok(())
+    }
+
+    fn log_removal(&mut self, post: &Post, kept_for: Option<Audience>) {
+        let (entry, lists) = (post.entry(), post.lists());
+        let position = self.log(match kept_for {
+            Some(audience) => Change::PostNarrowed { entry, lists: lists.clone(), audience },
+            None => Change::PostRemoved { entry, lists: lists.clone() },
+        });
+        let removal = Removal { position, post: post.id, audience: post.audience, kept_for };
+        self.unsaved.removals.extend(lists.into_iter().map(|list| (list, removal)));
+    }
+
+    /// Counters are the same for everyone, so they count what everyone sees.
+    async fn count_post(&mut self, post: &Post, step: i64) -> Result<()> {
+        if !post.audience.is_public() {
+            return Ok(());
+        }
+        if let Some(author) = post.author {
+            self.edit_user(author).await?.counts.posts += step;
+        }
+        for topic in post.topics() {
+            self.edit_topic(topic).await?.counts.total += step;
+        }
+        for parent in post.parents() {
+            self.edit_post(parent).await?.counts.reposts += step;
+        }
+        Ok(())
+    }
+
+    /// For the authors and the topics that these posts had.
+    async fn refresh_last_posts(&mut self, posts: &[Post]) -> Result<()> {
+        let authors: BTreeSet<UserId> = posts.iter().filter_map(|post| post.author).collect();
+        let (authors, topics) = (Vec::from_iter(authors), topics_of(posts));
+        let lists: Vec<_> = topics.iter().copied().map(ListId::Topic).collect();
+        let store = self.read().await?;
+        let last_posts = store.last_posts(&authors).await?;
+        let newest = store.scan_each(&lists, Scan::newest(1)).await?;
+        for (author, last_posts) in authors.into_iter().zip(last_posts) {
+            self.edit_user(author).await?.counts.last_posts = last_posts;
+        }
+        for (topic, newest) in topics.into_iter().zip(newest) {
+            self.edit_topic(topic).await?.counts.last_post_at =
+                newest.first().map(|it| it.key.time);
+        }
+        Ok(())
+    }
+}
+
+fn topics_of(posts: &[Post]) -> Vec<TopicId> {
+    posts.iter().flat_map(Post::topics).collect::<BTreeSet<_>>().into_iter().collect()
+}
