@@ -10,7 +10,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use crate::model::{
-    PostCounts, PostId, Result, Tie, TopicCounts, TopicId, UserCounts, UserId, UserStatus,
+    Pair, PostCounts, PostId, Result, TopicCounts, TopicId, UserCounts, UserId, UserStatus,
 };
 use crate::store::{Corpus, Database, Notices, Store};
 use crate::writer::{Batch, Command, Writer};
@@ -46,7 +46,7 @@ enum Fix {
         source_author: Option<UserId>,
     },
     LinkRows(PostId),
-    Untie(Tie),
+    Untie(Pair),
     /// Hands the account back to the servers to purge.
     Purge(UserId),
     /// Raises the head to at least these.
@@ -152,7 +152,7 @@ impl Fix {
                 transaction.index(corpus, vec![(id, text)]).await?;
             }
             Self::Unnotify(id) => batch.unnotify(Notices::Ids(&[id])).await?,
-            Self::Untie(tie) => batch.remove_tie(tie).await?,
+            Self::Untie(pair) => batch.remove_edges(&[pair]).await?,
             Self::Purge(id) => batch.edit_user(id).await?.status = UserStatus::Closing,
             Self::Head { uid, kid, tid, clock } => {
                 let head = batch.head();

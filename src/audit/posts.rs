@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
-use crate::model::{LinkTarget, Post, PostCounts, PostId, Result, SortKey};
+use crate::model::{EdgeKind, LinkTarget, Post, PostCounts, PostId, Result, SortKey};
 use crate::store::{Corpus, Store, Tally};
 
 pub(super) async fn examine(
@@ -19,8 +19,10 @@ pub(super) async fn examine(
         store.posts(&parents).await?.into_iter().map(|post| (post.id, post)).collect();
     let (reposts, relays) =
         (store.tally(Tally::Reposts, &ids).await?, store.tally(Tally::Relays, &ids).await?);
-    let (likes, comments) =
-        (store.tally(Tally::Likes, &ids).await?, store.tally(Tally::Comments, &ids).await?);
+    let (likes, comments) = (
+        store.tally(Tally::EdgesTo(EdgeKind::Like), &ids).await?,
+        store.tally(Tally::EdgesTo(EdgeKind::Comment), &ids).await?,
+    );
     let texts = posts.iter().map(|post| (post.id.0, post.content.to_string()));
     super::rows::search_index(store, Corpus::Posts, &ids, texts.collect(), findings).await?;
     let mut link_rows: HashMap<i64, HashSet<(SortKey, LinkTarget)>> = HashMap::new();

@@ -4,9 +4,15 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
-use crate::model::{ListId, Relation, Result, Scan, Tie, TopicCounts, UserCounts, UserStatus};
+use crate::model::{
+    EdgeKind, ListId, Pair, Relation, Result, Scan, TopicCounts, UserCounts, UserStatus,
+};
 use crate::store::{Corpus, Store, Tally};
 use crate::text;
+
+/// A tie, another that rules it out, and whether that one leads the opposite way.
+const CLASHES: &[(Relation, Relation, bool)] =
+    &[(Relation::Follow, Relation::Block, false), (Relation::Follow, Relation::Block, true)];
 
 pub(super) async fn users(
     store: &Store,
@@ -16,8 +22,9 @@ pub(super) async fn users(
     let users = store.users_from(stretch.from, ROWS).await?;
     let ids = stretch.ids(&users.iter().map(|(_, user)| user.id.0).collect::<Vec<_>>());
     let mut posts = store.tally(Tally::UserPosts, &ids).await?;
-    let mut following = store.tally(Tally::Following, &ids).await?;
-    let mut followers = store.tally(Tally::Followers, &ids).await?;
+    let follow = EdgeKind::Tie(Relation::Follow);
+    let mut following = store.tally(Tally::EdgesFrom(follow), &ids).await?;
+    let mut followers = store.tally(Tally::EdgesTo(follow), &ids).await?;
     let lists: Vec<_> = users.iter().map(|(_, user)| ListId::Authored(user.id)).collect();
 
     for ((key, user), newest) in users.iter().zip(store.scan_each(&lists, Scan::newest(1)).await?) {
@@ -45,12 +52,16 @@ pub(super) async fn users(
     }
     orphans(findings, "user", [("posts", posts), ("follows", following), ("followers", followers)]);
 
-    for (user, target) in store.follows_despite_blocks(&ids).await? {
-        let tie = Tie { relation: Relation::Follow, user, target };
-        findings.add(
-            format!("user {user}: follows user {target}, despite a block between them"),
-            Fix::Untie(tie),
-        );
+    for &(relation, other, is_opposite) in CLASHES {
+        for (user, target) in store.ties_beside(relation, other, is_opposite, &ids).await? {
+            let (verb, other) = (relation.verb(), other.verb());
+            findings.add(
+                format!(
+                    "user {user}: has a {verb} of user {target}, despite a {other} between them"
+                ),
+                Fix::Untie(Pair::tie(relation, user, target)),
+            );
+        }
     }
     for (_, user) in users.iter().filter(|(_, user)| user.status == UserStatus::Closed) {
         if let Some(remains) = store.remains(user.id, 1).await? {

@@ -18,7 +18,7 @@ pub use memo::Memo;
 pub use window::Window;
 
 use crate::model::{
-    Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Post, PostId,
+    Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Pair, Post, PostId,
     Relation, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
 };
 
@@ -73,7 +73,8 @@ caches! {
     users: Layer<UserId, Arc<User>> = 8,
     topics: Layer<TopicId, Arc<Topic>> = 1,
     relations: Layer<(Relation, UserId), UserSet> = 9,
-    likes: Layer<(UserId, PostId), bool> = 3,
+    /// Whether a pair has an edge, for the kinds that are not ties.
+    pairs: Layer<Pair, bool> = 3,
     comments: Layer<CommentId, Arc<Comment>> = 2,
     notifications: Layer<NotificationId, Notification> = 1,
     markers: Layer<UserId, Markers> = 1,

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Window;
 use crate::model::{
-    Attachment, Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Post,
-    PostId, Relation, Span, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
+    Attachment, Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Pair,
+    Post, PostId, Relation, Span, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
 };
 
 pub trait Weigh {
@@ -25,7 +25,7 @@ impl Weigh for CommentId {}
 impl Weigh for NotificationId {}
 impl Weigh for Notification {}
 impl Weigh for Markers {}
-impl Weigh for (UserId, PostId) {}
+impl Weigh for Pair {}
 impl Weigh for Subject {}
 impl Weigh for ListId {}
 impl Weigh for PostId {}

@@ -67,9 +67,9 @@ fn apply_edge(caches: &Caches, edge: Edge, present: bool) {
         EdgeKind::Tie(relation) => caches
             .relations
             .update((relation, owner), |set| Some(set.with(UserId(target), present))),
-        EdgeKind::Like => caches.likes.update((owner, PostId(target)), |_| Some(present)),
         EdgeKind::Comment => caches.comments.forget(&CommentId(id)),
         EdgeKind::Reply => {}
+        _ => caches.pairs.update(edge.pair(), |_| Some(present)),
     }
     let size = caches.window_size;
     for (list, entry) in edge.entries() {

@@ -18,7 +18,7 @@ pub use uncached::Uncached;
 
 use crate::cache::{Caches, Fetched, LastPosts, PerListKind, Window, Windows};
 use crate::model::{
-    Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Post, PostId,
+    Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Pair, Post, PostId,
     Relation, Scan, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
 };
 
@@ -30,7 +30,7 @@ pub struct Loaders {
     pub topics: Loader<TopicId, Arc<Topic>>,
     pub relations: Loader<(Relation, UserId), UserSet>,
     pub tokens: Loader<TokenHash, Token>,
-    pub likes: Loader<(UserId, PostId), bool>,
+    pub pairs: Loader<Pair, bool>,
     pub comments: Loader<CommentId, Arc<Comment>>,
     pub notifications: Loader<NotificationId, Notification>,
     pub markers: Loader<UserId, Markers>,
@@ -79,9 +79,10 @@ impl Loaders {
                         .map(|token| (token.hash, token)),
                 ))
             }),
-            likes: Loader::new(&caches.likes, backing, |database, pairs| async move {
-                let liked = database.reads.liked(&pairs).await?;
-                Ok(only(pairs.into_iter().map(|pair| (pair, liked.contains_key(&pair)))))
+            pairs: Loader::new(&caches.pairs, backing, |database, pairs| async move {
+                let found = database.reads.find_edges(&pairs).await?;
+                let absent = pairs.into_iter().map(|pair| (pair, false));
+                Ok(only(absent.chain(found.iter().map(|edge| (edge.pair(), true)))))
             }),
             comments: Loader::new(&caches.comments, backing, |database, ids| async move {
                 Ok(rows(database.reads.comments(&ids).await?, ids, |comment| comment.id))

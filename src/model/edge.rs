@@ -2,19 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Id, ListId, Relation, SortKey, UserId};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum EdgeKind {
-    /// To another user.
-    Tie(Relation),
-    /// To a post.
-    Like,
-    /// To the post that a live comment is under. Its id is the comment's.
-    Comment,
-    /// To the comment that a live comment answers. Its id is the answer's.
-    Reply,
-}
+use super::{EdgeKind, Entry, Id, ListId, PostId, Relation, SortKey, Target, UserId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edge {
@@ -26,6 +14,10 @@ pub struct Edge {
 }
 
 impl Edge {
+    pub fn pair(self) -> Pair {
+        Pair { kind: self.kind, owner: self.owner, target: self.target }
+    }
+
     /// The two lists that hold it, each with its entry there.
     pub fn entries(self) -> [(ListId, Entry); 2] {
         let entry = |author| Entry { key: SortKey::by_id(self.id), author, source_author: None };
@@ -43,16 +35,29 @@ impl Entry {
     }
 }
 
-/// One user's relation to another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Tie {
-    pub relation: Relation,
-    pub user: UserId,
-    pub target: UserId,
+/// The two ends of an edge that may or may not exist. No pair has more than one plain edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Pair {
+    pub kind: EdgeKind,
+    pub owner: UserId,
+    pub target: i64,
 }
 
-impl Tie {
+impl Pair {
+    pub fn tie(relation: Relation, user: UserId, target: UserId) -> Self {
+        Self { kind: EdgeKind::Tie(relation), owner: user, target: target.0 }
+    }
+
+    pub fn both_ways(relation: Relation, a: UserId, b: UserId) -> [Self; 2] {
+        [Self::tie(relation, a, b), Self::tie(relation, b, a)]
+    }
+
+    /// The target, if it is a post.
+    pub fn post(self) -> Option<PostId> {
+        (self.kind.rules().target == Target::Post).then_some(PostId(self.target))
+    }
+
     pub fn edge(self, id: i64) -> Edge {
-        Edge { kind: EdgeKind::Tie(self.relation), id, owner: self.user, target: self.target.0 }
+        Edge { kind: self.kind, id, owner: self.owner, target: self.target }
     }
 }

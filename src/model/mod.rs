@@ -4,6 +4,7 @@ mod change;
 mod comment;
 mod cursor;
 mod edge;
+mod edge_kind;
 mod error;
 mod head;
 mod id;
@@ -23,14 +24,15 @@ mod user;
 pub use change::{Change, LogBatch, Mark, Position};
 pub use comment::Comment;
 pub use cursor::Cursor;
-pub use edge::{Edge, EdgeKind, Tie};
+pub use edge::{Edge, Pair};
+pub use edge_kind::{EdgeKind, Effect, Target};
 pub use error::{Error, Rejection, RejectionCode, Result, quote};
 pub use head::Head;
 pub use id::{CommentId, GlobalId, Id, NotificationId, PostId, ReportId, TokenId, TopicId, UserId};
 pub use list::{Direction, Entry, ListId, SortKey, Span};
 pub use marker::{MarkedList, Markers};
 pub use moderation::{ActionKind, ModerationAction, Report, ReportStatus};
-pub use notification::{Cause, Notification, NotificationKind};
+pub use notification::{Cause, Notification, NotificationKind, Occasion};
 pub use page::{Page, PageRequest};
 pub use post::{
     Attachment, AttachmentKind, Link, LinkTarget, MAX_ATTACHMENTS, Post, PostCounts, PostState,

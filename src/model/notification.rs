@@ -28,7 +28,19 @@ impl Cause {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::FromRepr)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::FromRepr,
+)]
 #[repr(i16)]
 pub enum NotificationKind {
     Mention = 0,
@@ -39,7 +51,21 @@ pub enum NotificationKind {
     Follow = 5,
 }
 
+/// What a notification of an edge is about. There is at most one for each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Occasion {
+    pub kind: NotificationKind,
+    pub actor: UserId,
+    pub recipient: UserId,
+    pub post: Option<PostId>,
+}
+
 impl Notification {
+    pub fn occasion(&self) -> Occasion {
+        let Self { kind, recipient, cause, .. } = *self;
+        Occasion { kind, actor: cause.actor, recipient, post: cause.post }
+    }
+
     pub fn entry(&self) -> Entry {
         let key = SortKey { time: self.created_at, id: self.id.0 };
         Entry { key, author: self.cause.actor, source_author: self.cause.source_author }

@@ -106,8 +106,6 @@ pub enum Relation {
 }
 
 impl Relation {
-    pub const ALL: [Self; 3] = [Self::Follow, Self::Block, Self::Mute];
-
     pub fn verb(self) -> &'static str {
         match self {
             Self::Follow => "follow",

@@ -2,13 +2,19 @@ use std::sync::Arc;
 
 use super::{Caller, Feed, filtered_page};
 use crate::model::{
-    EdgeKind, Entry, ListId, Page, PageRequest, Post, PostId, Result, User, UserId,
+    EdgeKind, Entry, ListId, Page, PageRequest, Pair, Post, PostId, Result, User, UserId,
 };
-use crate::writer::like::SetLike;
+use crate::writer::like::SetPostEdge;
 
 impl Caller {
     pub async fn set_like(&self, post: PostId, present: bool) -> Result<()> {
-        self.write(SetLike { user: self.signed_in()?.user, post, present }).await
+        self.write(SetPostEdge {
+            kind: EdgeKind::Like,
+            user: self.signed_in()?.user,
+            post,
+            present,
+        })
+        .await
     }
 
     pub async fn has_liked(&self, post: &Post) -> Result<bool> {
@@ -16,7 +22,8 @@ impl Caller {
         let Some(viewer) = self.viewer().filter(|_| post.counts.likes > 0) else {
             return Ok(false);
         };
-        Ok(self.loaders().likes.one((viewer, post.id)).await?.unwrap_or(false))
+        let like = Pair { kind: EdgeKind::Like, owner: viewer, target: post.id.0 };
+        Ok(self.loaders().pairs.one(like).await?.unwrap_or(false))
     }
 
     pub async fn likers(&self, post: PostId, request: PageRequest) -> Result<Page<Arc<User>>> {

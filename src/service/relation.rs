@@ -3,9 +3,7 @@
 use std::sync::Arc;
 
 use super::{Caller, Feed, stored_page};
-use crate::model::{
-    EdgeKind, ListId, Page, PageRequest, Relation, Result, Tie, User, UserId, UserSet,
-};
+use crate::model::{EdgeKind, ListId, Page, PageRequest, Relation, Result, User, UserId, UserSet};
 use crate::writer::relation::Relate;
 
 impl Caller {
@@ -58,6 +56,6 @@ impl Caller {
 
     pub async fn relate(&self, relation: Relation, target: UserId, present: bool) -> Result<()> {
         let user = self.signed_in()?.user;
-        self.write(Relate { tie: Tie { relation, user, target }, present }).await
+        self.write(Relate { relation, user, target, present }).await
     }
 }

@@ -3,26 +3,25 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use entity::{block, comment, follow, like, mention, notification, post, post_topic, topic, user};
+use entity::{comment, mention, notification, post, post_topic, topic, user};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
+use super::edge_audit::without_their_edges;
+use super::edge_table::{EdgeTable, OWNER};
 use super::{PostLink, Store};
 use crate::model::{
-    LinkTarget, NameKey, NotificationKind, Post, PostState, Result, SortKey, Topic, TopicId, User,
-    UserId,
+    EdgeKind, LinkTarget, NameKey, Post, PostState, Result, SortKey, Topic, TopicId, User, UserId,
 };
 
 /// A stored counter, by what it counts.
 #[derive(Clone, Copy)]
 pub enum Tally {
     UserPosts,
-    Following,
-    Followers,
     TopicPosts,
     Reposts,
     Relays,
-    Likes,
-    Comments,
+    EdgesFrom(EdgeKind),
+    EdgesTo(EdgeKind),
 }
 
 type Ids = RangeInclusive<i64>;
@@ -66,35 +65,9 @@ impl Store {
         Ok(topics.chain(mentions).collect())
     }
 
-    pub async fn follows_despite_blocks(&self, ids: &Ids) -> Result<Vec<(UserId, UserId)>> {
-        use sea_orm::sea_query::{ExprTrait, Query};
-        let (follower, followed) = (follow::Column::Uid, follow::Column::FollowUid);
-        let mut pairs = Vec::new();
-        for (blocker, blocked) in [(follower, followed), (followed, follower)] {
-            let same_two = block::Column::Uid
-                .into_expr()
-                .eq(blocker.into_expr())
-                .and(block::Column::TargetUid.into_expr().eq(blocked.into_expr()));
-            let mut select = Query::select();
-            select
-                .exprs([follower.into_expr(), followed.into_expr()])
-                .from(block::Entity)
-                .inner_join(follow::Entity, same_two);
-            for row in sea_orm::ConnectionTrait::query_all(
-                &self.sql,
-                select.and_where(within(block::Column::Uid, ids)),
-            )
-            .await?
-            {
-                pairs.push((UserId(row.try_get_by_index(0)?), UserId(row.try_get_by_index(1)?)));
-            }
-        }
-        Ok(pairs)
-    }
-
     /// The ids of these users' notifications whose cause is gone.
     pub async fn baseless_notifications(&self, ids: &Ids) -> Result<Vec<i64>> {
-        use notification::Column::{ActorUid, CommentId, Id, Kind, Tid, Uid};
+        use notification::Column::{CommentId, Id, Tid, Uid};
         use sea_orm::sea_query::{Expr, ExprTrait};
         use sea_orm::{Condition, QueryTrait};
         fn without<E: EntityTrait>(
@@ -106,7 +79,6 @@ impl Store {
             });
             Expr::exists(rows.into_query()).not()
         }
-        let is = |kind: NotificationKind| Kind.into_expr().eq(kind as i16);
         let live_posts = post::Entity::find().filter(
             post::Column::State.into_expr().add(Expr::cust("0")).eq(PostState::Live as i16),
         );
@@ -120,14 +92,7 @@ impl Store {
                     .is_not_null()
                     .and(without(super::comment::live(), &[(comment::Column::Id, CommentId)])),
             )
-            .add(is(NotificationKind::Like).and(without(
-                like::Entity::find(),
-                &[(like::Column::Uid, ActorUid), (like::Column::Tid, Tid)],
-            )))
-            .add(is(NotificationKind::Follow).and(without(
-                follow::Entity::find(),
-                &[(follow::Column::Uid, ActorUid), (follow::Column::FollowUid, Uid)],
-            )));
+            .add(without_their_edges());
         let rows = notification::Entity::find()
             .select_only()
             .column(Id)
@@ -143,16 +108,8 @@ impl Store {
             Tally::UserPosts => self.count_by(live(), post::Column::Uid, ids).await,
             Tally::Reposts => self.count_by(live(), post::Column::SrcTid, ids).await,
             Tally::Relays => self.count_by(live(), post::Column::ViaTid, ids).await,
-            Tally::Likes => self.count_by(like::Entity::find(), like::Column::Tid, ids).await,
-            Tally::Comments => {
-                self.count_by(super::comment::live(), comment::Column::Tid, ids).await
-            }
-            Tally::Following => {
-                self.count_by(follow::Entity::find(), follow::Column::Uid, ids).await
-            }
-            Tally::Followers => {
-                self.count_by(follow::Entity::find(), follow::Column::FollowUid, ids).await
-            }
+            Tally::EdgesFrom(kind) => self.count_edges(kind, OWNER, ids).await,
+            Tally::EdgesTo(kind) => self.count_edges(kind, EdgeTable::of(kind).target, ids).await,
             Tally::TopicPosts => {
                 self.count_by(post_topic::Entity::find(), post_topic::Column::Kid, ids).await
             }

@@ -15,7 +15,7 @@ const MAX_BINDS: usize = 16_384;
 /// Well under MySQL's smallest default packet.
 const MAX_STATEMENT_BYTES: usize = 2 << 20;
 /// Each adds a level to the expression.
-const MAX_PAIRS: usize = 64;
+const MAX_TUPLES: usize = 64;
 
 impl Store {
     /// The rows whose `column` is one of `values`, in no order.
@@ -45,19 +45,29 @@ impl Store {
         column.is_in(padded(values))
     }
 
-    /// Conditions, one for each statement, that between them match the rows with these pairs.
-    pub(super) fn pairs_in(&self, [a, b]: [&'static str; 2], pairs: Vec<[Value; 2]>) -> Vec<Expr> {
-        let condition = |pairs: &[[Value; 2]]| {
+    /// Conditions, one for each statement, that between them match the rows with these values.
+    pub(super) fn tuples_in<const N: usize>(
+        &self,
+        columns: [&'static str; N],
+        tuples: Vec<[Value; N]>,
+    ) -> Vec<Expr> {
+        let condition = |tuples: &[[Value; N]]| {
             if self.backend() == DbBackend::Postgres {
-                let side = |at: usize| array(pairs.iter().map(|pair| pair[at].clone()).collect());
-                let sql = format!("({a}, {b}) IN (SELECT * FROM unnest($1, $2))");
-                return Some(Expr::cust_with_values(sql, [side(0), side(1)]));
+                let side =
+                    |at: usize| array(tuples.iter().map(|tuple| tuple[at].clone()).collect());
+                let arrays: Vec<_> = (1..=N).map(|n| format!("${n}")).collect();
+                let (columns, arrays) = (columns.join(", "), arrays.join(", "));
+                let sql = format!("({columns}) IN (SELECT * FROM unnest({arrays}))");
+                return Some(Expr::cust_with_values(sql, (0..N).map(side)));
             }
             use sea_orm::sea_query::ExprTrait;
-            let is = |[x, y]: [Value; 2]| Expr::col(a).eq(x).and(Expr::col(b).eq(y));
-            padded(pairs.to_vec()).into_iter().map(is).reduce(Expr::or)
+            let is = |tuple: [Value; N]| {
+                let cells = columns.into_iter().zip(tuple);
+                cells.map(|(column, value)| Expr::col(column).eq(value)).reduce(Expr::and)
+            };
+            padded(tuples.to_vec()).into_iter().filter_map(is).reduce(Expr::or)
         };
-        pairs.chunks(MAX_PAIRS).filter_map(condition).collect()
+        tuples.chunks(MAX_TUPLES).filter_map(condition).collect()
     }
 }
 

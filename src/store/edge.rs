@@ -1,125 +1,118 @@
-//! Where each kind of edge is stored.
+//! The queries for edges of every kind, and so for table E. Their lists are in `list.rs`.
 
-use entity::{block, comment, follow, like, mute};
-use sea_orm::sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementExt};
-use sea_orm::sea_query::{Expr, ExprTrait, Func, Query, SelectStatement};
-use sea_orm::{DbBackend, IdenStatic};
+use std::collections::{BTreeMap, HashMap};
 
-use super::bounds::Bounds;
-use crate::model::{EdgeKind, PostState, Relation};
+use sea_orm::ConnectionTrait;
+use sea_orm::sea_query::{Expr, Query, SelectStatement};
 
-/// Every table of edges has these two columns.
-pub(super) const ID: &str = "id";
-pub(super) const OWNER: &str = "uid";
+use super::bulk::Table;
+use super::edge_table::{EdgeTable, ID, OWNER};
+use super::{Store, Transaction};
+use crate::model::{Edge, EdgeKind, Pair, PostId, Relation, Result, Target, UserId, UserSet};
 
-pub(super) struct EdgeTable {
-    pub name: &'static str,
-    pub target: &'static str,
-    /// Where a row outlives its edge, the column that says whether it is live.
-    state: Option<&'static str>,
-    by_owner: &'static str,
-    /// Whether `by_owner` is in the order of ids, as `by_target` always is. If not, an owner must
-    /// have few enough edges to sort.
-    is_ordered_by_owner: bool,
-    by_target: &'static str,
-}
+const KEYS_PER_STATEMENT: usize = 1024;
 
-impl EdgeTable {
-    pub fn of(kind: EdgeKind) -> Self {
-        let plain = |name, target, [by_owner, by_target]: [&'static str; 2]| Self {
-            name,
-            target,
-            state: None,
-            by_owner,
-            is_ordered_by_owner: false,
-            by_target,
-        };
-        let comments = |target: comment::Column, by_target| Self {
-            state: Some(comment::Column::State.as_str()),
-            ..plain(comment::Entity.as_str(), target.as_str(), ["comments_by_user", by_target])
-        };
-        match kind {
-            EdgeKind::Tie(Relation::Follow) => plain(
-                follow::Entity.as_str(),
-                follow::Column::FollowUid.as_str(),
-                ["follows_by_user", "follows_by_target"],
-            ),
-            EdgeKind::Tie(Relation::Block) => plain(
-                block::Entity.as_str(),
-                block::Column::TargetUid.as_str(),
-                ["blocks_by_user", "blocks_by_target"],
-            ),
-            EdgeKind::Tie(Relation::Mute) => plain(
-                mute::Entity.as_str(),
-                mute::Column::TargetUid.as_str(),
-                ["mutes_by_user", "mutes_by_target"],
-            ),
-            EdgeKind::Like => Self {
-                is_ordered_by_owner: true,
-                ..plain(
-                    like::Entity.as_str(),
-                    like::Column::Tid.as_str(),
-                    ["likes_by_user", "likes_by_post"],
-                )
-            },
-            EdgeKind::Comment => comments(comment::Column::Tid, "comments_by_post"),
-            EdgeKind::Reply => comments(comment::Column::ParentId, "comments_by_parent"),
+impl Store {
+    /// The edges of the pairs that have one.
+    pub async fn find_edges(&self, pairs: &[Pair]) -> Result<Vec<Edge>> {
+        let mut found = Vec::new();
+        let ends = |pair: &Pair| (pair.kind, [pair.owner.0.into(), pair.target.into()]);
+        for (kind, ends) in by_kind(pairs.iter().map(ends)) {
+            let table = EdgeTable::of(kind);
+            for condition in self.tuples_in([OWNER, table.target], ends) {
+                let mut select = Query::select();
+                select.columns([ID, OWNER, table.target]).from(table.name).and_where(condition);
+                for row in self.sql.query_all(&select).await? {
+                    let (id, owner, target) = row.try_get_many_by_index()?;
+                    found.push(Edge { kind, id, owner: UserId(owner), target });
+                }
+            }
         }
+        Ok(found)
     }
 
-    pub fn by_owner(self) -> EdgeIndex {
-        EdgeIndex {
-            name: self.by_owner,
-            is_ordered: self.is_ordered_by_owner,
-            near: OWNER,
-            far: self.target,
-            table: self,
+    /// The targets of each relation and user, even if there are none.
+    pub async fn related(
+        &self,
+        keys: &[(Relation, UserId)],
+    ) -> Result<HashMap<(Relation, UserId), UserSet>> {
+        let mut found = HashMap::new();
+        for (relation, users) in by_kind(keys.iter().copied()) {
+            let table = EdgeTable::of(EdgeKind::Tie(relation));
+            let mut select = Query::select();
+            select.columns([OWNER, table.target]).from(table.name);
+            let sets = self.user_sets(&select, Expr::col(OWNER), &users).await?;
+            found.extend(sets.into_iter().map(|(user, set)| ((relation, user), set)));
         }
+        Ok(found)
     }
 
-    pub fn by_target(self) -> EdgeIndex {
-        EdgeIndex {
-            name: self.by_target,
-            is_ordered: true,
-            near: self.target,
-            far: OWNER,
-            table: self,
+    /// Gathers the second column of `select` by its first, which is `owner`, for each of `users`.
+    async fn user_sets(
+        &self,
+        select: &SelectStatement,
+        owner: Expr,
+        users: &[UserId],
+    ) -> Result<HashMap<UserId, UserSet>> {
+        let mut sets: HashMap<_, _> = users.iter().map(|&user| (user, Vec::new())).collect();
+        let users: Vec<_> = sets.keys().map(|user| user.0.into()).collect();
+        for users in users.chunks(KEYS_PER_STATEMENT) {
+            let mut select = select.clone();
+            select.and_where(self.one_of(owner.clone(), users.to_vec()));
+            for row in self.sql.query_all(&select).await? {
+                let (user, member) = row.try_get_many_by_index()?;
+                sets.entry(UserId(user)).or_default().push(UserId(member));
+            }
         }
+        Ok(sets.into_iter().map(|(user, members)| (user, members.into())).collect())
     }
 }
 
-/// A table of edges, seen from one of their ends.
-pub(super) struct EdgeIndex {
-    pub table: EdgeTable,
-    pub name: &'static str,
-    is_ordered: bool,
-    near: &'static str,
-    far: &'static str,
+impl Transaction {
+    pub async fn insert_edges(&self, edges: &[Edge]) -> Result<()> {
+        let row = |edge: &Edge| [edge.id, edge.owner.0, edge.target].map(Into::into).into();
+        for (kind, rows) in by_kind(edges.iter().map(|edge| (edge.kind, row(edge)))) {
+            let EdgeTable { name, target, .. } = EdgeTable::of(kind);
+            let table = Table { name, columns: vec![ID, OWNER, target], replace_by: None };
+            self.write_values(&table, rows).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn delete_edges(&self, edges: &[Edge]) -> Result<()> {
+        for (kind, ids) in by_kind(edges.iter().map(|edge| (edge.kind, edge.id))) {
+            self.delete_edges_with(EdgeTable::of(kind).name, ID, &ids).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn delete_edges_to(&self, posts: &[PostId]) -> Result<()> {
+        let posts: Vec<i64> = posts.iter().map(|post| post.0).collect();
+        for &kind in EdgeKind::PLAIN.iter().filter(|kind| kind.rules().target == Target::Post) {
+            let table = EdgeTable::of(kind);
+            self.delete_edges_with(table.name, table.target, &posts).await?;
+        }
+        Ok(())
+    }
+
+    async fn delete_edges_with(
+        &self,
+        table: &'static str,
+        column: &'static str,
+        values: &[i64],
+    ) -> Result<()> {
+        for values in values.chunks(KEYS_PER_STATEMENT) {
+            let rows = self.one_of(Expr::col(column), values.iter().map(|&it| it.into()).collect());
+            self.sql.execute(Query::delete().from_table(table).and_where(rows)).await?;
+        }
+        Ok(())
+    }
 }
 
-impl EdgeIndex {
-    /// The edges whose near end is `end`, in the columns of a list of posts.
-    pub fn select(&self, backend: DbBackend, end: Expr, bounds: Bounds) -> SelectStatement {
-        let column = |name: &'static str| Expr::col((self.table.name, name));
-        let mut select = Query::select();
-        select.from(self.table.name).force_index(self.name, IndexHintScope::All);
-        select.expr_as(column(ID).mul(Expr::cust("0")), "time").expr_as(column(ID), "id");
-        select.expr_as(column(self.far), "uid");
-        select.expr_as(Expr::cust("NULL"), "src_tid").expr_as(Expr::cust("NULL"), "src_uid");
-        if backend == DbBackend::Postgres {
-            // Given `=`, it may walk the whole table by id in the hope of meeting them early.
-            let ends = Func::cust("array_append").args([Expr::cust("'{}'::bigint[]"), end]);
-            select.and_where(column(self.near).eq(Func::cust("ANY").arg(ends)));
-            select.order_by_expr(column(self.near), bounds.order());
-        } else {
-            select.and_where(column(self.near).eq(end));
-        }
-        if let Some(state) = self.table.state {
-            select.and_where(column(state).eq(Expr::Constant((PostState::Live as i16).into())));
-        }
-        // Where this index cannot apply the bounds, the sum stops the primary key from offering to.
-        let id = if self.is_ordered { column(ID) } else { column(ID).add(Expr::cust("0")) };
-        bounds.apply_by_id(&mut select, id);
-        select
+fn by_kind<K: Ord, T>(items: impl Iterator<Item = (K, T)>) -> BTreeMap<K, Vec<T>> {
+    let mut groups: BTreeMap<K, Vec<T>> = BTreeMap::new();
+    for (kind, item) in items {
+        groups.entry(kind).or_default().push(item);
     }
+    groups
 }

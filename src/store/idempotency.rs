@@ -8,7 +8,7 @@ impl Store {
     pub async fn receipts(&self, keys: &[ReceiptKey]) -> Result<Vec<Receipt>> {
         let pairs = keys.iter().map(|(user, hash)| [user.0.into(), hash.clone().into()]).collect();
         let mut found = Vec::new();
-        for condition in self.pairs_in([Column::Uid.as_str(), Column::KeyHash.as_str()], pairs) {
+        for condition in self.tuples_in([Column::Uid.as_str(), Column::KeyHash.as_str()], pairs) {
             found.extend(idempotency_key::Entity::find().filter(condition).all(&self.sql).await?);
         }
         let receipt = |row: idempotency_key::Model| Receipt {

@@ -7,7 +7,7 @@ use sea_orm::{DbBackend, IdenStatic, QueryResult, Statement};
 
 use super::Store;
 use super::bounds::Bounds;
-use super::edge::{EdgeIndex, EdgeTable};
+use super::edge_table::{EdgeIndex, EdgeTable};
 use crate::model::{Entry, ListId, PostState, Result, SortKey, UserId};
 
 /// What every list's query selects, and `entry` reads.

@@ -1,10 +1,10 @@
 use entity::notification::{self, Column};
-use sea_orm::{ColumnTrait, Condition, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::{ColumnTrait, Condition, EntityTrait, IdenStatic, QueryFilter, QuerySelect};
 
 use super::{Store, Transaction};
 use crate::model::{
-    Cause, CommentId, Notification, NotificationId, NotificationKind, PostId, Result, Timestamp,
-    UserId,
+    Cause, CommentId, Notification, NotificationId, NotificationKind, Occasion, PostId, Result,
+    Timestamp, UserId,
 };
 
 /// The notifications that something caused.
@@ -13,36 +13,17 @@ pub enum Notices<'a> {
     /// Everything about these posts, their likes and comments included.
     Posts(&'a [PostId]),
     Comments(&'a [CommentId]),
-    Like {
-        user: UserId,
-        author: UserId,
-        post: PostId,
-    },
-    Follow {
-        user: UserId,
-        target: UserId,
-    },
     Ids(&'a [i64]),
 }
 
 impl Notices<'_> {
     fn condition(self) -> Condition {
-        let between = |actor: UserId, recipient: UserId, kind: NotificationKind| {
-            Condition::all()
-                .add(Column::ActorUid.eq(actor.0))
-                .add(Column::Uid.eq(recipient.0))
-                .add(Column::Kind.eq(kind as i16))
-        };
         match self {
             Self::Posts(posts) => {
                 Condition::all().add(Column::Tid.is_in(posts.iter().map(|post| post.0)))
             }
             Self::Comments(comments) => Condition::all()
                 .add(Column::CommentId.is_in(comments.iter().map(|comment| comment.0))),
-            Self::Like { user, author, post } => {
-                between(user, author, NotificationKind::Like).add(Column::Tid.eq(post.0))
-            }
-            Self::Follow { user, target } => between(user, target, NotificationKind::Follow),
             Self::Ids(ids) => Condition::all().add(Column::Id.is_in(ids.iter().copied())),
         }
     }
@@ -54,9 +35,35 @@ impl Store {
             self.rows_with::<notification::Entity>(Column::Id, ids.iter().map(|id| id.0)).await?;
         Ok(rows.into_iter().filter_map(notification).collect())
     }
+
+    /// The notifications for these occasions, and perhaps for others between the same users.
+    pub async fn notifications_for(&self, occasions: &[Occasion]) -> Result<Vec<Notification>> {
+        let [actor, recipient, post] =
+            [Column::ActorUid, Column::Uid, Column::Tid].map(|it| it.as_str());
+        let (mut of_users, mut of_posts) = (Vec::new(), Vec::new());
+        for it in occasions {
+            match it.post {
+                Some(post) => of_posts.push([it.actor.0, it.recipient.0, post.0].map(Into::into)),
+                None => of_users.push([it.actor.0, it.recipient.0].map(Into::into)),
+            }
+        }
+        let rows = |condition| notification::Entity::find().filter(condition);
+        let of_users = self.tuples_in([actor, recipient], of_users).into_iter();
+        let of_users = of_users.map(|users| rows(users).filter(Column::Tid.is_null()));
+        let of_posts = self.tuples_in([actor, recipient, post], of_posts).into_iter().map(rows);
+        let mut found = Vec::new();
+        for select in of_users.chain(of_posts) {
+            found.extend(select.all(&self.sql).await?.into_iter().filter_map(notification));
+        }
+        Ok(found)
+    }
 }
 
 impl Transaction {
+    pub async fn withdraw_notifications(&self, ids: &[NotificationId]) -> Result<()> {
+        self.delete_with::<notification::Entity>(Column::Id, ids.iter().map(|id| id.0)).await
+    }
+
     pub async fn insert_notifications(&self, notifications: &[Notification]) -> Result<()> {
         let row = |&Notification { id, recipient, kind, cause, created_at }: &Notification| {
             notification::Model {

@@ -3,15 +3,14 @@
 use entity::{idempotency_key, notification, report};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
-use super::{Like, Store};
-use crate::model::{Comment, EdgeKind, Entry, ListId, PostId, Relation, Result, Scan, Tie, UserId};
+use super::Store;
+use crate::model::{Comment, EdgeKind, Entry, ListId, Pair, PostId, Result, Scan, Target, UserId};
 
 pub enum Remains {
     Posts(Vec<PostId>),
     /// Other people's posts that mention the user.
     Mentions(Vec<PostId>),
-    Ties(Vec<(i64, Tie)>),
-    Likes(Vec<Like>),
+    Edges(Vec<Pair>),
     Comments(Vec<Comment>),
     Notifications(Vec<i64>),
     Reports(Vec<i64>),
@@ -23,8 +22,7 @@ impl Remains {
         match self {
             Self::Posts(_) => "posts",
             Self::Mentions(_) => "mentions",
-            Self::Ties(_) => "follows, blocks or mutes",
-            Self::Likes(_) => "likes",
+            Self::Edges(_) => "likes, follows, blocks or mutes",
             Self::Comments(_) => "comments",
             Self::Notifications(_) => "notifications",
             Self::Reports(_) => "reports",
@@ -50,8 +48,6 @@ impl Store {
         let post = |entry: Entry| PostId(entry.key.id);
         found!(Remains::Posts, newest(ListId::Authored(user)).await?.into_iter().map(post));
         found!(Remains::Mentions, newest(ListId::Mentions(user)).await?.into_iter().map(post));
-        let likes = newest(ListId::EdgesFrom(EdgeKind::Like, user)).await?.into_iter();
-        found!(Remains::Likes, likes.map(|it| Like { id: it.key.id, user, post: it.far_end() }));
         found!(Remains::Comments, self.comments_by(user, limit).await?);
         for party in [notification::Column::Uid, notification::Column::ActorUid] {
             found!(
@@ -60,13 +56,16 @@ impl Store {
                     .await?
             );
         }
-        for relation in Relation::ALL {
-            let kind = EdgeKind::Tie(relation);
-            let tie = |user, target| Tie { relation, user, target };
+        for &kind in EdgeKind::PLAIN {
             let made = newest(ListId::EdgesFrom(kind, user)).await?.into_iter();
-            found!(Remains::Ties, made.map(|it| (it.key.id, tie(user, it.far_end()))));
-            let received = newest(ListId::EdgesTo(kind, user.0)).await?.into_iter();
-            found!(Remains::Ties, received.map(|it| (it.key.id, tie(it.far_end(), user))));
+            found!(Remains::Edges, made.map(|it| Pair { kind, owner: user, target: it.author.0 }));
+            if kind.rules().target == Target::User {
+                let received = newest(ListId::EdgesTo(kind, user.0)).await?.into_iter();
+                found!(
+                    Remains::Edges,
+                    received.map(|it| Pair { kind, owner: it.author, target: user.0 })
+                );
+            }
         }
         for party in [report::Column::Uid, report::Column::TargetUid] {
             found!(

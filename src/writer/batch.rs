@@ -5,10 +5,11 @@ use std::collections::HashMap;
 
 use super::tracked::Tracked;
 use crate::model::{
-    Change, Error, Head, Mark, Markers, NameKey, Notification, Position, Post, PostId, Receipt,
-    ReceiptKey, Result, Tie, Timestamp, Topic, TopicId, User, UserId,
+    Change, Edge, Error, Head, Mark, Markers, NameKey, Notification, NotificationId, Occasion,
+    Pair, Position, Post, PostId, Receipt, ReceiptKey, Result, Timestamp, Topic, TopicId, User,
+    UserId,
 };
-use crate::store::{Database, Like, PostLink, Removal, Store, Transaction};
+use crate::store::{Database, PostLink, Removal, Store, Transaction};
 
 pub struct Batch {
     transaction: Transaction,
@@ -22,21 +23,23 @@ pub struct Batch {
     pub(super) posts: Tracked<PostId, Post>,
     pub(super) names: HashMap<NameKey, Option<UserId>>,
     pub(super) titles: HashMap<NameKey, Option<TopicId>>,
-    /// The row id of each tie that has been asked about, if it exists.
-    pub(super) ties: HashMap<Tie, Option<i64>>,
+    /// The id of the edge of each pair that has been asked about, if it has one.
+    pub(super) edges: HashMap<Pair, Option<i64>>,
+    pub(super) occasions: HashMap<Occasion, Option<Notification>>,
     pub(super) receipts: HashMap<ReceiptKey, Option<Receipt>>,
     pub(super) unsaved: Unsaved,
 }
 
-/// New rows that nothing edits afterwards.
+/// Writes to rows that are not tracked.
 #[derive(Default)]
 pub(super) struct Unsaved {
     pub links: Vec<PostLink>,
-    pub ties: Vec<(i64, Tie)>,
+    pub edges: Vec<Edge>,
+    pub removed_edges: Vec<Edge>,
     pub receipts: Vec<Receipt>,
     pub removals: Vec<Removal>,
-    pub likes: Vec<Like>,
     pub notifications: Vec<Notification>,
+    pub withdrawals: Vec<NotificationId>,
     pub markers: Vec<(UserId, Markers)>,
 }
 
@@ -57,7 +60,8 @@ impl Batch {
             posts: Tracked::new(),
             names: HashMap::new(),
             titles: HashMap::new(),
-            ties: HashMap::new(),
+            edges: HashMap::new(),
+            occasions: HashMap::new(),
             receipts: HashMap::new(),
             unsaved: Unsaved::default(),
         })
@@ -237,15 +241,16 @@ impl Batch {
         transaction.insert_posts(&inserted).await?;
         transaction.update_posts(&updated).await?;
 
-        let Unsaved { links, ties, receipts, removals, likes, notifications, markers } =
-            std::mem::take(&mut self.unsaved);
-        transaction.insert_links(&links).await?;
-        transaction.insert_likes(&likes).await?;
-        transaction.insert_notifications(&notifications).await?;
-        transaction.save_markers(&markers).await?;
-        transaction.insert_ties(&ties).await?;
-        transaction.insert_receipts(receipts).await?;
-        transaction.insert_removals(&removals).await
+        let unsaved = std::mem::take(&mut self.unsaved);
+        transaction.insert_links(&unsaved.links).await?;
+        // Removals first: a pair may have got a new edge since.
+        transaction.delete_edges(&unsaved.removed_edges).await?;
+        transaction.insert_edges(&unsaved.edges).await?;
+        transaction.insert_notifications(&unsaved.notifications).await?;
+        transaction.withdraw_notifications(&unsaved.withdrawals).await?;
+        transaction.save_markers(&unsaved.markers).await?;
+        transaction.insert_receipts(unsaved.receipts).await?;
+        transaction.insert_removals(&unsaved.removals).await
     }
 
     /// Counters are logged here, from the rows themselves, so that no command can forget one.

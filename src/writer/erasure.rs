@@ -44,12 +44,11 @@ impl Command for Purge {
         match batch.read().await?.remains(user, ROWS_PER_STEP).await? {
             Some(Remains::Posts(posts)) => batch.remove_posts(&posts, PostState::Deleted).await?,
             Some(Remains::Mentions(posts)) => unlink(batch, user, &posts).await?,
-            Some(Remains::Likes(likes)) => batch.remove_likes(&likes).await?,
+            Some(Remains::Edges(pairs)) => batch.remove_edges(&pairs).await?,
             Some(Remains::Comments(comments)) => {
                 batch.remove_comments(&comments, PostState::Deleted).await?
             }
             Some(Remains::Notifications(ids)) => batch.unnotify(Notices::Ids(&ids)).await?,
-            Some(Remains::Ties(ties)) => batch.remove_ties(&ties).await?,
             Some(Remains::Reports(ids)) => batch.write().await?.delete_reports(ids).await?,
             Some(Remains::Receipts(keys)) => {
                 batch.write().await?.delete_receipts(user, keys).await?

@@ -1,16 +1,24 @@
+//! Likes, and any other plain edge to a post.
+
 use super::post::no_such_post;
 use super::{Batch, Command, Needs};
-use crate::model::{Cause, Change, NotificationKind, PostId, Result, UserId};
-use crate::store::{Like, Notices};
+use crate::model::{EdgeKind, Pair, PostId, Result, UserId};
 
 /// Doing either twice changes nothing.
-pub struct SetLike {
+pub struct SetPostEdge {
+    pub kind: EdgeKind,
     pub user: UserId,
     pub post: PostId,
     pub present: bool,
 }
 
-impl Command for SetLike {
+impl SetPostEdge {
+    fn pair(&self) -> Pair {
+        Pair { kind: self.kind, owner: self.user, target: self.post.0 }
+    }
+}
+
+impl Command for SetPostEdge {
     type Output = ();
 
     fn actor(&self) -> Option<UserId> {
@@ -19,49 +27,20 @@ impl Command for SetLike {
 
     fn foresee(&self, needs: &mut Needs) {
         needs.posts.push((self.user, self.post));
+        needs.changed_edges.push(self.pair());
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<()> {
-        let Self { user, post, present } = *self;
+        let Self { user, post, present, .. } = *self;
         batch.post(post).await?.ok_or_else(|| no_such_post(post))?;
-        let existing =
-            match batch.unsaved.likes.iter().find(|like| (like.user, like.post) == (user, post)) {
-                Some(like) => Some(like.id),
-                None => batch.saved().liked(&[(user, post)]).await?.remove(&(user, post)),
-            };
-        match (existing, present) {
-            (Some(id), false) => batch.remove_likes(&[Like { id, user, post }]).await,
-            (None, true) => {
-                let author = batch.live_post(post).await?.entry().author;
-                batch.refuse_if_blocked(user, author, "postId").await?;
-                let like = Like { id: batch.next_row_id(), user, post };
-                batch.unsaved.likes.push(like);
-                batch.edit_post(post).await?.counts.likes += 1;
-                batch.log(Change::Edge(like.edge(), true));
-                batch
-                    .notify(Cause::by(user, Some(post)), vec![(author, NotificationKind::Like)])
-                    .await
-            }
-            _ => Ok(()),
+        if !present {
+            return batch.remove_edges(&[self.pair()]).await;
         }
-    }
-}
-
-impl Batch {
-    /// Each must exist.
-    pub(super) async fn remove_likes(&mut self, likes: &[Like]) -> Result<()> {
-        self.load_posts(&likes.iter().map(|like| like.post).collect::<Vec<_>>()).await?;
-        self.write().await?.delete_likes(likes).await?;
-        let mut notices = Vec::new();
-        for &like @ Like { user, post, .. } in likes {
-            let liked = self.edit_post(post).await?;
-            liked.counts.likes -= 1;
-            notices.push(Notices::Like { user, author: liked.entry().author, post });
-            self.log(Change::Edge(like.edge(), false));
+        if batch.find_edge(self.pair()).await?.is_some() {
+            return Ok(());
         }
-        for notice in notices {
-            self.unnotify(notice).await?;
-        }
-        Ok(())
+        let author = batch.live_post(post).await?.entry().author;
+        batch.refuse_if_blocked(user, author, "postId").await?;
+        batch.add_edge(self.pair()).await
     }
 }

@@ -6,6 +6,7 @@ mod batch;
 pub mod comment;
 mod commit;
 pub mod credential;
+mod edge;
 pub mod erasure;
 mod job;
 pub mod like;

@@ -1,8 +1,7 @@
 //! What a batch's commands are going to read, fetched for all of them at once.
 
 use super::Batch;
-use super::relation::blocks_between;
-use crate::model::{PostId, ReceiptKey, Result, Tie, UserId};
+use crate::model::{Pair, PostId, ReceiptKey, Relation, Result, UserId};
 
 /// Only for speed: a command still asks the batch for each thing, which reads what is missing.
 #[derive(Default)]
@@ -10,10 +9,19 @@ pub struct Needs<'a> {
     pub(super) users: Vec<UserId>,
     /// Each with the user who acts on it.
     pub(super) posts: Vec<(UserId, PostId)>,
-    pub(super) ties: Vec<Tie>,
+    /// Edges that will be asked about.
+    pub(super) edges: Vec<Pair>,
+    /// Edges that may be added or removed.
+    pub(super) changed_edges: Vec<Pair>,
     /// Texts whose topics and mentions will be linked.
     pub(super) texts: Vec<&'a str>,
     pub(super) receipts: Vec<ReceiptKey>,
+}
+
+impl Needs<'_> {
+    pub(super) fn ties_between(&mut self, relation: Relation, a: UserId, b: UserId) {
+        self.edges.extend(Pair::both_ways(relation, a, b));
+    }
 }
 
 impl Batch {
@@ -24,11 +32,12 @@ impl Batch {
             let authors = self.posts.get(post).map(|post| [post.author, post.source_author]);
             for author in authors.into_iter().flatten().flatten() {
                 needs.users.push(author);
-                needs.ties.extend(blocks_between(user, author));
+                needs.ties_between(Relation::Block, user, author);
             }
         }
         self.load_users(&needs.users).await?;
-        self.load_ties(&needs.ties).await?;
+        self.prepare_edges(&needs.changed_edges).await?;
+        self.load_edges(&needs.edges).await?;
         self.load_receipts(&needs.receipts).await?;
         self.load_link_targets(&needs.texts).await
     }

@@ -1,7 +1,9 @@
 //! Notifications come and go in the same transaction as their causes.
 
 use super::Batch;
-use crate::model::{Cause, Change, Notification, NotificationId, NotificationKind, Result, UserId};
+use crate::model::{
+    Cause, Change, Notification, NotificationId, NotificationKind, Occasion, Result, UserId,
+};
 use crate::store::Notices;
 
 impl Batch {
@@ -31,6 +33,37 @@ impl Batch {
     pub async fn unnotify(&mut self, notices: Notices<'_>) -> Result<()> {
         for recipient in self.write().await?.delete_notifications(notices).await? {
             self.log(Change::Unnotified(recipient));
+            self.occasions.retain(|occasion, _| occasion.recipient != recipient);
+        }
+        Ok(())
+    }
+
+    /// Tells of an edge.
+    pub(super) async fn announce(&mut self, occasion: Occasion) -> Result<()> {
+        let Occasion { kind, actor, recipient, post } = occasion;
+        let sent = self.unsaved.notifications.len();
+        self.notify(Cause::by(actor, post), vec![(recipient, kind)]).await?;
+        self.occasions.insert(occasion, self.unsaved.notifications.get(sent).copied());
+        Ok(())
+    }
+
+    /// Undoes `announce`.
+    pub(super) async fn withdraw(&mut self, occasion: Occasion) -> Result<()> {
+        self.load_occasions(&[occasion]).await?;
+        if let Some(Some(notification)) = self.occasions.insert(occasion, None) {
+            self.unsaved.withdrawals.push(notification.id);
+            self.log(Change::Unnotified(occasion.recipient));
+        }
+        Ok(())
+    }
+
+    pub(super) async fn load_occasions(&mut self, occasions: &[Occasion]) -> Result<()> {
+        let mut unread = occasions.to_vec();
+        unread.retain(|occasion| !self.occasions.contains_key(occasion));
+        let saved = self.saved().notifications_for(&unread).await?;
+        for occasion in unread {
+            let found = saved.iter().find(|found| found.occasion() == occasion);
+            self.occasions.insert(occasion, found.copied());
         }
         Ok(())
     }

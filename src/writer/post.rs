@@ -196,8 +196,8 @@ impl Batch {
         }
         let transaction = self.write().await?;
         transaction.delete_links(ids).await?;
-        transaction.delete_likes_of(ids).await?;
         transaction.delete_comments_under(ids).await?;
+        self.drop_edges_to(ids).await?;
         self.unnotify(Notices::Posts(ids)).await?;
 
         let authors: BTreeSet<UserId> = posts.iter().filter_map(|post| post.author).collect();

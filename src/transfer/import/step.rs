@@ -3,7 +3,7 @@
 
 use super::PostRecord;
 use crate::model::{
-    Error, Post, PostId, PostState, Relation, Result, Tie, Timestamp, User, UserId,
+    Error, Pair, Post, PostId, PostState, Relation, Result, Timestamp, User, UserId,
 };
 use crate::text;
 use crate::writer::{Batch, Command};
@@ -17,7 +17,8 @@ pub(super) enum Step {
         clock: i64,
     },
     Users(Vec<User>),
-    Follows(Vec<Tie>),
+    /// Who follows whom.
+    Follows(Vec<(UserId, UserId)>),
     MissingSources(Vec<(PostId, Timestamp)>),
     FoundSources(Vec<PostRecord>),
     Posts(Vec<PostRecord>),
@@ -88,11 +89,11 @@ async fn add_users(batch: &mut Batch, users: &[User]) -> Result<()> {
 }
 
 /// Leaves out those that exist, or that a block or a deleted account rules out.
-async fn add_follows(batch: &mut Batch, ties: &[Tie]) -> Result<()> {
+async fn add_follows(batch: &mut Batch, ties: &[(UserId, UserId)]) -> Result<()> {
     batch
-        .load_users(&ties.iter().flat_map(|tie| [tie.user, tie.target]).collect::<Vec<_>>())
+        .load_users(&ties.iter().flat_map(|&(user, target)| [user, target]).collect::<Vec<_>>())
         .await?;
-    let obstacles = |&Tie { user, target, .. }: &Tie| {
+    let obstacles = |&(user, target): &(UserId, UserId)| {
         [
             (Relation::Follow, user, target),
             (Relation::Block, user, target),
@@ -102,12 +103,12 @@ async fn add_follows(batch: &mut Batch, ties: &[Tie]) -> Result<()> {
     let owners: Vec<_> =
         ties.iter().flat_map(obstacles).map(|(relation, user, _)| (relation, user)).collect();
     let stored = batch.read().await?.related(&owners).await?;
-    for tie in ties {
+    for tie @ &(user, target) in ties {
         let is_obstructed = obstacles(tie)
             .iter()
             .any(|&(relation, user, target)| stored[&(relation, user)].contains(target));
-        if !is_obstructed && exists(batch, tie.user).await? && exists(batch, tie.target).await? {
-            batch.add_tie(*tie).await?;
+        if !is_obstructed && exists(batch, user).await? && exists(batch, target).await? {
+            batch.import_edge(Pair::tie(Relation::Follow, user, target)).await?;
         }
     }
     Ok(())

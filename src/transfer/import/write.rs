@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 use tokio::sync::Mutex;
 
-use super::stage::{StagedFollow, StagedPost};
+use super::stage::StagedPost;
 use super::step::Step;
 use super::validate::Sources;
 use super::{PostRecord, Stage, UserRecord};
-use crate::model::{Error, Relation, Result, Tie, Timestamp, User};
+use crate::model::{Error, Pair, Relation, Result, Timestamp, User};
 use crate::store::Corpus;
 use crate::transfer::progress;
 use crate::writer::{Batch, Command, Writer};
@@ -101,12 +101,7 @@ impl Steps {
     fn next_follows(&mut self) -> Option<Step> {
         let follows = self.stage.follows[self.follows_done..].chunks(FOLLOWS_PER_STEP).next()?;
         self.follows_done += follows.len();
-        let tie = |follow: &StagedFollow| Tie {
-            relation: Relation::Follow,
-            user: follow.user,
-            target: follow.target,
-        };
-        Some(Step::Follows(follows.iter().map(tie).collect()))
+        Some(Step::Follows(follows.iter().map(|follow| (follow.user, follow.target)).collect()))
     }
 
     fn next_posts(&mut self) -> Result<Option<Vec<PostRecord>>> {
@@ -165,9 +160,9 @@ impl Command for FirstLoad {
         while let Some(step) = steps.next()? {
             match step {
                 // There is nothing for them to clash with, and no index to look it up in.
-                Step::Follows(ties) => {
-                    for tie in ties {
-                        batch.add_tie(tie).await?;
+                Step::Follows(follows) => {
+                    for (user, target) in follows {
+                        batch.import_edge(Pair::tie(Relation::Follow, user, target)).await?;
                     }
                 }
                 step => step.run(batch).await?,

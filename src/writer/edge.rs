@@ -1,0 +1,126 @@
+//! Adds and removes edges of any kind, with their counters, log entries and notifications.
+
+use super::Batch;
+use crate::model::{
+    Change, Edge, Effect, Occasion, Pair, PostId, Relation, Result, Target, UserId,
+};
+
+impl Batch {
+    pub(super) async fn has_tie(
+        &mut self,
+        relation: Relation,
+        user: UserId,
+        target: UserId,
+    ) -> Result<bool> {
+        Ok(self.find_edge(Pair::tie(relation, user, target)).await?.is_some())
+    }
+
+    pub(super) async fn find_edge(&mut self, pair: Pair) -> Result<Option<Edge>> {
+        self.load_edges(&[pair]).await?;
+        Ok(self.edges[&pair].map(|id| pair.edge(id)))
+    }
+
+    pub(super) async fn load_edges(&mut self, pairs: &[Pair]) -> Result<()> {
+        let mut unread = pairs.to_vec();
+        unread.retain(|pair| !self.edges.contains_key(pair));
+        unread.sort_unstable();
+        unread.dedup();
+        let saved = self.saved().find_edges(&unread).await?;
+        for pair in unread {
+            let edge = saved.iter().chain(&self.unsaved.edges).find(|edge| edge.pair() == pair);
+            self.edges.insert(pair, edge.map(|edge| edge.id));
+        }
+        Ok(())
+    }
+
+    /// Reads at once all that adding or removing these will need.
+    pub(super) async fn prepare_edges(&mut self, pairs: &[Pair]) -> Result<()> {
+        let posts: Vec<_> = pairs.iter().filter_map(|pair| pair.post()).collect();
+        self.load_posts(&posts).await?;
+        let users = pairs.iter().flat_map(|&pair| [Some(pair.owner), self.other_party(pair)]);
+        self.load_users(&users.flatten().collect::<Vec<_>>()).await?;
+        self.load_edges(pairs).await?;
+        let occasions: Vec<_> = pairs.iter().flat_map(|&pair| self.occasions(pair)).collect();
+        self.load_occasions(&occasions).await
+    }
+
+    /// The pair must have no edge yet.
+    pub(super) async fn add_edge(&mut self, pair: Pair) -> Result<()> {
+        self.prepare_edges(&[pair]).await?;
+        self.import_edge(pair).await?;
+        match self.occasions(pair).first() {
+            Some(&occasion) => self.announce(occasion).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Reads no edge and tells no one, so the caller must rewrite history.
+    pub async fn import_edge(&mut self, pair: Pair) -> Result<()> {
+        let edge = pair.edge(self.next_row_id());
+        self.unsaved.edges.push(edge);
+        // Only if it is known, or an import would keep every one in memory.
+        self.edges.entry(pair).and_modify(|known| *known = Some(edge.id));
+        self.record_edge(edge, true).await
+    }
+
+    /// Passes over the pairs that have no edge.
+    pub async fn remove_edges(&mut self, pairs: &[Pair]) -> Result<()> {
+        self.prepare_edges(pairs).await?;
+        for &pair in pairs {
+            let Some(edge) = self.find_edge(pair).await? else { continue };
+            self.edges.insert(pair, None);
+            match self.unsaved.edges.iter().position(|&unsaved| unsaved == edge) {
+                Some(at) => drop(self.unsaved.edges.remove(at)),
+                None => self.unsaved.removed_edges.push(edge),
+            }
+            self.record_edge(edge, false).await?;
+            for occasion in self.occasions(pair) {
+                self.withdraw(occasion).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// These are neither logged nor counted down: the posts' tombstones stand for that.
+    pub(super) async fn drop_edges_to(&mut self, posts: &[PostId]) -> Result<()> {
+        self.write().await?.delete_edges_to(posts).await?;
+        self.edges.retain(|pair, _| pair.post().is_none_or(|post| !posts.contains(&post)));
+        Ok(())
+    }
+
+    async fn record_edge(&mut self, edge: Edge, present: bool) -> Result<()> {
+        let Edge { kind, owner, target, .. } = edge;
+        let position = self.log(Change::Edge(edge, present));
+        let step = if present { 1 } else { -1 };
+        for effect in kind.rules().effects {
+            match effect {
+                Effect::Following => self.edit_user(owner).await?.counts.following += step,
+                Effect::Followers => self.edit_user(UserId(target)).await?.counts.followers += step,
+                Effect::Likes => self.edit_post(PostId(target)).await?.counts.likes += step,
+                Effect::FollowsChanged => {
+                    self.edit_user(owner).await?.counts.follows_changed = position
+                }
+                Effect::HidingChanged => {
+                    self.edit_user(owner).await?.counts.hiding_changed = position
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The target, or the author of a target that has been loaded.
+    fn other_party(&self, pair: Pair) -> Option<UserId> {
+        match pair.kind.rules().target {
+            Target::User => Some(UserId(pair.target)),
+            Target::Post | Target::Comment => self.posts.get(pair.post()?)?.author,
+        }
+    }
+
+    /// The notifications that stand or fall with this pair's edge.
+    fn occasions(&self, pair: Pair) -> Vec<Occasion> {
+        let Some(other) = self.other_party(pair) else { return Vec::new() };
+        let occasion =
+            |&kind| Occasion { kind, actor: pair.owner, recipient: other, post: pair.post() };
+        pair.kind.rules().notifications.iter().map(occasion).collect()
+    }
+}
