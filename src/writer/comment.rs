@@ -23,7 +23,7 @@ impl Command for CreateComment {
     }
 
     fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
-        needs.texts.push(&self.content);
+        needs.texts.push((self.author, &self.content));
         needs.posts.push((self.author, self.post));
         needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(self.author, key)));
     }

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 
 use super::Batch;
 use crate::model::{
-    Link, LinkTarget, NameKey, Position, Relation, Result, Tie, Topic, TopicCounts, TopicId, UserId,
+    Link, LinkTarget, NameKey, Pair, Position, Relation, Result, Topic, TopicCounts, TopicId,
+    UserId,
 };
 use crate::text::{self, MAX_LINKS, TokenKind};
 
@@ -56,7 +57,7 @@ impl Batch {
         starts_topics: bool,
     ) -> Result<Vec<Link>> {
         let mut links = self.link_all(&[text], starts_topics).await?.concat();
-        self.load_blocks_by(author, links.iter().filter_map(Link::addressee).collect()).await?;
+        self.load_edges(&self.blocks_in(author, &links)).await?;
         for link in &mut links {
             if let Some(user) = link.addressee().filter(|_| self.may_block(author)) {
                 link.is_quiet = self.has_tie(Relation::Block, author, user).await?;
@@ -70,11 +71,9 @@ impl Batch {
         self.users.get(user).is_none_or(|user| user.counts.hiding_changed != Position::default())
     }
 
-    async fn load_blocks_by(&mut self, user: UserId, targets: Vec<UserId>) -> Result<()> {
-        let targets = targets.into_iter().filter(|_| self.may_block(user));
-        let ties: Vec<_> =
-            targets.map(|target| Tie { relation: Relation::Block, user, target }).collect();
-        self.load_ties(&ties).await
+    fn blocks_in(&self, author: UserId, links: &[Link]) -> Vec<Pair> {
+        let targets = links.iter().filter_map(Link::addressee).filter(|_| self.may_block(author));
+        targets.map(|target| Pair::tie(Relation::Block, author, target)).collect()
     }
 
     async fn link_all(&mut self, texts: &[&str], starts_topics: bool) -> Result<Vec<Vec<Link>>> {
@@ -83,8 +82,18 @@ impl Batch {
         Ok(texts.into_iter().map(|candidates| self.resolve(candidates, starts_topics)).collect())
     }
 
-    pub(super) async fn load_link_targets(&mut self, texts: &[&str]) -> Result<()> {
-        self.load_candidates(&texts.iter().map(|text| candidates(text)).collect::<Vec<_>>()).await
+    /// Each text comes with its author. Returns the blocks that linking them will ask about.
+    pub(super) async fn load_link_targets(
+        &mut self,
+        texts: &[(UserId, &str)],
+    ) -> Result<Vec<Pair>> {
+        let (authors, texts): (Vec<_>, Vec<_>) = texts.iter().copied().unzip();
+        let links = self.link_all(&texts, false).await?;
+        Ok(authors
+            .into_iter()
+            .zip(links)
+            .flat_map(|(author, it)| self.blocks_in(author, &it))
+            .collect())
     }
 
     async fn load_candidates(&mut self, texts: &[Vec<Candidate<'_>>]) -> Result<()> {

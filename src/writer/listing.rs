@@ -61,8 +61,8 @@ impl Batch {
         }
         let transaction = self.write().await?;
         transaction.delete_links(ids).await?;
-        transaction.delete_likes_of(ids).await?;
         transaction.delete_comments_under(ids).await?;
+        self.drop_edges_to(ids).await?;
         self.unnotify(Notices::Posts(ids)).await?;
         self.refresh_last_posts(&posts).await
     }

@@ -26,7 +26,7 @@ impl Command for CreatePost {
     }
 
     fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
-        needs.texts.push(&self.content);
+        needs.texts.push((self.author, &self.content));
         needs.posts.extend(self.parent.map(|parent| (self.author, parent)));
         needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(self.author, key)));
     }

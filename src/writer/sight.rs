@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::Batch;
 use crate::model::RejectionCode::NotFound;
 use crate::model::{
-    Cause, Error, NotificationKind, Post, PostId, Reach, Relation, Result, Seen, Sight, Tie,
+    Cause, Error, NotificationKind, Pair, Post, PostId, Reach, Relation, Result, Seen, Sight,
     UserId, UserSet,
 };
 
@@ -41,9 +41,8 @@ impl Batch {
     ) -> Result<()> {
         if !post.audience.is_public() {
             let author = post.entry().author;
-            let ties = reasons.iter().flat_map(|&(user, _)| [(user, author), (author, user)]);
-            let ties = ties.map(|(user, target)| Tie { relation: Relation::Follow, user, target });
-            self.load_ties(&ties.collect::<Vec<_>>()).await?;
+            let ties = |&(user, _): &(UserId, _)| Pair::both_ways(Relation::Follow, user, author);
+            self.load_edges(&reasons.iter().flat_map(ties).collect::<Vec<_>>()).await?;
             for (user, kind) in std::mem::take(&mut reasons) {
                 if self.sight_of(user, post).await?.knows(post) {
                     reasons.push((user, kind));
