@@ -60,7 +60,7 @@ macro_rules! caches {
 
 caches! {
     /// Cache 1.
-    authored: Windows = 30,
+    authored: Windows = 28,
     /// Cache 2.
     topic_posts: Windows = 3,
     /// Cache 3.
@@ -73,6 +73,8 @@ caches! {
     users: Layer<UserId, Arc<User>> = 8,
     topics: Layer<TopicId, Arc<Topic>> = 1,
     relations: Layer<(Relation, UserId), UserSet> = 9,
+    /// Whom a user follows and is followed back by.
+    mutuals: Layer<UserId, UserSet> = 2,
     /// Whether a pair has an edge, for the kinds that are not ties.
     pairs: Layer<Pair, bool> = 3,
     comments: Layer<CommentId, Arc<Comment>> = 2,

@@ -27,6 +27,10 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
         }
         Change::PostEdited(id) => caches.posts.forget(&id),
         Change::Edge(edge, present) => apply_edge(caches, edge, present),
+        Change::Mutual(a, b, present) => {
+            caches.mutuals.update(a, |set| Some(set.with(b, present)));
+            caches.mutuals.update(b, |set| Some(set.with(a, present)));
+        }
         Change::Notified(user, entry) => {
             let list = ListId::Notifications(user);
             caches.windows(list).update(list, |window| Some(window.with(entry, size)));

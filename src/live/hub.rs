@@ -41,6 +41,7 @@ fn channels(change: &Change) -> Vec<Channel> {
         Change::Edge(Edge { kind: EdgeKind::Tie(_), owner, .. }, _) => {
             vec![Channel::Sources(owner)]
         }
+        Change::Mutual(a, b, _) => vec![Channel::Sources(a), Channel::Sources(b)],
         Change::Notified(user, _) | Change::Unnotified(user) | Change::Marked(user, _) => {
             vec![Channel::Inbox(user)]
         }

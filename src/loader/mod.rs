@@ -29,6 +29,7 @@ pub struct Loaders {
     pub users: Loader<UserId, Arc<User>>,
     pub topics: Loader<TopicId, Arc<Topic>>,
     pub relations: Loader<(Relation, UserId), UserSet>,
+    pub mutuals: Loader<UserId, UserSet>,
     pub tokens: Loader<TokenHash, Token>,
     pub pairs: Loader<Pair, bool>,
     pub comments: Loader<CommentId, Arc<Comment>>,
@@ -68,6 +69,9 @@ impl Loaders {
             }),
             relations: Loader::new(&caches.relations, backing, |database, keys| async move {
                 Ok(only(database.reads.related(&keys).await?))
+            }),
+            mutuals: Loader::new(&caches.mutuals, backing, |database, users| async move {
+                Ok(only(database.reads.mutuals(&users).await?))
             }),
             tokens: Loader::new(&caches.tokens, backing, |database, hashes| async move {
                 Ok(only(

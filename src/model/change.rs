@@ -38,6 +38,8 @@ pub enum Change {
     PostEdited(PostId),
     /// Whether the edge now exists. Those that go with a removed post are not logged.
     Edge(Edge, bool),
+    /// Whether the two now follow each other. It comes after the `Edge` that made it so.
+    Mutual(UserId, UserId, bool),
     Notified(UserId, Entry),
     /// Some of the user's notifications are gone.
     Unnotified(UserId),

@@ -1,16 +1,16 @@
 //! The queries for edges of every kind, and so for table E. Their lists are in `list.rs`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use sea_orm::ConnectionTrait;
-use sea_orm::sea_query::{Expr, Query, SelectStatement};
+use sea_orm::sea_query::{Expr, Query};
 
 use super::bulk::Table;
 use super::edge_table::{EdgeTable, ID, OWNER};
 use super::{Store, Transaction};
-use crate::model::{Edge, EdgeKind, Pair, PostId, Relation, Result, Target, UserId, UserSet};
+use crate::model::{Edge, EdgeKind, Pair, PostId, Result, Target, UserId};
 
-const KEYS_PER_STATEMENT: usize = 1024;
+pub(super) const KEYS_PER_STATEMENT: usize = 1024;
 
 impl Store {
     /// The edges of the pairs that have one.
@@ -29,42 +29,6 @@ impl Store {
             }
         }
         Ok(found)
-    }
-
-    /// The targets of each relation and user, even if there are none.
-    pub async fn related(
-        &self,
-        keys: &[(Relation, UserId)],
-    ) -> Result<HashMap<(Relation, UserId), UserSet>> {
-        let mut found = HashMap::new();
-        for (relation, users) in by_kind(keys.iter().copied()) {
-            let table = EdgeTable::of(EdgeKind::Tie(relation));
-            let mut select = Query::select();
-            select.columns([OWNER, table.target]).from(table.name);
-            let sets = self.user_sets(&select, Expr::col(OWNER), &users).await?;
-            found.extend(sets.into_iter().map(|(user, set)| ((relation, user), set)));
-        }
-        Ok(found)
-    }
-
-    /// Gathers the second column of `select` by its first, which is `owner`, for each of `users`.
-    async fn user_sets(
-        &self,
-        select: &SelectStatement,
-        owner: Expr,
-        users: &[UserId],
-    ) -> Result<HashMap<UserId, UserSet>> {
-        let mut sets: HashMap<_, _> = users.iter().map(|&user| (user, Vec::new())).collect();
-        let users: Vec<_> = sets.keys().map(|user| user.0.into()).collect();
-        for users in users.chunks(KEYS_PER_STATEMENT) {
-            let mut select = select.clone();
-            select.and_where(self.one_of(owner.clone(), users.to_vec()));
-            for row in self.sql.query_all(&select).await? {
-                let (user, member) = row.try_get_many_by_index()?;
-                sets.entry(UserId(user)).or_default().push(UserId(member));
-            }
-        }
-        Ok(sets.into_iter().map(|(user, members)| (user, members.into())).collect())
     }
 }
 
@@ -109,7 +73,7 @@ impl Transaction {
     }
 }
 
-fn by_kind<K: Ord, T>(items: impl Iterator<Item = (K, T)>) -> BTreeMap<K, Vec<T>> {
+pub(super) fn by_kind<K: Ord, T>(items: impl Iterator<Item = (K, T)>) -> BTreeMap<K, Vec<T>> {
     let mut groups: BTreeMap<K, Vec<T>> = BTreeMap::new();
     for (kind, item) in items {
         groups.entry(kind).or_default().push(item);

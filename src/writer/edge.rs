@@ -2,7 +2,7 @@
 
 use super::Batch;
 use crate::model::{
-    Change, Edge, Effect, Occasion, Pair, PostId, Relation, Result, Target, UserId,
+    Change, Edge, EdgeKind, Effect, Occasion, Pair, PostId, Relation, Result, Target, UserId,
 };
 
 impl Batch {
@@ -39,7 +39,8 @@ impl Batch {
         self.load_posts(&posts).await?;
         let users = pairs.iter().flat_map(|&pair| [Some(pair.owner), self.other_party(pair)]);
         self.load_users(&users.flatten().collect::<Vec<_>>()).await?;
-        self.load_edges(pairs).await?;
+        let returned = pairs.iter().filter_map(|&pair| follow_back(pair));
+        self.load_edges(&pairs.iter().copied().chain(returned).collect::<Vec<_>>()).await?;
         let occasions: Vec<_> = pairs.iter().flat_map(|&pair| self.occasions(pair)).collect();
         self.load_occasions(&occasions).await
     }
@@ -48,6 +49,7 @@ impl Batch {
     pub(super) async fn add_edge(&mut self, pair: Pair) -> Result<()> {
         self.prepare_edges(&[pair]).await?;
         self.import_edge(pair).await?;
+        self.record_mutual(pair, true).await?;
         match self.occasions(pair).first() {
             Some(&occasion) => self.announce(occasion).await,
             None => Ok(()),
@@ -74,6 +76,7 @@ impl Batch {
                 None => self.unsaved.removed_edges.push(edge),
             }
             self.record_edge(edge, false).await?;
+            self.record_mutual(pair, false).await?;
             for occasion in self.occasions(pair) {
                 self.withdraw(occasion).await?;
             }
@@ -108,6 +111,18 @@ impl Batch {
         Ok(())
     }
 
+    async fn record_mutual(&mut self, pair: Pair, present: bool) -> Result<()> {
+        if let Some(back) = follow_back(pair)
+            && self.find_edge(back).await?.is_some()
+        {
+            let position = self.log(Change::Mutual(pair.owner, back.owner, present));
+            for user in [pair.owner, back.owner] {
+                self.edit_user(user).await?.counts.follows_changed = position;
+            }
+        }
+        Ok(())
+    }
+
     /// The target, or the author of a target that has been loaded.
     fn other_party(&self, pair: Pair) -> Option<UserId> {
         match pair.kind.rules().target {
@@ -123,4 +138,10 @@ impl Batch {
             |&kind| Occasion { kind, actor: pair.owner, recipient: other, post: pair.post() };
         pair.kind.rules().notifications.iter().map(occasion).collect()
     }
+}
+
+/// None unless the pair is a follow.
+fn follow_back(pair: Pair) -> Option<Pair> {
+    (pair.kind == EdgeKind::Tie(Relation::Follow))
+        .then(|| Pair::tie(Relation::Follow, UserId(pair.target), pair.owner))
 }

@@ -1,0 +1,68 @@
+//! The sets of users that ties make.
+
+use std::collections::HashMap;
+
+use sea_orm::sea_query::{Expr, ExprTrait, JoinType, Query, SelectStatement};
+use sea_orm::{ConnectionTrait, DbBackend};
+
+use super::Store;
+use super::edge::{KEYS_PER_STATEMENT, by_kind};
+use super::edge_table::{EdgeTable, OWNER};
+use crate::model::{EdgeKind, Relation, Result, UserId, UserSet};
+
+impl Store {
+    /// The targets of each relation and user, even if there are none.
+    pub async fn related(
+        &self,
+        keys: &[(Relation, UserId)],
+    ) -> Result<HashMap<(Relation, UserId), UserSet>> {
+        let mut found = HashMap::new();
+        for (relation, users) in by_kind(keys.iter().copied()) {
+            let table = EdgeTable::of(EdgeKind::Tie(relation));
+            let mut select = Query::select();
+            select.columns([OWNER, table.target]).from(table.name);
+            let sets = self.user_sets(&select, Expr::col(OWNER), &users).await?;
+            found.extend(sets.into_iter().map(|(user, set)| ((relation, user), set)));
+        }
+        Ok(found)
+    }
+
+    /// Whom each user follows and is followed back by, even if that is no one.
+    pub async fn mutuals(&self, users: &[UserId]) -> Result<HashMap<UserId, UserSet>> {
+        let table = EdgeTable::of(EdgeKind::Tie(Relation::Follow));
+        let ends = |alias| [OWNER, table.target].map(|end| Expr::col((alias, end)));
+        let ([user, followed], [follower, of]) = (ends(table.name), ends("back"));
+        let is_returned = follower.eq(followed.clone()).and(of.eq(user.clone()));
+        let mut select = table.rows();
+        select.exprs([user.clone(), followed]);
+        // From whom they follow, which has a limit, and never from their followers. This join is
+        // how SQLite and MySQL are told so.
+        let join = match self.backend() {
+            DbBackend::Postgres => JoinType::InnerJoin,
+            DbBackend::MySql => JoinType::StraightJoin,
+            _ => JoinType::CrossJoin,
+        };
+        select.join_as(join, table.name, "back", is_returned);
+        self.user_sets(&select, user, users).await
+    }
+
+    /// Gathers the second column of `select` by its first, which is `owner`, for each of `users`.
+    async fn user_sets(
+        &self,
+        select: &SelectStatement,
+        owner: Expr,
+        users: &[UserId],
+    ) -> Result<HashMap<UserId, UserSet>> {
+        let mut sets: HashMap<_, _> = users.iter().map(|&user| (user, Vec::new())).collect();
+        let users: Vec<_> = sets.keys().map(|user| user.0.into()).collect();
+        for users in users.chunks(KEYS_PER_STATEMENT) {
+            let mut select = select.clone();
+            select.and_where(self.one_of(owner.clone(), users.to_vec()));
+            for row in self.sql.query_all(&select).await? {
+                let (user, member) = row.try_get_many_by_index()?;
+                sets.entry(UserId(user)).or_default().push(UserId(member));
+            }
+        }
+        Ok(sets.into_iter().map(|(user, members)| (user, members.into())).collect())
+    }
+}
