@@ -10,6 +10,7 @@ mod account_deletion;
 mod accounts;
 mod admission;
 mod attachments;
+mod audiences;
 mod bad_input;
 mod blocks;
 mod caches;

@@ -76,7 +76,7 @@ pub struct FeedReset {
 enum ResetReason {
     /// More was missed than is replayed.
     TooFarBehind,
-    /// The viewer changed whose posts they see.
+    /// Whose posts the viewer sees has changed.
     SourcesChanged,
     /// Older posts changed, as by an import or a restore from backup.
     HistoryChanged,

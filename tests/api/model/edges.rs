@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::World;
 use super::responses::is_seen;
-use crate::support::{Actor, List};
+use crate::support::Actor;
 
 /// A parent's type and its field, and for SQL the table, the parent's column and the item's.
 type Kind = (&'static str, &'static str, [&'static str; 3]);
@@ -68,7 +68,7 @@ impl World {
     }
 
     /// The row id and the item's global id of each edge that the viewer sees, newest first. None
-    /// if the parent is under a post that is gone.
+    /// if the parent is under a post that is gone, or is not for the viewer.
     async fn stored_edges(
         &self,
         (parent_type, field, [table, near, far]): Kind,
@@ -84,7 +84,7 @@ impl World {
             _ => None,
         };
         if let Some(tid) = tid
-            && self.is_gone(tid).await
+            && (self.is_gone(tid).await || !self.knows(viewer.viewer, tid).await)
         {
             return None;
         }
@@ -93,8 +93,8 @@ impl World {
             "likers" => ("User", seen),
             "comments" | "replies" => ("Comment", format!("state = 0 AND {seen}")),
             "likedPosts" => {
-                let public = db.feed(List::Public, viewer.viewer).await;
-                let tids: String = public.iter().map(|(_, tid)| format!("{tid}, ")).collect();
+                let listed = db.listed(viewer.viewer).await;
+                let tids: String = listed.iter().map(|(_, tid)| format!("{tid}, ")).collect();
                 ("Post", format!("tid IN ({tids}0) AND {seen}"))
             }
             _ => ("User", "1 = 1".into()),

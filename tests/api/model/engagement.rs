@@ -25,7 +25,7 @@ impl World {
     }
 
     async fn obstacle(&self, uid: i64, tid: i64) -> Option<&'static str> {
-        if self.is_gone(tid).await {
+        if self.is_gone(tid).await || !self.knows(Some(uid), tid).await {
             return Some("NOT_FOUND");
         }
         self.has_block(uid, self.stored(tid).await.0).await.then_some("NOT_ALLOWED")
@@ -47,9 +47,9 @@ impl World {
         println!("user {uid} likes {tid}");
         let is_new = self.app.db.count(&like_row(uid, tid)).await == 0;
         match self.obstacle(uid, tid).await {
-            Some(code) if is_new => {
+            Some(code) if is_new || !self.knows(Some(uid), tid).await => {
                 user.try_on_post("likePost", tid).await.refused(code);
-                self.expect_like(uid, tid, false).await;
+                self.expect_like(uid, tid, !is_new).await;
             }
             _ => {
                 user.like(tid).await;
@@ -61,8 +61,15 @@ impl World {
     async fn unlike(&mut self) -> Option<i64> {
         let (_, tid, uid) = self.any_row("likes", "1 = 1").await?;
         println!("user {uid} unlikes {tid}");
-        self.users.iter().find(|user| user.uid() == uid).unwrap().unlike(tid).await;
-        self.expect_like(uid, tid, false).await;
+        let user = self.users.iter().find(|user| user.uid() == uid).unwrap();
+        let (is_known, outcome) =
+            (self.knows(Some(uid), tid).await, user.try_on_post("unlikePost", tid).await);
+        if is_known {
+            outcome.accepted()
+        } else {
+            outcome.refused("NOT_FOUND")
+        };
+        self.expect_like(uid, tid, !is_known).await;
         Some(tid)
     }
 
@@ -103,12 +110,15 @@ impl World {
             db.rows(sql).await[0].try_get_many_by_index().unwrap();
         assert_eq!((post, author, answers), (tid, uid, parent.map(|(row, _)| row)));
         let host = self.stored(tid).await.0;
-        let mut expected: Vec<_> = self.users.iter().map(|user| user.uid()).collect();
-        expected.retain(|&other| {
+        let mut expected = Vec::new();
+        for other in self.users.iter().map(|user| user.uid()).filter(|&other| other != uid) {
             let answered = parent.is_some_and(|(_, answered)| answered == other);
-            let named = draft.names.contains(&NAMES[other as usize - 1]);
-            other != uid && (other == host || answered || named)
-        });
+            let named = draft.names.contains(&NAMES[other as usize - 1])
+                && !self.hides("blocks", uid, other).await;
+            if (other == host || answered || named) && self.knows(Some(other), tid).await {
+                expected.push(other);
+            }
+        }
         let told = format!("SELECT uid FROM notifications WHERE comment_id = {row} ORDER BY uid");
         assert_eq!(db.ints(&told).await, expected);
         self.comment_ids.insert(row, id);
@@ -118,6 +128,10 @@ impl World {
         let (row, tid, uid) = self.any_row("comments", "state = 0").await?;
         println!("user {uid} deletes comment {row}");
         let author = self.users.iter().find(|user| user.uid() == uid).unwrap();
+        if !self.knows(Some(uid), tid).await {
+            author.try_delete_comment(&self.comment_ids[&row]).await.refused("NOT_FOUND");
+            return Some(tid);
+        }
         author.delete_comment(&self.comment_ids[&row]).await;
         let erased = format!("comments WHERE id = {row} AND state = 1 AND content = ''");
         assert_eq!(self.app.db.count(&erased).await, 1);

@@ -77,6 +77,11 @@ impl World {
 
     async fn reading(&mut self, feed: Feed) -> Reading {
         let viewer = self.any_viewer();
+        // A post's reposts are reached through it, so only its audience can read them.
+        let feed = match feed.list {
+            List::Reposts(tid) if !self.knows(viewer.viewer, tid).await => List::Public.into(),
+            _ => feed,
+        };
         let expected = self.app.db.feed(feed, viewer.viewer).await;
         Reading { viewer, feed, expected }
     }

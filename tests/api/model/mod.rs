@@ -2,6 +2,7 @@
 //!
 //! `TIDINGS_TEST_SEED` and `TIDINGS_TEST_STEPS` choose another or a longer run.
 
+mod audiences;
 mod edges;
 mod engagement;
 mod lists;
@@ -146,6 +147,9 @@ fn history(rng: &mut StdRng) -> Community {
     let users = NAMES.len() as i64;
     for uid in 1..=users {
         community.follow(uid, uid % users + 1);
+        if uid % 2 == 1 {
+            community.follow(uid % users + 1, uid);
+        }
     }
     let every_topic = TITLES.map(|title| format!("#{title}#")).join(" ");
     community.post(1, &every_topic, second(0));

@@ -36,10 +36,8 @@ impl World {
             .ints(&format!("SELECT uid FROM follows WHERE follow_uid = {uid} ORDER BY id DESC"))
             .await;
         let me = viewer.viewer.unwrap_or(0);
-        let viewer_has = async |table: &str| {
-            db.count(&format!("{table} WHERE uid = {me} AND target_uid = {uid}")).await == 1
-        };
-        let (blocks, mutes) = (viewer_has("blocks").await, viewer_has("mutes").await);
+        let (blocks, mutes) =
+            (self.hides("blocks", me, uid).await, self.hides("mutes", me, uid).await);
         let fields = "postCount lastPostAt followingCount followerCount viewerFollows followsViewer
             viewerBlocks viewerMutes isSuspended following { nodes { uid } } followers { nodes { uid } }";
         let expected = json!({
@@ -69,23 +67,35 @@ impl World {
         let sql = format!("SELECT src_tid, via_tid FROM posts WHERE tid = {tid}");
         let (source, via): (Option<i64>, Option<i64>) =
             self.app.db.rows(&sql).await[0].try_get_many_by_index().unwrap();
-        let mut expected = self.expected_post(tid).await;
+        if !self.knows(viewer.viewer, tid).await {
+            return assert_eq!(viewer.fetch("post", tid, &fields).await, Value::Null);
+        }
+        let mut expected = self.expected_post(tid, None).await;
         for (field, other) in [("srcPost", source), ("viaPost", via)] {
             expected[field] = match other {
-                Some(other) => self.expected_post(other).await,
+                Some(other) => self.expected_post(other, Some(viewer)).await,
                 None => Value::Null,
             };
         }
         assert_eq!(viewer.fetch("post", tid, &fields).await, expected);
     }
 
-    async fn expected_post(&self, tid: i64) -> Value {
+    /// `led` is the viewer, if another post led them to this one.
+    async fn expected_post(&self, tid: i64, led: Option<&Actor>) -> Value {
         let db = &self.app.db;
         let sql = format!("SELECT uid, content, timeline, state FROM posts WHERE tid = {tid}");
         let (uid, content, timeline, state): (i64, String, i64, i16) =
             db.rows(&sql).await[0].try_get_many_by_index().unwrap();
+        let (mut is_known, mut is_hidden) = (true, self.suspended == Some(uid));
+        if let Some(&Actor { viewer, .. }) = led {
+            is_known = self.knows(viewer, tid).await;
+            for table in ["blocks", "mutes"] {
+                is_hidden |= self.hides(table, viewer.unwrap_or(0), uid).await;
+            }
+        }
         let unavailable = match state {
-            0 if self.suspended != Some(uid) => None,
+            _ if !is_known => Some("HIDDEN"),
+            0 if !is_hidden => None,
             1 => Some("DELETED"),
             _ => Some("HIDDEN"),
         };
@@ -104,7 +114,8 @@ impl World {
         let mut topics = Vec::new();
         for kid in self.app.db.ints("SELECT kid FROM topics").await {
             let posts = self.app.db.counted(List::Topic(kid)).await;
-            if let Some(&(newest, _)) = posts.first() {
+            let is_listed = !self.app.db.tids(List::Topic(kid)).await.is_empty();
+            if let Some(&(newest, _)) = posts.first().filter(|_| is_listed) {
                 topics.push((newest, kid, posts.len()));
             }
         }

@@ -6,7 +6,7 @@ use rand::seq::IndexedRandom;
 use serde_json::{Value, json};
 
 use super::World;
-use crate::support::{Actor, Feed, List, numbers};
+use crate::support::{Actor, Feed, List, in_audience, numbers};
 
 const KINDS: [&str; 6] = ["MENTION", "REPOST", "COMMENT", "REPLY", "LIKE", "FOLLOW"];
 const WORDS: [&str; 9] = ["note", "ote", "us", "1", "上海", "天", "张三", "海天", "@ann"];
@@ -38,6 +38,9 @@ impl World {
 
     async fn compare_responses_to(&self, viewer: &Actor, tid: i64) {
         let (db, me) = (&self.app.db, viewer.viewer.unwrap_or(0));
+        if !self.knows(viewer.viewer, tid).await {
+            return assert_eq!(viewer.fetch("post", tid, "likeCount").await, Value::Null);
+        }
         let likes = format!("likes WHERE tid = {tid}");
         let comments = format!("comments WHERE tid = {tid} AND state = 0");
         let seen = format!("AND {} ORDER BY id DESC", is_seen("uid", me));
@@ -71,11 +74,11 @@ impl World {
 
     async fn compare_liked_posts(&self, viewer: &Actor, uid: i64) {
         let (db, me) = (&self.app.db, viewer.viewer.unwrap_or(0));
-        let public = db.feed(List::Public, viewer.viewer).await;
+        let listed = db.listed(viewer.viewer).await;
         let seen = is_seen("uid", me);
         let sql = format!("SELECT tid FROM likes WHERE uid = {uid} AND {seen} ORDER BY id DESC");
         let mut expected = db.ints(&sql).await;
-        expected.retain(|&liked| public.iter().any(|&(_, tid)| tid == liked));
+        expected.retain(|&liked| listed.iter().any(|&(_, tid)| tid == liked));
         expected.truncate(100);
         let user = viewer.fetch("user", uid, "likedPosts(first: 100) { nodes { tid } }").await;
         let found = numbers(&user["likedPosts"]["nodes"], "tid");
@@ -86,8 +89,8 @@ impl World {
         let rows = self.app.db.rows("SELECT tid, content FROM posts").await;
         let texts: HashMap<i64, String> =
             rows.iter().map(|row| row.try_get_many_by_index::<(i64, String)>().unwrap()).collect();
-        let public = self.app.db.feed(List::Public, viewer.viewer).await;
-        let tids = public.into_iter().map(|(_, tid)| tid);
+        let listed = self.app.db.listed(viewer.viewer).await;
+        let tids = listed.into_iter().map(|(_, tid)| tid);
         let expected: Vec<_> = tids.filter(|tid| texts[tid].contains(word)).take(100).collect();
         let query =
             format!(r#"{{ searchPosts(query: "{word}", first: 100) {{ nodes {{ tid }} }} }}"#);
@@ -154,8 +157,10 @@ fn inbox(uid: i64) -> String {
     format!(
         "notifications WHERE uid = {uid} AND {} AND (kind > 1 OR comment_id IS NOT NULL
             OR tid NOT IN (SELECT r.tid FROM posts r JOIN posts s ON s.tid = r.src_tid
-                WHERE s.uid IN {}))",
+                WHERE s.uid IN {}))
+            AND (tid IS NULL OR tid IN (SELECT tid FROM posts WHERE {}))",
         is_seen("actor_uid", uid),
         hidden_by(uid),
+        in_audience(Some(uid)),
     )
 }

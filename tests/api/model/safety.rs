@@ -58,6 +58,10 @@ impl World {
         let tid = self.any_post().await;
         let deleted = self.app.db.count(&format!("posts WHERE tid = {tid} AND state = 1")).await;
         println!("post {tid} is removed");
+        if !self.is_public(tid).await {
+            self.admin.try_on_post("removePost", tid).await.refused("NOT_FOUND");
+            return;
+        }
         self.admin.remove_post(tid).await;
         let state = if deleted == 1 { 1 } else { 2 };
         let erased = format!("posts WHERE tid = {tid} AND state = {state} AND content = ''");

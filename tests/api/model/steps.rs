@@ -11,7 +11,7 @@ const ALL_POSTS: &str = "SELECT tid FROM posts ORDER BY tid";
 
 impl World {
     pub async fn step(&mut self) {
-        match self.rng.random_range(0..100) {
+        match self.rng.random_range(0..112) {
             0..24 => self.post().await,
             24..44 => self.repost().await,
             44..57 => self.delete().await,
@@ -20,6 +20,8 @@ impl World {
             75..83 => self.toggle_hiding("block").await,
             83..91 => self.toggle_hiding("mute").await,
             91..97 => self.toggle_suspension().await,
+            97..106 => self.restrict().await,
+            106..109 => self.remove_follower().await,
             _ => self.remove_post().await,
         }
     }
@@ -31,7 +33,7 @@ impl World {
 
     pub async fn post(&mut self) {
         let (author, draft) = (self.any_user(), Draft::random(&mut self.rng));
-        let tid = author.post(&draft.text).await;
+        let tid = author.post_for(self.any_audience(), &draft.text).await;
         println!("user {} posts {tid}: {}", author.uid(), draft.text);
         self.expect_stored(tid, &author, &draft, (None, None)).await;
     }
@@ -46,7 +48,7 @@ impl World {
             author.try_repost(target, &draft.text).await.refused(code);
             return;
         }
-        let tid = author.repost(target, &draft.text).await;
+        let tid = author.repost_for(self.any_audience(), target, &draft.text).await;
         println!("user {} reposts {target} as {tid}: {}", author.uid(), draft.text);
         self.expect_stored(tid, &author, &draft, (Some(original), source.map(|_| target))).await;
     }
@@ -57,7 +59,7 @@ impl World {
         target: i64,
         original: i64,
     ) -> Option<&'static str> {
-        if self.is_gone(target).await {
+        if self.is_gone(target).await || !self.knows(Some(uid), target).await {
             return Some("NOT_FOUND");
         }
         for tid in [target, original] {
@@ -65,7 +67,10 @@ impl World {
                 return Some("NOT_ALLOWED");
             }
         }
-        self.is_gone(original).await.then_some("NOT_FOUND")
+        if self.is_gone(original).await || !self.knows(Some(uid), original).await {
+            return Some("NOT_FOUND");
+        }
+        (!self.is_public(target).await || !self.is_public(original).await).then_some("NOT_ALLOWED")
     }
 
     pub async fn is_gone(&self, tid: i64) -> bool {
@@ -121,10 +126,18 @@ impl World {
         assert_eq!(self.stored(tid).await, (author.uid(), source, via));
         let titles =
             format!("SELECT title FROM topics JOIN post_topics USING (kid) WHERE tid = {tid}");
-        assert_eq!(self.sorted_texts(&titles).await, sorted(&draft.titles));
+        let joined = if self.is_public(tid).await { &draft.titles[..] } else { &[] };
+        assert_eq!(self.sorted_texts(&titles).await, sorted(joined));
         let names = format!("SELECT name FROM users JOIN mentions USING (uid) WHERE tid = {tid}");
         let mut known = draft.names.clone();
-        known.retain(|&name| Some(name) != self.deleted_name);
+        let blocked = format!(
+            "SELECT name FROM users u JOIN blocks b ON b.target_uid = u.uid WHERE b.uid = {}",
+            author.uid()
+        );
+        let blocked = self.sorted_texts(&blocked).await;
+        known.retain(|&name| {
+            Some(name) != self.deleted_name && !blocked.iter().any(|it| it == name)
+        });
         assert_eq!(self.sorted_texts(&names).await, sorted(&known));
     }
 

@@ -11,7 +11,7 @@ use self::fixture::{Fixture, PARENTS};
 
 const FEW_PARENTS: usize = 20;
 /// What the other 80 parents may add. Batches split when the server is slow to walk them.
-const SLACK: u64 = 40;
+const SLACK: u64 = 8;
 /// Not cached, so read once for each request.
 const UNCACHED: [&str; 1] = ["User.tokens"];
 

@@ -3,6 +3,7 @@
 
 mod actor;
 mod app;
+mod audience;
 mod community;
 mod database;
 mod engagement;
@@ -22,7 +23,7 @@ pub use community::{Community, csv_folder, rfc3339, second};
 pub use database::TestDatabase;
 pub use feed::{Feed, List, Page, Paging};
 pub use node::Node;
-pub use oracle::PostKey;
+pub use oracle::{PostKey, in_audience};
 pub use process::{Process, tidings};
 pub use response::{Payload, Response, number, numbers};
 pub use socket::Socket;

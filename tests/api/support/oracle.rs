@@ -5,10 +5,33 @@ use super::{Feed, List, TestDatabase, eventually};
 /// A post's place in every list: `(timeline, tid)`.
 pub type PostKey = (i64, i64);
 
+/// The condition that `viewer` is in the audience of a row of `posts`.
+pub fn in_audience(viewer: Option<i64>) -> String {
+    let Some(me) = viewer else { return "audience = 0".to_owned() };
+    let follows = format!("uid IN (SELECT f.follow_uid FROM follows f WHERE f.uid = {me})");
+    let followed = format!("uid IN (SELECT f.uid FROM follows f WHERE f.follow_uid = {me})");
+    format!(
+        "(audience = 0 OR uid = {me} OR audience = 1 AND {follows}
+            OR audience = 2 AND {follows} AND {followed})"
+    )
+}
+
 impl TestDatabase {
     /// The whole feed as `viewer` should see it, newest first.
     pub async fn feed(&self, feed: impl Into<Feed>, viewer: Option<i64>) -> Vec<PostKey> {
-        let mut seen = "uid IN (SELECT u.uid FROM users u WHERE u.status = 0)".to_owned();
+        let feed = feed.into();
+        let audience = if let List::Public = feed.list { None } else { viewer };
+        self.feed_for(feed, viewer, &in_audience(audience)).await
+    }
+
+    /// Every post that some list may show to `viewer`.
+    pub async fn listed(&self, viewer: Option<i64>) -> Vec<PostKey> {
+        self.feed_for(List::Public.into(), viewer, &in_audience(viewer)).await
+    }
+
+    async fn feed_for(&self, feed: Feed, viewer: Option<i64>, audience: &str) -> Vec<PostKey> {
+        let mut seen =
+            format!("{audience} AND uid IN (SELECT u.uid FROM users u WHERE u.status = 0)");
         if let Some(viewer) = viewer {
             for table in ["blocks", "mutes"] {
                 let hidden = format!("(SELECT h.target_uid FROM {table} h WHERE h.uid = {viewer})");
@@ -18,12 +41,12 @@ impl TestDatabase {
                 );
             }
         }
-        self.feed_where(feed.into(), viewer, &seen).await
+        self.feed_where(feed, viewer, &seen).await
     }
 
     /// What a list's stored counters cover, which no block, mute or suspension changes.
     pub async fn counted(&self, list: List) -> Vec<PostKey> {
-        self.feed_where(list.into(), None, "1 = 1").await
+        self.feed_where(list.into(), None, "audience = 0").await
     }
 
     async fn feed_where(&self, feed: Feed, viewer: Option<i64>, seen: &str) -> Vec<PostKey> {
