@@ -52,13 +52,15 @@ impl LastPosts {
         mut found: impl FnMut(UserId, SortKey),
     ) -> Vacancies {
         let (table, mut hits, mut vacant) = (self.table.read(), 0, Vec::new());
-        authors.for_each(|author| match table.keys.get(&author) {
-            Some(&key) => {
-                hits += 1;
-                found(author, key);
+        // Looked up first and by themselves, so that the waits for memory overlap.
+        let keys: Vec<_> = authors.map(|it| (it, table.keys.get(&it).copied())).collect();
+        for (author, key) in keys {
+            hits += u64::from(key.is_some());
+            match key {
+                Some(key) => found(author, key),
+                None => vacant.push(author),
             }
-            None => vacant.push(author),
-        });
+        }
         self.hits.fetch_add(hits, Relaxed);
         self.misses.fetch_add(vacant.len() as u64, Relaxed);
         Vacancies { authors: vacant, removals: table.removals }

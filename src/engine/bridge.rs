@@ -172,7 +172,8 @@ impl<T: Complete<K>, K, E: Into<Error> + Clone + Sync> Complete<Result<K>> for R
 
 impl<T: Complete<K>, K> Complete<Vec<K>> for Vec<T> {
     async fn complete(&self, ctx: &Context<'_>) -> Outcome {
-        let mut list = Sequence::open("[");
+        let room = pin!(None);
+        let mut list = Sequence::open("[", room);
         for (index, item) in self.iter().enumerate() {
             if !list.lead(|json| json.raw(if index == 0 { "" } else { "," })) {
                 list.pause().await?;
@@ -190,7 +191,8 @@ pub(super) async fn write_object<'a, F: Future<Output = Outcome>>(
     is_serial: bool,
     write_field: impl Fn(&'a Positioned<Field>) -> F,
 ) -> Outcome {
-    let mut object = Sequence::open("{");
+    let room = pin!(None);
+    let mut object = Sequence::open("{", room);
     for (index, selection) in ctx.item.node.items.iter().enumerate() {
         let Selection::Field(field) = &selection.node else { continue };
         let is_typename = field.node.name.node == "__typename";

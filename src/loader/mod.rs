@@ -10,7 +10,7 @@ mod uncached;
 use std::hash::Hash;
 use std::sync::Arc;
 
-pub use batching::gathering;
+pub use batching::Hold;
 pub use cached::{Backing, Loader};
 pub use memcached::Memcached;
 pub use shared::SharedTier;

@@ -1,6 +1,7 @@
 //! The answer that is being written. Every byte of it passes through here, and is charged here.
 //!
-//! It is local to the task because async-graphql's `Context` has no room for anything mutable.
+//! async-graphql's `Context` has no room for anything mutable, so it is lent to the thread for each
+//! poll. A task-local value would do the same, but costs a call at every use.
 
 use std::cell::RefCell;
 use std::future::poll_fn;
@@ -12,7 +13,7 @@ use async_graphql::{PathSegment, ServerError};
 use super::{Json, Outcome};
 use crate::engine::answer::Draft;
 use crate::engine::unsent::{Lease, Overflow};
-use crate::loader;
+use crate::loader::Hold;
 
 /// How long an answer may keep its thread before other tasks get a turn.
 const TURN: Duration = Duration::from_millis(2);
@@ -22,8 +23,17 @@ const MAX_WAITING: usize = 4096;
 /// An error without its message and path, with room for what is added to it at the end.
 const ERROR_BYTES: usize = 256;
 
-tokio::task_local! {
-    static OUTPUT: RefCell<Output>;
+thread_local! {
+    static OUTPUT: RefCell<Option<Output>> = const { RefCell::new(None) };
+}
+
+/// Takes the output back from the thread, also after a panic.
+struct Loan<'a>(&'a mut Option<Output>);
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        *self.0 = OUTPUT.take();
+    }
 }
 
 pub struct Output {
@@ -47,7 +57,7 @@ impl Output {
     ) -> (T, Result<Draft, Overflow>) {
         let mut json = Json(Vec::with_capacity(lease.bytes()));
         json.raw(Draft::START);
-        let output = Self {
+        let mut output = Some(Self {
             json,
             errors: Vec::new(),
             lease,
@@ -57,26 +67,29 @@ impl Output {
             steps: 0,
             turn_began: Instant::now(),
             is_turn_over: false,
-        };
-        let turns = poll_fn(|cx| {
-            Self::with(|output| (output.turn_began, output.is_turn_over) = (Instant::now(), false));
-            work.as_mut().poll(cx)
         });
-        let run = async {
-            let outcome = loader::gathering(turns, || Self::with(|it| it.is_turn_over)).await;
-            (outcome, Self::with(Self::take))
-        };
-        OUTPUT.scope(RefCell::new(output), run).await
+        let mut hold = Hold::default();
+        poll_fn(|cx| {
+            OUTPUT.set(output.take());
+            let _loan = Loan(&mut output);
+            Self::with(|it| (it.turn_began, it.is_turn_over) = (Instant::now(), false));
+            let polled = hold.during(|| work.as_mut().poll(cx));
+            if !Self::with(|it| it.is_turn_over) {
+                hold.release();
+            }
+            polled.map(|outcome| (outcome, Self::with(Self::take)))
+        })
+        .await
     }
 
     #[inline]
     pub fn with<T>(act: impl FnOnce(&mut Self) -> T) -> T {
-        OUTPUT.with(|output| act(&mut output.borrow_mut()))
+        OUTPUT.with_borrow_mut(|output| act(output.as_mut().expect("a field is run by `collect`")))
     }
 
     /// Does nothing once the answer has been given up.
     pub(super) fn with_if_any(act: impl FnOnce(&mut Self)) {
-        OUTPUT.try_with(|output| act(&mut output.borrow_mut())).ok();
+        OUTPUT.try_with(|output| output.borrow_mut().as_mut().map(act)).ok();
     }
 
     /// Puts null in the place of a value that failed. An overflow is not the fault of any one

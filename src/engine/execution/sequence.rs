@@ -13,22 +13,23 @@ use futures_util::stream::{FuturesUnordered, StreamExt};
 
 use super::{Json, Outcome, Output};
 
-pub struct Sequence<F> {
+pub struct Sequence<'a, F> {
     /// Where this sequence's text begins in the output.
     start: usize,
-    /// Most values are ready at once, and pass their box on to the next.
-    spare: Option<Pin<Box<F>>>,
-    aside: Option<Box<Aside<F>>>,
+    /// Most values are ready at once, and pass their slot on to the next.
+    spare: Option<Slot<'a, F>>,
+    aside: Option<Box<Aside<'a, F>>>,
 }
 
-impl<F: Future<Output = Outcome>> Sequence<F> {
-    pub fn open(bracket: &str) -> Self {
+impl<'a, F: Future<Output = Outcome>> Sequence<'a, F> {
+    /// `room` saves a sequence an allocation for as long as its values are ready at once.
+    pub fn open(bracket: &str, room: Pin<&'a mut Option<F>>) -> Self {
         let start = Output::with(|output| {
             let start = output.json.0.len();
             output.json.raw(bracket);
             start
         });
-        Self { start, spare: None, aside: None }
+        Self { start, spare: Some(Slot::Lent(room)), aside: None }
     }
 
     /// Writes what comes before a value. If it returns false, `pause` before the value.
@@ -40,23 +41,18 @@ impl<F: Future<Output = Outcome>> Sequence<F> {
         })
     }
 
-    /// Starts a value, and does not wait for it. It is made here so that it is made in its box.
+    /// Starts a value, and does not wait for it. It is made here so that it is made in its slot.
     #[inline]
     pub fn start(&mut self, value: impl Fn() -> F) -> impl Future<Output = Outcome> {
         poll_fn(move |cx| {
-            let mut boxed = match self.spare.take() {
-                None => Box::pin(value()),
-                Some(mut boxed) => {
-                    boxed.set(value());
-                    boxed
-                }
-            };
-            Poll::Ready(match boxed.as_mut().poll(cx) {
+            let mut slot = self.spare.take().unwrap_or_else(|| Slot::Boxed(Box::pin(None)));
+            slot.room().set(Some(value()));
+            Poll::Ready(match slot.poll(cx) {
                 Poll::Ready(outcome) => {
-                    self.spare = Some(boxed);
+                    self.spare = Some(slot);
                     outcome.inspect_err(|_| Output::with(|it| it.json.0.truncate(self.start)))
                 }
-                Poll::Pending => self.set_aside().map(|aside| aside.leave_gap(boxed)),
+                Poll::Pending => self.set_aside().map(|aside| aside.leave_gap(slot)),
             })
         })
     }
@@ -94,7 +90,7 @@ impl<F: Future<Output = Outcome>> Sequence<F> {
         Ok(())
     }
 
-    fn set_aside(&mut self) -> Outcome<&mut Aside<F>> {
+    fn set_aside(&mut self) -> Outcome<&mut Aside<'a, F>> {
         let new = || Box::new(Aside { pieces: Vec::new(), waiting: FuturesUnordered::new() });
         let aside = self.aside.get_or_insert_with(new);
         aside.pieces.push(cut(self.start)?);
@@ -102,14 +98,14 @@ impl<F: Future<Output = Outcome>> Sequence<F> {
     }
 }
 
-struct Aside<F> {
+struct Aside<'a, F> {
     /// The text so far, with an empty piece for each gap.
     pieces: Vec<Vec<u8>>,
-    waiting: FuturesUnordered<Gap<F>>,
+    waiting: FuturesUnordered<Gap<'a, F>>,
 }
 
-impl<F: Future<Output = Outcome>> Aside<F> {
-    fn leave_gap(&mut self, value: Pin<Box<F>>) {
+impl<'a, F: Future<Output = Outcome>> Aside<'a, F> {
+    fn leave_gap(&mut self, value: Slot<'a, F>) {
         Output::with(|output| output.waiting += 1);
         self.waiting.push(Gap { piece: self.pieces.len(), value });
         self.pieces.push(Vec::new());
@@ -133,7 +129,7 @@ impl<F: Future<Output = Outcome>> Aside<F> {
     }
 }
 
-impl<F> Drop for Aside<F> {
+impl<F> Drop for Aside<'_, F> {
     fn drop(&mut self) {
         Output::with_if_any(|output| {
             let bytes = self.pieces.iter().map(Vec::len).sum();
@@ -152,15 +148,33 @@ fn cut(start: usize) -> Outcome<Vec<u8>> {
     })
 }
 
-struct Gap<F> {
+struct Gap<'a, F> {
     piece: usize,
-    value: Pin<Box<F>>,
+    value: Slot<'a, F>,
 }
 
-impl<F: Future> Future for Gap<F> {
+impl<F: Future> Future for Gap<'_, F> {
     type Output = (usize, F::Output);
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<Self::Output> {
-        self.value.as_mut().poll(cx).map(|outcome| (self.piece, outcome))
+        self.value.poll(cx).map(|outcome| (self.piece, outcome))
+    }
+}
+
+enum Slot<'a, F> {
+    Lent(Pin<&'a mut Option<F>>),
+    Boxed(Pin<Box<Option<F>>>),
+}
+
+impl<F: Future> Slot<'_, F> {
+    fn room(&mut self) -> Pin<&mut Option<F>> {
+        match self {
+            Self::Lent(room) => room.as_mut(),
+            Self::Boxed(room) => room.as_mut(),
+        }
+    }
+
+    fn poll(&mut self, cx: &mut Context) -> Poll<F::Output> {
+        self.room().as_pin_mut().map_or(Poll::Pending, |value| value.poll(cx))
     }
 }
