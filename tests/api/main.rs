@@ -34,6 +34,7 @@ mod import;
 mod import_crawler;
 mod import_formats;
 mod import_runs;
+mod layers;
 mod likes;
 mod model;
 mod moderation;
