@@ -64,9 +64,9 @@ pub(super) async fn users(
         }
     }
     for (_, user) in users.iter().filter(|(_, user)| user.status == UserStatus::Closed) {
-        if let Some(remains) = store.remains(user.id, 1).await? {
+        if let Some((table, _)) = store.remains(user.id, 1).await? {
             findings.add(
-                format!("user {}: the account is deleted, but has {}", user.id, remains.name()),
+                format!("user {}: the account is deleted, but has rows in {table}", user.id),
                 Fix::Purge(user.id),
             );
         }

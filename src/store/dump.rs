@@ -1,84 +1,18 @@
 //! Whole tables as plain rows, for export and restore.
 
-use entity::*;
-use sea_orm::sea_query::{ColumnType, Expr, ExprTrait, Order, Query};
-use sea_orm::{
-    ColumnTrait, ConnectionTrait, EntityTrait, IdenStatic, Iterable, PrimaryKeyToColumn,
-    QueryResult, Value,
-};
+use sea_orm::sea_query::{Expr, ExprTrait, Order, Query};
+use sea_orm::{ConnectionTrait, QueryResult, Value};
 use serde_json::Value as Json;
 
 use super::bulk::Table;
+use super::tables::{Kind, StoredColumn, StoredTable};
 use super::{Store, Transaction};
-use crate::model::{Error, Result, UserId};
-
-#[derive(Clone, Copy)]
-enum Kind {
-    Int,
-    NullableInt,
-    SmallInt,
-    Text,
-    /// Hex in JSON.
-    Bytes,
-}
-
-pub struct DumpedTable {
-    pub name: &'static str,
-    columns: Vec<(&'static str, Kind)>,
-    key: Vec<&'static str>,
-    /// Whether the rows with a user's `uid` are theirs to have.
-    pub is_personal: bool,
-}
+use crate::model::{Result, UserId};
 
 /// A row's values, in the order of its table's columns.
 pub struct DumpedRow(Vec<Value>);
 
-/// Everything stored, but for the head, the log, and the search index that is made from these.
-pub fn dumped_tables() -> Vec<DumpedTable> {
-    vec![
-        table::<user::Entity>(true),
-        table::<password::Entity>(false),
-        table::<token::Entity>(false),
-        table::<identity::Entity>(false),
-        table::<follow::Entity>(true),
-        table::<block::Entity>(true),
-        table::<mute::Entity>(true),
-        table::<topic::Entity>(false),
-        table::<post::Entity>(true),
-        table::<post_topic::Entity>(false),
-        table::<mention::Entity>(true),
-        table::<like::Entity>(true),
-        table::<comment::Entity>(true),
-        table::<notification::Entity>(true),
-        table::<read_marker::Entity>(true),
-        table::<removal::Entity>(false),
-        table::<idempotency_key::Entity>(false),
-        table::<report::Entity>(true),
-        table::<moderation_action::Entity>(false),
-    ]
-}
-
-fn table<E: EntityTrait>(is_personal: bool) -> DumpedTable {
-    let column = |column: E::Column| {
-        let kind = match column.def().get_column_type() {
-            ColumnType::BigInteger if column.def().is_null() => Kind::NullableInt,
-            ColumnType::BigInteger => Kind::Int,
-            ColumnType::SmallInteger => Kind::SmallInt,
-            ColumnType::String(_) => Kind::Text,
-            _ => Kind::Bytes,
-        };
-        (column.as_str(), kind)
-    };
-    let key = E::PrimaryKey::iter().map(|key| key.into_column().as_str()).collect();
-    DumpedTable {
-        name: E::default().table_name(),
-        columns: E::Column::iter().map(column).collect(),
-        key,
-        is_personal,
-    }
-}
-
-impl DumpedTable {
+impl StoredTable {
     pub fn to_json(&self, row: DumpedRow) -> serde_json::Map<String, Json> {
         let json = |value| match value {
             Value::BigInt(Some(number)) => Json::from(number),
@@ -90,46 +24,63 @@ impl DumpedTable {
         self.columns
             .iter()
             .zip(row.0)
-            .map(|(&(name, _), value)| (name.to_owned(), json(value)))
+            .map(|(column, value)| (column.name.to_owned(), json(value)))
             .collect()
     }
 
-    /// Fails with the name of a column that is missing or of the wrong type.
+    /// Reads a row of an export in `format`. Fails with the name of a column that is missing or
+    /// of the wrong type.
     pub fn row_from(
         &self,
         mut object: serde_json::Map<String, Json>,
+        format: u32,
     ) -> Result<DumpedRow, &'static str> {
-        let mut value = |name, kind| match (kind, object.remove(name)?) {
-            (Kind::NullableInt, Json::Null) => Some(Value::BigInt(None)),
-            (Kind::Int | Kind::NullableInt, number) => number.as_i64().map(Value::from),
-            (Kind::SmallInt, number) => i16::try_from(number.as_i64()?).ok().map(Value::from),
-            (Kind::Text, Json::String(text)) => Some(text.into()),
-            (Kind::Bytes, Json::String(text)) => hex::decode(text).ok().map(Value::from),
-            _ => None,
+        let value = |&StoredColumn { name, kind, since }| {
+            if since > format {
+                return Ok(kind.default());
+            }
+            object.remove(name).and_then(|json| kind.parse(json)).ok_or(name)
         };
-        self.columns
-            .iter()
-            .map(|&(name, kind)| value(name, kind).ok_or(name))
-            .collect::<Result<_, _>>()
-            .map(DumpedRow)
+        self.columns.iter().map(value).collect::<Result<_, _>>().map(DumpedRow)
     }
 
     fn decode(&self, row: &QueryResult) -> Result<DumpedRow> {
-        let value = |(at, &(_, kind)): (usize, &(_, Kind))| match kind {
-            Kind::Int | Kind::NullableInt => {
-                row.try_get_by_index::<Option<i64>>(at).map(Value::from)
-            }
-            Kind::SmallInt => row.try_get_by_index::<i16>(at).map(Value::from),
-            Kind::Text => row.try_get_by_index::<String>(at).map(Value::from),
-            Kind::Bytes => row.try_get_by_index::<Vec<u8>>(at).map(Value::from),
-        };
-        self.columns
-            .iter()
-            .enumerate()
-            .map(value)
-            .collect::<Result<_, _>>()
-            .map(DumpedRow)
-            .map_err(Error::from)
+        let values =
+            self.columns.iter().enumerate().map(|(at, column)| column.kind.decode(row, at));
+        values.collect::<Result<_>>().map(DumpedRow)
+    }
+}
+
+impl Kind {
+    pub(super) fn decode(self, row: &QueryResult, at: usize) -> Result<Value> {
+        Ok(match self {
+            Self::Int | Self::NullableInt => row.try_get_by_index::<Option<i64>>(at)?.into(),
+            Self::SmallInt => row.try_get_by_index::<i16>(at)?.into(),
+            Self::Text => row.try_get_by_index::<String>(at)?.into(),
+            Self::Bytes => row.try_get_by_index::<Vec<u8>>(at)?.into(),
+        })
+    }
+
+    fn parse(self, json: Json) -> Option<Value> {
+        match (self, json) {
+            (Self::NullableInt, Json::Null) => Some(Value::BigInt(None)),
+            (Self::Int | Self::NullableInt, number) => number.as_i64().map(Value::from),
+            (Self::SmallInt, number) => i16::try_from(number.as_i64()?).ok().map(Value::from),
+            (Self::Text, Json::String(text)) => Some(text.into()),
+            (Self::Bytes, Json::String(text)) => hex::decode(text).ok().map(Value::from),
+            _ => None,
+        }
+    }
+
+    /// What a migration gives the rows that exist.
+    fn default(self) -> Value {
+        match self {
+            Self::NullableInt => Value::BigInt(None),
+            Self::Int => 0_i64.into(),
+            Self::SmallInt => 0_i16.into(),
+            Self::Text => "".into(),
+            Self::Bytes => Vec::<u8>::new().into(),
+        }
     }
 }
 
@@ -141,16 +92,19 @@ impl Store {
     /// The next rows by primary key, of the whole table or of one user's. None are left when it is empty.
     pub async fn dump(
         &self,
-        table: &DumpedTable,
+        table: &StoredTable,
         owner: Option<UserId>,
         bookmark: &mut Bookmark,
     ) -> Result<Vec<DumpedRow>> {
         let mut select = Query::select();
-        select.columns(table.columns.iter().map(|&(name, _)| name)).from(table.name).limit(5_000);
+        select
+            .columns(table.columns.iter().map(|column| column.name))
+            .from(table.name)
+            .limit(5_000);
         select.and_where_option(owner.map(|owner| Expr::col("uid").eq(owner.0)));
         let passed = table.key.iter().zip(&bookmark.0).rev().fold(
             None,
-            |later: Option<Expr>, (&name, last)| {
+            |later: Option<Expr>, (&StoredColumn { name, .. }, last)| {
                 let beyond = Expr::col(name).gt(last.clone());
                 Some(match later {
                     Some(later) => Expr::col(name).gte(last.clone()).and(beyond.or(later)),
@@ -160,7 +114,7 @@ impl Store {
         );
         select
             .and_where_option(passed)
-            .order_by_columns(table.key.iter().map(|&name| (name, Order::Asc)));
+            .order_by_columns(table.key.iter().map(|key| (key.name, Order::Asc)));
         let rows: Vec<DumpedRow> = self
             .sql
             .query_all(&select)
@@ -171,7 +125,7 @@ impl Store {
         if let Some(DumpedRow(last)) = rows.last() {
             let cells = table.columns.iter().zip(last);
             bookmark.0 = cells
-                .filter(|((name, _), _)| table.key.contains(name))
+                .filter(|(column, _)| table.key.iter().any(|key| key.name == column.name))
                 .map(|(_, value)| value.clone())
                 .collect();
         }
@@ -180,10 +134,10 @@ impl Store {
 }
 
 impl Transaction {
-    pub async fn load(&self, table: &DumpedTable, rows: Vec<DumpedRow>) -> Result<()> {
+    pub async fn load(&self, table: &StoredTable, rows: Vec<DumpedRow>) -> Result<()> {
         let table = Table {
             name: table.name,
-            columns: table.columns.iter().map(|&(name, _)| name).collect(),
+            columns: table.columns.iter().map(|column| column.name).collect(),
             replace_by: None,
         };
         self.write_values(&table, rows.into_iter().map(|row| row.0).collect()).await

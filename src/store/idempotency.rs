@@ -1,5 +1,5 @@
 use entity::idempotency_key::{self, Column};
-use sea_orm::{ColumnTrait, EntityTrait, IdenStatic, QueryFilter};
+use sea_orm::{EntityTrait, IdenStatic, QueryFilter};
 
 use super::{Store, Transaction};
 use crate::model::{Receipt, ReceiptKey, Result, Timestamp, UserId};
@@ -33,11 +33,5 @@ impl Transaction {
             }
         };
         self.insert(receipts.into_iter().map(row).collect::<Vec<_>>()).await
-    }
-
-    pub async fn delete_receipts(&self, user: UserId, key_hashes: Vec<Vec<u8>>) -> Result<()> {
-        let rows = idempotency_key::Entity::delete_many().filter(Column::Uid.eq(user.0));
-        rows.filter(Column::KeyHash.is_in(key_hashes)).exec(&self.sql).await?;
-        Ok(())
     }
 }

@@ -87,10 +87,6 @@ impl Transaction {
         Ok(())
     }
 
-    pub async fn delete_reports(&self, ids: Vec<i64>) -> Result<()> {
-        self.delete_with::<report::Entity>(report::Column::Id, ids).await
-    }
-
     pub async fn insert_action(&self, action: ModerationAction) -> Result<()> {
         self.insert([moderation_action::Model {
             id: action.id,

@@ -1,95 +1,125 @@
 //! What a deleted account still has, a handful at a time.
 
-use entity::{idempotency_key, notification, report};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::sea_query::{Expr, ExprTrait, Query};
+use sea_orm::{ConnectionTrait, Value};
 
-use super::Store;
-use crate::model::{Comment, EdgeKind, Entry, ListId, Pair, PostId, Result, Scan, Target, UserId};
+use super::tables::{Erasure, StoredTable, tables};
+use super::{Store, Transaction};
+use crate::model::{Comment, EdgeKind, ListId, Pair, PostId, Result, Scan, Target, UserId};
 
 pub enum Remains {
     Posts(Vec<PostId>),
     /// Other people's posts that mention the user.
     Mentions(Vec<PostId>),
-    Edges(Vec<Pair>),
     Comments(Vec<Comment>),
     Notifications(Vec<i64>),
-    Reports(Vec<i64>),
-    Receipts(Vec<Vec<u8>>),
+    Edges(Vec<Pair>),
+    Rows(Rows),
 }
 
-impl Remains {
-    pub fn name(&self) -> &'static str {
-        match self {
-            Self::Posts(_) => "posts",
-            Self::Mentions(_) => "mentions",
-            Self::Edges(_) => "likes, follows, blocks or mutes",
-            Self::Comments(_) => "comments",
-            Self::Notifications(_) => "notifications",
-            Self::Reports(_) => "reports",
-            Self::Receipts(_) => "idempotency keys",
-        }
-    }
-}
-
-/// Returns from the function if `rows` has any.
-macro_rules! found {
-    ($kind:expr, $rows:expr) => {
-        let rows: Vec<_> = $rows.into_iter().collect();
-        if !rows.is_empty() {
-            return Ok(Some($kind(rows)));
-        }
-    };
+/// Rows that nothing counts or caches.
+pub struct Rows {
+    table: &'static str,
+    is_theirs: Expr,
+    /// With `is_theirs`, it tells them from all others.
+    key: &'static str,
+    keys: Vec<Value>,
 }
 
 impl Store {
-    /// Posts come first, so that followers' streams hear of their removal.
-    pub async fn remains(&self, user: UserId, limit: usize) -> Result<Option<Remains>> {
-        let newest = async |list| self.scan_merged(&[list], Scan::newest(limit)).await;
-        let post = |entry: Entry| PostId(entry.key.id);
-        found!(Remains::Posts, newest(ListId::Authored(user)).await?.into_iter().map(post));
-        found!(Remains::Mentions, newest(ListId::Mentions(user)).await?.into_iter().map(post));
-        found!(Remains::Comments, self.comments_by(user, limit).await?);
-        for party in [notification::Column::Uid, notification::Column::ActorUid] {
-            found!(
-                Remains::Notifications,
-                self.some::<notification::Entity, _>(notification::Column::Id, party, user, limit)
-                    .await?
-            );
-        }
-        for &kind in EdgeKind::PLAIN {
-            let made = newest(ListId::EdgesFrom(kind, user)).await?.into_iter();
-            found!(Remains::Edges, made.map(|it| Pair { kind, owner: user, target: it.author.0 }));
-            if kind.rules().target == Target::User {
-                let received = newest(ListId::EdgesTo(kind, user.0)).await?.into_iter();
-                found!(
-                    Remains::Edges,
-                    received.map(|it| Pair { kind, owner: it.author, target: user.0 })
-                );
+    /// Some from the first table that has any, with that table's name.
+    pub async fn remains(
+        &self,
+        user: UserId,
+        limit: usize,
+    ) -> Result<Option<(&'static str, Remains)>> {
+        for table in tables() {
+            if let Some(remains) = self.remains_in(&table, user, limit).await? {
+                return Ok(Some((table.name, remains)));
             }
         }
-        for party in [report::Column::Uid, report::Column::TargetUid] {
-            found!(
-                Remains::Reports,
-                self.some::<report::Entity, _>(report::Column::Id, party, user, limit).await?
-            );
-        }
-        let (key, owner) = (idempotency_key::Column::KeyHash, idempotency_key::Column::Uid);
-        found!(
-            Remains::Receipts,
-            self.some::<idempotency_key::Entity, _>(key, owner, user, limit).await?
-        );
         Ok(None)
     }
 
-    async fn some<E: EntityTrait, T: sea_orm::TryGetable>(
+    async fn remains_in(
         &self,
-        wanted: E::Column,
-        owner: E::Column,
+        table: &StoredTable,
         user: UserId,
         limit: usize,
-    ) -> Result<Vec<T>> {
-        let rows =
-            E::find().select_only().column(wanted).filter(owner.eq(user.0)).limit(limit as u64);
-        Ok(rows.into_tuple().all(&self.sql).await?)
+    ) -> Result<Option<Remains>> {
+        let posts = async |list| -> Result<_> {
+            let entries = self.scan_merged(&[list], Scan::newest(limit)).await?;
+            Ok(any(entries.iter().map(|entry| PostId(entry.key.id)).collect()))
+        };
+        Ok(match table.erasure {
+            Erasure::Posts => posts(ListId::Authored(user)).await?.map(Remains::Posts),
+            Erasure::Mentions => posts(ListId::Mentions(user)).await?.map(Remains::Mentions),
+            Erasure::Comments => any(self.comments_by(user, limit).await?).map(Remains::Comments),
+            Erasure::Edges(kind) => {
+                any(self.edges_of(user, kind, limit).await?).map(Remains::Edges)
+            }
+            Erasure::Notifications => {
+                let rows = self.rows_of(user, table, &["uid", "actor_uid"], limit).await?;
+                let id = |key| if let Value::BigInt(id) = key { id } else { None };
+                rows.map(|rows| {
+                    Remains::Notifications(rows.keys.into_iter().filter_map(id).collect())
+                })
+            }
+            Erasure::Rows(parties) => {
+                self.rows_of(user, table, parties, limit).await?.map(Remains::Rows)
+            }
+            Erasure::Stays(_) => None,
+        })
     }
+
+    async fn edges_of(&self, user: UserId, kind: EdgeKind, limit: usize) -> Result<Vec<Pair>> {
+        let newest = async |list| self.scan_merged(&[list], Scan::newest(limit)).await;
+        let made = newest(ListId::EdgesFrom(kind, user)).await?;
+        if !made.is_empty() || kind.rules().target != Target::User {
+            return Ok(made
+                .iter()
+                .map(|it| Pair { kind, owner: user, target: it.author.0 })
+                .collect());
+        }
+        let received = newest(ListId::EdgesTo(kind, user.0)).await?;
+        Ok(received.iter().map(|it| Pair { kind, owner: it.author, target: user.0 }).collect())
+    }
+
+    /// Some that have the user in one of the columns `parties`.
+    async fn rows_of(
+        &self,
+        user: UserId,
+        table: &StoredTable,
+        parties: &[&'static str],
+        limit: usize,
+    ) -> Result<Option<Rows>> {
+        let Some(key) = table.key.last() else { return Ok(None) };
+        for &party in parties {
+            let is_theirs = Expr::col(party).eq(user.0);
+            let mut select = Query::select();
+            select
+                .column(key.name)
+                .from(table.name)
+                .and_where(is_theirs.clone())
+                .limit(limit as u64);
+            let rows = self.sql.query_all(&select).await?;
+            let keys = rows.iter().map(|row| key.kind.decode(row, 0)).collect::<Result<_>>()?;
+            if let Some(keys) = any(keys) {
+                return Ok(Some(Rows { table: table.name, is_theirs, key: key.name, keys }));
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Transaction {
+    pub async fn delete_rows(&self, Rows { table, is_theirs, key, keys }: Rows) -> Result<()> {
+        let rows = is_theirs.and(Expr::col(key).is_in(keys));
+        self.sql.execute(Query::delete().from_table(table).and_where(rows)).await?;
+        Ok(())
+    }
+}
+
+fn any<T>(rows: Vec<T>) -> Option<Vec<T>> {
+    Some(rows).filter(|rows| !rows.is_empty())
 }

@@ -12,7 +12,7 @@ use tokio::sync::mpsc::{Receiver, channel};
 
 use super::manifest::{self, Contents, Manifest};
 use crate::model::quote;
-use crate::store::{Bookmark, Database, DumpedRow, dumped_tables};
+use crate::store::{Bookmark, Database, DumpedRow, FORMAT, tables};
 
 /// Returns the number of rows.
 pub async fn everything(database: &Database, folder: &Path) -> anyhow::Result<u64> {
@@ -26,7 +26,7 @@ pub async fn everything(database: &Database, folder: &Path) -> anyhow::Result<u6
     });
     let snapshot = database.snapshot().await?;
     let head = snapshot.head().await?;
-    for table in dumped_tables() {
+    for table in tables() {
         let mut bookmark = Bookmark::default();
         loop {
             let rows = snapshot.dump(&table, None, &mut bookmark).await?;
@@ -52,8 +52,8 @@ fn write_tables(
     folder: &Path,
     mut pages: Receiver<Vec<DumpedRow>>,
 ) -> anyhow::Result<BTreeMap<String, Contents>> {
-    let (mut tables, mut files) = (BTreeMap::new(), Vec::new());
-    for table in dumped_tables() {
+    let (mut contents, mut files) = (BTreeMap::new(), Vec::new());
+    for table in tables() {
         let mut file = BufWriter::new(create_file(&manifest::table_file(folder, table.name))?);
         let (mut rows, mut digest) = (0, Sha256::new());
         while let Some(page) = Some(pages.blocking_recv().context("the export was cut short")?)
@@ -67,14 +67,14 @@ fn write_tables(
                 rows += 1;
             }
         }
-        tables.insert(
+        contents.insert(
             table.name.to_owned(),
             Contents { rows, sha256: hex::encode(digest.finalize()) },
         );
         files.push(file.into_inner()?);
     }
     files.iter().try_for_each(File::sync_all)?;
-    Ok(tables)
+    Ok(contents)
 }
 
 /// One JSON object, with the user's rows under the name of each table, and no secrets.
@@ -84,8 +84,8 @@ pub async fn one_user(database: &Database, name: &str) -> anyhow::Result<String>
         .user_named(name)
         .await?
         .with_context(|| format!("there is no user named {}", quote(name)))?;
-    let mut document = serde_json::Map::from_iter([("format".to_owned(), manifest::FORMAT.into())]);
-    for table in dumped_tables().into_iter().filter(|table| table.is_personal) {
+    let mut document = serde_json::Map::from_iter([("format".to_owned(), FORMAT.into())]);
+    for table in tables().into_iter().filter(|table| table.is_personal) {
         let (mut rows, mut bookmark) = (Vec::<Value>::new(), Bookmark::default());
         while let Some(page) = Some(snapshot.dump(&table, Some(user.id), &mut bookmark).await?)
             .filter(|page| !page.is_empty())

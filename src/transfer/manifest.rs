@@ -1,6 +1,7 @@
 //! The file that makes a folder an export. It is written last, so one that was cut short has none.
 
 use crate::model::Head;
+use crate::store::{FORMAT, StoredTable, tables};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,6 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 pub(super) const FILE: &str = "tidings-export.json";
-pub(super) const FORMAT: u32 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Manifest {
@@ -55,7 +55,8 @@ impl Manifest {
         let read = || {
             let json = std::fs::read(&path)?;
             let Version { format } = serde_json::from_slice(&json)?;
-            ensure!(format == FORMAT, "it is in format {format}, which needs a newer Tidings");
+            ensure!(format <= FORMAT, "it is in format {format}, which needs a newer Tidings");
+            ensure!(format > 0, "there is no format 0");
             Ok(serde_json::from_slice(&json)?)
         };
         read().with_context(|| format!("cannot read {}", path.display()))
@@ -73,6 +74,11 @@ impl Manifest {
             last_row_id,
             ..ours.clone()
         }
+    }
+
+    /// The tables that an export of this format has.
+    pub fn stored_tables(&self) -> impl Iterator<Item = StoredTable> {
+        tables().into_iter().filter(|table| table.since <= self.format)
     }
 
     pub fn rows(&self) -> u64 {

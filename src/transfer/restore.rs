@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use super::manifest::{self, Contents, Manifest};
 use super::progress;
 use crate::model::{Error, Result};
-use crate::store::{DumpedRow, DumpedTable, dumped_tables};
+use crate::store::{DumpedRow, StoredTable};
 use crate::writer::{Batch, Command};
 
 const ROWS_PER_STATEMENT: usize = 5_000;
@@ -30,7 +30,7 @@ impl Restore {
     /// Checks that the files are the ones that were written.
     pub fn open(folder: &Path, is_dry_run: bool) -> anyhow::Result<Self> {
         let manifest = Manifest::read(folder)?;
-        for table in dumped_tables() {
+        for table in manifest.stored_tables() {
             let path = manifest::table_file(folder, table.name);
             let (mut rows, mut digest) = (0, Sha256::new());
             for line in lines(&path)? {
@@ -50,13 +50,14 @@ impl Restore {
 
     fn rows<'a>(
         &self,
-        table: &'a DumpedTable,
+        table: &'a StoredTable,
     ) -> anyhow::Result<impl Iterator<Item = anyhow::Result<DumpedRow>> + use<'a>> {
         let path = manifest::table_file(&self.folder, table.name);
+        let format = self.manifest.format;
         Ok((1..).zip(lines(&path)?).map(move |(number, line)| {
             let row = || {
                 table
-                    .row_from(serde_json::from_slice(&line?)?)
+                    .row_from(serde_json::from_slice(&line?)?, format)
                     .map_err(|column| anyhow!("column {column} is missing or of the wrong type"))
             };
             row().with_context(|| format!("{}, line {number}", path.display()))
@@ -91,7 +92,7 @@ impl Command for Restore {
         let (transaction, bar) = (batch.write().await?, progress("Restoring", rows));
         let indexes = transaction.drop_bulk_indexes().await?;
         let unreadable = |error: anyhow::Error| Error::bad_input(format!("{error:#}"));
-        for table in dumped_tables() {
+        for table in self.manifest.stored_tables() {
             let mut rows = self.rows(&table).map_err(unreadable)?.peekable();
             while rows.peek().is_some() {
                 let page: Vec<DumpedRow> = rows

@@ -41,19 +41,19 @@ impl Command for Purge {
 
     async fn run(&self, batch: &mut Batch) -> Result<bool> {
         let Some(user) = batch.read().await?.closing_user().await? else { return Ok(false) };
-        match batch.read().await?.remains(user, ROWS_PER_STEP).await? {
-            Some(Remains::Posts(posts)) => batch.remove_posts(&posts, PostState::Deleted).await?,
-            Some(Remains::Mentions(posts)) => unlink(batch, user, &posts).await?,
-            Some(Remains::Edges(pairs)) => batch.remove_edges(&pairs).await?,
-            Some(Remains::Comments(comments)) => {
+        let Some((_, remains)) = batch.read().await?.remains(user, ROWS_PER_STEP).await? else {
+            batch.edit_user(user).await?.status = UserStatus::Closed;
+            return Ok(true);
+        };
+        match remains {
+            Remains::Posts(posts) => batch.remove_posts(&posts, PostState::Deleted).await?,
+            Remains::Mentions(posts) => unlink(batch, user, &posts).await?,
+            Remains::Comments(comments) => {
                 batch.remove_comments(&comments, PostState::Deleted).await?
             }
-            Some(Remains::Notifications(ids)) => batch.unnotify(Notices::Ids(&ids)).await?,
-            Some(Remains::Reports(ids)) => batch.write().await?.delete_reports(ids).await?,
-            Some(Remains::Receipts(keys)) => {
-                batch.write().await?.delete_receipts(user, keys).await?
-            }
-            None => batch.edit_user(user).await?.status = UserStatus::Closed,
+            Remains::Notifications(ids) => batch.unnotify(Notices::Ids(&ids)).await?,
+            Remains::Edges(pairs) => batch.remove_edges(&pairs).await?,
+            Remains::Rows(rows) => batch.write().await?.delete_rows(rows).await?,
         }
         Ok(true)
     }

@@ -119,3 +119,21 @@ async fn a_notification_whose_like_is_gone_is_found_and_removed() {
 
     assert_eq!((db.count(kinds).await, db.count("notifications").await), (0, 1));
 }
+
+#[tokio::test]
+async fn what_a_deleted_account_left_in_any_table_is_found_and_erased() {
+    let mut app = TestApp::with(&community(), &[]).await;
+    let [ann] = app.actors(["ann"]).await;
+    ann.mutate("deleteAccount", json!({}), "").await.accepted();
+    app.db.wait_until_erased(1).await;
+
+    for (table, row) in [("passwords", "1, 'hash'"), ("mutes", "900, 2, 1")] {
+        app.db.execute(&format!("INSERT INTO {table} VALUES ({row})")).await;
+        let outcome = app.db.run(&["check"]).await;
+        assert!(outcome.stdout.contains(&format!("has rows in {table}")), "{outcome:#?}");
+        app.db.run(&["check", "--repair"]).await.succeeds();
+        app.node.restart().await;
+        app.db.wait_until_erased(1).await;
+        assert_eq!(app.db.count(table).await, 0);
+    }
+}

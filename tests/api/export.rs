@@ -6,6 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use crate::support::{
@@ -193,6 +194,27 @@ async fn a_restore_that_could_not_be_whole_is_refused() {
     db.run(&["import", &path]).await.fails_with("empty database");
     assert_eq!(db.dump().await, before);
     db.run(&["export", &path]).await.fails_with("not empty");
+}
+
+#[tokio::test]
+async fn a_column_that_its_format_has_must_be_in_an_export() {
+    let (_home, path) = export(&TestDatabase::with(&Community::of(&["ann"])).await).await;
+    let file = |name: &str| Path::new(&path).join(name);
+    let read = |name| serde_json::from_slice::<Value>(&fs::read(file(name)).unwrap()).unwrap();
+    let (user, mut manifest) = (read("users.jsonl"), read(MANIFEST));
+    assert_eq!(manifest["format"], 2);
+    let db = TestDatabase::new().await;
+
+    for (format, column) in [(1, "post_count"), (2, "post_count")] {
+        let mut user = user.clone();
+        user.as_object_mut().unwrap().remove(column).unwrap();
+        let line = format!("{user}\n");
+        manifest["format"] = json!(format);
+        manifest["tables"]["users"]["sha256"] = json!(hex::encode(Sha256::digest(&line)));
+        fs::write(file("users.jsonl"), line).unwrap();
+        fs::write(file(MANIFEST), manifest.to_string()).unwrap();
+        db.run(&["import", &path]).await.fails_with(&format!("column {column} is missing"));
+    }
 }
 
 #[tokio::test]
