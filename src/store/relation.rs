@@ -42,7 +42,8 @@ impl Store {
             DbBackend::MySql => JoinType::StraightJoin,
             _ => JoinType::CrossJoin,
         };
-        select.join_as(join, table.name, "back", is_returned);
+        // SeaORM leaves out the condition of a cross join, so it goes in the `WHERE`.
+        select.join_as(join, table.name, "back", Expr::cust("true")).and_where(is_returned);
         self.user_sets(&select, user, users).await
     }
 
