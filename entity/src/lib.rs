@@ -6,6 +6,7 @@ pub mod block;
 pub mod change;
 pub mod comment;
 pub mod follow;
+pub mod follow_request;
 pub mod head;
 pub mod idempotency_key;
 pub mod identity;

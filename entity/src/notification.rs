@@ -1,4 +1,4 @@
-//! What `actor_uid` did to `uid`. A row goes when that is undone.
+//! What `actor_uid` did to `uid`. A row goes when that is undone, or is withdrawn.
 
 use sea_orm::entity::prelude::*;
 
@@ -9,7 +9,7 @@ pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: i64,
     pub uid: i64,
-    /// 0 mention, 1 repost, 2 comment, 3 reply, 4 like, 5 follow.
+    /// 0 mention, 1 repost, 2 comment, 3 reply, 4 like, 5 follow, 6 follow request, 7 follow accepted.
     pub kind: i16,
     pub actor_uid: i64,
     pub tid: Option<i64>,
@@ -17,6 +17,9 @@ pub struct Model {
     pub src_uid: Option<i64>,
     pub comment_id: Option<i64>,
     pub created_at: i64,
+    /// When its like, follow or request was undone. It is then in no list, and is kept for a while
+    /// so that doing the same again is not news.
+    pub withdrawn_at: Option<i64>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -18,6 +18,8 @@ pub struct Model {
     pub role: i16,
     /// 0 active, 1 suspended, 2 being deleted, 3 deleted.
     pub status: i16,
+    /// 1 if a follow of this user begins as a request.
+    pub approves_followers: i16,
     /// For a deleted account, of which nothing else is kept, the time of its deletion.
     pub created_at: i64,
     pub last_post_timeline: Option<i64>,

@@ -51,3 +51,21 @@ pub async fn replace_index(
     }
     manager.create_index(index.name(&name).table(table).take()).await
 }
+
+/// It leaves out the rows where `column` is null, where the back end can.
+pub async fn add_sparse_index(
+    manager: &SchemaManager<'_>,
+    table: &'static str,
+    name: &str,
+    column: &'static str,
+) -> Result<(), DbErr> {
+    let name = format!("{table}_{name}");
+    if manager.has_index(table, &name).await? {
+        return Ok(());
+    }
+    let mut index = Index::create();
+    if manager.get_database_backend() != sea_orm::DbBackend::MySql {
+        index.and_where(Expr::col(column).is_not_null());
+    }
+    manager.create_index(index.name(&name).table(table).col(column).take()).await
+}

@@ -5,6 +5,7 @@
 mod alter;
 mod m0001_tables;
 mod m0002_audiences;
+mod m0003_follow_requests;
 mod table;
 
 use sea_orm_migration::MigrationTrait;
@@ -15,6 +16,10 @@ pub struct Migrator;
 
 impl MigratorTrait for Migrator {
     fn migrations() -> Vec<Box<dyn MigrationTrait>> {
-        vec![Box::new(m0001_tables::Migration), Box::new(m0002_audiences::Migration)]
+        vec![
+            Box::new(m0001_tables::Migration),
+            Box::new(m0002_audiences::Migration),
+            Box::new(m0003_follow_requests::Migration),
+        ]
     }
 }

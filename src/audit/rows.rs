@@ -11,8 +11,13 @@ use crate::store::{Corpus, Store, Tally};
 use crate::text;
 
 /// A tie, another that rules it out, and whether that one leads the opposite way.
-const CLASHES: &[(Relation, Relation, bool)] =
-    &[(Relation::Follow, Relation::Block, false), (Relation::Follow, Relation::Block, true)];
+const CLASHES: &[(Relation, Relation, bool)] = &[
+    (Relation::Follow, Relation::Block, false),
+    (Relation::Follow, Relation::Block, true),
+    (Relation::Request, Relation::Block, false),
+    (Relation::Request, Relation::Block, true),
+    (Relation::Request, Relation::Follow, false),
+];
 
 pub(super) async fn users(
     store: &Store,

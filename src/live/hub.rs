@@ -10,7 +10,7 @@ use tokio::sync::broadcast::error::RecvError;
 use super::ResetReason;
 use super::mailbox::{Mailbox, Notice};
 use crate::changelog::News;
-use crate::model::{Change, Edge, EdgeKind, ListId, LogBatch, PostId, TokenHash, UserId};
+use crate::model::{Change, Edge, EdgeKind, ListId, LogBatch, PostId, Relation, TokenHash, UserId};
 use crate::service::Services;
 
 const PRELOAD_TIMEOUT: std::time::Duration = std::time::Duration::from_millis(50);
@@ -38,6 +38,8 @@ fn channels(change: &Change) -> Vec<Channel> {
             .chain([Channel::Post(PostId(entry.key.id))])
             .collect(),
         Change::PostCounted(post, _) => vec![Channel::Post(post)],
+        // Asking changes nothing that anyone sees.
+        Change::Edge(Edge { kind: EdgeKind::Tie(Relation::Request), .. }, _) => Vec::new(),
         Change::Edge(Edge { kind: EdgeKind::Tie(_), owner, .. }, _) => {
             vec![Channel::Sources(owner)]
         }

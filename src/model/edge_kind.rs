@@ -19,7 +19,7 @@ pub enum EdgeKind {
 pub struct EdgeRules {
     pub target: Target,
     pub effects: &'static [Effect],
-    /// A new edge sends the first. All of them go when it does.
+    /// A new edge usually sends the first. All of them go when it does.
     pub notifications: &'static [NotificationKind],
 }
 
@@ -47,6 +47,7 @@ impl EdgeKind {
         Self::Tie(Relation::Follow),
         Self::Tie(Relation::Block),
         Self::Tie(Relation::Mute),
+        Self::Tie(Relation::Request),
     ];
 
     pub fn rules(self) -> EdgeRules {
@@ -55,10 +56,13 @@ impl EdgeKind {
             Self::Tie(Relation::Follow) => EdgeRules {
                 target: Target::User,
                 effects: &[Effect::Following, Effect::Followers, Effect::FollowsChanged],
-                notifications: &[NotificationKind::Follow],
+                notifications: &[NotificationKind::Follow, NotificationKind::FollowAccepted],
             },
             Self::Tie(Relation::Block | Relation::Mute) => {
                 EdgeRules { effects: &[Effect::HidingChanged], ..to(Target::User) }
+            }
+            Self::Tie(Relation::Request) => {
+                EdgeRules { notifications: &[NotificationKind::FollowRequest], ..to(Target::User) }
             }
             Self::Like => EdgeRules {
                 target: Target::Post,

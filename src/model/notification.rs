@@ -49,6 +49,15 @@ pub enum NotificationKind {
     Reply = 3,
     Like = 4,
     Follow = 5,
+    FollowRequest = 6,
+    FollowAccepted = 7,
+}
+
+impl NotificationKind {
+    /// Whether it goes to the owner of its edge, rather than coming from them.
+    pub fn is_answer(self) -> bool {
+        self == Self::FollowAccepted
+    }
 }
 
 /// What a notification of an edge is about. There is at most one for each.

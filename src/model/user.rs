@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Error, Position, Result, SortKey, Timestamp, UserId};
 
-/// How many others one user can follow, block or mute.
+/// How many others one user can follow, block, mute or be waiting for.
 pub const MAX_RELATIONS: usize = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -16,6 +16,8 @@ pub struct User {
     pub avatar_url: Option<String>,
     pub is_admin: bool,
     pub status: UserStatus,
+    /// Whether a follow of this user begins as a request.
+    pub approves_followers: bool,
     pub created_at: Timestamp,
     pub counts: UserCounts,
 }
@@ -59,6 +61,7 @@ impl User {
             avatar_url: None,
             is_admin: false,
             status: UserStatus::Active,
+            approves_followers: false,
             created_at,
             counts: UserCounts::default(),
         }
@@ -103,6 +106,8 @@ pub enum Relation {
     Follow,
     Block,
     Mute,
+    /// A follow that waits for its target to accept it.
+    Request,
 }
 
 impl Relation {
@@ -111,6 +116,7 @@ impl Relation {
             Self::Follow => "follow",
             Self::Block => "block",
             Self::Mute => "mute",
+            Self::Request => "request",
         }
     }
 }

@@ -57,6 +57,7 @@ impl Caller {
         display_name: Option<&str>,
         bio: Option<&str>,
         avatar_url: Option<&str>,
+        approves_followers: Option<bool>,
     ) -> Result<()> {
         let user = self.signed_in()?.user;
         let display_name = display_name
@@ -70,6 +71,7 @@ impl Caller {
             display_name,
             bio,
             avatar_url: avatar_url.map(avatar).transpose()?,
+            approves_followers,
         })
         .await
     }

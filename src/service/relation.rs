@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::{Caller, Feed, stored_page};
 use crate::model::{EdgeKind, ListId, Page, PageRequest, Relation, Result, User, UserId, UserSet};
+use crate::writer::follower::SetFollower;
 use crate::writer::relation::Relate;
 
 impl Caller {
@@ -40,6 +41,16 @@ impl Caller {
         self.user_page(&Feed::whole(list), request).await
     }
 
+    pub async fn follow_requests(
+        &self,
+        user: UserId,
+        request: PageRequest,
+    ) -> Result<Page<Arc<User>>> {
+        self.must_be(user)?;
+        let list = ListId::EdgesTo(EdgeKind::Tie(Relation::Request), user.0);
+        self.user_page(&Feed::whole(list), request).await
+    }
+
     /// The users at the far ends of some edges.
     pub(super) async fn user_page(
         &self,
@@ -57,5 +68,9 @@ impl Caller {
     pub async fn relate(&self, relation: Relation, target: UserId, present: bool) -> Result<()> {
         let user = self.signed_in()?.user;
         self.write(Relate { relation, user, target, present }).await
+    }
+
+    pub async fn set_follower(&self, follower: UserId, present: bool) -> Result<()> {
+        self.write(SetFollower { user: self.signed_in()?.user, follower, present }).await
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use entity::notification::Column::{ActorUid, Kind, Tid, Uid};
+use entity::notification::Column::{ActorUid, Kind, Tid, Uid, WithdrawnAt};
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{Condition, ConnectionTrait};
 
@@ -54,14 +54,15 @@ impl Store {
     }
 }
 
-/// Matches the notifications of edges that do not exist.
+/// Matches the notifications that still stand for edges that do not.
 pub(super) fn without_their_edges() -> Condition {
     let ours = |column| Expr::col((entity::notification::Entity, column));
     let mut baseless = Condition::any();
     for &kind in EdgeKind::PLAIN {
         let (table, rules) = (EdgeTable::of(kind), kind.rules());
         for &notification in rules.notifications {
-            let (owner, other) = (ActorUid, Uid);
+            let (owner, other) =
+                if notification.is_answer() { (Uid, ActorUid) } else { (ActorUid, Uid) };
             let target = if rules.target == Target::User { other } else { Tid };
             let mut edge = table.rows();
             edge.column((table.name, ID));
@@ -71,5 +72,5 @@ pub(super) fn without_their_edges() -> Condition {
                 baseless.add(ours(Kind).eq(notification as i16).and(Expr::exists(edge).not()));
         }
     }
-    baseless
+    Condition::all().add(ours(WithdrawnAt).is_null()).add(baseless)
 }

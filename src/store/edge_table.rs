@@ -1,6 +1,6 @@
 //! Where each kind of edge is stored.
 
-use entity::{block, comment, follow, like, mute};
+use entity::{block, comment, follow, follow_request, like, mute};
 use sea_orm::sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementExt};
 use sea_orm::sea_query::{Expr, ExprTrait, Func, Query, SelectStatement};
 use sea_orm::{DbBackend, IdenStatic};
@@ -53,6 +53,11 @@ impl EdgeTable {
                 mute::Entity.as_str(),
                 mute::Column::TargetUid.as_str(),
                 ["mutes_by_user", "mutes_by_target"],
+            ),
+            EdgeKind::Tie(Relation::Request) => plain(
+                follow_request::Entity.as_str(),
+                follow_request::Column::TargetUid.as_str(),
+                ["follow_requests_by_user", "follow_requests_by_target"],
             ),
             EdgeKind::Like => Self {
                 is_ordered_by_owner: true,

@@ -1,6 +1,6 @@
 //! Rows that have outlived their use.
 
-use entity::{change, idempotency_key, token};
+use entity::{change, idempotency_key, notification, token};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::{Store, Transaction};
@@ -12,6 +12,8 @@ pub enum Expired {
     Log(Position),
     Tokens(Timestamp),
     Receipts(Timestamp),
+    /// Notifications that were withdrawn.
+    Withdrawn(Timestamp),
 }
 
 impl Store {
@@ -23,6 +25,10 @@ impl Store {
             }
             Expired::Tokens(now) => {
                 self.last_below::<token::Entity>(token::Column::ExpiresAt, now.0, limit).await
+            }
+            Expired::Withdrawn(before) => {
+                let age = notification::Column::WithdrawnAt;
+                self.last_below::<notification::Entity>(age, before.0, limit).await
             }
             Expired::Receipts(before) => {
                 self.last_below::<idempotency_key::Entity>(
@@ -60,6 +66,10 @@ impl Transaction {
             }
             Expired::Tokens(_) => {
                 self.delete_through::<token::Entity>(token::Column::ExpiresAt, last).await
+            }
+            Expired::Withdrawn(_) => {
+                self.delete_through::<notification::Entity>(notification::Column::WithdrawnAt, last)
+                    .await
             }
             Expired::Receipts(_) => {
                 self.delete_through::<idempotency_key::Entity>(

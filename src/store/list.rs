@@ -108,10 +108,11 @@ fn select_links(
 }
 
 fn select_notifications(owner: Expr, bounds: Bounds) -> SelectStatement {
-    use notification::Column::{ActorUid, CreatedAt, Id, SrcUid, Uid};
+    use notification::Column::{ActorUid, CreatedAt, Id, SrcUid, Uid, WithdrawnAt};
     let column = |column| Expr::col((notification::Entity, column));
     let mut select = Query::select();
     select.from(notification::Entity).and_where(column(Uid).eq(owner));
+    select.and_where(column(WithdrawnAt).is_null());
     let (key, rest) = ([CreatedAt, Id].map(column), [ActorUid, SrcUid, SrcUid].map(column));
     finish(select, "notifications_by_user", key, rest, bounds)
 }

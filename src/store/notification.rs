@@ -1,4 +1,5 @@
 use entity::notification::{self, Column};
+use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, Condition, EntityTrait, IdenStatic, QueryFilter, QuerySelect};
 
 use super::{Store, Transaction};
@@ -36,8 +37,12 @@ impl Store {
         Ok(rows.into_iter().filter_map(notification).collect())
     }
 
-    /// The notifications for these occasions, and perhaps for others between the same users.
-    pub async fn notifications_for(&self, occasions: &[Occasion]) -> Result<Vec<Notification>> {
+    /// The notifications for these occasions, and perhaps for others between the same users,
+    /// each with whether it stands.
+    pub async fn notifications_for(
+        &self,
+        occasions: &[Occasion],
+    ) -> Result<Vec<(Notification, bool)>> {
         let [actor, recipient, post] =
             [Column::ActorUid, Column::Uid, Column::Tid].map(|it| it.as_str());
         let (mut of_users, mut of_posts) = (Vec::new(), Vec::new());
@@ -53,15 +58,28 @@ impl Store {
         let of_posts = self.tuples_in([actor, recipient, post], of_posts).into_iter().map(rows);
         let mut found = Vec::new();
         for select in of_users.chain(of_posts) {
-            found.extend(select.all(&self.sql).await?.into_iter().filter_map(notification));
+            for row in select.all(&self.sql).await? {
+                let stands = row.withdrawn_at.is_none();
+                found.extend(notification(row).map(|it| (it, stands)));
+            }
         }
         Ok(found)
     }
 }
 
 impl Transaction {
-    pub async fn withdraw_notifications(&self, ids: &[NotificationId]) -> Result<()> {
-        self.delete_with::<notification::Entity>(Column::Id, ids.iter().map(|id| id.0)).await
+    /// With no time, it brings them back.
+    pub async fn set_withdrawn(&self, ids: &[NotificationId], at: Option<Timestamp>) -> Result<()> {
+        if ids.is_empty() {
+            return Ok(());
+        }
+        let ids = ids.iter().map(|id| id.0.into()).collect();
+        notification::Entity::update_many()
+            .col_expr(Column::WithdrawnAt, Expr::val(at.map(|at| at.0)))
+            .filter(self.one_of(Column::Id.into_expr(), ids))
+            .exec(&self.sql)
+            .await?;
+        Ok(())
     }
 
     pub async fn insert_notifications(&self, notifications: &[Notification]) -> Result<()> {
@@ -75,6 +93,7 @@ impl Transaction {
                 src_uid: cause.source_author.map(i64::from),
                 comment_id: cause.comment.map(i64::from),
                 created_at: created_at.0,
+                withdrawn_at: None,
             }
         };
         self.insert(notifications.iter().map(row).collect::<Vec<_>>()).await

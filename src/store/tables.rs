@@ -12,9 +12,12 @@ pub const FORMAT: u32 = 2;
 /// Each table or column that format 1 lacks, and the first format to have it. From an earlier
 /// export, such a table is restored empty, and such a column as null, zero or empty.
 const ADDED: &[(&str, u32)] = &[
+    ("follow_requests", 2),
+    ("notifications.withdrawn_at", 2),
     ("posts.audience", 2),
     ("removals.audience", 2),
     ("removals.kept_for", 2),
+    ("users.approves_followers", 2),
     ("users.restricted_tid", 2),
     ("users.restricted_timeline", 2),
 ];
@@ -33,6 +36,7 @@ pub fn tables() -> Vec<StoredTable> {
         personal::<comment::Entity>(Comments),
         personal::<notification::Entity>(Notifications),
         personal::<follow::Entity>(ties(Relation::Follow)),
+        personal::<follow_request::Entity>(ties(Relation::Request)),
         personal::<block::Entity>(ties(Relation::Block)),
         personal::<mute::Entity>(ties(Relation::Mute)),
         personal::<report::Entity>(Rows(&["uid", "target_uid"])),

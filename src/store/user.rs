@@ -62,6 +62,7 @@ fn row(user: &&User) -> user::Model {
         avatar_url: user.avatar_url.clone().unwrap_or_default(),
         role: user.is_admin.into(),
         status: user.status as i16,
+        approves_followers: user.approves_followers.into(),
         display_name: user.display_name.clone(),
         bio: user.bio.clone(),
         created_at: user.created_at.0,
@@ -85,6 +86,7 @@ impl From<user::Model> for User {
             avatar_url: Some(row.avatar_url).filter(|url| !url.is_empty()),
             is_admin: row.role == 1,
             status: UserStatus::from_repr(row.status).unwrap_or(UserStatus::Suspended),
+            approves_followers: row.approves_followers == 1,
             created_at: Timestamp(row.created_at),
             counts: UserCounts {
                 last_post: row

@@ -64,6 +64,7 @@ pub struct UpdateProfile {
     pub display_name: Option<String>,
     pub bio: Option<String>,
     pub avatar_url: Option<Option<String>>,
+    pub approves_followers: Option<bool>,
 }
 
 impl Command for UpdateProfile {
@@ -83,6 +84,9 @@ impl Command for UpdateProfile {
         }
         if let Some(avatar_url) = &self.avatar_url {
             user.avatar_url.clone_from(avatar_url);
+        }
+        if let Some(approves_followers) = self.approves_followers {
+            user.approves_followers = approves_followers;
         }
         Ok(())
     }

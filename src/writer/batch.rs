@@ -25,7 +25,8 @@ pub struct Batch {
     pub(super) titles: HashMap<NameKey, Option<TopicId>>,
     /// The id of the edge of each pair that has been asked about, if it has one.
     pub(super) edges: HashMap<Pair, Option<i64>>,
-    pub(super) occasions: HashMap<Occasion, Option<Notification>>,
+    /// Likewise the notification of each occasion, with whether it stands.
+    pub(super) occasions: HashMap<Occasion, Option<(Notification, bool)>>,
     pub(super) receipts: HashMap<ReceiptKey, Option<Receipt>>,
     pub(super) unsaved: Unsaved,
 }
@@ -39,7 +40,8 @@ pub(super) struct Unsaved {
     pub receipts: Vec<Receipt>,
     pub removals: Vec<Removal>,
     pub notifications: Vec<Notification>,
-    pub withdrawals: Vec<NotificationId>,
+    /// Whether each of these notifications is now withdrawn.
+    pub withdrawals: HashMap<NotificationId, bool>,
     pub markers: Vec<(UserId, Markers)>,
 }
 
@@ -247,7 +249,13 @@ impl Batch {
         transaction.delete_edges(&unsaved.removed_edges).await?;
         transaction.insert_edges(&unsaved.edges).await?;
         transaction.insert_notifications(&unsaved.notifications).await?;
-        transaction.withdraw_notifications(&unsaved.withdrawals).await?;
+        for at in [Some(self.now()), None] {
+            let alike = unsaved
+                .withdrawals
+                .iter()
+                .filter(|&(_, &is_withdrawn)| is_withdrawn == at.is_some());
+            transaction.set_withdrawn(&alike.map(|(&id, _)| id).collect::<Vec<_>>(), at).await?;
+        }
         transaction.save_markers(&unsaved.markers).await?;
         transaction.insert_receipts(unsaved.receipts).await?;
         transaction.insert_removals(&unsaved.removals).await

@@ -2,7 +2,8 @@
 
 use super::Batch;
 use crate::model::{
-    Change, Edge, EdgeKind, Effect, Occasion, Pair, PostId, Relation, Result, Target, UserId,
+    Change, Edge, EdgeKind, Effect, NotificationKind, Occasion, Pair, PostId, Relation, Result,
+    Target, UserId,
 };
 
 impl Batch {
@@ -47,11 +48,20 @@ impl Batch {
 
     /// The pair must have no edge yet.
     pub(super) async fn add_edge(&mut self, pair: Pair) -> Result<()> {
+        self.add_edge_telling(pair, pair.kind.rules().notifications.first().copied()).await
+    }
+
+    /// `news` is one of the notifications of the pair's kind.
+    pub(super) async fn add_edge_telling(
+        &mut self,
+        pair: Pair,
+        news: Option<NotificationKind>,
+    ) -> Result<()> {
         self.prepare_edges(&[pair]).await?;
         self.import_edge(pair).await?;
         self.record_mutual(pair, true).await?;
-        match self.occasions(pair).first() {
-            Some(&occasion) => self.announce(occasion).await,
+        match self.occasions(pair).into_iter().find(|occasion| Some(occasion.kind) == news) {
+            Some(occasion) => self.announce(occasion).await,
             None => Ok(()),
         }
     }
@@ -134,8 +144,11 @@ impl Batch {
     /// The notifications that stand or fall with this pair's edge.
     fn occasions(&self, pair: Pair) -> Vec<Occasion> {
         let Some(other) = self.other_party(pair) else { return Vec::new() };
-        let occasion =
-            |&kind| Occasion { kind, actor: pair.owner, recipient: other, post: pair.post() };
+        let occasion = |&kind: &NotificationKind| {
+            let (actor, recipient) =
+                if kind.is_answer() { (other, pair.owner) } else { (pair.owner, other) };
+            Occasion { kind, actor, recipient, post: pair.post() }
+        };
         pair.kind.rules().notifications.iter().map(occasion).collect()
     }
 }

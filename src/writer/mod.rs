@@ -8,6 +8,7 @@ mod commit;
 pub mod credential;
 mod edge;
 pub mod erasure;
+pub mod follower;
 mod job;
 pub mod like;
 mod link;

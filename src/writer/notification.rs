@@ -38,20 +38,30 @@ impl Batch {
         Ok(())
     }
 
-    /// Tells of an edge.
+    /// Tells of an edge. If that was told before and withdrawn, the same notification comes back
+    /// in its old place, so a read marker that has passed it still has.
     pub(super) async fn announce(&mut self, occasion: Occasion) -> Result<()> {
+        self.load_occasions(&[occasion]).await?;
         let Occasion { kind, actor, recipient, post } = occasion;
-        let sent = self.unsaved.notifications.len();
-        self.notify(Cause::by(actor, post), vec![(recipient, kind)]).await?;
-        self.occasions.insert(occasion, self.unsaved.notifications.get(sent).copied());
+        let told = if let Some((earlier, _)) = self.occasions[&occasion] {
+            self.unsaved.withdrawals.insert(earlier.id, false);
+            self.log(Change::Notified(recipient, earlier.entry()));
+            Some(earlier)
+        } else {
+            let sent = self.unsaved.notifications.len();
+            self.notify(Cause::by(actor, post), vec![(recipient, kind)]).await?;
+            self.unsaved.notifications.get(sent).copied()
+        };
+        self.occasions.insert(occasion, told.map(|told| (told, true)));
         Ok(())
     }
 
     /// Undoes `announce`.
     pub(super) async fn withdraw(&mut self, occasion: Occasion) -> Result<()> {
         self.load_occasions(&[occasion]).await?;
-        if let Some(Some(notification)) = self.occasions.insert(occasion, None) {
-            self.unsaved.withdrawals.push(notification.id);
+        if let Some((notification, true)) = self.occasions[&occasion] {
+            self.occasions.insert(occasion, Some((notification, false)));
+            self.unsaved.withdrawals.insert(notification.id, true);
             self.log(Change::Unnotified(occasion.recipient));
         }
         Ok(())
@@ -62,7 +72,7 @@ impl Batch {
         unread.retain(|occasion| !self.occasions.contains_key(occasion));
         let saved = self.saved().notifications_for(&unread).await?;
         for occasion in unread {
-            let found = saved.iter().find(|found| found.occasion() == occasion);
+            let found = saved.iter().find(|(found, _)| found.occasion() == occasion);
             self.occasions.insert(occasion, found.copied());
         }
         Ok(())

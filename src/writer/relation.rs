@@ -1,16 +1,32 @@
-//! Follows, blocks and mutes.
+//! Follows, requests to follow, blocks and mutes.
 
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::NotAllowed;
+use crate::model::Relation::{Block, Follow, Request};
 use crate::model::{EdgeKind, MAX_RELATIONS, Pair, Relation, Result, UserId};
 use crate::store::Tally;
 
-/// Makes or ends a tie. Doing either twice changes nothing.
+/// Makes or ends a tie. Doing either twice changes nothing. A follow stands for its request too.
 pub struct Relate {
     pub relation: Relation,
     pub user: UserId,
     pub target: UserId,
     pub present: bool,
+}
+
+impl Relate {
+    /// The ties that cannot be left once this has been done, unless it only makes a request.
+    fn ended(&self) -> Vec<Pair> {
+        let Self { relation, user, target, present } = *self;
+        let tie = |relation| Pair::tie(relation, user, target);
+        match (relation, present) {
+            (Follow, true) => vec![tie(Request)],
+            (Follow, false) => vec![tie(Follow), tie(Request)],
+            (Block, true) => [Follow, Request].map(|it| Pair::both_ways(it, user, target)).concat(),
+            (_, true) => Vec::new(),
+            (_, false) => vec![tie(relation)],
+        }
+    }
 }
 
 impl Command for Relate {
@@ -23,38 +39,37 @@ impl Command for Relate {
     fn foresee(&self, needs: &mut Needs) {
         let Self { relation, user, target, present } = *self;
         needs.changed_edges.push(Pair::tie(relation, user, target));
-        match relation {
-            Relation::Follow if present => needs.ties_between(Relation::Block, user, target),
-            Relation::Block if present => needs.changed_edges.extend(ended_by_block(user, target)),
-            _ => {}
+        needs.changed_edges.extend(self.ended());
+        if present && relation == Follow {
+            needs.ties_between(Block, user, target);
         }
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<()> {
         let Self { relation, user, target, present } = *self;
-        let pair = Pair::tie(relation, user, target);
-        batch.existing_user(target).await?;
+        let must_ask = batch.existing_user(target).await?.approves_followers && relation == Follow;
         if !present {
-            return batch.remove_edges(&[pair]).await;
+            return batch.remove_edges(&self.ended()).await;
         }
         if user == target {
             return Err(NotAllowed.on("userId", format!("you cannot {} yourself", relation.verb())));
         }
-        if batch.has_tie(relation, user, target).await? {
+        if batch.has_tie(relation, user, target).await?
+            || must_ask && batch.has_tie(Request, user, target).await?
+        {
             return Ok(());
         }
         batch.refuse_if_full(relation, user).await?;
-        match relation {
-            Relation::Follow => batch.refuse_if_blocked(user, target, "userId").await?,
-            Relation::Block => batch.remove_edges(&ended_by_block(user, target)).await?,
-            Relation::Mute => {}
+        if relation == Follow {
+            batch.refuse_if_blocked(user, target, "userId").await?;
         }
-        batch.add_edge(pair).await
+        if must_ask {
+            batch.refuse_if_full(Request, user).await?;
+            return batch.add_edge(Pair::tie(Request, user, target)).await;
+        }
+        batch.remove_edges(&self.ended()).await?;
+        batch.add_edge(Pair::tie(relation, user, target)).await
     }
-}
-
-fn ended_by_block(a: UserId, b: UserId) -> Vec<Pair> {
-    Pair::both_ways(Relation::Follow, a, b).into()
 }
 
 impl Batch {
@@ -66,7 +81,7 @@ impl Batch {
         field: &'static str,
     ) -> Result<()> {
         for (user, target) in [(a, b), (b, a)] {
-            if a != b && self.has_tie(Relation::Block, user, target).await? {
+            if a != b && self.has_tie(Block, user, target).await? {
                 return Err(NotAllowed.on(field, "there is a block between you and this user"));
             }
         }
@@ -77,12 +92,12 @@ impl Batch {
         if self.has_room(relation, user).await? {
             return Ok(());
         }
-        let verb = relation.verb();
+        let verb = if relation == Request { "be waiting to follow" } else { relation.verb() };
         Err(NotAllowed.on("userId", format!("you can {verb} at most {MAX_RELATIONS} users")))
     }
 
-    async fn has_room(&mut self, relation: Relation, user: UserId) -> Result<bool> {
-        let count = if relation == Relation::Follow {
+    pub(super) async fn has_room(&mut self, relation: Relation, user: UserId) -> Result<bool> {
+        let count = if relation == Follow {
             self.user(user).await?.map(|user| user.counts.following)
         } else {
             let ties = Tally::EdgesFrom(EdgeKind::Tie(relation));

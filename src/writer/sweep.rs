@@ -10,6 +10,8 @@ const ROWS: u64 = 2_000;
 /// Each sweep logs a batch of its own, which must not be old enough for the next to find.
 const MIN_RETENTION: Duration = Duration::from_secs(1);
 const RECEIPT_LIFETIME: Duration = Duration::from_hours(48);
+/// For this long, doing again what was undone is not news.
+const WITHDRAWN_LIFETIME: Duration = Duration::from_hours(7 * 24);
 
 #[derive(Clone)]
 pub struct Sweep {
@@ -27,9 +29,16 @@ impl Command for Sweep {
         let retained = Position::at(now.minus(self.log_retention.max(MIN_RETENTION)));
         let log = Expired::Log(batch.read().await?.last_batch_before(retained).await?);
         let mut found = false;
-        for expired in [log, Expired::Tokens(now), Expired::Receipts(now.minus(RECEIPT_LIFETIME))] {
+        for expired in [
+            log,
+            Expired::Tokens(now),
+            Expired::Receipts(now.minus(RECEIPT_LIFETIME)),
+            Expired::Withdrawn(now.minus(WITHDRAWN_LIFETIME)),
+        ] {
             if let Some(last) = batch.read().await?.last_expired(expired, ROWS).await? {
                 batch.write().await?.delete_expired(expired, last).await?;
+                // Or a later command of this batch could bring back a row that is gone.
+                batch.occasions.clear();
                 found = true;
             }
         }

@@ -57,6 +57,10 @@ async fn lively() -> (TestApp, Actor) {
     for list in ["HOME", "MENTIONS", "NOTIFICATIONS"] {
         eve.mark_read(list, None).await;
     }
+    bob.approve_followers(true).await;
+    eve.follow(bob.uid()).await;
+    bob.like(own).await;
+    bob.unlike(own).await;
     ann.post("unread @eve").await;
     let spam = bob.post("spam").await;
     let report = json!({ "postId": spam.to_string(), "reason": "spam" });
@@ -205,7 +209,7 @@ async fn a_column_that_its_format_has_must_be_in_an_export() {
     assert_eq!(manifest["format"], 2);
     let db = TestDatabase::new().await;
 
-    for (format, column) in [(1, "post_count"), (2, "post_count")] {
+    for (format, column) in [(1, "post_count"), (2, "approves_followers")] {
         let mut user = user.clone();
         user.as_object_mut().unwrap().remove(column).unwrap();
         let line = format!("{user}\n");
@@ -251,7 +255,9 @@ async fn one_person_gets_their_own_data_and_no_secrets() {
     let text = app.db.run(&["export", "--user", "eve"]).await.succeeds();
 
     let data: Value = serde_json::from_str(&text).unwrap();
-    for table in ["users", "posts", "follows", "blocks", "mutes", "likes", "comments"] {
+    for table in
+        ["users", "posts", "follows", "follow_requests", "blocks", "mutes", "likes", "comments"]
+    {
         assert_eq!(data[table].as_array().unwrap().len(), 1, "{table}");
         assert_eq!(data[table][0]["uid"], eve.uid(), "{table}");
     }

@@ -1,7 +1,7 @@
 //! Following and unfollowing.
 
 use futures_util::future::join_all;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Community, List, TestApp, numbers, second};
 
@@ -104,4 +104,33 @@ async fn a_user_follows_at_most_10_000_others() {
     ann.follow(2).await;
     ann.unfollow(2).await;
     ann.follow(3).await;
+}
+
+#[tokio::test]
+async fn becoming_or_ceasing_to_be_mutuals_is_logged_once_and_marks_both_users() {
+    let (app, [ann, bob]) = TestApp::with_users(["ann", "bob"], &[]).await;
+    let expect = async |expected: &[bool]| {
+        let mut logged = Vec::new();
+        for row in app.db.rows("SELECT first_position, entries FROM changes ORDER BY 1").await {
+            let (first, entries): (i64, String) = row.try_get_many_by_index().unwrap();
+            let changes = (first..).zip(serde_json::from_str::<Vec<Value>>(&entries).unwrap());
+            logged.extend(
+                changes.filter_map(|(at, change)| Some((at, change["Mutual"][2].as_bool()?))),
+            );
+        }
+        assert_eq!(logged.iter().map(|&(_, present)| present).collect::<Vec<_>>(), expected);
+        for position in app.db.ints("SELECT follows_position FROM users").await {
+            assert!(logged.iter().all(|&(at, _)| at <= position));
+        }
+    };
+
+    ann.follow(2).await;
+    expect(&[]).await;
+    bob.follow(1).await;
+    expect(&[true]).await;
+    ann.on_user("removeFollower", 2).await;
+    expect(&[true, false]).await;
+    bob.follow(1).await;
+    bob.on_user("blockUser", 1).await;
+    expect(&[true, false, true, false]).await;
 }

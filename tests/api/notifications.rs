@@ -39,7 +39,7 @@ async fn each_kind_appears_once_and_goes_with_its_cause() {
     expect_from(5).await;
     bob.delete(mention).await;
     expect_from(6).await;
-    assert_eq!(app.db.count("notifications").await, 0);
+    assert_eq!(app.db.count("notifications WHERE kind < 4 OR withdrawn_at IS NULL").await, 0);
 }
 
 #[tokio::test]

@@ -40,6 +40,7 @@ const fn owner_or(refusal: &'static str) -> Outcomes {
 const TABLE: &[(&str, &str, Outcomes)] = &[
     ("User.blockedUsers", r#"user(id: "1") { blockedUsers { nodes { id } } }"#, owner_or(FORBIDDEN)),
     ("User.mutedUsers", r#"user(id: "1") { mutedUsers { nodes { id } } }"#, owner_or(FORBIDDEN)),
+    ("User.followRequests", r#"user(id: "1") { followRequests { nodes { id } } }"#, owner_or(FORBIDDEN)),
     ("User.tokens", r#"user(id: "1") { tokens { nodes { id } } }"#, owner_or(FORBIDDEN)),
     ("User.notifications", r#"user(id: "1") { notifications { nodes { id } } }"#, owner_or(FORBIDDEN)),
     ("User.unread", r#"user(id: "1") { unread { home { count } } }"#, owner_or(FORBIDDEN)),
@@ -57,6 +58,8 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
     ("markRead", "list: HOME", USERS),
     ("followUser", r#"userId: "1""#, [NO_TOKEN, REFUSED, OK, REFUSED, FORBIDDEN, OK]),
     ("unfollowUser", r#"userId: "1""#, USERS),
+    ("acceptFollowRequest", r#"userId: "1""#, [NO_TOKEN, UNKNOWN, UNKNOWN, UNKNOWN, FORBIDDEN, UNKNOWN]),
+    ("removeFollower", r#"userId: "1""#, USERS),
     ("blockUser", r#"userId: "1""#, OTHERS),
     ("unblockUser", r#"userId: "1""#, USERS),
     ("muteUser", r#"userId: "1""#, OTHERS),

@@ -64,6 +64,8 @@ const WORDS = {
   REPLY: ["replied to you", "回复了你"],
   LIKE: ["liked your post", "赞了你的微博"],
   FOLLOW: ["followed you", "关注了你"],
+  FOLLOW_REQUEST: ["asked to follow you", "请求关注你"],
+  FOLLOW_ACCEPTED: ["accepted your request", "通过了你的关注请求"],
 } as const;
 
 export type Word = keyof typeof WORDS;

@@ -34,6 +34,9 @@ struct UpdateProfileInput {
     bio: Option<String>,
     /// An http or https URL, or "" for no avatar.
     avatar_url: Option<String>,
+    /// Whether `followUser` only asks to follow the viewer. Changing it leaves followers, and
+    /// requests that are waiting, as they are.
+    approves_followers: Option<bool>,
 }
 
 /// The viewer's old and new passwords.
@@ -189,6 +192,7 @@ impl AccountMutation {
                     input.display_name.as_deref(),
                     input.bio.as_deref(),
                     input.avatar_url.as_deref(),
+                    input.approves_followers,
                 )
                 .await?;
             Ok(UpdateProfilePayload::new(User::viewer(ctx).await))

@@ -5,10 +5,11 @@ use async_graphql::{Context, ID, InputObject, Object};
 use super::payload::{payloads, respond};
 use crate::graphql::types::User;
 use crate::graphql::{Nullable, caller};
-use crate::model::{Id, Relation, UserId};
+use crate::model::Relation::{Block, Follow, Mute};
+use crate::model::{Id, UserId};
 
 macro_rules! relation_mutations {
-    ($($(#[$doc:meta])* $name:ident($input:ident) -> $payload:ident = $relation:ident, $present:literal;)*) => {
+    ($($(#[$doc:meta])* $name:ident($input:ident) -> $payload:ident = $action:ident($($relation:path)?), $present:literal;)*) => {
         $(
             /// The other user.
             #[derive(InputObject)]
@@ -38,7 +39,7 @@ macro_rules! relation_mutations {
             async fn $name(&self, ctx: &Context<'_>, #[graphql(desc = "The arguments.")] input: $input) -> Nullable<$payload> {
                 respond(async {
                     let user = UserId::parse(&input.user_id)?;
-                    caller(ctx).relate(Relation::$relation, user, $present).await?;
+                    caller(ctx).$action($($relation,)? user, $present).await?;
                     Ok($payload::new(User::load(ctx, user).await, User::viewer(ctx).await))
                 })
                 .await
@@ -49,17 +50,23 @@ macro_rules! relation_mutations {
 
 relation_mutations! {
     /// Adds a user's posts to the viewer's timeline. One user follows at most 10,000 others.
-    follow_user(FollowUserInput) -> FollowUserPayload = Follow, true;
-    /// Takes a user's posts out of the viewer's timeline.
-    unfollow_user(UnfollowUserInput) -> UnfollowUserPayload = Follow, false;
-    /// Ends follows both ways, stops new follows, reposts, likes and comments between the two, and
-    /// hides the user from the viewer as `muteUser` does.
-    block_user(BlockUserInput) -> BlockUserPayload = Block, true;
+    /// If the user `approvesFollowers`, this only asks: see `viewerRequestedFollow`.
+    follow_user(FollowUserInput) -> FollowUserPayload = relate(Follow), true;
+    /// Takes a user's posts out of the viewer's timeline, or withdraws a request to follow them.
+    unfollow_user(UnfollowUserInput) -> UnfollowUserPayload = relate(Follow), false;
+    /// Lets a user who is in `followRequests` follow the viewer.
+    accept_follow_request(AcceptFollowRequestInput) -> AcceptFollowRequestPayload = set_follower(), true;
+    /// Ends a user's follow of the viewer, or declines their request. They are not notified, and
+    /// may follow or ask again.
+    remove_follower(RemoveFollowerInput) -> RemoveFollowerPayload = set_follower(), false;
+    /// Ends follows and requests both ways, stops new follows, reposts, likes and comments between
+    /// the two, and hides the user from the viewer as `muteUser` does.
+    block_user(BlockUserInput) -> BlockUserPayload = relate(Block), true;
     /// Ends a block. Follows do not come back.
-    unblock_user(UnblockUserInput) -> UnblockUserPayload = Block, false;
+    unblock_user(UnblockUserInput) -> UnblockUserPayload = relate(Block), false;
     /// Leaves a user's posts, and reposts of them, out of every list, count and stream that the
     /// viewer reads. The user is not told.
-    mute_user(MuteUserInput) -> MuteUserPayload = Mute, true;
+    mute_user(MuteUserInput) -> MuteUserPayload = relate(Mute), true;
     /// Ends a mute.
-    unmute_user(UnmuteUserInput) -> UnmuteUserPayload = Mute, false;
+    unmute_user(UnmuteUserInput) -> UnmuteUserPayload = relate(Mute), false;
 }

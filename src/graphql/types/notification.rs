@@ -23,6 +23,10 @@ enum NotificationKind {
     Like,
     /// The viewer was followed.
     Follow,
+    /// The actor asks to follow the viewer. It goes once that is answered.
+    FollowRequest,
+    /// The actor accepted the viewer's request to follow them.
+    FollowAccepted,
 }
 
 /// Something that someone did to the viewer. It goes when that is undone.
@@ -43,7 +47,7 @@ impl Notification {
         User::load(ctx, self.0.cause.actor).await
     }
 
-    /// The post concerned, for every kind but `FOLLOW`.
+    /// The post concerned, for every kind but those about follows.
     async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
         Post::load(ctx, self.0.cause.post?).await
     }

@@ -105,6 +105,16 @@ impl User {
         caller(ctx).viewer_relates(Relation::Follow, self.0.id).await
     }
 
+    /// Whether `followUser` only asks to follow this user. It hides nothing by itself.
+    async fn approves_followers(&self) -> bool {
+        self.0.approves_followers
+    }
+
+    /// Whether the viewer has asked to follow this user, and waits for an answer.
+    async fn viewer_requested_follow(&self, ctx: &Context<'_>) -> Result<bool> {
+        caller(ctx).viewer_relates(Relation::Request, self.0.id).await
+    }
+
     /// Whether this user follows the viewer.
     async fn follows_viewer(&self, ctx: &Context<'_>) -> Result<bool> {
         caller(ctx).follows_viewer(self.0.id).await
@@ -118,6 +128,20 @@ impl User {
     /// Whether the viewer mutes this user.
     async fn viewer_mutes(&self, ctx: &Context<'_>) -> Result<bool> {
         caller(ctx).viewer_relates(Relation::Mute, self.0.id).await
+    }
+
+    /// Private: who is asking to follow this user, latest first.
+    async fn follow_requests(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Nullable<UserConnection> {
+        restricted(async {
+            caller(ctx).follow_requests(self.0.id, PageRequest::forward(first, after)?).await
+        })
+        .await
     }
 
     /// Private: whom this user blocks, latest first.
@@ -269,7 +293,7 @@ impl User {
         Ok(PostConnection::new(ctx, Box::pin(caller(ctx).liked_posts(self.0.id, request)).await?))
     }
 
-    /// Private: mentions, reposts, comments, likes and new followers, newest first.
+    /// Private: mentions, reposts, comments, likes, follows and follow requests, newest first.
     async fn notifications(
         &self,
         ctx: &Context<'_>,

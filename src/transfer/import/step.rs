@@ -88,7 +88,8 @@ async fn add_users(batch: &mut Batch, users: &[User]) -> Result<()> {
     Ok(())
 }
 
-/// Leaves out those that exist, or that a block or a deleted account rules out.
+/// Leaves out those that exist, or that a block or a deleted account rules out. A follow takes
+/// the place of a request for it.
 async fn add_follows(batch: &mut Batch, ties: &[(UserId, UserId)]) -> Result<()> {
     batch
         .load_users(&ties.iter().flat_map(|&(user, target)| [user, target]).collect::<Vec<_>>())
@@ -100,14 +101,17 @@ async fn add_follows(batch: &mut Batch, ties: &[(UserId, UserId)]) -> Result<()>
             (Relation::Block, target, user),
         ]
     };
-    let owners: Vec<_> =
-        ties.iter().flat_map(obstacles).map(|(relation, user, _)| (relation, user)).collect();
-    let stored = batch.read().await?.related(&owners).await?;
+    let owners = ties.iter().flat_map(obstacles).map(|(relation, user, _)| (relation, user));
+    let askers = ties.iter().map(|&(user, _)| (Relation::Request, user));
+    let stored = batch.read().await?.related(&owners.chain(askers).collect::<Vec<_>>()).await?;
     for tie @ &(user, target) in ties {
         let is_obstructed = obstacles(tie)
             .iter()
             .any(|&(relation, user, target)| stored[&(relation, user)].contains(target));
         if !is_obstructed && exists(batch, user).await? && exists(batch, target).await? {
+            if stored[&(Relation::Request, user)].contains(target) {
+                batch.remove_edges(&[Pair::tie(Relation::Request, user, target)]).await?;
+            }
             batch.import_edge(Pair::tie(Relation::Follow, user, target)).await?;
         }
     }

@@ -68,7 +68,9 @@ impl World {
 
     async fn expect_like(&self, uid: i64, tid: i64, present: bool) {
         assert_eq!(self.app.db.count(&like_row(uid, tid)).await, i64::from(present));
-        let notices = format!("notifications WHERE kind = 4 AND actor_uid = {uid} AND tid = {tid}");
+        let notices = format!(
+            "notifications WHERE kind = 4 AND actor_uid = {uid} AND tid = {tid} AND withdrawn_at IS NULL"
+        );
         let tells = present && self.stored(tid).await.0 != uid;
         assert_eq!(self.app.db.count(&notices).await, i64::from(tells));
     }

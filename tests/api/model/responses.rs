@@ -152,7 +152,8 @@ pub fn is_seen(column: &str, viewer: i64) -> String {
 /// The notifications that a user sees. One that a repost caused is hidden along with that repost.
 fn inbox(uid: i64) -> String {
     format!(
-        "notifications WHERE uid = {uid} AND {} AND (kind > 1 OR comment_id IS NOT NULL
+        "notifications WHERE uid = {uid} AND withdrawn_at IS NULL AND {}
+            AND (kind > 1 OR comment_id IS NOT NULL
             OR tid NOT IN (SELECT r.tid FROM posts r JOIN posts s ON s.tid = r.src_tid
                 WHERE s.uid IN {}))",
         is_seen("actor_uid", uid),

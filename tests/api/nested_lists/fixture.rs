@@ -38,6 +38,7 @@ impl Fixture {
         let posts = join_all((0..PARENTS).map(|n| illustrated_post(&me, n))).await;
         let tids: Vec<_> = posts.iter().map(|post| number(&post["tid"])).collect();
         let comments = join_all(tids.iter().map(|&tid| me.comment(tid, None, "first"))).await;
+        me.approve_followers(true).await;
         for (round, &pest) in pests.iter().enumerate() {
             let respond = async |n: usize| {
                 let user = &users[(n + round + 1) % PARENTS];
@@ -47,6 +48,7 @@ impl Fixture {
                 user.comment(tids[n], Some(&comments[n]), "second").await;
             };
             join_all((0..PARENTS).map(respond)).await;
+            users[round].follow(me.uid()).await;
             me.on_user("blockUser", pest).await;
             me.on_user("muteUser", pest).await;
         }

@@ -132,6 +132,10 @@ impl Actor {
         self.try_follow(uid).await.accepted();
     }
 
+    pub async fn approve_followers(&self, approves: bool) {
+        self.mutate("updateProfile", json!({ "approvesFollowers": approves }), "").await.accepted();
+    }
+
     pub async fn unfollow(&self, uid: i64) {
         self.try_unfollow(uid).await.accepted();
     }
