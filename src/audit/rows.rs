@@ -11,8 +11,13 @@ use crate::store::{Corpus, Store, Tally};
 use crate::text;
 
 /// A tie, another that rules it out, and whether that one leads the opposite way.
-const CLASHES: &[(Relation, Relation, bool)] =
-    &[(Relation::Follow, Relation::Block, false), (Relation::Follow, Relation::Block, true)];
+const CLASHES: &[(Relation, Relation, bool)] = &[
+    (Relation::Follow, Relation::Block, false),
+    (Relation::Follow, Relation::Block, true),
+    (Relation::Request, Relation::Block, false),
+    (Relation::Request, Relation::Block, true),
+    (Relation::Request, Relation::Follow, false),
+];
 
 pub(super) async fn users(
     store: &Store,
@@ -69,9 +74,9 @@ pub(super) async fn users(
         }
     }
     for (_, user) in users.iter().filter(|(_, user)| user.status == UserStatus::Closed) {
-        if let Some(remains) = store.remains(user.id, 1).await? {
+        if let Some((table, _)) = store.remains(user.id, 1).await? {
             findings.add(
-                format!("user {}: the account is deleted, but has {}", user.id, remains.name()),
+                format!("user {}: the account is deleted, but has rows in {table}", user.id),
                 Fix::Purge(user.id),
             );
         }

@@ -6,6 +6,7 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
 use tempfile::TempDir;
 
 use crate::support::{
@@ -56,6 +57,10 @@ async fn lively() -> (TestApp, Actor) {
     for list in ["HOME", "MENTIONS", "NOTIFICATIONS"] {
         eve.mark_read(list, None).await;
     }
+    bob.approve_followers(true).await;
+    eve.follow(bob.uid()).await;
+    bob.like(own).await;
+    bob.unlike(own).await;
     ann.post("unread @eve").await;
     let spam = bob.post("spam").await;
     let report = json!({ "postId": spam.to_string(), "reason": "spam" });
@@ -196,6 +201,27 @@ async fn a_restore_that_could_not_be_whole_is_refused() {
 }
 
 #[tokio::test]
+async fn a_column_that_its_format_has_must_be_in_an_export() {
+    let (_home, path) = export(&TestDatabase::with(&Community::of(&["ann"])).await).await;
+    let file = |name: &str| Path::new(&path).join(name);
+    let read = |name| serde_json::from_slice::<Value>(&fs::read(file(name)).unwrap()).unwrap();
+    let (user, mut manifest) = (read("users.jsonl"), read(MANIFEST));
+    assert_eq!(manifest["format"], 2);
+    let db = TestDatabase::new().await;
+
+    for (format, column) in [(1, "post_count"), (2, "approves_followers")] {
+        let mut user = user.clone();
+        user.as_object_mut().unwrap().remove(column).unwrap();
+        let line = format!("{user}\n");
+        manifest["format"] = json!(format);
+        manifest["tables"]["users"]["sha256"] = json!(hex::encode(Sha256::digest(&line)));
+        fs::write(file("users.jsonl"), line).unwrap();
+        fs::write(file(MANIFEST), manifest.to_string()).unwrap();
+        db.run(&["import", &path]).await.fails_with(&format!("column {column} is missing"));
+    }
+}
+
+#[tokio::test]
 async fn an_export_is_one_moment_even_under_writes() {
     // Enough to read that writes land between one table and the next.
     let mut community = Community::of(&["ann", "bob"]);
@@ -229,7 +255,9 @@ async fn one_person_gets_their_own_data_and_no_secrets() {
     let text = app.db.run(&["export", "--user", "eve"]).await.succeeds();
 
     let data: Value = serde_json::from_str(&text).unwrap();
-    for table in ["users", "posts", "follows", "blocks", "mutes", "likes", "comments"] {
+    for table in
+        ["users", "posts", "follows", "follow_requests", "blocks", "mutes", "likes", "comments"]
+    {
         assert_eq!(data[table].as_array().unwrap().len(), 1, "{table}");
         assert_eq!(data[table][0]["uid"], eve.uid(), "{table}");
     }
