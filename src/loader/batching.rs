@@ -1,14 +1,18 @@
-//! Holds a batch back until the request that began it has asked for all that it can. Otherwise a
-//! page that takes longer to walk than a loader waits would be read in many small statements.
+//! How every dataloader gathers its batches. One waits a moment for keys, and then for as long as
+//! the request that began it is still asking. Otherwise a page that takes longer to walk than that
+//! moment would be read in many small statements.
 
 use std::cell::RefCell;
 use std::time::Duration;
 
 use async_graphql::dataloader::DataLoader;
-use async_graphql::runtime::TokioTimer;
+use async_graphql::runtime::Timer;
+use futures_util::future::{BoxFuture, ready};
 use futures_util::task::{FutureObj, Spawn, SpawnError};
 use tokio::sync::watch;
+use tokio::time::{sleep, timeout};
 
+const MOMENT: Duration = Duration::from_millis(1);
 /// Other requests join the batch meanwhile, so one that is slow must not keep it for long.
 const MAX_HOLD: Duration = Duration::from_millis(20);
 
@@ -16,13 +20,18 @@ tokio::task_local! {
     static HOLD: RefCell<Hold>;
 }
 
-/// The batches that one request has begun. Dropping it lets them go.
+pub(super) fn batching<L>(loader: L) -> DataLoader<L> {
+    DataLoader::new(loader, Gatherer, Gatherer)
+}
+
+/// Whether one request is asking, once it has begun a batch that wants to know.
 #[derive(Default)]
-pub struct Hold(Option<watch::Sender<()>>);
+pub struct Hold(Option<watch::Sender<bool>>);
 
 impl Hold {
-    /// Holds any batch that `work` begins.
+    /// Holds the request's batches, and any that `work` begins, until `release`.
     pub fn during<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        self.set(true);
         HOLD.sync_scope(RefCell::new(std::mem::take(self)), || {
             let outcome = work();
             *self = HOLD.with(RefCell::take);
@@ -30,26 +39,38 @@ impl Hold {
         })
     }
 
-    pub fn release(&mut self) {
-        self.0 = None;
+    pub fn release(&self) {
+        self.set(false);
     }
-}
 
-pub(super) fn batching<L>(loader: L) -> DataLoader<L> {
-    DataLoader::new(loader, Gatherer, TokioTimer::default())
+    fn set(&self, is_asking: bool) {
+        self.0.iter().for_each(|sender| _ = sender.send_replace(is_asking));
+    }
+
+    fn watch(&mut self) -> watch::Receiver<bool> {
+        self.0.get_or_insert_with(|| watch::Sender::new(true)).subscribe()
+    }
 }
 
 struct Gatherer;
 
 impl Spawn for Gatherer {
     fn spawn_obj(&self, batch: FutureObj<'static, ()>) -> Result<(), SpawnError> {
-        let hold = HOLD.try_with(|hold| hold.borrow_mut().0.get_or_insert_default().subscribe());
+        let hold = HOLD.try_with(|hold| hold.borrow_mut().watch());
         tokio::spawn(async move {
+            sleep(MOMENT).await;
             if let Ok(mut hold) = hold {
-                tokio::time::timeout(MAX_HOLD, hold.changed()).await.ok();
+                timeout(MAX_HOLD, hold.wait_for(|is_asking| !is_asking)).await.ok();
             }
             batch.await;
         });
         Ok(())
+    }
+}
+
+/// The waiting has been done by the time that the loader would wait.
+impl Timer for Gatherer {
+    fn delay(&self, _: Duration) -> BoxFuture<'static, ()> {
+        Box::pin(ready(()))
     }
 }

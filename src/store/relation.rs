@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use sea_orm::sea_query::{Expr, ExprTrait, JoinType, Query, SelectStatement};
+use sea_orm::sea_query::{Expr, ExprTrait, JoinType, Query, UnionType};
 use sea_orm::{ConnectionTrait, DbBackend};
 
 use super::Store;
@@ -16,15 +16,28 @@ impl Store {
         &self,
         keys: &[(Relation, UserId)],
     ) -> Result<HashMap<(Relation, UserId), UserSet>> {
-        let mut found = HashMap::new();
-        for (relation, users) in by_kind(keys.iter().copied()) {
-            let table = EdgeTable::of(EdgeKind::Tie(relation));
-            let mut select = Query::select();
-            select.columns([OWNER, table.target]).from(table.name);
-            let sets = self.user_sets(&select, Expr::col(OWNER), &users).await?;
-            found.extend(sets.into_iter().map(|(user, set)| ((relation, user), set)));
+        let mut sets: HashMap<_, _> = keys.iter().map(|&key| (key, Vec::new())).collect();
+        for keys in Vec::from_iter(sets.keys().copied()).chunks(KEYS_PER_STATEMENT) {
+            // In one statement, since a request wants several of its viewer's at once.
+            let groups =
+                Vec::from_iter(by_kind(keys.iter().map(|&(it, user)| (it, user.0.into()))));
+            let selects = groups.iter().enumerate().map(|(place, (relation, users))| {
+                let table = EdgeTable::of(EdgeKind::Tie(*relation));
+                let place =
+                    Expr::col(OWNER).mul(Expr::cust("0")).add(Expr::cust(place.to_string()));
+                let mut select = Query::select();
+                select.expr(place).columns([OWNER, table.target]).from(table.name);
+                select.and_where(self.one_of(Expr::col(OWNER), users.clone())).take()
+            });
+            let select = selects.reduce(|mut all, one| all.union(UnionType::All, one).take());
+            for row in self.sql.query_all(&select.unwrap_or_default()).await? {
+                let (place, user, member): (i64, _, _) = row.try_get_many_by_index()?;
+                if let Some(&(relation, _)) = groups.get(place as usize) {
+                    sets.entry((relation, UserId(user))).or_default().push(UserId(member));
+                }
+            }
         }
-        Ok(found)
+        Ok(sets.into_iter().map(|(key, members)| (key, members.into())).collect())
     }
 
     /// Whom each user follows and is followed back by, even if that is no one.
@@ -44,21 +57,11 @@ impl Store {
         };
         // SeaORM leaves out the condition of a cross join, so it goes in the `WHERE`.
         select.join_as(join, table.name, "back", Expr::cust("true")).and_where(is_returned);
-        self.user_sets(&select, user, users).await
-    }
-
-    /// Gathers the second column of `select` by its first, which is `owner`, for each of `users`.
-    async fn user_sets(
-        &self,
-        select: &SelectStatement,
-        owner: Expr,
-        users: &[UserId],
-    ) -> Result<HashMap<UserId, UserSet>> {
         let mut sets: HashMap<_, _> = users.iter().map(|&user| (user, Vec::new())).collect();
         let users: Vec<_> = sets.keys().map(|user| user.0.into()).collect();
         for users in users.chunks(KEYS_PER_STATEMENT) {
             let mut select = select.clone();
-            select.and_where(self.one_of(owner.clone(), users.to_vec()));
+            select.and_where(self.one_of(user.clone(), users.to_vec()));
             for row in self.sql.query_all(&select).await? {
                 let (user, member) = row.try_get_many_by_index()?;
                 sets.entry(UserId(user)).or_default().push(UserId(member));

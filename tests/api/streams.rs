@@ -72,8 +72,8 @@ async fn filters_apply_live_and_in_replay() {
 }
 
 #[tokio::test]
-async fn changed_follows_reset_the_timeline_only() {
-    let (_app, [ann, bob, cyd], [home, mentions, _]) = scene().await;
+async fn changed_follows_reset_the_lists_that_hold_restricted_posts() {
+    let (_app, [ann, bob, cyd], [home, mentions, topic]) = scene().await;
     let reset = Reset("SOURCES_CHANGED".into());
     let mut stream = Stream::live(&ann, home).await;
     let before = stream.cursor.clone();
@@ -83,8 +83,9 @@ async fn changed_follows_reset_the_timeline_only() {
     ann.unfollow(bob.uid()).await;
     stream.expect(std::slice::from_ref(&reset)).await;
     let mut resumed = Stream::open(&ann, home, Some(&before)).await;
-    resumed.expect(&[reset, CaughtUp]).await;
-    Stream::open(&ann, mentions, Some(&before)).await.expect(&[CaughtUp]).await;
+    resumed.expect(&[reset.clone(), CaughtUp]).await;
+    Stream::open(&ann, mentions, Some(&before)).await.expect(&[reset, CaughtUp]).await;
+    Stream::open(&ann, topic, Some(&before)).await.expect(&[CaughtUp]).await;
 
     bob.post("no longer followed").await;
     let tid = cyd.post("now followed").await;
