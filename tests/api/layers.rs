@@ -62,7 +62,8 @@ fn no_two_files_import_each_other() {
     let is_mutual = |(a, b): &&(Module, Module)| {
         a < b && !b.starts_with(a) && imports.contains(&(b.clone(), a.clone()))
     };
-    assert_eq!(imports.iter().filter(is_mutual).collect::<Vec<_>>(), [&Default::default(); 0]);
+    let mutual: Vec<_> = imports.iter().filter(is_mutual).collect();
+    assert!(mutual.is_empty(), "{mutual:?}");
 }
 
 #[test]

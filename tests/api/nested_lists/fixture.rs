@@ -28,8 +28,8 @@ impl Fixture {
         let uids: Vec<_> = names.iter().map(|name| community.user(name)).collect();
         let pests: Vec<_> = (0..ROUNDS).map(|n| community.user(&format!("pest{n}"))).collect();
         community.user("me");
-        for n in 0..PARENTS {
-            community.post(uids[n], &links(n), second(n as i64));
+        for (n, &uid) in uids.iter().enumerate() {
+            community.post(uid, &links(n), second(n as i64));
         }
         let app = TestApp::with(&community, flags).await;
         let users = app.crowd(&names).await;
