@@ -10,7 +10,7 @@ use crate::cache::Caches;
 use crate::changelog::Log;
 use crate::config::{CacheConfig, DatabaseConfig, Policy, ProviderConfig};
 use crate::loader::{Backing, Loaders, Memcached, SharedTier};
-use crate::service::Services;
+use crate::service::{Lane, Services};
 use crate::store::{Database, DatabaseUrl};
 use crate::writer::Writer;
 use crate::writer::sweep::Sweep;
@@ -87,6 +87,7 @@ impl Core {
             ),
             passwords: Passwords::default(),
             trends: Default::default(),
+            lane: Lane::new(self.database.read_connections()),
             provider: Provider::start(provider)?,
             policy,
         }))

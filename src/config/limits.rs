@@ -20,6 +20,8 @@ pub struct Limits {
     pub query: QueryLimits,
     #[command(flatten)]
     pub answers: AnswerLimits,
+    #[command(flatten)]
+    pub streams: StreamLimits,
     /// The most operations running at once; more are turned away
     #[arg(long, env = "TIDINGS_MAX_REQUESTS", default_value = "1024", value_name = "N", value_parser = count(1..=1_000_000))]
     pub max_requests: usize,
@@ -77,6 +79,26 @@ pub struct QueryLimits {
     /// The highest cost of a request: about one for each field that it could return
     #[arg(long, env = "TIDINGS_MAX_COST", default_value = "100000", value_name = "N")]
     pub max_cost: u64,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct StreamLimits {
+    /// The most memory that one user's subscriptions may hold
+    #[arg(
+        long,
+        env = "TIDINGS_MAX_STREAMS_PER_USER",
+        default_value = "16MiB",
+        value_name = "SIZE"
+    )]
+    pub max_streams_per_user: ByteSize,
+    /// The most memory that the subscriptions from one address may hold
+    #[arg(
+        long,
+        env = "TIDINGS_MAX_STREAMS_PER_ADDRESS",
+        default_value = "160MiB",
+        value_name = "SIZE"
+    )]
+    pub max_streams_per_address: ByteSize,
 }
 
 #[derive(Args, Clone, Copy)]

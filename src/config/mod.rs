@@ -14,7 +14,7 @@ use clap::{ArgAction, Args};
 use ipnet::IpNet;
 
 pub use import::{DateOrder, ImportOptions};
-pub use limits::{AnswerLimits, Limits, QueryLimits, RateConfig};
+pub use limits::{AnswerLimits, Limits, QueryLimits, RateConfig, StreamLimits};
 pub use parse::is_loopback;
 
 use parse::{address, count, duration, host_and_port, network, origin, secure_url};

@@ -28,6 +28,8 @@ use crate::service::{Caller, Services};
 const COST_PER_REQUEST: u64 = 10_000;
 /// Taken before an operation runs, so that an ordinary mutation is refused before it writes.
 const FIRST_LEASE_BYTES: usize = 32 << 10;
+/// Roughly what a subscription's futures and its mailbox take.
+const STREAM_BYTES: u64 = 8 << 10;
 
 /// What a transport knows of who is asking.
 #[derive(Clone)]
@@ -83,7 +85,7 @@ impl Engine {
             running: Semaphore::new(limits.max_requests),
             unsent: Unsent::new(&limits.answers),
             operations: ["query", "mutation"].map(counters),
-            hub: Hub::start(&services),
+            hub: Hub::start(&services, limits.streams),
             limits,
             services,
         }
@@ -172,11 +174,15 @@ impl Engine {
     ) -> Result<Events, Refusal> {
         let _running = self.start(client)?;
         let scope = guarded(self.limits.request_timeout, self.enter(&operation, client)).await;
-        let mut events = self.schema.subscribe(operation, &scope.map_err(|it| client.refusal(it))?);
+        let scope = scope.map_err(|error| client.refusal(error))?;
+        let share = self.hub.reserve(&scope.caller, STREAM_BYTES + operation.bytes());
+        let share = share.map_err(|error| client.refusal(error))?;
+        let mut events = self.schema.subscribe(operation, &scope);
         let (unsent, limits) = (self.unsent.clone(), self.limits.answers);
         let (address, id, Allowance(bytes)) = (client.address, client.request_id, self.allowance());
         let too_much = move |overflow| Refusal::overflow(overflow, &limits, id, false);
         Ok(Box::pin(async_stream::try_stream! {
+            let _share = share;
             loop {
                 let next = pin!(AssertUnwindSafe(events.next()).catch_unwind());
                 let (event, draft) = Output::collect(unsent.lease(address, bytes), next).await;
@@ -214,7 +220,7 @@ impl Engine {
         } else {
             client.secret.as_ref().map_err(Error::clone)?.as_ref()
         };
-        let caller = Caller::arrive(&self.services, secret).await?;
+        let caller = Caller::arrive(&self.services, secret, client.address).await?;
         let payer = caller.viewer();
         if let Some(user) = payer {
             self.rates.user(user, 1 + surcharge, writes)?;

@@ -7,7 +7,8 @@
 use async_stream::try_stream;
 use futures_util::Stream;
 
-use super::hub::{Channel, Hub};
+use super::channel::Channel;
+use super::hub::Hub;
 use super::mailbox::{Notice, Signal};
 use crate::model::{
     Change, Cursor, Direction, Mark, Position, Post, PostId, Reach, Result, Scan, Seen, SortKey,
@@ -79,7 +80,7 @@ pub fn feed<'a>(
             }
             let feed = caller.feed(sources, options).await?;
             let channels = feed.lists().into_iter().map(Channel::List).chain(caller.viewer().map(Channel::Sources));
-            let listener = hub.listen(channels.collect());
+            let listener = hub.listen_for(caller, channels.collect())?;
             let mark = caller.advance();
 
             match Box::pin(missed_removals(caller, &feed, told, mark)).await? {

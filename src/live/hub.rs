@@ -1,6 +1,7 @@
 //! Hands each change to the listeners who asked for it, and costs the others nothing.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use foldhash::{HashMap, HashSet};
 use parking_lot::Mutex;
@@ -8,54 +9,22 @@ use tokio::sync::broadcast::Receiver;
 use tokio::sync::broadcast::error::RecvError;
 
 use super::ResetReason;
+use super::channel::{Channel, channels, rewritten};
 use super::mailbox::{Mailbox, Notice};
+use super::quota::{Quotas, Share};
 use crate::changelog::News;
-use crate::model::{Change, Edge, EdgeKind, ListId, LogBatch, PostId, Relation, TokenHash, UserId};
-use crate::service::Services;
+use crate::config::StreamLimits;
+use crate::model::{Change, ListId, LogBatch, PostId, Result};
+use crate::service::{Caller, Services};
 
-const PRELOAD_TIMEOUT: std::time::Duration = std::time::Duration::from_millis(50);
+/// Its place in the routes, in a set that may have no other member, and in its listener.
+const BYTES_PER_CHANNEL: u64 = 160;
+const PRELOAD_TIMEOUT: Duration = Duration::from_millis(50);
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Channel {
-    List(ListId),
-    /// Whose posts this user sees.
-    Sources(UserId),
-    /// This user's notifications and read markers.
-    Inbox(UserId),
-    Post(PostId),
-    Token(TokenHash),
-    /// Whether this user may still act.
-    Standing(UserId),
+pub struct Hub {
+    routes: Mutex<Routes>,
+    quotas: Arc<Quotas>,
 }
-
-fn channels(change: &Change) -> Vec<Channel> {
-    match *change {
-        Change::PostAdded { ref lists, .. } => lists.iter().copied().map(Channel::List).collect(),
-        Change::PostRemoved { entry, ref lists }
-        | Change::PostNarrowed { entry, ref lists, .. } => lists
-            .iter()
-            .copied()
-            .map(Channel::List)
-            .chain([Channel::Post(PostId(entry.key.id))])
-            .collect(),
-        Change::PostCounted(post, _) => vec![Channel::Post(post)],
-        // Asking changes nothing that anyone sees.
-        Change::Edge(Edge { kind: EdgeKind::Tie(Relation::Request), .. }, _) => Vec::new(),
-        Change::Edge(Edge { kind: EdgeKind::Tie(_), owner, .. }, _) => {
-            vec![Channel::Sources(owner)]
-        }
-        Change::Mutual(a, b, _) => vec![Channel::Sources(a), Channel::Sources(b)],
-        Change::Notified(user, _) | Change::Unnotified(user) | Change::Marked(user, _) => {
-            vec![Channel::Inbox(user)]
-        }
-        Change::Barred(user, _) => vec![Channel::Standing(user)],
-        Change::TokenRevoked(hash) => vec![Channel::Token(hash)],
-        _ => Vec::new(),
-    }
-}
-
-#[derive(Default)]
-pub struct Hub(Mutex<Routes>);
 
 #[derive(Default)]
 struct Routes {
@@ -65,23 +34,40 @@ struct Routes {
 }
 
 impl Hub {
-    pub fn start(services: &Arc<Services>) -> Arc<Self> {
-        let hub = Arc::new(Self::default());
+    pub fn start(services: &Arc<Services>, limits: StreamLimits) -> Arc<Self> {
+        let hub = Arc::new(Self { routes: Mutex::default(), quotas: Quotas::new(limits) });
         tokio::spawn(hub.clone().route(services.log.subscribe(), services.clone()));
         hub
+    }
+
+    /// Charges what a subscription holds for its whole life.
+    pub fn reserve(&self, caller: &Caller, bytes: u64) -> Result<Share> {
+        self.quotas.take(caller, bytes)
+    }
+
+    /// `listen`, charged to the caller for as long as it lasts.
+    pub(super) fn listen_for(
+        &self,
+        caller: &Caller,
+        channels: Vec<Channel>,
+    ) -> Result<Listener<'_>> {
+        let share = self.reserve(caller, channels.len() as u64 * BYTES_PER_CHANNEL)?;
+        let mut listener = self.listen(channels);
+        listener._share = Some(share);
+        Ok(listener)
     }
 
     /// A change is routed after the mark has passed it. So whoever listens first and takes a mark
     /// second hears of everything beyond that mark.
     pub(super) fn listen(&self, channels: Vec<Channel>) -> Listener<'_> {
-        let mut routes = self.0.lock();
+        let mut routes = self.routes.lock();
         routes.last_listener += 1;
         let (id, mailbox) = (routes.last_listener, Arc::<Mailbox>::default());
         routes.mailboxes.insert(id, mailbox.clone());
         for &channel in &channels {
             routes.channels.entry(channel).or_default().insert(id);
         }
-        Listener { hub: self, id, channels: channels.into(), mailbox }
+        Listener { hub: self, id, channels: channels.into(), mailbox, _share: None }
     }
 
     async fn route(self: Arc<Self>, mut news: Receiver<News>, services: Arc<Services>) {
@@ -93,7 +79,10 @@ impl Hub {
                     tokio::time::timeout(PRELOAD_TIMEOUT, services.loaders.posts.many(&wanted))
                         .await
                         .ok();
-                    self.deliver(&batch);
+                    match rewritten(&services, &batch).await {
+                        Some(rewritten) => self.deliver(&batch, &rewritten),
+                        None => self.interrupt(None),
+                    }
                 }
                 Ok(News::Pruned) => self.interrupt(Some(ResetReason::TooFarBehind)),
                 Ok(News::Rewound) => self.interrupt(Some(ResetReason::HistoryChanged)),
@@ -104,7 +93,7 @@ impl Hub {
     }
 
     fn wanted_posts(&self, batch: &LogBatch) -> Vec<PostId> {
-        let routes = self.0.lock();
+        let routes = self.routes.lock();
         let is_heard = |lists: &[ListId]| {
             lists.iter().any(|&list| routes.channels.contains_key(&Channel::List(list)))
         };
@@ -121,11 +110,10 @@ impl Hub {
         wanted.collect()
     }
 
-    fn deliver(&self, batch: &LogBatch) {
-        if batch.changes.iter().any(Change::rewrites_history) {
-            return self.interrupt(None);
-        }
-        let routes = self.0.lock();
+    fn deliver(&self, batch: &LogBatch, rewritten: &[Channel]) {
+        let routes = self.routes.lock();
+        let disturbed = rewritten.iter().filter_map(|channel| routes.channels.get(channel));
+        disturbed.flatten().for_each(|listener| routes.mailboxes[listener].interrupt(None));
         for (position, newest, change) in batch.events() {
             let mut notice = None;
             for listener in
@@ -140,7 +128,7 @@ impl Hub {
     }
 
     fn interrupt(&self, reason: Option<ResetReason>) {
-        self.0.lock().mailboxes.values().for_each(|mailbox| mailbox.interrupt(reason));
+        self.routes.lock().mailboxes.values().for_each(|mailbox| mailbox.interrupt(reason));
     }
 }
 
@@ -149,11 +137,12 @@ pub(super) struct Listener<'a> {
     id: u64,
     channels: Box<[Channel]>,
     pub mailbox: Arc<Mailbox>,
+    _share: Option<Share>,
 }
 
 impl Drop for Listener<'_> {
     fn drop(&mut self) {
-        let mut routes = self.hub.0.lock();
+        let mut routes = self.hub.routes.lock();
         routes.mailboxes.remove(&self.id);
         for channel in &self.channels {
             if let Some(listeners) = routes.channels.get_mut(channel) {

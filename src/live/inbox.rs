@@ -5,7 +5,8 @@ use async_stream::stream;
 use futures_util::Stream;
 
 use super::PAUSE;
-use super::hub::{Channel, Hub};
+use super::channel::Channel;
+use super::hub::Hub;
 use crate::model::UserId;
 
 pub fn inbox(hub: &Hub, user: UserId) -> impl Stream<Item = ()> + '_ {

@@ -1,10 +1,12 @@
 //! Routes changes to subscribers, and replays what they missed.
 
+mod channel;
 mod feed;
 mod hub;
 mod inbox;
 mod mailbox;
 mod post;
+mod quota;
 mod session;
 
 pub use feed::{Event, Happening, ResetReason, feed};

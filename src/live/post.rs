@@ -6,7 +6,8 @@ use async_stream::try_stream;
 use futures_util::Stream;
 
 use super::PAUSE;
-use super::hub::{Channel, Hub};
+use super::channel::Channel;
+use super::hub::Hub;
 use super::mailbox::Signal;
 use crate::model::{Change, Cursor, Post, PostId, Reach, Result, Seen};
 use crate::service::Caller;
@@ -19,7 +20,7 @@ pub fn posts<'a>(
 ) -> impl Stream<Item = Result<Seen<Post>>> + 'a {
     try_stream! {
         let channels = ids.iter().copied().map(Channel::Post);
-        let listener = hub.listen(channels.chain(caller.viewer().map(Channel::Sources)).collect());
+        let listener = hub.listen_for(caller, channels.chain(caller.viewer().map(Channel::Sources)).collect())?;
         let now = Cursor::from(caller.advance());
         // Only a post that the viewer could have had is worth a tombstone.
         let mut known = known_among(caller, &ids).await?;

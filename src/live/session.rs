@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::hub::{Channel, Hub, Listener};
+use super::channel::Channel;
+use super::hub::{Hub, Listener};
 use crate::auth::Secret;
 use crate::model::{Error, Result, Timestamp};
-use crate::service::{Caller, Services};
+use crate::service::Services;
 
 /// An anonymous one never ends.
 pub struct Session<'a>(Option<Watch<'a>>);
@@ -24,7 +25,9 @@ impl<'a> Session<'a> {
         secret: Option<&'a Secret>,
     ) -> Result<Self> {
         let Some(secret) = secret else { return Ok(Self(None)) };
-        let login = Box::pin(Caller::arrive(services, Some(secret))).await?.signed_in()?;
+        // First, so that a logout acknowledged on another node has been applied.
+        services.log.current_mark().await?;
+        let login = Box::pin(services.authenticate(secret)).await?;
         let listener =
             hub.listen(vec![Channel::Token(secret.hash()), Channel::Standing(login.user)]);
         // Again, for what happened before we listened.

@@ -55,7 +55,8 @@ pub enum Change {
     Barred(UserId, bool),
     NameFreed(NameKey),
     SubjectMoved(Subject),
-    /// Lists changed below their tops. The caches are right, but clients must reload.
+    /// The lists that hold the posts of this batch's `Barred` users changed below their tops. The
+    /// caches are right, but clients must reload.
     HistoryChanged,
     UserCounted(UserId, UserCounts),
     TopicCounted(TopicId, TopicCounts),

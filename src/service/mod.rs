@@ -5,6 +5,7 @@ mod comment;
 mod credential;
 mod feed;
 mod input;
+mod lane;
 mod like;
 mod merge;
 mod moderation;
@@ -20,6 +21,7 @@ mod timeline;
 mod topic;
 mod trend;
 
+use std::net::IpAddr;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -27,12 +29,13 @@ use parking_lot::Mutex;
 
 pub use credential::Login;
 pub use feed::{Feed, FeedOptions, Sources};
+pub use lane::{Lane, Payer};
 pub use segment::{Segment, SegmentKind};
 pub use timeline::NewCount;
 pub use trend::Trends;
 
 use self::paging::{filtered_page, scan_kept, stored_page};
-use crate::auth::{Passwords, Provider, Secret};
+use crate::auth::{Passwords, Provider, Secret, network};
 use crate::changelog::Log;
 use crate::config::Policy;
 use crate::loader::{Loaders, Uncached};
@@ -49,12 +52,15 @@ pub struct Services {
     pub passwords: Passwords,
     pub provider: Option<Provider>,
     pub trends: Trends,
+    pub lane: Lane,
     pub policy: Policy,
 }
 
 /// One request or stream: who is asking, and the moment that their lists are read at.
 pub struct Caller {
     services: Arc<Services>,
+    /// As rate limits count it.
+    pub address: IpAddr,
     login: Mutex<Option<Login>>,
     mark: Mutex<Mark>,
     sight: Mutex<Option<Arc<Sight>>>,
@@ -65,7 +71,11 @@ pub struct Caller {
 }
 
 impl Caller {
-    pub async fn arrive(services: &Arc<Services>, secret: Option<&Secret>) -> Result<Self> {
+    pub async fn arrive(
+        services: &Arc<Services>,
+        secret: Option<&Secret>,
+        address: IpAddr,
+    ) -> Result<Self> {
         // The mark comes first, so that a logout acknowledged on another node has been applied.
         let mark = services.log.current_mark().await?;
         let login = match secret {
@@ -74,6 +84,7 @@ impl Caller {
         };
         Ok(Self {
             services: services.clone(),
+            address: network(address),
             login: login.into(),
             mark: mark.into(),
             sight: Mutex::default(),
@@ -125,6 +136,15 @@ impl Caller {
     /// Never for a field that has many parents: that takes a loader.
     fn store(&self) -> &Store {
         &self.services.database.reads
+    }
+
+    /// For work whose cost does not follow from the size of its answer.
+    async fn slowly<T: Send + 'static, F>(&self, work: impl FnOnce(Arc<Database>) -> F) -> Result<T>
+    where
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let payer = self.viewer().map_or(Payer::Address(self.address), Payer::User);
+        Box::pin(self.services.lane.run(payer, work(self.services.database.clone()))).await
     }
 
     async fn write<C: Command>(&self, command: C) -> Result<C::Output> {

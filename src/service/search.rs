@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use tokio::task::spawn_blocking;
+
 use super::{Caller, FeedOptions, Sources, filtered_page, scan_kept, stored_page};
 use crate::model::{
     Error, Id, ListId, Page, PageRequest, Post, Reach, Result, Scan, Seen, SortKey, Topic, User,
@@ -11,6 +13,9 @@ use crate::text::Needle;
 
 const MAX_QUERY_CHARS: usize = 200;
 const GLANCE: usize = 100;
+const BYTES_PER_TURN: usize = 32 << 10;
+
+type Candidates = Vec<(SortKey, Option<Seen<Post>>)>;
 
 fn needle(query: &str) -> Result<Needle> {
     let length = query.chars().count();
@@ -47,10 +52,10 @@ impl Caller {
             let next = self.scan_posts(everyone, Scan { limit: GLANCE, ..scan }).await?;
             let rest = next.get(GLANCE - 1).map(|&(last, _)| scan.span.past(last, scan.direction));
             let before = found.len();
+            let next = next.into_iter().map(|(key, post)| (key, Some(post))).collect();
+            let matches = self.matching(needle, next, scan.limit - before).await?.into_iter();
             found.extend(
-                next.into_iter()
-                    .filter(|(_, post)| needle.is_in(&post.content))
-                    .take(scan.limit - before),
+                matches.filter_map(|(key, post)| Some((key, post?))).take(scan.limit - before),
             );
             let Some(rest) = rest.filter(|_| found.len() < scan.limit) else { return Ok(found) };
             scan.span = rest;
@@ -58,13 +63,45 @@ impl Caller {
                 break;
             }
         }
-        let matches = |post: &Seen<Post>| needle.is_in(&post.content);
-        let rest = scan_kept(Scan { limit: scan.limit - found.len(), ..scan }, |scan| async move {
+        let limit = scan.limit - found.len();
+        let rest = scan_kept(Scan { limit, ..scan }, |scan| async move {
             let (keys, ids) = self.proposals(Corpus::Posts, needle, scan).await?;
-            Ok(decide(keys, self.posts(&ids, Reach::Listed).await?, matches))
+            let posts = self.posts(&ids, Reach::Listed).await?;
+            self.matching(needle, keys.into_iter().zip(posts).collect(), limit).await
         });
         found.extend(rest.await?);
         Ok(found)
+    }
+
+    /// Takes away the posts that do not match, and may stop once `enough` do. Folding a text is
+    /// slow, so it is done in the lane, off the async threads, a few posts to a turn.
+    async fn matching(
+        &self,
+        needle: &Needle,
+        posts: Candidates,
+        enough: usize,
+    ) -> Result<Candidates> {
+        let (mut posts, mut judged, mut matches) = (posts.into_iter(), Candidates::new(), 0);
+        while posts.len() > 0 && matches < enough {
+            let (needle, mut turn, mut bytes) = (needle.clone(), Candidates::new(), 0);
+            while bytes < BYTES_PER_TURN
+                && let Some((key, post)) = posts.next()
+            {
+                bytes += post.as_ref().map_or(0, |post| post.content.len());
+                turn.push((key, post));
+            }
+            let judge = move || {
+                turn.iter_mut()
+                    .for_each(|(_, post)| _ = post.take_if(|it| !needle.is_in(&it.content)));
+                turn
+            };
+            let turn = self
+                .slowly(|_| async { spawn_blocking(judge).await.map_err(Error::internal) })
+                .await?;
+            matches += turn.iter().filter(|(_, post)| post.is_some()).count();
+            judged.extend(turn);
+        }
+        Ok(judged)
     }
 
     pub async fn search_users(&self, query: &str, request: PageRequest) -> Result<Page<Arc<User>>> {
@@ -97,7 +134,9 @@ impl Caller {
         needle: &Needle,
         scan: Scan,
     ) -> Result<(Vec<SortKey>, Vec<I>)> {
-        let keys = self.store().search(corpus, &needle.terms(), scan).await?;
+        let terms = needle.terms();
+        let keys =
+            self.slowly(|it| async move { it.reads.search(corpus, &terms, scan).await }).await?;
         let ids = keys.iter().map(|key| key.id.into()).collect();
         Ok((keys, ids))
     }

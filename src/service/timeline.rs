@@ -9,6 +9,8 @@ use crate::model::{
 };
 
 const MAX_COUNT: usize = 999;
+/// A read of more rows than this, because a filter left so few, is a slow one.
+const LONG_SKIP: usize = 512;
 
 pub struct NewCount {
     pub count: usize,
@@ -174,8 +176,15 @@ impl Caller {
     }
 
     async fn scan_lists(&self, feed: &Feed, lists: &[ListId], scan: Scan) -> Result<Vec<Entry>> {
+        let wanted = scan.limit;
         let kept = scan_kept(scan, |scan| async move {
-            let rows = self.uncached().scan(lists, scan).await?.into_iter();
+            let rows = if scan.limit > wanted.max(LONG_SKIP) {
+                let lists = lists.to_vec();
+                self.slowly(|it| async move { it.reads.scan_merged(&lists, scan).await }).await?
+            } else {
+                self.uncached().scan(lists, scan).await?
+            };
+            let rows = rows.into_iter();
             Ok(rows.map(|entry| (entry.key, feed.admits(&entry).then_some(entry))).collect())
         });
         Ok(kept.await?.into_iter().map(|(_, entry)| entry).collect())

@@ -8,6 +8,7 @@ use tokio::sync::Mutex;
 
 use super::Caller;
 use crate::model::{Mark, PageRequest, Result, Timestamp, Topic, TopicId};
+use crate::store::Database;
 
 /// One account cannot make a trend.
 const MIN_AUTHORS: i64 = 2;
@@ -18,7 +19,7 @@ const CHEAP: Duration = Duration::from_millis(20);
 const THRIFT: u32 = 100;
 
 #[derive(Default)]
-pub struct Trends(Mutex<Option<Count>>);
+pub struct Trends(Arc<Mutex<Option<Count>>>);
 
 struct Count {
     topics: Vec<(TopicId, i64)>,
@@ -39,17 +40,22 @@ impl Count {
 impl Caller {
     /// Each with its number of authors.
     pub async fn trends(&self, limit: usize) -> Result<Vec<(Arc<Topic>, i64)>> {
-        let mut last = self.services.trends.0.lock().await;
+        let mut last = self.services.trends.0.clone().lock_owned().await;
         let mark = self.services.log.mark();
         if !last.as_ref().is_some_and(|count| count.serves(mark)) {
-            let (started, since) =
-                (Instant::now(), Timestamp::now().minus(self.policy().trend_window));
+            let since = Timestamp::now().minus(self.policy().trend_window);
             let unseen = self.sight_of(None).await?.unlisted_users();
-            let counts = self.store().authors_by_topic(since, MIN_AUTHORS, &unseen).await?;
-            let mut topics = Vec::from_iter(counts);
-            topics.sort_unstable_by_key(|&(topic, authors)| Reverse((authors, topic)));
-            topics.truncate(PageRequest::MAX_SIZE);
-            *last = Some(Count { topics, mark, made: Instant::now(), took: started.elapsed() });
+            // The count is kept even if this request ends first.
+            let count = |database: Arc<Database>| async move {
+                let started = Instant::now();
+                let counts = database.reads.authors_by_topic(since, MIN_AUTHORS, &unseen).await?;
+                let mut topics = Vec::from_iter(counts);
+                topics.sort_unstable_by_key(|&(topic, authors)| Reverse((authors, topic)));
+                topics.truncate(PageRequest::MAX_SIZE);
+                *last = Some(Count { topics, mark, made: Instant::now(), took: started.elapsed() });
+                Ok(last)
+            };
+            last = self.slowly(count).await?;
         }
         let (ids, authors): (Vec<_>, Vec<i64>) =
             last.iter().flat_map(|count| &count.topics).take(limit).copied().unzip();

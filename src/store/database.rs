@@ -12,6 +12,7 @@ use crate::model::Result;
 pub struct Database {
     pub reads: Store,
     pub log: Store,
+    read_connections: u32,
     readers: DatabaseConnection,
     writer: DatabaseConnection,
 }
@@ -26,16 +27,21 @@ impl Database {
             _ => readers,
         };
         // After a database restart every pooled connection is dead, and each try discards one.
-        let retries = readers;
+        let (retries, read_connections) = (readers, readers);
         let readers = pool(url, Role::Reader, readers).await?;
         Ok(Self {
             reads: Store::pooled(readers.clone(), "tidings_sql_statements_total", retries),
             // The log's follower must learn of a lost connection, so it retries for itself.
             log: Store::pooled(pool(url, Role::LogReader, 3).await?, "tidings_log_reads_total", 0),
             readers,
+            read_connections,
             // One is used at a time. The second is for when the first hangs.
             writer: pool(url, Role::Writer, 2).await?,
         })
+    }
+
+    pub fn read_connections(&self) -> usize {
+        self.read_connections as usize
     }
 
     /// Whether other servers may be writing to this database.

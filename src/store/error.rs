@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use sea_orm::{DbErr, RuntimeErr};
+use sea_orm::{ConnAcquireErr, DbErr, RuntimeErr};
 use sqlx::mysql::MySqlDatabaseError;
 use sqlx::sqlite::SqliteError;
 
@@ -10,6 +10,8 @@ use crate::model::Error;
 
 const AWAY: &str = "the database cannot be reached; retry later";
 const BUSY: &str = "the database is busy; retry later";
+const NO_CONNECTION: &str =
+    "the server is overloaded: no connection to the database came free in time; retry later";
 const FULL: &str = "the database's disk is full or failing";
 const READ_ONLY: &str = "the database cannot be written to";
 
@@ -33,6 +35,7 @@ pub(super) fn is_connection_lost(error: &DbErr) -> bool {
 
 fn outage(error: &DbErr) -> Option<&'static str> {
     let driver = match error {
+        DbErr::ConnectionAcquire(ConnAcquireErr::Timeout) => return Some(NO_CONNECTION),
         DbErr::ConnectionAcquire(_) | DbErr::Conn(_) => return Some(AWAY),
         DbErr::Exec(RuntimeErr::SqlxError(driver))
         | DbErr::Query(RuntimeErr::SqlxError(driver)) => driver,

@@ -30,6 +30,7 @@ mod removal;
 mod search;
 mod tables;
 mod topic;
+mod traces;
 mod trend;
 mod union;
 mod url;

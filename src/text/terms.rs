@@ -19,6 +19,7 @@ pub fn terms(text: &str) -> String {
 }
 
 /// Words that must all occur, each as an unbroken run of characters, in any case or width.
+#[derive(Clone)]
 pub struct Needle(Vec<String>);
 
 impl Needle {

@@ -40,6 +40,7 @@ mod layers;
 mod likes;
 mod model;
 mod moderation;
+mod neighbours;
 mod nested_lists;
 mod new_posts;
 mod notifications;

@@ -97,7 +97,7 @@ async function epilogue(pair, random, history, play) {
   const [ann, bob, cyd] = AUTHORS;
   await play("the epilogue", [steps.block(ann, VIEWER)]);
   await play("the epilogue", [steps.tie(SENTRY, "suspendUser", bob)]);
-  await survey(pair, "blocked by one and with another suspended");
+  await survey(pair, "blocked by one and with another suspended", { observers: [VIEWER] });
   await probe(pair, random, "blocked by one and with another suspended", history);
   await useEveryMutation(pair, history);
 

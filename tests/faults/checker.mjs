@@ -3,7 +3,7 @@
 
 import { isDeepStrictEqual } from "node:util";
 
-import { AUTHORS, LISTS } from "./community.mjs";
+import { AUTHORS, isForReader, isPublic, LISTS } from "./community.mjs";
 
 const repeats = (values) => {
   const seen = new Set();
@@ -13,12 +13,16 @@ const tids = (posts) => posts.map((post) => post.tid);
 
 /** By the name of each check. `truth` is the view of a node with nothing cached. */
 export function judge(load, truth) {
-  const stored = truth.publicList;
+  const stored = AUTHORS.flatMap((name) => truth[name + "OwnList"]).sort((a, b) => b.tid - a.tid);
+  const narrowed = new Set(tids(load.writes.filter(({ how }) => how === "restrict")));
+  const open = stored.filter((post) => !narrowed.has(post.tid));
   return {
     "writes are stored once": writes(load, stored),
-    "lists and counters match the posts": lists(truth),
-    "followers get each post once": load.followers.flatMap((follower) => followed(follower, stored)),
+    "lists and counters match the posts": lists(truth, open),
+    "followers get each post once": load.followers.flatMap((follower) => followed(follower, open)),
     "reads see earlier writes": load.reads.flatMap((read) => fresh(read, load.writes)),
+    "lists hold only what the reader may see": [...load.followers, ...load.reads].flatMap(strays),
+    "a post is served only until it is taken away": load.circle.fans.flatMap(served),
     "enough happened": enough(load),
   };
 }
@@ -33,9 +37,9 @@ export function differences(who, view, expected) {
 function writes({ writes }, stored) {
   const byText = new Map(stored.map((post) => [post.text, post.tid]));
   const complaints = repeats(stored.map((post) => post.text)).map((text) => `applied twice: "${text}"`);
-  for (const { text, tid, error, deleting } of writes) {
+  for (const { text, tid, error, how } of writes) {
     const found = byText.get(text);
-    if (deleting < Infinity) {
+    if (how === "delete") {
       if (found) complaints.push(`lost delete: "${text}" is post ${found}`);
     } else if (tid && found !== tid) complaints.push(`lost write: "${text}" was post ${tid}, and is ${found ?? "gone"}`);
     if (error?.retrySafe && found) complaints.push(`stored though retrySafe: "${text}"`);
@@ -43,11 +47,11 @@ function writes({ writes }, stored) {
   return complaints;
 }
 
-function lists(truth) {
-  const posts = (holds) => truth.publicList.filter((post) => holds(post.text));
+function lists(truth, open) {
+  const posts = (holds) => open.filter((post) => holds(post.text));
   return [
     ...LISTS.map(({ name, holds }) => [`the ${name} list`, tids(truth[name + "List"]).join(), tids(posts(holds)).join()]),
-    ...AUTHORS.map((name) => [`${name}'s count`, truth[name].postCount, posts((text) => text.startsWith(name)).length]),
+    ...AUTHORS.map((name) => [`${name}'s count`, truth[name].postCount, posts((text) => text.startsWith(name) && isPublic(text)).length]),
     ["the topic's total", truth.topic.total, truth.topicList.length],
   ].flatMap(([what, found, expected]) => (found === expected ? [] : `${what} disagrees with the posts`));
 }
@@ -79,13 +83,35 @@ function fresh({ list, posts, whole, began, ended, via }, writes) {
   return complaints;
 }
 
+const strays = ({ list, posts }) =>
+  posts.filter(({ text }) => !list.holds(text)).map(({ text }) => `${isForReader(text) ? "stray post" : "leak"}: the ${list.name} list gave "${text}"`);
+
+function served({ name, posts, looks, events, removed }) {
+  const lostAt = (text) => Math.min(removed, posts.get(text)?.restricted ?? Infinity);
+  const inLooks = looks.flatMap(({ via, began, ended, places }) =>
+    Object.entries(places).flatMap(([place, texts]) => [
+      ...texts.filter((text) => lostAt(text) < began).map((text) => `leak: ${via} gave ${name} "${text}" in ${place}`),
+      ...[...posts]
+        .filter(([text, post]) => post.acknowledged < began && post.losing > ended && !texts.includes(text))
+        .map(([text]) => `withheld: ${via} did not give ${name} "${text}" in ${place}`),
+    ]));
+  // An event may have been on its way. Not so if what it tells of came later, or its node was stopped.
+  const isLate = ({ text, sent, likeCount, via }) => sent > removed || likeCount > 0 || posts.get(text)?.heldBackBy === via;
+  return [...inLooks, ...events.filter(isLate).map(({ via, stream, text }) => `leak in a stream: ${via} sent ${name} "${text}" in ${stream}`)];
+}
+
 /** What happened, each with the least that makes a run mean something. */
-export function counts({ writes, reads, followers }) {
+export function counts({ writes, reads, followers, circle: { fans } }) {
   const count = (holds) => writes.filter(holds).length;
   const rounds = (kind) => followers.filter(({ name }) => name.endsWith(kind)).reduce((sum, { rounds }) => sum + rounds, 0);
   return [
     ["posts", count((write) => write.tid), 50],
-    ["deletes", count((write) => write.deleted < Infinity), 3],
+    ["of them restricted", count((write) => write.tid && !isPublic(write.text)), 15],
+    ["deletes", count((write) => write.how === "delete"), 3],
+    ["narrowed", count((write) => write.how === "restrict"), 3],
+    ["removed followers", fans.filter((fan) => fan.removed < Infinity).length, 3],
+    ["reads by them afterwards", fans.flatMap((fan) => fan.looks.filter((look) => look.began > fan.removed)).length, 3],
+    ["events to them before", fans.flatMap((fan) => fan.events).length, 3],
     ["retried", count((write) => write.tries > 1), 1],
     ["refused as retrySafe", count((write) => write.error?.retrySafe), 1],
     ["reads", reads.length, 50],

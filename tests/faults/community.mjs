@@ -5,16 +5,21 @@ import { until } from "./util.mjs";
 
 export const AUTHORS = ["ann", "bob", "cyd", "dee"];
 
-const list = (name, parent, field, holds, stream) => ({ name, parent, field, holds, stream });
+/** A text names its audience, unless it is public. No author follows the reader back. */
+export const audienceOf = (text) => /FOLLOWERS|MUTUALS|ONLY_ME/.exec(text)?.[0] ?? "PUBLIC";
+export const isPublic = (text) => audienceOf(text) === "PUBLIC";
+export const isForReader = (text) => AUTHORS.includes(text.split(" ")[0]) && /PUBLIC|FOLLOWERS/.test(audienceOf(text));
+
+const list = (name, parent, field, holds, stream) => ({ name, parent, field, stream, holds: (text) => isForReader(text) && holds(text) });
 const all = () => true;
 
 /** One for each way that the server reads a list. `holds` tells from a post's text if it belongs. */
 export const LISTS = [
   list("home", "viewer", "timeline", all, "timelineChanged("),
-  list("topic", 'topic(id: "1")', "timeline", (text) => text.includes("#storm#"), 'topicChanged(topicId: "1", '),
+  list("topic", 'topic(id: "1")', "timeline", (text) => isPublic(text) && text.includes("#storm#"), 'topicChanged(topicId: "1", '),
   list("mentions", "viewer", "mentions", (text) => text.includes("@reader"), "mentionsChanged("),
   list("authored", 'user(name: "ann")', "posts", (text) => text.startsWith("ann ")),
-  list("public", null, "publicTimeline", all),
+  list("public", null, "publicTimeline", isPublic),
 ];
 export const [HOME] = LISTS;
 
@@ -36,13 +41,18 @@ export class Community {
 
   /** A text starts with its author's name. */
   async post(node, text, key, patience) {
-    const input = `content: "${text}", idempotencyKey: ${JSON.stringify(key)}`;
+    const input = `content: "${text}", audience: ${audienceOf(text)}, idempotencyKey: ${JSON.stringify(key)}`;
     const { data, error } = await this.#write(node, text, `createPost(input: { ${input} })`, patience);
     return { tid: data && Number(data.payload.post.tid), error };
   }
 
   async delete(node, { text, tid }) {
     return (await this.#write(node, text, `deletePost(input: { postId: "${tid}" })`)).data;
+  }
+
+  /** To the reader, this is as good as a delete. */
+  async restrict(node, { text, tid }) {
+    return (await this.#write(node, text, `restrictPost(input: { postId: "${tid}", audience: ONLY_ME })`)).data;
   }
 
   async #write(node, text, field, patience) {
@@ -53,10 +63,10 @@ export class Community {
     return answer;
   }
 
-  async page(node, { parent, field }, range, patience) {
+  async page(node, { parent, field, reader = "reader" }, range, patience) {
     const page = `page: ${field}(${range}) { syncCursor nodes { tid content }
       pageInfo { hasNextPage hasPreviousPage startCursor endCursor } }`;
-    const { data } = await node.ask(this.tokens.reader, parent ? `{ parent: ${parent} { ${page} } }` : `{ ${page} }`, patience);
+    const { data } = await node.ask(this.tokens[reader], parent ? `{ parent: ${parent} { ${page} } }` : `{ ${page} }`, patience);
     if (!data) return null;
     const { nodes, pageInfo, syncCursor } = (data.parent ?? data).page;
     return { posts: nodes.map(toPost), syncCursor, ...pageInfo };
@@ -81,6 +91,8 @@ export class Community {
     const ask = async () => (await node.ask(this.tokens.reader, `{ ${fields.join(" ")} }`, 10_000)).data;
     const view = await until(`counters from ${node.name}`, ask);
     for (const list of LISTS) view[list.name + "List"] = await this.wholeList(node, list);
+    const own = { parent: "viewer", field: "posts" };
+    for (const name of AUTHORS) view[name + "OwnList"] = await this.wholeList(node, { ...own, reader: name });
     return view;
   }
 

@@ -27,9 +27,38 @@ const cutCommits = (action) => async ({ nodes }) => {
   for (const node of [...nodes, ...nodes]) await atCommit(node, () => action);
 };
 
+/** The node wakes with the post in its caches, a request waiting, and another post yet to be sent. */
+const behindPausedNode = (how) => async ({ nodes, load: { circle }, startNode }, random) => {
+  const paused = random.pick(nodes);
+  const awake = () => random.pick(nodes.filter((node) => node !== paused));
+  const fan = await circle.admit(awake);
+  await until("streams to open", () => fan.streams.every((stream) => stream.isOpen));
+  const cached = await circle.post(fan, awake);
+  await fan.look(nodes, 10_000);
+  paused.signal("SIGSTOP");
+  let waiting;
+  try {
+    const held = await circle.post(fan, awake, paused.name);
+    if (how === "remove") await circle.remove(fan, awake);
+    else for (const post of [held, cached]) await circle.restrict(post, awake);
+    waiting = fan.look([paused], 10_000);
+    await fan.look(nodes.filter((node) => node !== paused), 10_000);
+  } finally {
+    paused.signal("SIGCONT");
+  }
+  await waiting;
+  await fan.drain(awake);
+  // All that a new node knows comes from memcached, or else the database.
+  const fresh = await startNode("a new node");
+  await until("an answer from a new node", async () => (await fan.look([fresh], 10_000)).length).finally(() => fresh.kill());
+  fan.close();
+};
+
 export const CLUSTER_FAULTS = {
   "kill a node": killNode,
   "pause a node": ({ nodes }, random) => pause(random.pick(nodes)),
+  "remove a follower behind a paused node": behindPausedNode("remove"),
+  "narrow a post behind a paused node": behindPausedNode("restrict"),
   "cut before COMMIT": cutCommits("cut request"),
   "cut after COMMIT": cutCommits("cut reply"),
 

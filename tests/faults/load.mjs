@@ -1,7 +1,10 @@
 // Clients that write and read through random nodes, and record what they saw. They judge nothing.
 
+import { Circle } from "./circle.mjs";
 import { AUTHORS, LISTS, toPost } from "./community.mjs";
 import { now, sleep, until } from "./util.mjs";
+
+const AUDIENCES = ["", "", "", "", " FOLLOWERS", " FOLLOWERS", " MUTUALS", " ONLY_ME"];
 
 export class Load {
   /** A time is Infinity until that thing happens. */
@@ -35,6 +38,10 @@ export class Load {
     }
     for (const keyed of [true, true, true, false, false, false]) launch(this.#writers, (random) => this.#write(random, keyed));
     launch(this.#writers, (random) => this.#delete(random));
+    this.circle = await Circle.create(this.community, this.nodes);
+    launch(this.#writers, async (random) => {
+      while (this.#writing) await this.circle.turn(random);
+    });
   }
 
   async stop() {
@@ -44,6 +51,7 @@ export class Load {
     for (const node of this.nodes) await until(`a write through ${node.name}`, () => this.postOnce(node));
     this.#settled = true;
     await Promise.all(this.#readers);
+    this.circle.close();
   }
 
   /** Posts without a key, and so without a retry. Returns the write if it was acknowledged. */
@@ -63,7 +71,7 @@ export class Load {
   async #write(random, keyed) {
     for (; this.#writing; await sleep(20 + random.below(60))) {
       const key = `n${this.writes.length}`;
-      const text = `${random.pick(AUTHORS)} ${key}${random.pick(["", " #storm#"])}${random.pick(["", " @reader"])}`;
+      const text = `${random.pick(AUTHORS)} ${key}${random.pick(AUDIENCES)}${random.pick(["", " #storm#"])}${random.pick(["", " @reader"])}`;
       if (keyed) {
         const write = Object.assign(this.#record(text), { tries: 0 });
         const attempt = async () => (write.tries++, (await this.community.post(random.pick(this.nodes), text, key)).tid);
@@ -75,12 +83,14 @@ export class Load {
     }
   }
 
+  /** Takes posts away from the reader, by deleting or by narrowing them. */
   async #delete(random) {
     for (; this.#writing; await sleep(100 + random.below(200))) {
       const write = random.pick(this.writes.slice(1).slice(-12));
       if (!write?.tid || write.deleting < Infinity) continue;
       write.deleting = now();
-      await until(`post ${write.tid} to be deleted`, () => this.community.delete(random.pick(this.nodes), write), 60);
+      write.how = random.pick(["delete", "restrict"]);
+      await until(`a ${write.how} of post ${write.tid}`, () => this.community[write.how](random.pick(this.nodes), write), 60);
       write.deleted = now();
       await this.#read(random);
     }

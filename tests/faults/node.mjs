@@ -51,7 +51,7 @@ export class Node {
     try {
       const response = await fetch(this.server.url, {
         method: "POST",
-        headers: { "content-type": "application/json", authorization: `Bearer ${token}` },
+        headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) },
         body: JSON.stringify({ query }),
         signal: AbortSignal.timeout(patience),
       });
@@ -64,12 +64,15 @@ export class Node {
     return errors ? { error: errors[0].extensions ?? {} } : { data };
   }
 
-  /** Calls `onEvent` until the returned function is called, or the connection ends. */
-  subscribe(token, query, onEvent) {
-    if (!this.server) return () => {};
+  /** Calls `onEvent` until the returned function is called, or the connection ends. Then `onEnd`. */
+  subscribe(token, query, onEvent, onEnd = () => {}) {
+    if (!this.server) {
+      onEnd();
+      return () => {};
+    }
     const socket = new WebSocket(this.server.url.replace("http", "ws"), "graphql-transport-ws");
     const send = (message) => socket.send(JSON.stringify(message));
-    socket.on("error", () => {});
+    socket.on("error", () => {}).on("close", onEnd);
     socket.on("open", () => send({ type: "connection_init", payload: { authorization: `Bearer ${token}` } }));
     socket.on("message", (text) => {
       const { type, payload } = JSON.parse(text);

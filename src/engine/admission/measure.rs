@@ -48,3 +48,13 @@ fn bytes(value: &Value) -> usize {
         _ => 0,
     }
 }
+
+pub(super) fn memory(value: &Value) -> usize {
+    size_of::<Value>()
+        + match value {
+            Value::String(text) => text.len(),
+            Value::List(items) => items.iter().map(memory).sum(),
+            Value::Object(fields) => fields.values().map(memory).sum(),
+            _ => 0,
+        }
+}

@@ -43,6 +43,13 @@ pub struct Operation {
     pub(super) variables: Variables,
 }
 
+impl Operation {
+    /// Roughly what it takes in memory. async-graphql gives each subscription a copy of its plan.
+    pub(super) fn bytes(&self) -> u64 {
+        self.plan.bytes() + self.variables.values().map(measure::memory).sum::<usize>() as u64
+    }
+}
+
 pub struct Admission {
     limits: QueryLimits,
     types: Arc<Types>,

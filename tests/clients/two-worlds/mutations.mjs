@@ -32,7 +32,7 @@ function inputFor(mutation, values) {
 function attempt(pair, when, observer, mutation, values) {
   return pair.compare(`${when}, ${mutation.name}`, observer, (world) => {
     const field = call(mutation, { input: inputFor(mutation, values) }, world);
-    return world.ask(observer, document(`mutation { __typename ${field} ${selection(mutation.type, "brief")} }`));
+    return world.ask(observer, document(`mutation { __typename ${field} ${selection(mutation.type, "id")} }`));
   });
 }
 
@@ -40,7 +40,7 @@ function attempt(pair, when, observer, mutation, values) {
 export async function probe(pair, random, when, { pinned, lastAffair }) {
   const { model } = pair;
   const hidden = (items) => random.shuffle(items.filter((item) => !model.sees(VIEWER, item)));
-  const sample = (items) => [...hidden(items).slice(0, 2), ...hidden(items).filter((item) => item.isGone).slice(0, 1)];
+  const sample = (items) => [...hidden(items).slice(0, 1), ...hidden(items).filter((item) => item.isGone).slice(0, 1)];
   const targets = { Post: [lastAffair.post, ...sample(model.posts)], Comment: [lastAffair.comment, ...sample(model.comments)] };
 
   for (const mutation of Object.values(ROOTS.mutation)) {

@@ -76,7 +76,7 @@ export class Pair {
 }
 
 const show = (value) => JSON.stringify(value, (key, each) => (key === "__typename" ? undefined : each))?.slice(0, 300);
-const outline = (items) => items.map((item) => item?.id ?? item?.node?.id ?? item);
+const outline = (items) => Array.from(items, (item) => show(item).match(/"(?:id|reason)":"(.*?)"/)?.[1] ?? item);
 
 function* differences(left, right, path) {
   if (isDeepStrictEqual(left, right)) return;

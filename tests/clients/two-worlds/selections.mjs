@@ -39,7 +39,7 @@ const isLeaf = (field) => isLeafType(getNamedType(field.type));
 
 /** What to select on a user, post, comment or topic. Any other object is selected whole. */
 const DETAILS = {
-  full: (field) => select(field, "brief"),
+  full: (field) => select(field, isText(field) ? "leaves" : "id"),
   brief: (field) => (isLeaf(field) || isText(field) ? select(field, "leaves") : ""),
   leaves: (field) => (isLeaf(field) ? select(field) : ""),
   id: ({ name }) => (name === "id" ? name : ""),

@@ -31,7 +31,8 @@ export async function checkSight(pair, when) {
       expectList(`${owner}'s posts`, own, (post) => post.author === owner);
       expectList(`${owner}'s timeline`, timeline, (post) => model.standing(owner, post.author) > PUBLIC);
       expectList(`${owner}'s mentions`, mentions, (post) => post.content.includes(`@${owner}`));
-      expect(`${owner}'s likedPosts`, found(likedPosts).sort(), labels(listed.filter((post) => post.likers.has(owner))).sort());
+      const liked = isMuted({ author: owner }) ? [] : listed.filter((post) => post.likers.has(owner));
+      expect(`${owner}'s likedPosts`, found(likedPosts).sort(), labels(liked).sort());
       expect(`${owner}'s postCount`, postCount, posts.filter((post) => post.author === owner && post.audience === PUBLIC).length);
     }
     for (const [index, post] of posts.entries()) {

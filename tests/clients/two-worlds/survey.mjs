@@ -3,21 +3,21 @@
 import assert from "node:assert/strict";
 
 import { NEW_TOPICS, OLD_TOPICS, SECRET_TOPIC, WORDS } from "./history.mjs";
-import { OBSERVERS, USERS } from "./model.mjs";
-import { call, document, ROOTS, selection } from "./selections.mjs";
+import { OBSERVERS, PEOPLE, USERS } from "./model.mjs";
+import { call, document, ROOTS, schema, selection } from "./selections.mjs";
 import { globalId } from "./world.mjs";
 
 const TOPICS = [...OLD_TOPICS, ...NEW_TOPICS, SECRET_TOPIC];
 const upTo = (highest) => Array.from({ length: highest }, (_, index) => index + 1);
 const once = () => [{}];
-const searches = () => WORDS.map((query) => ({ query }));
+const searches = () => WORDS.map((query) => ({ query, detail: "id" }));
 
 /** The arguments to try, by field. */
 const QUERIES = {
   instance: once,
-  viewer: once,
+  viewer: () => [{ detail: "full" }],
   node: () => ["User", "Topic"].flatMap((type) => upTo(8).map((number) => ({ id: globalId(type, number), detail: "leaves" }))),
-  user: () => USERS.map((name) => ({ name, detail: "full" })),
+  user: () => USERS.map((name) => ({ name, detail: PEOPLE.includes(name) ? "full" : "leaves" })),
   post: (model) => model.posts.map((id) => ({ id, detail: "full" })),
   topic: () => [...TOPICS.map((title) => ({ title, detail: "full" })), ...upTo(8).map((id) => ({ id }))],
   topics: once,
@@ -27,12 +27,12 @@ const QUERIES = {
   trends: once,
   reports: () => [{ status: "OPEN" }, { status: "RESOLVED" }],
   moderationLog: once,
-  publicTimeline: once,
+  publicTimeline: () => [{ detail: "id" }],
 };
 
 /** Only a server's first count of trends is sure to be fresh, so ask for them in one survey alone. */
-export async function survey(pair, when, { withTrends = false } = {}) {
-  for (const observer of OBSERVERS) {
+export async function survey(pair, when, { withTrends = false, observers = OBSERVERS } = {}) {
+  for (const observer of observers) {
     for (const [name, field] of Object.entries(ROOTS.query)) {
       assert.ok(QUERIES[name], `no arguments are known for Query.${name}`);
       if (name === "trends" && !withTrends) continue;
@@ -44,7 +44,7 @@ export async function survey(pair, when, { withTrends = false } = {}) {
       const unexpected = errors?.filter((error) => !/FORBIDDEN|UNAUTHENTICATED/.test(error)) ?? [];
       assert.ok(data && !unexpected.length, `Query.${name} failed: ${unexpected[0] ?? errors}`);
     }
-    await guessIds(pair, when, observer, (type) => selection(ROOTS.query.node.type, type === "Post" ? "leaves" : "full"));
+    await guessIds(pair, when, observer, (type) => selection(schema.getType(type), type === "Post" ? "id" : "full"));
   }
 }
 

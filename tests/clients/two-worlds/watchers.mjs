@@ -30,7 +30,8 @@ export async function watchPosts(t, pair, when, since) {
         events.some((event) => pair.worlds[index].items.get(event.id) === post && holds(event)))))));
   const compare = async (what) => {
     for (const { observer, streams } of watches) {
-      await pair.compare(`${when}, postChanged ${what}`, observer, (_, index) => streams[index].take());
+      await pair.compare(`${when}, postChanged ${what}`, observer, (world, index) =>
+        streams[index].take().filter(({ postChanged }) => !world.items.get(postChanged?.id)?.isSentinel));
     }
   };
 

@@ -1,0 +1,60 @@
+//! Counts the memory that subscriptions hold, for each user and each address.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use parking_lot::Mutex;
+
+use crate::config::StreamLimits;
+use crate::model::{Error, Result};
+use crate::service::{Caller, Payer};
+
+pub(super) struct Quotas {
+    limits: StreamLimits,
+    held: Mutex<HashMap<Payer, u64>>,
+}
+
+/// Dropping it gives the bytes back.
+pub struct Share {
+    quotas: Arc<Quotas>,
+    payers: [Option<Payer>; 2],
+    bytes: u64,
+}
+
+impl Quotas {
+    pub fn new(limits: StreamLimits) -> Arc<Self> {
+        Arc::new(Self { limits, held: Mutex::default() })
+    }
+
+    pub fn take(self: &Arc<Self>, caller: &Caller, bytes: u64) -> Result<Share> {
+        let payers = [caller.viewer().map(Payer::User), Some(Payer::Address(caller.address))];
+        let mut held = self.held.lock();
+        for payer in payers.iter().flatten() {
+            let (whose, limit) = match payer {
+                Payer::User(_) => ("user", self.limits.max_streams_per_user),
+                Payer::Address(_) => ("address", self.limits.max_streams_per_address),
+            };
+            let (total, limit) = (held.get(payer).unwrap_or(&0) + bytes, limit.as_u64());
+            if total > limit {
+                return Err(Error::bad_input(format!(
+                    "the subscriptions of this {whose} would hold {total} bytes, so close some; \
+                     the limit is {limit} (--max-streams-per-{whose})"
+                )));
+            }
+        }
+        payers.into_iter().flatten().for_each(|payer| *held.entry(payer).or_default() += bytes);
+        Ok(Share { quotas: self.clone(), payers, bytes })
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        let mut held = self.quotas.held.lock();
+        for payer in self.payers.into_iter().flatten() {
+            match held.remove(&payer).map(|total| total - self.bytes) {
+                None | Some(0) => {}
+                Some(rest) => _ = held.insert(payer, rest),
+            }
+        }
+    }
+}
