@@ -16,7 +16,7 @@ import { Pair } from "./two-worlds/pair.mjs";
 import { fieldsOf, schema } from "./two-worlds/selections.mjs";
 import { checkSight } from "./two-worlds/sight.mjs";
 import { guessIds, survey } from "./two-worlds/survey.mjs";
-import { endQuiet, watchInbox, watchPosts } from "./two-worlds/watchers.mjs";
+import { endQuiet, watchFrom, watchInbox, watchPosts } from "./two-worlds/watchers.mjs";
 
 const SEED = process.env.TWO_WORLDS_SEED ?? "1";
 const ROUNDS = 2;
@@ -34,7 +34,7 @@ const SECRET_STEPS = [
   "createPost", "repost", "likePost", "createComment", "deleteComment", "restrictPost", "deletePost", "reportPost", "removePost",
 ];
 
-test("posts that a viewer cannot see change nothing that the viewer can", { timeout: 300_000, concurrency: 2 }, async (t) => {
+test("posts that a viewer cannot see change nothing that the viewer can", { timeout: 600_000, concurrency: 2 }, async (t) => {
   const covered = new Set();
   await Promise.all(Object.entries(VIEWERS).map(([who, { ceilings, flags, isAdmin }]) =>
     t.test(`for ${who}`, async (t) => {
@@ -80,12 +80,14 @@ async function live(t, pair, random) {
     const endInbox = await watchInbox(t, pair, when);
     await checkSight(pair, `${when}, before the secrets`);
     await play(when, history.secrets(random.chance(0.5)));
+    const endResumed = watchFrom(t, pair, when, marks["before the secrets"], history);
     await survey(pair, when, { withTrends: isLast });
     await page(pair, random, when, marks);
     await resume(pair, when, marks);
     await probe(pair, random, when, history);
     await checkSight(pair, when);
     await endQuiet(pair, history, posts, endInbox);
+    await endResumed();
     await feeds.settle(`${when}, after the secrets`);
   }
   await epilogue(pair, random, history, play);

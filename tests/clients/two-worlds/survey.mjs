@@ -50,10 +50,13 @@ export async function survey(pair, when, { withTrends = false, observers = OBSER
 
 /** Tries every id in turn. The gaps differ, but what is found must not. */
 export function guessIds(pair, when, observer, selectionFor) {
+  // Comments share their numbers with many other rows, so only those that either world gave one are tried.
+  const commentNumbers = new Set(pair.worlds.flatMap((world) => world.commentNumbers));
+  const guesses = { Post: upTo(pair.secretive.highestPost + 2), Comment: [...commentNumbers].sort((a, b) => a - b) };
   return pair.compare(`${when}, guessing ids`, observer, async (world) => {
     const found = {};
     for (const type of ["Post", "Comment"]) {
-      const fields = upTo(pair.secretive.highest[type] + 2).map((number) =>
+      const fields = guesses[type].map((number) =>
         `node_${number}: node(id: "${globalId(type, number)}") ${selectionFor(type)}`);
       const data = await world.read(observer, document(`{ ${fields.join(" ")} }`));
       found[type] = Object.values(data).filter(Boolean);

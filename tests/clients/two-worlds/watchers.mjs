@@ -15,7 +15,7 @@ export async function watchPosts(t, pair, when, since) {
   const watches = OBSERVERS.map((observer) => ({
     observer,
     streams: pair.worlds.map((world, index) => {
-      const next = Array.from({ length: 20 }, (_, step) => String(pair.secretive.highest.Post + step + 1));
+      const next = Array.from({ length: 20 }, (_, step) => String(pair.secretive.highestPost + step + 1));
       const ids = [...model.posts, ...(world === pair.secretive ? next : [])];
       return new Stream(world, observer, "postChanged", { ids, since: since[index] }, brief);
     }),
@@ -65,6 +65,26 @@ export async function watchInbox(t, pair, when) {
   };
 }
 
+/** Resumes from a point after which only secrets were written. That must not decide what is sent at the start. */
+export function watchFrom(t, pair, when, since, { pinned }) {
+  const ids = [pinned[VIEWER], pinned[SENTRY]];
+  const streams = pair.worlds.map((world, index) =>
+    new Stream(world, VIEWER, "postChanged", { ids, since: since[index] }, "{ __typename id commentCount }"));
+  const close = () => Promise.allSettled(streams.map((stream) => stream.close()));
+  t.after(close);
+  return async () => {
+    const count = commentCount(pair.model, pinned[VIEWER]);
+    await pair.compare(`${when}, postChanged since before the secrets`, VIEWER, async (world, index) => {
+      const isOf = (post) => (event) => world.items.get(event.id) === post;
+      await streams[index].until("a sentinel", (events) => events.filter(isOf(pinned[VIEWER])).at(-1)?.commentCount === count);
+      return { "an unchanged post was sent": streams[index].events.some(isOf(pinned[SENTRY])) };
+    });
+    await close();
+  };
+}
+
+const commentCount = (model, post) => model.live(model.comments).filter((comment) => comment.post === post).length;
+
 /** Ends the quiet stretch with comments on the viewer's post, which both streams must tell of. */
 export async function endQuiet(pair, { steps, pinned }, posts, endInbox) {
   const post = pinned[VIEWER];
@@ -72,7 +92,7 @@ export async function endQuiet(pair, { steps, pinned }, posts, endInbox) {
   for (const isFirst of [true, false]) {
     const content = `sentinel ${pair.model.comments.length}`;
     await pair.perform(steps.comment(SENTRY, post, content));
-    const count = pair.model.live(pair.model.comments).filter((comment) => comment.post === post).length;
+    const count = commentCount(pair.model, post);
     await posts.expect("a sentinel", () => [post], (event) => event.commentCount === count);
     if (isFirst) await endInbox(content);
   }

@@ -24,8 +24,8 @@ export class World {
   tokens = {};
   /** By global id, and posts also by their time. */
   items = new Map();
-  /** The highest row numbers. */
-  highest = { Post: 0, Comment: 0 };
+  highestPost = 0;
+  commentNumbers = [];
   #numbers = new Map();
   #agent = new Agent({ keepAlive: true });
 
@@ -92,8 +92,9 @@ export class World {
 
   #made(item, { id, createdAt }) {
     this.#learn(item, rowNumber(id));
-    this.highest[item.type] = Math.max(this.highest[item.type], rowNumber(id));
-    if (item.type === "Post") this.items.set(createdAt, item);
+    if (item.type === "Comment") return void this.commentNumbers.push(rowNumber(id));
+    this.highestPost = rowNumber(id);
+    this.items.set(createdAt, item);
   }
 
   async syncCursor() {
