@@ -120,4 +120,4 @@ export function counts({ writes, reads, followers, circle: { fans } }) {
   ];
 }
 
-const enough = (load) => counts(load).flatMap(([what, count, least]) => (count < least ? `only ${count} ${what}` : []));
+export const enough = (load) => counts(load).flatMap(([what, count, least]) => (count < least ? `only ${count} ${what}` : []));

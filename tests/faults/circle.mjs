@@ -51,6 +51,7 @@ export class Circle {
     }, 60);
     this.fans.push(fan);
     fan.listen(this.nodes);
+    await until(`${fan.name}'s streams to open`, () => fan.streams.every((stream) => stream.isOpen || stream.hasEnded), 60);
     return fan;
   }
 

@@ -32,7 +32,7 @@ const behindPausedNode = (how) => async ({ nodes, load: { circle }, startNode },
   const paused = random.pick(nodes);
   const awake = () => random.pick(nodes.filter((node) => node !== paused));
   const fan = await circle.admit(awake);
-  await until("streams to open", () => fan.streams.every((stream) => stream.isOpen));
+  assert(fan.streams.every((stream) => stream.isOpen), "a stream did not open");
   const cached = await circle.post(fan, awake);
   await fan.look(nodes, 10_000);
   paused.signal("SIGSTOP");

@@ -5,7 +5,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 
 import { ENVIRONMENT } from "../clients/server.mjs";
-import { counts, differences, judge } from "./checker.mjs";
+import { counts, differences, enough, judge } from "./checker.mjs";
 import { Community } from "./community.mjs";
 import { CLUSTER_FAULTS, SQLITE_FAULTS } from "./faults.mjs";
 import { Load } from "./load.mjs";
@@ -20,6 +20,7 @@ const USAGE = "Usage: scripts/test-faults [postgres|mariadb|sqlite]... [--seed N
 const BINARY = resolve(process.env.TIDINGS_BIN);
 // So that fills happen all the time.
 const CRAMPED = ["--window-size", "4", "--cache-memory", "64KiB"];
+const OVERTIME = 60_000;
 const tally = { passed: 0, failed: 0 };
 
 function options() {
@@ -81,12 +82,14 @@ function report(kind, check, complaints) {
   }
 }
 
-/** Deals the faults in seeded order, until each has had a turn and the time is up. */
+/** Deals the faults in seeded order, until each has had a turn and the time is up. A slow machine gets longer. */
 async function torment(kind, world, random, seconds) {
   const complaints = new Map();
   const deck = [];
   let [dealt, hits] = [0, 0];
-  for (const end = now() + seconds * 1000; now() < end || dealt < Object.keys(world.faults).length; dealt++) {
+  const end = now() + seconds * 1000;
+  const hasTime = () => now() < end + (enough(world.load).length ? OVERTIME : 0);
+  for (; hasTime() || dealt < Object.keys(world.faults).length; dealt++) {
     await sleep(400 + random.below(400));
     if (!deck.length) deck.push(...Object.keys(world.faults));
     const [name] = deck.splice(random.below(deck.length), 1);
