@@ -85,11 +85,11 @@ export class Load {
 
   /** Takes posts away from the reader, by deleting or by narrowing them. */
   async #delete(random) {
-    for (; this.#writing; await sleep(100 + random.below(200))) {
+    for (let taken = 0; this.#writing; await sleep(100 + random.below(200))) {
       const write = random.pick(this.writes.slice(1).slice(-12));
       if (!write?.tid || write.deleting < Infinity) continue;
       write.deleting = now();
-      write.how = random.pick(["delete", "restrict"]);
+      write.how = taken++ % 2 ? "restrict" : "delete";
       await until(`a ${write.how} of post ${write.tid}`, () => this.community[write.how](random.pick(this.nodes), write), 60);
       write.deleted = now();
       await this.#read(random);
