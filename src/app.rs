@@ -98,8 +98,12 @@ impl Core {
     }
 }
 
-/// Deletes expired rows and finishes abandoned deletions. Every node does, harmlessly.
+/// Deletes expired rows and finishes deletions. Every node does, harmlessly.
 pub async fn keep_tidy(services: Arc<Services>, log_retention: Duration) {
+    tokio::join!(services.writer.keep_purging(), keep_sweeping(&services, log_retention));
+}
+
+async fn keep_sweeping(services: &Services, log_retention: Duration) {
     loop {
         tokio::time::sleep(log_retention.min(SWEEP_INTERVAL)).await;
         let swept = services.writer.repeat(Sweep { log_retention }).await;

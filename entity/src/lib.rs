@@ -18,6 +18,7 @@ pub mod notification;
 pub mod password;
 pub mod post;
 pub mod post_topic;
+pub mod purge;
 pub mod read_marker;
 pub mod removal;
 pub mod report;

@@ -6,6 +6,7 @@ mod alter;
 mod m0001_tables;
 mod m0002_audiences;
 mod m0003_follow_requests;
+mod m0004_purges;
 mod table;
 
 use sea_orm_migration::MigrationTrait;
@@ -20,6 +21,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0001_tables::Migration),
             Box::new(m0002_audiences::Migration),
             Box::new(m0003_follow_requests::Migration),
+            Box::new(m0004_purges::Migration),
         ]
     }
 }

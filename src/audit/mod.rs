@@ -46,6 +46,7 @@ enum Fix {
         source_author: Option<UserId>,
     },
     LinkRows(PostId),
+    PurgePost(PostId),
     Untie(Pair),
     /// Hands the account back to the servers to purge.
     Purge(UserId),
@@ -152,6 +153,7 @@ impl Fix {
                 transaction.index(corpus, vec![(id, text)]).await?;
             }
             Self::Unnotify(id) => batch.unnotify(Notices::Ids(&[id])).await?,
+            Self::PurgePost(id) => batch.purge_posts(&[id]).await?,
             Self::Untie(pair) => batch.remove_edges(&[pair]).await?,
             Self::Purge(id) => batch.edit_user(id).await?.status = UserStatus::Closing,
             Self::Head { uid, kid, tid, clock } => {

@@ -23,6 +23,7 @@ pub(super) async fn examine(
         store.tally(Tally::EdgesTo(EdgeKind::Like), &ids).await?,
         store.tally(Tally::EdgesTo(EdgeKind::Comment), &ids).await?,
     );
+    let queued = store.purges_within(&ids).await?;
     let texts = posts.iter().map(|post| (post.id.0, post.content.to_string()));
     super::rows::search_index(store, Corpus::Posts, &ids, texts.collect(), findings).await?;
     let mut link_rows: HashMap<i64, HashSet<(SortKey, LinkTarget)>> = HashMap::new();
@@ -35,7 +36,14 @@ pub(super) async fn examine(
         let tally = if post.source.is_some() { &relays } else { &reposts };
         let [reposts, likes, comments] =
             [tally, &likes, &comments].map(|tally| tally.get(&post.id.0).copied().unwrap_or(0));
-        let counts = PostCounts { reposts, likes, comments };
+        let mut counts = PostCounts { reposts, likes, comments };
+        if !post.is_live() {
+            (counts.likes, counts.comments) = (0, 0);
+            if likes + comments > 0 && !queued.contains(&post.id) {
+                let problem = format!("{row}: it is deleted, but has likes or comments");
+                findings.add(problem, Fix::PurgePost(post.id));
+            }
+        }
         let source = post.source.and_then(|source| parents.get(&source));
         let source_author = source.and_then(|source| source.author);
         let fix = Fix::Post { id: post.id, counts, source_author };

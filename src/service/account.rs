@@ -7,7 +7,7 @@ use crate::model::RejectionCode::WrongCredentials;
 use crate::model::{Result, User, UserId};
 use crate::text;
 use crate::writer::account::UpdateProfile;
-use crate::writer::erasure::{CloseAccount, Purge};
+use crate::writer::erasure::CloseAccount;
 
 const MAX_DISPLAY_NAME: usize = 50;
 const MAX_BIO: usize = 500;
@@ -15,16 +15,9 @@ const MAX_BIO: usize = 500;
 impl Services {
     /// Finishes, in the background, the deletions that any node has begun.
     pub async fn resume_purges(&self) -> Result<()> {
-        if self.database.reads.closing_user().await?.is_some() {
-            let writer = self.writer.clone();
-            tokio::spawn(async move {
-                if let Err(error) = writer.repeat(Purge).await {
-                    tracing::warn!(
-                        error = error.detail(),
-                        "the deletion of an account was interrupted, and will be resumed"
-                    );
-                }
-            });
+        let reads = &self.database.reads;
+        if reads.closing_user().await?.is_some() || !reads.purges(1).await?.is_empty() {
+            self.writer.resume_purging();
         }
         Ok(())
     }
@@ -84,8 +77,6 @@ impl Caller {
         }
         self.write(CloseAccount(user)).await?;
         *self.login.lock() = None;
-        // Should this fail, the next sweep on any node takes it up.
-        self.services.resume_purges().await.ok();
         Ok(user)
     }
 }

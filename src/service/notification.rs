@@ -27,7 +27,7 @@ impl Caller {
         filtered_page(request, |scan| self.scan_notifications(feed, scan)).await
     }
 
-    /// None for one about a post that its recipient has lost since.
+    /// None for one about a post that has been deleted, or that its recipient has lost since.
     async fn scan_notifications(
         &self,
         feed: &Feed,
@@ -41,8 +41,12 @@ impl Caller {
             notifications.iter().flatten().filter_map(|it| it.cause.post).collect();
         let (posts, sight) =
             (self.loaders().posts.many(&Vec::from_iter(posts)).await?, self.sight().await?);
-        let known: BTreeSet<_> =
-            posts.iter().flatten().filter(|it| sight.knows(it)).map(|it| it.id).collect();
+        let known: BTreeSet<_> = posts
+            .iter()
+            .flatten()
+            .filter(|it| it.is_live() && sight.knows(it))
+            .map(|it| it.id)
+            .collect();
         let is_kept = |it: &Notification| it.cause.post.is_none_or(|post| known.contains(&post));
         Ok(keys.into_iter().zip(notifications.into_iter().map(|it| it.filter(is_kept))).collect())
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use entity::{comment, mention, notification, post, post_topic, topic, user};
+use entity::{comment, mention, notification, post, post_topic, purge, topic, user};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::edge_audit::without_their_edges;
@@ -65,7 +65,7 @@ impl Store {
         Ok(topics.chain(mentions).collect())
     }
 
-    /// The ids of these users' notifications whose cause is gone.
+    /// The ids of these users' notifications whose cause is gone, and that are not queued to go.
     pub async fn baseless_notifications(&self, ids: &Ids) -> Result<Vec<i64>> {
         use notification::Column::{CommentId, Id, Tid, Uid};
         use sea_orm::sea_query::{Expr, ExprTrait};
@@ -97,7 +97,8 @@ impl Store {
             .select_only()
             .column(Id)
             .filter(within(Uid, ids))
-            .filter(baseless);
+            .filter(baseless)
+            .filter(without(purge::Entity::find(), &[(purge::Column::Tid, Tid)]));
         Ok(rows.into_tuple().all(&self.sql).await?)
     }
 

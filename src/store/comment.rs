@@ -47,10 +47,6 @@ impl Transaction {
             .await?;
         Ok(())
     }
-
-    pub async fn delete_comments_under(&self, posts: &[PostId]) -> Result<()> {
-        self.delete_with::<comment::Entity>(Column::Tid, posts.iter().map(|post| post.0)).await
-    }
 }
 
 impl TryFrom<comment::Model> for Comment {

@@ -8,7 +8,7 @@ use sea_orm::sea_query::{Expr, Query};
 use super::bulk::Table;
 use super::edge_table::{EdgeTable, ID, OWNER};
 use super::{Store, Transaction};
-use crate::model::{Edge, EdgeKind, Pair, PostId, Result, Target, UserId};
+use crate::model::{Edge, Pair, Result, UserId};
 
 pub(super) const KEYS_PER_STATEMENT: usize = 1024;
 
@@ -45,28 +45,14 @@ impl Transaction {
 
     pub async fn delete_edges(&self, edges: &[Edge]) -> Result<()> {
         for (kind, ids) in by_kind(edges.iter().map(|edge| (edge.kind, edge.id))) {
-            self.delete_edges_with(EdgeTable::of(kind).name, ID, &ids).await?;
+            self.delete_ids(EdgeTable::of(kind).name, &ids).await?;
         }
         Ok(())
     }
 
-    pub async fn delete_edges_to(&self, posts: &[PostId]) -> Result<()> {
-        let posts: Vec<i64> = posts.iter().map(|post| post.0).collect();
-        for &kind in EdgeKind::PLAIN.iter().filter(|kind| kind.rules().target == Target::Post) {
-            let table = EdgeTable::of(kind);
-            self.delete_edges_with(table.name, table.target, &posts).await?;
-        }
-        Ok(())
-    }
-
-    async fn delete_edges_with(
-        &self,
-        table: &'static str,
-        column: &'static str,
-        values: &[i64],
-    ) -> Result<()> {
-        for values in values.chunks(KEYS_PER_STATEMENT) {
-            let rows = self.one_of(Expr::col(column), values.iter().map(|&it| it.into()).collect());
+    pub(super) async fn delete_ids(&self, table: &'static str, ids: &[i64]) -> Result<()> {
+        for ids in ids.chunks(KEYS_PER_STATEMENT) {
+            let rows = self.one_of(Expr::col(ID), ids.iter().map(|&it| it.into()).collect());
             self.sql.execute(Query::delete().from_table(table).and_where(rows)).await?;
         }
         Ok(())

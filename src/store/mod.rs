@@ -24,6 +24,7 @@ mod moderation;
 mod notification;
 mod pool;
 mod post;
+mod purge;
 mod relation;
 mod remains;
 mod removal;

@@ -11,8 +11,6 @@ use crate::model::{
 /// The notifications that something caused.
 #[derive(Clone, Copy)]
 pub enum Notices<'a> {
-    /// Everything about these posts, their likes and comments included.
-    Posts(&'a [PostId]),
     Comments(&'a [CommentId]),
     Ids(&'a [i64]),
 }
@@ -20,9 +18,6 @@ pub enum Notices<'a> {
 impl Notices<'_> {
     fn condition(self) -> Condition {
         match self {
-            Self::Posts(posts) => {
-                Condition::all().add(Column::Tid.is_in(posts.iter().map(|post| post.0)))
-            }
             Self::Comments(comments) => Condition::all()
                 .add(Column::CommentId.is_in(comments.iter().map(|comment| comment.0))),
             Self::Ids(ids) => Condition::all().add(Column::Id.is_in(ids.iter().copied())),

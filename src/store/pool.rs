@@ -69,6 +69,8 @@ fn configure_postgres(options: &mut ConnectOptions, role: Role) {
             "; SET idle_in_transaction_session_timeout = '{FROZEN_WRITER_SECONDS}s'; SET lock_timeout = '{}s'",
             LOCK_WAIT.as_secs()
         );
+        // It reads only by key. With these, a step that wants a few rows may first visit them all.
+        setup += "; SET enable_seqscan = off; SET enable_bitmapscan = off";
     }
     if role == Role::LogReader {
         // Planning cost more than the read. The one plan must still be right when the log has grown.

@@ -1,5 +1,7 @@
 //! Tables A, C and D.
 
+use std::collections::HashMap;
+
 use entity::{mention, post, post_topic};
 use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
@@ -27,6 +29,16 @@ impl Store {
 
     /// In the order of `authors`.
     pub async fn last_posts(&self, authors: &[UserId]) -> Result<Vec<LastKeys>> {
+        self.last_posts_given(authors, &HashMap::new()).await
+    }
+
+    /// `public` has the last public post of the authors for whom it is known. Finding one means
+    /// passing every restricted post since.
+    pub async fn last_posts_given(
+        &self,
+        authors: &[UserId],
+        public: &HashMap<UserId, Option<SortKey>>,
+    ) -> Result<Vec<LastKeys>> {
         let lists: Vec<_> = authors.iter().copied().map(ListId::Authored).collect();
         let mut found = Vec::new();
         for (&author, newest) in authors.iter().zip(self.scan_each(&lists, Scan::newest(1)).await?)
@@ -34,7 +46,10 @@ impl Store {
             let mut last = LastKeys::default();
             newest.into_iter().for_each(|entry| last.add(entry));
             if last.restricted.is_some() {
-                last.public = self.last_public_post(author).await?;
+                last.public = match public.get(&author) {
+                    Some(&known) => known,
+                    None => self.last_public_post(author).await?,
+                };
             }
             found.push(last);
         }

@@ -15,6 +15,7 @@ const ADDED: &[(&str, u32)] = &[
     ("follow_requests", 2),
     ("notifications.withdrawn_at", 2),
     ("posts.audience", 2),
+    ("purges", 2),
     ("removals.audience", 2),
     ("removals.kept_for", 2),
     ("users.approves_followers", 2),
@@ -48,6 +49,7 @@ pub fn tables() -> Vec<StoredTable> {
         internal::<identity::Entity>(Stays("or an old JWT would start a new account")),
         internal::<topic::Entity>(Stays("a topic belongs to no one")),
         internal::<post_topic::Entity>(Stays("until their posts go, and no longer")),
+        internal::<purge::Entity>(Stays("until what was under their posts has gone")),
         internal::<removal::Entity>(Stays("streams resume from them, and they hold only ids")),
         internal::<moderation_action::Entity>(Stays("admins answer for what they did")),
     ]

@@ -18,6 +18,8 @@ pub struct Batch {
     changes: Vec<Change>,
     rewrites_history: bool,
     edits: u64,
+    /// Whether it has begun a deletion that later steps must finish.
+    pub(super) leaves_work: bool,
     pub(super) users: Tracked<UserId, User>,
     pub(super) topics: Tracked<TopicId, Topic>,
     pub(super) posts: Tracked<PostId, Post>,
@@ -57,6 +59,7 @@ impl Batch {
             changes: Vec::new(),
             rewrites_history: false,
             edits: 0,
+            leaves_work: false,
             users: Tracked::new(),
             topics: Tracked::new(),
             posts: Tracked::new(),

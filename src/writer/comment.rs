@@ -128,6 +128,9 @@ impl Batch {
         id: CommentId,
     ) -> Result<(Comment, Seen<Post>)> {
         let comment = self.comment(id).await?.ok_or_else(|| no_such_comment(id))?;
+        if !self.post(comment.post).await?.is_some_and(Post::is_live) {
+            return Err(no_such_comment(id));
+        }
         let post = self.seen_post(viewer, comment.post).await?;
         Ok((comment, post.ok_or_else(|| no_such_comment(id))?))
     }
@@ -146,7 +149,9 @@ impl Batch {
         self.load_posts(&comments.iter().map(|comment| comment.post).collect::<Vec<_>>()).await?;
         self.write().await?.erase_comments(&ids, state).await?;
         for comment in comments {
-            self.edit_post(comment.post).await?.counts.comments -= 1;
+            if let Some(counts) = self.live_counts(comment.post).await? {
+                counts.comments -= 1;
+            }
             self.log_comment(comment, false);
         }
         self.unnotify(Notices::Comments(&ids)).await

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use metrics::counter;
+use tokio::sync::Notify;
 use tokio::sync::mpsc::Receiver;
 use tokio::time::{sleep, timeout};
 
@@ -24,6 +25,7 @@ const INQUIRY: Duration = Duration::from_secs(8);
 pub(super) struct Committer {
     pub database: Arc<Database>,
     pub log: Log,
+    pub work_left: Arc<Notify>,
 }
 
 impl Committer {
@@ -85,6 +87,10 @@ impl Committer {
                 Err(error) if !error.is_refusal() || batch.edits() != edits => return Err(error),
                 _ => {}
             }
+        }
+        if batch.leaves_work {
+            // The step that this prompts is queued behind the commit.
+            self.work_left.notify_one();
         }
         batch.seal().await
     }

@@ -94,13 +94,6 @@ impl Batch {
         Ok(())
     }
 
-    /// These are neither logged nor counted down: the posts' tombstones stand for that.
-    pub(super) async fn drop_edges_to(&mut self, posts: &[PostId]) -> Result<()> {
-        self.write().await?.delete_edges_to(posts).await?;
-        self.edges.retain(|pair, _| pair.post().is_none_or(|post| !posts.contains(&post)));
-        Ok(())
-    }
-
     async fn record_edge(&mut self, edge: Edge, present: bool) -> Result<()> {
         let Edge { kind, owner, target, .. } = edge;
         let position = self.log(Change::Edge(edge, present));
@@ -109,7 +102,11 @@ impl Batch {
             match effect {
                 Effect::Following => self.edit_user(owner).await?.counts.following += step,
                 Effect::Followers => self.edit_user(UserId(target)).await?.counts.followers += step,
-                Effect::Likes => self.edit_post(PostId(target)).await?.counts.likes += step,
+                Effect::Likes => {
+                    if let Some(counts) = self.live_counts(PostId(target)).await? {
+                        counts.likes += step;
+                    }
+                }
                 Effect::FollowsChanged => {
                     self.edit_user(owner).await?.counts.follows_changed = position
                 }

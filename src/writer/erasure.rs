@@ -23,6 +23,7 @@ impl Command for CloseAccount {
         let name = text::user_key(user);
         *user =
             User { status: UserStatus::Closing, counts: user.counts, ..User::new(self.0, "", now) };
+        batch.leaves_work = true;
         batch.names.insert(name.clone(), None);
         batch.log(Change::NameFreed(name));
         batch.write().await?.delete_password(self.0).await?;
@@ -31,7 +32,7 @@ impl Command for CloseAccount {
     }
 }
 
-/// One step of one unfinished deletion.
+/// One step of one unfinished deletion, of a post or of an account.
 #[derive(Clone)]
 pub struct Purge;
 
@@ -40,6 +41,10 @@ impl Command for Purge {
     type Output = bool;
 
     async fn run(&self, batch: &mut Batch) -> Result<bool> {
+        // Posts first, so that an account is not closed while anything is left under its own.
+        if batch.purge_queued_posts().await? {
+            return Ok(true);
+        }
         let Some(user) = batch.read().await?.closing_user().await? else { return Ok(false) };
         let Some((_, remains)) = batch.read().await?.remains(user, ROWS_PER_STEP).await? else {
             batch.edit_user(user).await?.status = UserStatus::Closed;

@@ -1,12 +1,13 @@
 //! Puts posts in their lists and takes them out, with everything that is derived from that.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::Batch;
 use crate::model::{
-    Audience, Change, ListId, Post, PostId, PostState, Removal, Result, Scan, TopicId, UserId,
+    Audience, Change, ListId, Post, PostCounts, PostId, PostState, Removal, Result, Scan, TopicId,
+    UserId,
 };
-use crate::store::{Notices, PostLink};
+use crate::store::PostLink;
 
 impl Batch {
     /// Stores a post whose links are resolved and whose parents exist.
@@ -59,12 +60,18 @@ impl Batch {
             (tombstone.counts.likes, tombstone.counts.comments) = (0, 0);
             self.log_removal(post, None);
         }
-        let transaction = self.write().await?;
-        transaction.delete_links(ids).await?;
-        transaction.delete_comments_under(ids).await?;
-        self.drop_edges_to(ids).await?;
-        self.unnotify(Notices::Posts(ids)).await?;
+        let ids: Vec<PostId> = posts.iter().map(|post| post.id).collect();
+        self.write().await?.delete_links(&ids).await?;
+        self.purge_posts(&ids).await?;
         self.refresh_last_posts(&posts).await
+    }
+
+    /// None for a tombstone, which does not count the likes and comments that have yet to go.
+    pub(super) async fn live_counts(&mut self, id: PostId) -> Result<Option<&mut PostCounts>> {
+        if self.post(id).await?.is_some_and(|post| !post.is_live()) {
+            return Ok(None);
+        }
+        Ok(Some(&mut self.edit_post(id).await?.counts))
     }
 
     /// The post must be live, and the audience narrower than its own.
@@ -115,8 +122,14 @@ impl Batch {
         let authors: BTreeSet<UserId> = posts.iter().filter_map(|post| post.author).collect();
         let (authors, topics) = (Vec::from_iter(authors), topics_of(posts));
         let lists: Vec<_> = topics.iter().copied().map(ListId::Topic).collect();
+        self.load_users(&authors).await?;
+        let unchanged: HashMap<_, _> = authors
+            .iter()
+            .filter_map(|&author| Some((author, self.users.get(author)?.counts.last_posts.public)))
+            .filter(|&(_, public)| posts.iter().all(|post| Some(post.key()) != public))
+            .collect();
         let store = self.read().await?;
-        let last_posts = store.last_posts(&authors).await?;
+        let last_posts = store.last_posts_given(&authors, &unchanged).await?;
         let newest = store.scan_each(&lists, Scan::newest(1)).await?;
         for (author, last_posts) in authors.into_iter().zip(last_posts) {
             self.edit_user(author).await?.counts.last_posts = last_posts;

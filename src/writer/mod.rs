@@ -18,6 +18,7 @@ pub mod moderation;
 mod needs;
 mod notification;
 pub mod post;
+mod purge;
 mod receipt;
 pub mod relation;
 mod search;
@@ -26,7 +27,9 @@ pub mod sweep;
 mod tracked;
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
+use tokio::sync::Notify;
 use tokio::sync::mpsc::{self, error::TrySendError};
 
 pub use batch::Batch;
@@ -39,6 +42,7 @@ use job::Job;
 use needs::Needs;
 
 const QUEUE: usize = 4096;
+const LONGEST_REST: Duration = Duration::from_millis(120);
 
 /// One write. It may be run again after a rollback. It checks before it edits, so that a refusal
 /// leaves the batch as its neighbours had it.
@@ -62,13 +66,15 @@ pub trait Command: Send + Sync + 'static {
 #[derive(Clone)]
 pub struct Writer {
     queue: mpsc::Sender<Box<dyn Job>>,
+    work_left: Arc<Notify>,
 }
 
 impl Writer {
     pub fn start(database: Arc<Database>, log: Log) -> Self {
         let (queue, jobs) = mpsc::channel(QUEUE);
-        tokio::spawn(Committer { database, log }.run(jobs));
-        Self { queue }
+        let work_left = Arc::new(Notify::new());
+        tokio::spawn(Committer { database, log, work_left: work_left.clone() }.run(jobs));
+        Self { queue, work_left }
     }
 
     /// Returns once the write is durable and this node's caches show it. The write finishes even
@@ -84,10 +90,40 @@ impl Writer {
         outcome.await.unwrap_or(Err(Error::OutcomeUnknown(None)))
     }
 
+    /// Runs one step of a long task, and says how long it took. It then rests for as long, since
+    /// SQLite does not queue its writers, and another process could otherwise wait out the task.
+    pub async fn step<C: Command>(&self, command: C) -> Result<(C::Output, Duration)> {
+        let started = Instant::now();
+        let output = self.run(command).await?;
+        let took = started.elapsed();
+        tracing::debug!(command = std::any::type_name::<C>(), ?took, "took a step");
+        tokio::time::sleep(took.min(LONGEST_REST)).await;
+        Ok((output, took))
+    }
+
     /// Runs a command until it says that nothing is left, letting other writes in between.
     pub async fn repeat(&self, command: impl Command<Output = bool> + Clone) -> Result<()> {
-        while self.run(command.clone()).await? {}
+        while self.step(command.clone()).await?.0 {}
         Ok(())
+    }
+
+    /// Finishes deletions whenever a batch leaves one unfinished. With one such loop to a node,
+    /// a batch holds one step however many deletions there are.
+    pub async fn keep_purging(&self) {
+        loop {
+            self.work_left.notified().await;
+            if let Err(error) = self.repeat(erasure::Purge).await {
+                tracing::warn!(
+                    error = error.detail(),
+                    "a deletion was interrupted, and will be resumed"
+                );
+            }
+        }
+    }
+
+    /// Has `keep_purging` look for deletions that were begun elsewhere, or interrupted.
+    pub fn resume_purging(&self) {
+        self.work_left.notify_one();
     }
 
     /// Waits for every write that is queued now.

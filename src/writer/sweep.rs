@@ -6,7 +6,7 @@ use super::{Batch, Command};
 use crate::model::{Position, Result};
 use crate::store::Expired;
 
-const ROWS: u64 = 2_000;
+const ROWS: u64 = 500;
 /// Each sweep logs a batch of its own, which must not be old enough for the next to find.
 const MIN_RETENTION: Duration = Duration::from_secs(1);
 const RECEIPT_LIFETIME: Duration = Duration::from_hours(48);

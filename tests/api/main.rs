@@ -47,6 +47,7 @@ mod operating;
 mod paging;
 mod permissions;
 mod posts;
+mod purges;
 mod rate_limits;
 mod redoing;
 mod reposts;

@@ -13,7 +13,7 @@ use super::{Community, Process, tidings};
 const SERVER_VARIABLE: &str = "TIDINGS_TEST_DATABASE_URL";
 
 /// Every table that holds what people made, as opposed to the log of it.
-const CONTENT_TABLES: [&str; 19] = [
+const CONTENT_TABLES: [&str; 20] = [
     "posts",
     "topics",
     "post_topics",
@@ -24,6 +24,7 @@ const CONTENT_TABLES: [&str; 19] = [
     "read_markers",
     "follows",
     "follow_requests",
+    "purges",
     "blocks",
     "mutes",
     "reports",
