@@ -186,3 +186,18 @@ async fn a_missing_source_that_proves_to_be_a_repost_is_not_dropped_in_silence()
 
     assert_eq!(db.dump().await, before);
 }
+
+#[tokio::test]
+async fn an_import_into_a_database_in_use_takes_small_steps() {
+    let db = TestDatabase::with(&Community::of(&["ann"])).await;
+    let start = db.int("SELECT MAX(position) FROM changes").await;
+    let rows: String = (1..=2_000).map(|n| format!("{n},1,0,hello,{}\n", second(n))).collect();
+
+    db.run(&["import", path(&posts(&rows))]).await.succeeds();
+
+    // Pieces of 32 rows at most double, and none has more than 512.
+    let steps = db.count(&format!("changes WHERE position > {start}")).await;
+    assert!(steps >= 8, "{steps} steps");
+    assert_eq!(db.count("posts").await, 2_000);
+    db.assert_consistent().await;
+}

@@ -2,6 +2,7 @@
 //! on disk. The stage is validated against itself and the database. Only then is it written, in
 //! batches that each leave the database consistent, so that a second run finishes a broken one.
 
+mod pace;
 mod read;
 mod report;
 mod stage;
@@ -36,7 +37,9 @@ pub async fn run(
     let (skipped, notes) = (std::mem::take(&mut stage.problems), std::mem::take(&mut stage.notes));
     let mut summary = Summary { skipped, notes, is_dry_run: options.dry_run, ..plan.summary };
     if !options.dry_run {
-        summary.indexing = write::write(stage, plan.sources, writer).await?;
+        let head = database.reads.head().await?;
+        let is_in_use = head.last_uid > 0 || head.last_tid > 0;
+        summary.indexing = write::write(stage, plan.sources, is_in_use, writer).await?;
     }
     Ok(summary)
 }

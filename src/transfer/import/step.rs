@@ -54,6 +54,21 @@ impl Command for Step {
 }
 
 impl Step {
+    /// Takes its first rows away as a step of their own, unless it has no more than that.
+    pub fn split_first(&mut self, rows: usize) -> Option<Self> {
+        fn first<T>(all: &mut Vec<T>, rows: usize) -> Option<Vec<T>> {
+            (all.len() > rows).then(|| all.drain(..rows).collect())
+        }
+        match self {
+            Self::Reserve { .. } => None,
+            Self::Users(users) => first(users, rows).map(Self::Users),
+            Self::Follows(ties) => first(ties, rows).map(Self::Follows),
+            Self::MissingSources(sources) => first(sources, rows).map(Self::MissingSources),
+            Self::FoundSources(posts) => first(posts, rows).map(Self::FoundSources),
+            Self::Posts(posts) => first(posts, rows).map(Self::Posts),
+        }
+    }
+
     pub fn rows(&self) -> u64 {
         match self {
             Self::Reserve { .. } | Self::MissingSources(_) | Self::FoundSources(_) => 0,

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 use tokio::sync::Mutex;
 
+use super::pace::write_in_pieces;
 use super::stage::StagedPost;
 use super::step::Step;
 use super::validate::Sources;
@@ -28,6 +29,7 @@ const ROWS_WORTH_ONE_LOAD: u64 = 20_000;
 pub(super) async fn write(
     stage: Stage,
     sources: Sources,
+    is_in_use: bool,
     writer: &Writer,
 ) -> anyhow::Result<Option<Duration>> {
     let rows = (stage.users.len() + stage.follows.len() + stage.posts.len()) as u64;
@@ -39,10 +41,11 @@ pub(super) async fn write(
     }
     let mut steps = steps.lock().await;
     while let Some(step) = steps.next()? {
-        let started = Instant::now();
-        writer.run(step).await?;
-        // SQLite does not queue its writers, so a server could wait out the whole import.
-        tokio::time::sleep((started.elapsed() / 8).min(Duration::from_millis(120))).await;
+        if is_in_use {
+            write_in_pieces(step, writer).await?;
+        } else {
+            writer.step(step).await?;
+        }
     }
     Ok(None)
 }
