@@ -1,7 +1,8 @@
 //! An open database, and the transactions that it gives.
 
 use sea_orm::{
-    AccessMode, DatabaseConnection, DbBackend, IsolationLevel, TransactionOptions, TransactionTrait,
+    AccessMode, ConnectionTrait, DatabaseConnection, DbBackend, IsolationLevel, TransactionOptions,
+    TransactionTrait,
 };
 
 use super::pool::{Role, exclusive, pool};
@@ -61,6 +62,13 @@ impl Database {
     pub async fn close(&self) {
         self.reads.close().await;
         self.log.close().await;
+        if !self.is_shared() {
+            // A server may have the file open, and be too quiet to restart a log that grew behind
+            // our snapshot. Only the second checkpoint holds up writers, so the first does the work.
+            let shrink = "PRAGMA busy_timeout = 20; PRAGMA wal_checkpoint(PASSIVE); \
+                          PRAGMA wal_checkpoint(TRUNCATE)";
+            self.writer.execute_unprepared(shrink).await.ok();
+        }
         self.writer.close_by_ref().await.ok();
     }
 }

@@ -15,6 +15,8 @@ const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// the head row from the others.
 const FROZEN_WRITER_SECONDS: u32 = 5;
 const LOCK_WAIT: Duration = Duration::from_secs(20);
+/// SQLite's write-ahead log grows while a long read lasts, and is cut back to this when it restarts.
+const WAL_BYTES: u32 = 8 << 20;
 const STATEMENT_CACHE: usize = 256;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,6 +58,7 @@ fn configure_sqlite(options: &mut ConnectOptions, role: Role) {
             .busy_timeout(LOCK_WAIT)
             .statement_cache_capacity(STATEMENT_CACHE)
             .row_buffer_size(1024)
+            .pragma("journal_size_limit", WAL_BYTES.to_string())
             .pragma("cache_size", if role == Role::Writer { "-16384" } else { "-2048" })
     });
 }

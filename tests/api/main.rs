@@ -60,3 +60,4 @@ mod streams;
 mod text;
 mod topics;
 mod trends;
+mod wal;

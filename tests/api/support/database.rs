@@ -51,7 +51,7 @@ impl TestDatabase {
     /// An empty database, without tables.
     pub async fn new() -> Self {
         let Ok(server) = std::env::var(SERVER_VARIABLE) else {
-            return Self::in_folder(TempDir::new().unwrap()).await;
+            return Self::on_sqlite().await;
         };
         let name = format!("tidings_test_{:016x}", rand::random::<u64>());
         administer(&server, &format!("CREATE DATABASE {name}")).await;
@@ -59,6 +59,10 @@ impl TestDatabase {
         url.set_path(&name);
         let (url, home) = (String::from(url), Home::Server { url: server, name });
         Self { connection: connect(&url).await, url, home }
+    }
+
+    pub async fn on_sqlite() -> Self {
+        Self::in_folder(TempDir::new().unwrap()).await
     }
 
     /// Always on SQLite.
