@@ -79,7 +79,7 @@ async fn ten_thousand_concurrent_likes_and_unlikes_leave_the_count_equal_to_the_
     let count = liking.iter().filter(|&&likes| likes).count() as i64;
     assert_eq!(app.db.count("likes WHERE tid = 1").await, count);
     assert_eq!(app.db.int("SELECT like_count FROM posts WHERE tid = 1").await, count);
-    assert_eq!(app.db.count("notifications").await, count);
+    assert_eq!(app.db.count("notifications WHERE withdrawn_at IS NULL").await, count);
     for (fan, likes) in fans.iter().zip(liking) {
         let post = fan.fetch("post", 1, "likeCount viewerHasLiked").await;
         assert_eq!(post, json!({ "likeCount": count, "viewerHasLiked": likes }));
