@@ -6,7 +6,7 @@ use crate::model::{Change, LinkTarget, PostId, PostState, Result, User, UserId, 
 use crate::store::{Notices, Remains};
 use crate::text;
 
-const ROWS_PER_STEP: usize = 100;
+const ROWS_PER_STEP: usize = 64;
 
 pub struct CloseAccount(pub UserId);
 

@@ -167,3 +167,37 @@ async fn a_deletion_erases_likes_comments_and_notifications_both_ways() {
     eventually("only Bob's reply is counted", async || counts().await == left).await;
     app.db.assert_consistent().await;
 }
+
+#[tokio::test]
+async fn likes_of_one_author_go_in_steps_of_few_rows_and_statements() {
+    const LIKES: i64 = 1_280;
+    const ROWS_PER_STEP: i64 = 64;
+    let mut community = Community::of(&["ann", "bob"]);
+    for n in 0..LIKES {
+        community.post(2, "liked", second(n));
+    }
+    let db = TestDatabase::with(&community).await;
+    for sql in [
+        "INSERT INTO likes (id, uid, tid) SELECT tid, 1, tid FROM posts",
+        "INSERT INTO notifications (id, uid, kind, actor_uid, tid, created_at)
+         SELECT tid, 2, 4, 1, tid, timeline FROM posts",
+        "UPDATE posts SET like_count = 1",
+    ] {
+        db.execute(sql).await;
+    }
+    let app = TestApp::on(db, &[]).await;
+    let [ann] = app.actors(["ann"]).await;
+    let start = app.db.int("SELECT MAX(position) FROM changes").await;
+    let before = app.node.statements().await;
+
+    ann.mutate("deleteAccount", json!({}), "").await.accepted();
+    app.db.wait_until_erased(1).await;
+
+    // One write hides the account and one closes it. Between them go likes, then notifications.
+    let steps = app.db.count(&format!("changes WHERE position > {start}")).await;
+    assert_eq!(steps, 2 + 2 * LIKES / ROWS_PER_STEP);
+    let statements = (app.node.statements().await - before) as i64;
+    assert!(statements <= 20 * steps, "{statements} statements in {steps} steps");
+    assert_eq!((app.db.count("likes").await, app.db.count("notifications").await), (0, 0));
+    app.db.assert_consistent().await;
+}

@@ -24,7 +24,7 @@ pub(super) async fn write_in_pieces(mut step: Step, writer: &Writer) -> Result<(
 /// The cost of a row depends on its text and on the database, so the last piece is the guide.
 /// Where even the quickest is slow, as over a long link, small pieces would be nearly all overhead.
 fn resized(rows: usize, took: Duration, quickest: Duration) -> usize {
-    let fitting = rows as u128 * AIM.max(2 * quickest).as_micros() / took.as_micros().max(1);
+    let fitting = rows as u128 * AIM.max(quickest * 3 / 2).as_micros() / took.as_micros().max(1);
     (fitting.min(2 * rows as u128) as usize).clamp(FEWEST_ROWS, MOST_ROWS)
 }
 
@@ -44,6 +44,6 @@ mod tests {
     #[test]
     fn pieces_grow_where_every_commit_is_slow() {
         let commit = Duration::from_millis(60);
-        assert_eq!(resized(FEWEST_ROWS, commit, commit), 2 * FEWEST_ROWS);
+        assert_eq!(resized(FEWEST_ROWS, commit, commit), FEWEST_ROWS * 3 / 2);
     }
 }
