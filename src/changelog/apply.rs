@@ -42,7 +42,7 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
             let list = ListId::Notifications(user);
             caches.windows(list).update(list, |window| Some(window.with(entry, size)));
         }
-        Change::Unnotified(user) => {
+        Change::Unnotified(user, _) => {
             let list = ListId::Notifications(user);
             caches.windows(list).forget(&list);
         }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use async_graphql::{Context, ID, Subscription as subscription};
 use futures_util::stream::BoxStream;
-use futures_util::{Stream, StreamExt};
+use futures_util::{Stream, StreamExt, TryStreamExt};
 
 use super::types::{FeedEvent, Post, PostFilter, User};
 use crate::engine::{Scope, caller, scope};
@@ -63,20 +63,18 @@ impl Subscription {
     ) -> Result<impl Stream<Item = Result<User>> + use<>> {
         let viewer = caller(ctx).signed_in()?.user;
         Ok(events(ctx, move |scope| {
-            let load = move |()| async move { scope.caller.user(viewer).await.transpose() };
-            live::inbox(&scope.hub, viewer).filter_map(load).boxed()
+            let changes = live::inbox(&scope.hub, &scope.caller, viewer);
+            changes.try_filter_map(move |()| scope.caller.user(viewer)).boxed()
         }))
     }
 
-    /// Each of these posts, whenever it becomes unavailable or its counts change. Changes that
-    /// come close together are sent as one.
+    /// Each of these posts, whenever its counts or its audience change, and when the viewer loses
+    /// or regains it. Changes that come close together are sent as one.
     async fn post_changed(
         &self,
         ctx: &Context<'_>,
         #[graphql(desc = "The `id` or `tid` of up to 200 posts.")] ids: Vec<ID>,
-        #[graphql(
-            desc = "A `syncCursor`. If anything has been written since, every post is sent once at the start."
-        )]
+        #[graphql(desc = "A `syncCursor`. With one, every post is sent once at the start.")]
         since: Option<String>,
     ) -> Result<impl Stream<Item = Result<Post>> + use<>> {
         if ids.len() > MAX_WATCHED_POSTS {
@@ -86,8 +84,8 @@ impl Subscription {
             )));
         }
         let ids = ids.iter().map(|id| PostId::parse(id)).collect::<Result<_>>()?;
-        let since = Cursor::parse("since", since.as_deref())?;
-        Ok(events(ctx, move |scope| live::posts(&scope.hub, &scope.caller, ids, since).boxed()))
+        let resumes = Cursor::parse("since", since.as_deref())?.is_some();
+        Ok(events(ctx, move |scope| live::posts(&scope.hub, &scope.caller, ids, resumes).boxed()))
     }
 }
 

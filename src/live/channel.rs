@@ -38,7 +38,7 @@ pub(super) fn channels(change: &Change) -> Vec<Channel> {
             vec![Channel::Sources(owner)]
         }
         Change::Mutual(a, b, _) => vec![Channel::Sources(a), Channel::Sources(b)],
-        Change::Notified(user, _) | Change::Unnotified(user) | Change::Marked(user, _) => {
+        Change::Notified(user, _) | Change::Unnotified(user, _) | Change::Marked(user, _) => {
             vec![Channel::Inbox(user)]
         }
         Change::Barred(user, _) => vec![Channel::Standing(user)],

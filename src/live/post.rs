@@ -9,22 +9,23 @@ use super::PAUSE;
 use super::channel::Channel;
 use super::hub::Hub;
 use super::mailbox::Signal;
-use crate::model::{Change, Cursor, Post, PostId, Reach, Result, Seen};
+use crate::model::{Change, Post, PostId, Reach, Result, Seen};
 use crate::service::Caller;
 
 pub fn posts<'a>(
     hub: &'a Hub,
     caller: &'a Caller,
     ids: BTreeSet<PostId>,
-    since: Option<Cursor>,
+    resumes: bool,
 ) -> impl Stream<Item = Result<Seen<Post>>> + 'a {
     try_stream! {
         let channels = ids.iter().copied().map(Channel::Post);
         let listener = hub.listen_for(caller, channels.chain(caller.viewer().map(Channel::Sources)).collect())?;
-        let now = Cursor::from(caller.advance());
+        caller.advance();
         // Only a post that the viewer could have had is worth a tombstone.
         let mut known = known_among(caller, &ids).await?;
-        let mut changed = if since.is_some_and(|since| since != now) { known.clone() } else { BTreeSet::new() };
+        // Whatever the cursor: sending only after a write would tell of hidden ones.
+        let mut changed = if resumes { known.clone() } else { BTreeSet::new() };
         loop {
             let mut has_sent = false;
             for id in std::mem::take(&mut changed) {

@@ -47,8 +47,8 @@ pub enum Change {
     /// Whether the two now follow each other. It comes after the `Edge` that made it so.
     Mutual(UserId, UserId, bool),
     Notified(UserId, Entry),
-    /// Some of the user's notifications are gone.
-    Unnotified(UserId),
+    /// Some of the user's notifications are gone, which were about this post or about none.
+    Unnotified(UserId, Option<PostId>),
     Marked(UserId, Markers),
     UserEdited(UserId),
     /// Whether the user's posts are hidden from everyone.

@@ -47,8 +47,8 @@ impl Caller {
         request: PageRequest,
     ) -> Result<Page<Arc<User>>> {
         self.must_be(user)?;
-        let list = ListId::EdgesTo(EdgeKind::Tie(Relation::Request), user.0);
-        self.user_page(&Feed::whole(list), request).await
+        let askers = self.seen_edges(EdgeKind::Tie(Relation::Request), user.0).await?;
+        self.user_page(&askers, request).await
     }
 
     /// The users at the far ends of some edges.

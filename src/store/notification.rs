@@ -94,18 +94,21 @@ impl Transaction {
         self.insert(notifications.iter().map(row).collect::<Vec<_>>()).await
     }
 
-    /// Returns whose they were.
-    pub async fn delete_notifications(&self, notices: Notices<'_>) -> Result<Vec<UserId>> {
-        let recipients = notification::Entity::find()
+    /// Returns whose they were, and about which posts.
+    pub async fn delete_notifications(
+        &self,
+        notices: Notices<'_>,
+    ) -> Result<Vec<(UserId, Option<PostId>)>> {
+        let found = notification::Entity::find()
             .select_only()
-            .column(Column::Uid)
+            .columns([Column::Uid, Column::Tid])
             .distinct()
             .filter(notices.condition());
-        let recipients: Vec<i64> = recipients.into_tuple().all(&self.sql).await?;
-        if !recipients.is_empty() {
+        let found: Vec<(i64, Option<i64>)> = found.into_tuple().all(&self.sql).await?;
+        if !found.is_empty() {
             notification::Entity::delete_many().filter(notices.condition()).exec(&self.sql).await?;
         }
-        Ok(recipients.into_iter().map(UserId).collect())
+        Ok(found.into_iter().map(|(user, post)| (UserId(user), post.map(PostId))).collect())
     }
 }
 

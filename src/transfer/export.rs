@@ -1,6 +1,6 @@
 //! Everything stored, or one person's part of it, as of one moment.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fs::{DirBuilder, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
@@ -11,8 +11,8 @@ use sha2::{Digest, Sha256};
 use tokio::sync::mpsc::{Receiver, channel};
 
 use super::manifest::{self, Contents, Manifest};
-use crate::model::quote;
-use crate::store::{Bookmark, Database, DumpedRow, FORMAT, tables};
+use crate::model::{PostId, Relation, Result, Sight, UserId, quote};
+use crate::store::{Bookmark, Database, DumpedRow, FORMAT, Store, tables};
 
 /// Returns the number of rows.
 pub async fn everything(database: &Database, folder: &Path) -> anyhow::Result<u64> {
@@ -90,11 +90,31 @@ pub async fn one_user(database: &Database, name: &str) -> anyhow::Result<String>
         while let Some(page) = Some(snapshot.dump(&table, Some(user.id), &mut bookmark).await?)
             .filter(|page| !page.is_empty())
         {
-            rows.extend(page.into_iter().map(|row| table.to_json(row).into()));
+            let mut page: Vec<Value> =
+                page.into_iter().map(|row| table.to_json(row).into()).collect();
+            if table.name == "mentions" {
+                keep_known(&snapshot, user.id, &mut page).await?;
+            }
+            rows.extend(page);
         }
         document.insert(table.name.to_owned(), rows.into());
     }
     Ok(serde_json::to_string_pretty(&document)?)
+}
+
+/// A post can mention someone who is not in its audience.
+async fn keep_known(store: &Store, user: UserId, mentions: &mut Vec<Value>) -> Result<()> {
+    let (follows, post) = ((Relation::Follow, user), |row: &Value| row["tid"].as_i64().map(PostId));
+    let sight = Sight {
+        viewer: Some(user),
+        followed: store.related(&[follows]).await?.remove(&follows).unwrap_or_default(),
+        mutuals: store.mutuals(&[user]).await?.remove(&user).unwrap_or_default(),
+        ..Sight::default()
+    };
+    let posts = store.posts(&mentions.iter().filter_map(post).collect::<Vec<_>>()).await?;
+    let known: HashSet<_> = posts.iter().filter(|it| sight.knows(it)).map(|it| it.id).collect();
+    mentions.retain(|row| post(row).is_some_and(|post| known.contains(&post)));
+    Ok(())
 }
 
 pub fn create_folder(folder: &Path) -> anyhow::Result<()> {

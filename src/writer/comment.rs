@@ -3,7 +3,7 @@ use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
     Cause, Change, Comment, CommentId, Error, NotificationKind, Post, PostId, PostState, Result,
-    Seen, UserId,
+    UserId,
 };
 use crate::store::Notices;
 
@@ -102,8 +102,10 @@ impl Command for DeleteComment {
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<PostId> {
-        let (comment, under) = batch.known_comment(self.user, self.comment).await?;
+        let (comment, _) = batch.comment_and_post(self.comment).await?;
         let post = comment.post;
+        let under = batch.seen_post(self.user, post).await?;
+        let under = under.ok_or_else(|| no_such_comment(self.comment))?;
         if comment.author != self.user && under.author != Some(self.user) {
             return Err(
                 NotAllowed.on("commentId", "only its author, or the post's, can delete a comment")
@@ -116,23 +118,16 @@ impl Command for DeleteComment {
     }
 }
 
-fn no_such_comment(id: CommentId) -> Error {
+pub(super) fn no_such_comment(id: CommentId) -> Error {
     NotFound.on("commentId", format!("there is no comment {id}"))
 }
 
 impl Batch {
-    /// The comment that a `commentId` input names, with its post.
-    pub(super) async fn known_comment(
-        &mut self,
-        viewer: UserId,
-        id: CommentId,
-    ) -> Result<(Comment, Seen<Post>)> {
+    /// The comment that a `commentId` input names, with its post, whoever may see that.
+    pub(super) async fn comment_and_post(&mut self, id: CommentId) -> Result<(Comment, Post)> {
         let comment = self.comment(id).await?.ok_or_else(|| no_such_comment(id))?;
-        if !self.post(comment.post).await?.is_some_and(Post::is_live) {
-            return Err(no_such_comment(id));
-        }
-        let post = self.seen_post(viewer, comment.post).await?;
-        Ok((comment, post.ok_or_else(|| no_such_comment(id))?))
+        let post = self.post(comment.post).await?.filter(|post| post.is_live());
+        Ok((comment, post.ok_or_else(|| no_such_comment(id))?.clone()))
     }
 
     async fn comment(&self, id: CommentId) -> Result<Option<Comment>> {

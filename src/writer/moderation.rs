@@ -1,10 +1,11 @@
 //! Reports, and what admins do. Each act is recorded in the transaction that carries it out.
 
+use super::comment::no_such_comment;
 use super::sight::no_such_post;
 use super::{Batch, Command};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    ActionKind, Change, CommentId, ModerationAction, PostId, PostState, Report, ReportId,
+    ActionKind, Change, CommentId, ModerationAction, Post, PostId, PostState, Report, ReportId,
     ReportStatus, Result, UserId, UserStatus,
 };
 
@@ -96,12 +97,15 @@ impl Command for Moderate {
     }
 }
 
+/// Outside its audience, an admin knows of a post only from a report.
+async fn may_moderate(batch: &mut Batch, admin: UserId, post: &Post) -> Result<bool> {
+    Ok(batch.seen_post(admin, post.id).await?.is_some()
+        || batch.read().await?.is_reported(post.entry().author, post.id).await?)
+}
+
 async fn remove_post(batch: &mut Batch, admin: UserId, id: PostId) -> Result<Done> {
     let post = batch.post(id).await?.ok_or_else(|| no_such_post(id))?.clone();
-    // Outside its audience, an admin knows of a post only from a report.
-    if batch.seen_post(admin, id).await?.is_none()
-        && !batch.read().await?.is_reported(post.entry().author, id).await?
-    {
+    if !may_moderate(batch, admin, &post).await? {
         return Err(no_such_post(id));
     }
     let Some(author) = post.author.filter(|_| post.is_live()) else { return Ok(None) };
@@ -111,7 +115,10 @@ async fn remove_post(batch: &mut Batch, admin: UserId, id: PostId) -> Result<Don
 }
 
 async fn remove_comment(batch: &mut Batch, admin: UserId, id: CommentId) -> Result<Done> {
-    let (comment, _) = batch.known_comment(admin, id).await?;
+    let (comment, post) = batch.comment_and_post(id).await?;
+    if !may_moderate(batch, admin, &post).await? {
+        return Err(no_such_comment(id));
+    }
     if !comment.is_live() {
         return Ok(None);
     }

@@ -31,8 +31,8 @@ impl Batch {
     }
 
     pub async fn unnotify(&mut self, notices: Notices<'_>) -> Result<()> {
-        for recipient in self.write().await?.delete_notifications(notices).await? {
-            self.log(Change::Unnotified(recipient));
+        for (recipient, post) in self.write().await?.delete_notifications(notices).await? {
+            self.log(Change::Unnotified(recipient, post));
             self.occasions.retain(|occasion, _| occasion.recipient != recipient);
         }
         Ok(())
@@ -62,7 +62,7 @@ impl Batch {
         if let Some((notification, true)) = self.occasions[&occasion] {
             self.occasions.insert(occasion, Some((notification, false)));
             self.unsaved.withdrawals.insert(notification.id, true);
-            self.log(Change::Unnotified(occasion.recipient));
+            self.log(Change::Unnotified(occasion.recipient, occasion.post));
         }
         Ok(())
     }

@@ -80,13 +80,15 @@ async fn repostable(batch: &mut Batch, user: UserId, id: PostId) -> Result<Seen<
     for author in [parent.author, parent.source_author].into_iter().flatten() {
         batch.refuse_if_blocked(user, author, "postId").await?;
     }
-    let mut narrowest = parent.audience;
     if let Some(source) = parent.source {
         let source = batch.seen_post(user, source).await?.filter(|source| source.is_live());
         let gone = "the original of this repost is gone, so it cannot be reposted";
-        narrowest = narrowest.max(source.ok_or_else(|| NotFound.on("postId", gone))?.audience);
+        if !source.ok_or_else(|| NotFound.on("postId", gone))?.audience.is_public() {
+            let narrowed = "the original of this repost is not public, so it cannot be reposted";
+            return Err(NotAllowed.on("postId", narrowed));
+        }
     }
-    if !narrowest.is_public() {
+    if !parent.audience.is_public() {
         return Err(NotAllowed.on("postId", "only a public post can be reposted"));
     }
     Ok(parent)

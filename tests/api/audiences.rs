@@ -144,6 +144,50 @@ async fn an_admin_outside_the_audience_can_remove_a_post_only_once_it_is_reporte
 }
 
 #[tokio::test]
+async fn an_admin_removes_a_comment_under_a_restricted_post_only_once_that_is_reported() {
+    let mut community = Community::of(&["ann", "bob", "root"]);
+    community.follow(2, 1);
+    let app = TestApp::with_admin(&community, "root", &[]).await;
+    let [ann, bob, root] = app.actors(["ann", "bob", "root"]).await;
+    let tid = ann.post_for("FOLLOWERS", "for followers").await;
+    let input = json!({ "commentId": ann.comment(tid, None, "abuse").await });
+    root.mutate("removeComment", input.clone(), "").await.refused("NOT_FOUND");
+
+    let report = json!({ "postId": tid.to_string(), "reason": "see the comments" });
+    bob.mutate("reportPost", report, "").await.accepted();
+    root.mutate("removeComment", input, "").await.accepted();
+
+    assert_eq!(bob.fetch("post", tid, "commentCount").await["commentCount"], 0);
+}
+
+#[tokio::test]
+async fn a_persons_export_has_only_the_mentions_that_they_may_see() {
+    let (app, [ann, bob]) = TestApp::with_users(["ann", "bob"], &[]).await;
+    bob.follow(ann.uid()).await;
+    let seen = ann.post_for("FOLLOWERS", "@bob").await;
+    ann.post_for("MUTUALS", "@bob").await;
+
+    let text = app.db.run(&["export", "--user", "bob"]).await.succeeds();
+
+    let data: Value = serde_json::from_str(&text).unwrap();
+    let tids: Vec<_> = data["mentions"].as_array().unwrap().iter().map(|it| &it["tid"]).collect();
+    assert_eq!(tids, [seen]);
+}
+
+#[tokio::test]
+async fn follow_requests_leave_out_muted_people() {
+    let (_app, [ann, bob, cyd]) = TestApp::with_users(["ann", "bob", "cyd"], &[]).await;
+    ann.approve_followers(true).await;
+    bob.follow(ann.uid()).await;
+    cyd.follow(ann.uid()).await;
+
+    ann.on_user("muteUser", bob.uid()).await;
+
+    let asking = ann.own("followRequests { nodes { uid } }").await;
+    assert_eq!(numbers(&asking["followRequests"]["nodes"], "uid"), [cyd.uid()]);
+}
+
+#[tokio::test]
 async fn a_key_is_not_shared_by_two_audiences() {
     let (_app, [ann, ..]) = circle().await;
     let input = |audience| json!({ "content": "x", "idempotencyKey": "k", "audience": audience });
