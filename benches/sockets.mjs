@@ -203,7 +203,9 @@ async function measure(binary, sockets, folder) {
   const [author, ...readers] = stdout.trim().split("\n");
   assert.equal(readers.length, sockets);
 
-  const server = await serve(binary, database, run.signal);
+  // Every socket comes from this one address.
+  const flags = [...database, "--max-streams-per-address", "1GiB"];
+  const server = await serve(binary, flags, run.signal);
   report("Memory with no sockets", await memory(server, "VmRSS"));
   const start = performance.now();
   const listeners = await subscribeAll(server, readers);

@@ -8,6 +8,7 @@ import { gunzipSync } from "node:zlib";
 import { Random, range } from "./random.mjs";
 
 /** @typedef {number[][]} Graph Whom each user follows. User 0 does not exist. */
+/** @typedef {{ tid: number, uid: number, source?: number, content: string, time: string }} Post */
 
 /** Ten users each, who follow exactly this many others, chosen evenly. */
 export const GROUPS = new Map([
@@ -66,7 +67,7 @@ export function readGraph(file) {
  *
  * @param {number} users
  * @param {number} count
- * @returns {Generator<{ tid: number, uid: number, source?: number, content: string, time: string }>}
+ * @returns {Generator<Post>}
  */
 export function* posts(users, count) {
   const random = new Random(2);
@@ -90,20 +91,27 @@ export function* posts(users, count) {
 /**
  * @param {string} folder
  * @param {Graph} graph
- * @param {number} postCount
+ * @param {Iterable<Post>} allPosts
  */
-export async function writeCommunity(folder, graph, postCount) {
+export async function writeCommunity(folder, graph, allPosts) {
   const users = range(1, graph.length - 1);
   await writeCsv(join(folder, "users.csv"), "uid,name", users, (uid) => `${uid},user${uid}\n`);
   await writeCsv(join(folder, "follows.csv"), "uid,follow_uid", users, (uid) =>
     graph[uid].map((followed) => `${uid},${followed}\n`).join(""),
   );
-  await writeCsv(
-    join(folder, "posts.csv"),
-    "tid,uid,src_tid,content,timeline",
-    posts(users.length, postCount),
-    ({ tid, uid, source, content, time }) => `${tid},${uid},${source ?? ""},${content},${time}\n`,
-  );
+  await writePosts(join(folder, "posts.csv"), allPosts);
+}
+
+/**
+ * @param {string} file
+ * @param {Iterable<Post>} items
+ */
+export function writePosts(file, items) {
+  return writeCsv(file, "tid,uid,src_tid,content,timeline", items, (post) => {
+    const { tid, uid, source, content, time } = post;
+    const cell = /[",\n]/.test(content) ? `"${content.replaceAll('"', '""')}"` : content;
+    return `${tid},${uid},${source ?? ""},${cell},${time}\n`;
+  });
 }
 
 /**

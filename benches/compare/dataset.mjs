@@ -11,21 +11,24 @@ import { MOST_FOLLOWED, posts, writeCommunity } from "./community.mjs";
 import { options } from "./options.mjs";
 import { TIDINGS, run } from "./processes.mjs";
 import { Random, range } from "./random.mjs";
+import { mariadb, psql } from "./sql.mjs";
 
 const VIEWERS = 2000;
 const PEER_TABLES = fileURLToPath(new URL("../peers/tables.sql", import.meta.url));
 
 export class Dataset {
   /**
-   * @param {"standard" | "real"} graphName
+   * @param {string} graphName
    * @param {import("./community.mjs").Graph} graph
    * @param {number} postCount
+   * @param {typeof posts} [generate]
    */
-  constructor(graphName, graph, postCount) {
+  constructor(graphName, graph, postCount, generate = posts) {
     this.graphName = graphName;
     this.graph = graph;
     this.userCount = graph.length - 1;
     this.postCount = postCount;
+    this.generate = generate;
     this.name = `${graphName}_${this.userCount}_${postCount}`;
     this.redisUrl = `${options.redis}/${graphName === "real" ? 1 : 0}`;
     const ordinary = range(MOST_FOLLOWED + 1, this.userCount - MOST_FOLLOWED);
@@ -35,7 +38,11 @@ export class Dataset {
 
   /** The same users and follows, with ten times the posts. */
   tenfold() {
-    return new Dataset(this.graphName, this.graph, 10 * this.postCount);
+    return new Dataset(this.graphName, this.graph, 10 * this.postCount, this.generate);
+  }
+
+  posts() {
+    return this.generate(this.userCount, this.postCount);
   }
 
   async sqlite() {
@@ -68,6 +75,30 @@ export class Dataset {
     });
   }
 
+  /** It replaces the last copy, so that an interrupted run leaves at most one behind. */
+  async postgresCopy() {
+    const original = new URL(await this.postgres()).pathname.slice(1);
+    const name = `copy_${this.name}`;
+    await psql(options.postgres, `--command=DROP DATABASE IF EXISTS ${name} WITH (FORCE)`);
+    const create = `CREATE DATABASE ${name} TEMPLATE ${original} STRATEGY FILE_COPY`;
+    await psql(options.postgres, `--command=${create}`);
+    return new URL(name, options.postgres).href;
+  }
+
+  /** MariaDB cannot rename a database, so a comment says that it is whole. */
+  async mariadb() {
+    const name = `tidings_${this.name}`;
+    const url = new URL(name, options.mariadb).href;
+    const isWhole = `SELECT 1 FROM information_schema.schemata
+      WHERE schema_name = '${name}' AND schema_comment = 'whole'`;
+    if (await mariadb(options.mariadb, isWhole)) return url;
+    console.error(`Loading ${name} into MariaDB`);
+    await mariadb(options.mariadb, `CREATE OR REPLACE DATABASE ${name}`);
+    await this.#import(url);
+    await mariadb(url, `ANALYZE TABLE posts; ALTER DATABASE ${name} COMMENT 'whole'`);
+    return url;
+  }
+
   peerPostgres() {
     return this.#database("peer", async (url) =>
       psql(url, `--file=${PEER_TABLES}`, await this.#files()),
@@ -79,13 +110,13 @@ export class Dataset {
     const feeds = new Feeds(this.redisUrl);
     if ((await feeds.redis.dbsize()) === 0) {
       console.error(`Fanning out ${this.name}`);
-      await feeds.fill(this.graph, [...posts(this.userCount, this.postCount)]);
+      await feeds.fill(this.graph, [...this.posts()]);
     }
     return feeds;
   }
 
   #files() {
-    return this.#folder("csv", (folder) => writeCommunity(folder, this.graph, this.postCount));
+    return this.#folder("csv", (folder) => writeCommunity(folder, this.graph, this.posts()));
   }
 
   async #sqliteFile(binary = TIDINGS, kind = "sqlite") {
@@ -118,6 +149,8 @@ export class Dataset {
   }
 
   /**
+   * Like a folder, it gets its name once it is whole, since a server may outlive a run.
+   *
    * @param {string} owner
    * @param {(url: string) => Promise<unknown>} fill
    */
@@ -127,18 +160,12 @@ export class Dataset {
     const exists = `--command=SELECT 1 FROM pg_database WHERE datname = '${name}'`;
     if (await psql(options.postgres, exists)) return url;
     console.error(`Loading ${name} into PostgreSQL`);
-    await psql(options.postgres, `--command=CREATE DATABASE ${name}`);
-    await fill(url);
+    const partial = `${name}_partial`;
+    await psql(options.postgres, `--command=DROP DATABASE IF EXISTS ${partial} WITH (FORCE)`);
+    await psql(options.postgres, `--command=CREATE DATABASE ${partial}`);
+    await fill(new URL(partial, options.postgres).href);
+    await psql(options.postgres, `--command=ALTER DATABASE ${partial} RENAME TO ${name}`);
     await psql(url, "--command=CHECKPOINT");
     return url;
   }
-}
-
-/**
- * @param {string} url
- * @param {string} work
- * @param {string} [folder]
- */
-function psql(url, work, folder) {
-  return run(["psql", "-XAt", "--set=ON_ERROR_STOP=1", work, url], folder);
 }

@@ -3,9 +3,11 @@
 import { cards } from "./cards.mjs";
 import { readGraph, syntheticGraph } from "./community.mjs";
 import { Dataset } from "./dataset.mjs";
-import { options } from "./options.mjs";
+import { neighbours } from "./neighbours/section.mjs";
+import { checkNames, options, willRun } from "./options.mjs";
 import { stopServers } from "./processes.mjs";
 import { follows, memory, pages, smallCache, tenfold } from "./reads.mjs";
+import { search } from "./search/section.mjs";
 import { mixed, posting } from "./writes.mjs";
 
 const standard = new Dataset("standard", syntheticGraph(options.users), options.posts);
@@ -25,13 +27,14 @@ const SECTIONS = new Map([
   ["memory", () => memory(standard)],
   ["mix", () => mixed(standard)],
   ["posts", () => posting(standard)],
+  ["neighbours", () => neighbours(standard)],
+  ["search", () => search(standard)],
 ]);
 
-const unknown = options.sections.find((name) => !SECTIONS.has(name));
-if (unknown) throw new Error(`"${unknown}" is not one of ${[...SECTIONS.keys()].join(", ")}.`);
+checkNames(options.sections, SECTIONS);
 
 for (const [name, section] of SECTIONS) {
-  if (options.sections.length > 0 && !options.sections.includes(name)) continue;
+  if (!willRun(name)) continue;
   console.log(`## ${name}\n`);
   await section();
   await stopServers();

@@ -4,15 +4,21 @@ import { parseArgs } from "node:util";
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    // These four come from `benches/run`.
+    // These six come from `benches/run`.
     binaries: { type: "string", default: "" },
     scratch: { type: "string", default: "" },
     postgres: { type: "string", default: "" },
+    "postgres-pid": { type: "string" },
+    mariadb: { type: "string", default: "" },
     redis: { type: "string", default: "" },
     data: { type: "string" },
     baseline: { type: "string" },
     graph: { type: "string" },
     chart: { type: "string" },
+    texts: { type: "string" },
+    tenfold: { type: "boolean", default: false },
+    databases: { type: "string", default: "sqlite,postgres,mariadb" },
+    rows: { type: "string" },
     users: { type: "string", default: "50000" },
     posts: { type: "string", default: "1000000" },
     rounds: { type: "string", default: "9" },
@@ -38,5 +44,20 @@ export const options = {
   posts: count("posts", 2000),
   rounds: count("rounds", 1),
   seconds: count("seconds", 1),
+  databases: values.databases.split(","),
+  rows: values.rows?.split(","),
   sections: positionals,
 };
+
+/** @param {string} section */
+export const willRun = (section) => positionals.length === 0 || positionals.includes(section);
+
+/**
+ * @param {string[]} chosen
+ * @param {Map<string, unknown>} known
+ */
+export function checkNames(chosen, known) {
+  const unknown = chosen.find((name) => !known.has(name));
+  if (unknown === undefined) return;
+  throw new Error(`"${unknown}" is not one of ${[...known.keys()].join(", ")}.`);
+}

@@ -1,4 +1,4 @@
-// Every server runs on the core that the databases have, and the load generator on the other.
+// Servers run on the core that the databases have, and the load generator on the other.
 
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
@@ -13,6 +13,7 @@ import { options } from "./options.mjs";
 /** @typedef {{ origin: string, peakMemory(): number }} Server */
 
 const [SERVER_CORE, LOAD_CORE] = ["0", "1"];
+export const BOTH_CORES = `${SERVER_CORE},${LOAD_CORE}`;
 export const TIDINGS = join(options.binaries, "tidings");
 export const LOAD = join(options.binaries, "tidings-load");
 
@@ -41,8 +42,8 @@ export function runLoad(flags) {
  * @param {string[]} command
  * @returns {Promise<Server>}
  */
-export async function start(command) {
-  const child = spawn("taskset", ["-c", SERVER_CORE, ...command], {
+export async function start(command, cores = SERVER_CORE) {
+  const child = spawn("taskset", ["-c", cores, ...command], {
     env,
     stdio: ["ignore", "pipe", "inherit"],
   });
@@ -54,6 +55,22 @@ export async function start(command) {
     if (origin) return { origin, peakMemory };
   }
   throw new Error(`${command.slice(0, 2).join(" ")} ended before it listened.`);
+}
+
+/**
+ * Moves the PostgreSQL that `benches/run` started. One from elsewhere stays where it is.
+ *
+ * @param {string} [cores]
+ */
+export async function pinPostgres(cores = SERVER_CORE) {
+  const parent = options["postgres-pid"];
+  if (!parent) return;
+  /** @param {string} pid */
+  const pin = (pid) => run(["taskset", "--pid", "--cpu-list", cores, pid]);
+  await pin(parent);
+  const children = readFileSync(`/proc/${parent}/task/${parent}/children`, "utf8");
+  // A child may have ended by now.
+  await Promise.allSettled(children.trim().split(" ").map(pin));
 }
 
 export async function stopServers() {

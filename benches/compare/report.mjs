@@ -8,6 +8,12 @@ import { rate } from "./measure.mjs";
 /** @param {number} value */
 export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 
+/** @param {number} ms */
+export const duration = (ms) => (ms < 1000 ? `${figure(ms)} ms` : `${figure(ms / 1000)} s`);
+
+/** @type {(text: string, isMet: boolean) => string} */
+export const judged = (text, isMet) => (isMet ? text : `${text}: **missed**`);
+
 /**
  * @param {string[]} heads
  * @param {string[][]} rows
@@ -41,7 +47,7 @@ export function printRatios(rows) {
         "atLeast" in target
           ? [`at least ${target.atLeast}`, ratio >= target.atLeast]
           : [`at most ${target.atMost}`, ratio <= target.atMost];
-      return [name, figure(ratio), isMet ? bound : `${bound}: **missed**`];
+      return [name, figure(ratio), judged(bound, isMet)];
     }),
   );
 }

@@ -27,7 +27,7 @@ export const POSTGRAPHILE_PAGE = pageQuery({
 export const POLL_DISTANCE = 1000;
 
 const POLL = "query ($since: String) { viewer { newTimelinePosts(since: $since) { count } } }";
-const POST = `mutation ($input: CreatePostInput!) {
+export const POST = `mutation ($input: CreatePostInput!) {
   createPost(input: $input) { post { id } userErrors { message } } }`;
 const FOLLOW = `mutation ($input: FollowUserInput!) {
   followUser(input: $input) { user { id } userErrors { message } } }`;
@@ -42,7 +42,7 @@ const SWEEP = `query ($uid: ID!, $topic: String!) {
   topic(title: $topic) { timeline(first: 1) { syncCursor } } }`;
 
 /** @type {(kind: string, token: string | undefined, query: string, variables?: object) => Request} */
-const request = (kind, token, query, variables) => ({
+export const request = (kind, token, query, variables) => ({
   kind,
   token,
   body: JSON.stringify({ query, variables }),
@@ -114,11 +114,40 @@ export function mix(system, dataset, seed, length) {
  * @param {{ origin: string }} server
  * @param {{ token?: string, body: string }} request
  */
-export async function ask({ origin }, { token, body }) {
+async function send({ origin }, { token, body }) {
   const authorization = token ? `Bearer ${token}` : "";
   const headers = { "content-type": "application/json", authorization };
-  const text = await (await fetch(`${origin}/graphql`, { method: "POST", headers, body })).text();
+  return (await fetch(`${origin}/graphql`, { method: "POST", headers, body })).text();
+}
+
+/**
+ * @param {{ origin: string }} server
+ * @param {{ token?: string, body: string }} request
+ */
+export async function ask(server, request) {
+  const text = await send(server, request);
   const { data, errors } = JSON.parse(text);
   assert.equal(errors, undefined, text);
   return { data, text };
 }
+
+/**
+ * Times a request, for sections in which a failure is a result. `error` is its code.
+ *
+ * @param {{ origin: string }} server
+ * @param {{ token?: string, body: string }} request
+ * @returns {Promise<{ ms: number, data?: any, error?: string }>}
+ */
+export async function attempt(server, request) {
+  const start = performance.now();
+  const text = await send(server, request).catch(() => undefined);
+  const ms = performance.now() - start;
+  if (!text) return { ms, error: "no answer" };
+  const { data, errors } = JSON.parse(text);
+  const userError = Object.values(data ?? {}).find((field) => field?.userErrors?.length);
+  return { ms, data, error: errors ? codeOf(errors) : userError?.userErrors[0].message };
+}
+
+/** @param {{ message: string, extensions?: { code?: string, limit?: string } }[]} errors */
+export const codeOf = ([{ message, extensions }]) =>
+  extensions?.limit ?? extensions?.code ?? message;

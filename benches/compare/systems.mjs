@@ -39,17 +39,26 @@ export const tidings = (dataset, url, ...flags) => tidingsAt(TIDINGS, dataset, u
  * @returns {Promise<System>}
  */
 export async function tidingsAt(binary, dataset, url, ...flags) {
-  const [users, database] = [callers(dataset), `--database-url=${url}`];
-  const issued = await run([binary, "token", "issue", database, ...users.map((n) => `user${n}`)]);
-  const secrets = issued.split("\n");
+  const tokens = await issueTokens(url, callers(dataset), binary);
+  const server = await start([...serveCommand(url, binary), ...flags]);
+  return { ...server, tokens, pageQuery: PAGE, since: await cursorBack(server, POLL_DISTANCE) };
+}
+
+/** @param {string} url */
+export function serveCommand(url, binary = TIDINGS) {
   const settings = ["--listen=127.0.0.1:0", "--rate-limits=off", `--metrics-token=${SECRET}`];
-  const server = await start([binary, "serve", database, ...settings, ...flags]);
-  return {
-    ...server,
-    tokens: new Map(users.map((user, index) => [user, secrets[index]])),
-    pageQuery: PAGE,
-    since: await cursorBack(server, POLL_DISTANCE),
-  };
+  return [binary, "serve", `--database-url=${url}`, ...settings];
+}
+
+/**
+ * @param {string} url
+ * @param {number[]} users
+ */
+export async function issueTokens(url, users, binary = TIDINGS) {
+  const names = users.map((user) => `user${user}`);
+  const issued = await run([binary, "token", "issue", `--database-url=${url}`, ...names]);
+  const secrets = issued.split("\n");
+  return new Map(users.map((user, index) => [user, secrets[index]]));
 }
 
 /**

@@ -1,0 +1,106 @@
+// A community whose posts are made of real sentences, and words chosen by their frequency in them.
+
+import { createHash } from "node:crypto";
+import { readFileSync } from "node:fs";
+
+import { Dataset } from "../dataset.mjs";
+import { Random, range } from "../random.mjs";
+import { fold } from "./words.mjs";
+
+const USERS = 1000;
+const RARE_POSTS = 5;
+const START = Date.parse("2026-01-01T00:00:00Z");
+
+/**
+ * @param {string} file A CSV with a `content` column, in Chinese.
+ * @param {number} postCount
+ */
+export function realTexts(file, postCount) {
+  const csv = readFileSync(file, "utf8");
+  const parts = contents(csv).flatMap((text) => text.split(/(?<=[。！？])|[\p{Cc}\u2028\u2029]/u));
+  const sentences = [...new Set(parts.map((part) => part.trim()))].filter((it) => it.length > 1);
+  const words = chooseWords(sentences.map(fold));
+  // Every other sentence comes back many times, so the one with the rare word is rationed.
+  const [rare] = sentences.splice(
+    sentences.findIndex((sentence) => fold(sentence).includes(words.rare)),
+    1,
+  );
+
+  /** @type {Dataset["generate"]} */
+  function* generate(users, count) {
+    const random = new Random(4);
+    for (let tid = 1; tid <= count; tid++) {
+      const picks = range(0, 1 + random.below(3)).map(() => sentences[random.below(sentences.length)]);
+      if (tid % Math.ceil(count / RARE_POSTS) === 1) picks.push(rare);
+      const time = new Date(START + 1000 * tid).toISOString();
+      yield { tid, uid: 1 + random.below(users), content: picks.join(" "), time };
+    }
+  }
+  // Search reads no follows, so each user follows only the next.
+  const graph = [[], ...range(1, USERS).map((user) => [1 + (user % USERS)])];
+  const name = `texts${createHash("sha256").update(csv).digest("hex").slice(0, 8)}`;
+  return { dataset: new Dataset(name, graph, postCount, generate), words };
+}
+
+/** @param {string} csv */
+function contents(csv) {
+  /** @type {string[][]} */
+  const rows = [[]];
+  for (const [, quoted, plain, end] of csv.matchAll(/(?:"((?:[^"]|"")*)"|([^,\r\n]*))(,|\r?\n|$)/g)) {
+    rows[rows.length - 1].push(quoted?.replaceAll('""', '"') ?? plain);
+    if (end !== ",") rows.push([]);
+  }
+  const column = rows[0].findIndex((head) => head.trim() === "content");
+  if (column < 0) throw new Error("The file of --texts has no content column.");
+  return rows.slice(1).map((row) => row[column] ?? "");
+}
+
+/**
+ * Each run of this many Chinese characters, and how many sentences hold it, the commonest first.
+ *
+ * @param {string[]} sentences
+ * @param {number} length
+ */
+function runs(sentences, length) {
+  const pattern = new RegExp(`(?=([\u4e00-\u9fff]{${length}}))`, "g");
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const sentence of sentences)
+    for (const run of new Set(Array.from(sentence.matchAll(pattern), ([, run]) => run)))
+      counts.set(run, (counts.get(run) ?? 0) + 1);
+  return new Map([...counts].sort(([, a], [, b]) => b - a));
+}
+
+/**
+ * @param {string[]} sentences
+ * @returns {import("./words.mjs").Words}
+ */
+function chooseWords(sentences) {
+  const [singles, pairs, triples] = [1, 2, 3].map((length) => runs(sentences, length));
+  const [characters, ranked] = [[...singles.keys()], [...pairs.keys()].slice(0, 1000)];
+  const [former] = ranked;
+  // So that it stays common in the posts that lack the other.
+  const apart = runs(
+    sentences.filter((sentence) => !sentence.includes(former)),
+    2,
+  );
+  // In the order of the rarer of the two pairs.
+  const chains = ranked.flatMap((pair, rank) =>
+    ranked.slice(0, rank).flatMap((other) => {
+      if (pair[1] === other[0]) return [pair + other[1]];
+      return other[1] === pair[0] ? [other + pair[1]] : [];
+    }),
+  );
+  /** @param {string | undefined} word */
+  const found = (word) => {
+    if (word) return word;
+    throw new Error("The file of --texts has too little Chinese text to choose words from.");
+  };
+  return {
+    common: found([...apart.keys()][0]),
+    former,
+    rare: found([...triples].find(([, count]) => count === 1)?.[0]),
+    absent: found(characters.map((it) => characters[0] + it).find((it) => !pairs.has(it))),
+    pairs: found(chains.find((chain) => !triples.has(chain))),
+  };
+}
