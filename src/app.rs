@@ -87,7 +87,7 @@ impl Core {
             ),
             passwords: Passwords::default(),
             trends: Default::default(),
-            lane: Lane::new(self.database.read_connections()),
+            lane: Lane::new(self.database.slow.clone()),
             provider: Provider::start(provider)?,
             policy,
         }))

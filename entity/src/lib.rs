@@ -22,6 +22,7 @@ pub mod purge;
 pub mod read_marker;
 pub mod removal;
 pub mod report;
+pub mod search_era;
 pub mod token;
 pub mod topic;
 pub mod user;

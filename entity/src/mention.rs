@@ -12,6 +12,8 @@ pub struct Model {
     pub tid: i64,
     /// Repeats the post's, so that one index orders a page.
     pub timeline: i64,
+    /// 1 or 0, so that an index can leave reposts out.
+    pub is_repost: i16,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

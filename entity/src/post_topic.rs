@@ -11,6 +11,8 @@ pub struct Model {
     pub kid: i64,
     /// Repeats the post's, so that one index orders a page.
     pub timeline: i64,
+    /// 1 or 0, so that an index can leave reposts out.
+    pub is_repost: i16,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

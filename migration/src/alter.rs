@@ -69,3 +69,29 @@ pub async fn add_sparse_index(
     }
     manager.create_index(index.name(&name).table(table).col(column).take()).await
 }
+
+/// An index of the rows that have the `fixed` values. MySQL indexes them all, by those columns first.
+pub async fn add_partial_index(
+    manager: &SchemaManager<'_>,
+    table: &'static str,
+    name: &str,
+    fixed: &[(&'static str, Option<i16>)],
+    columns: &[&'static str],
+) -> Result<(), DbErr> {
+    let name = format!("{table}_{name}");
+    if manager.has_index(table, &name).await? {
+        return Ok(());
+    }
+    let mut index = Index::create();
+    for &(column, value) in fixed {
+        match value {
+            _ if manager.get_database_backend() == sea_orm::DbBackend::MySql => index.col(column),
+            Some(value) => index.and_where(Expr::col(column).eq(value)),
+            None => index.and_where(Expr::col(column).is_null()),
+        };
+    }
+    for &column in columns {
+        index.col(column);
+    }
+    manager.create_index(index.name(&name).table(table).take()).await
+}

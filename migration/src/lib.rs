@@ -7,8 +7,11 @@ mod m0001_tables;
 mod m0002_audiences;
 mod m0003_follow_requests;
 mod m0004_purges;
+mod m0005_filters;
+mod m0006_search_eras;
 mod table;
 
+pub use m0005_filters::mark_repost_links;
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
 
@@ -22,6 +25,8 @@ impl MigratorTrait for Migrator {
             Box::new(m0002_audiences::Migration),
             Box::new(m0003_follow_requests::Migration),
             Box::new(m0004_purges::Migration),
+            Box::new(m0005_filters::Migration),
+            Box::new(m0006_search_eras::Migration),
         ]
     }
 }

@@ -10,7 +10,7 @@ use std::fmt;
 use std::ops::RangeInclusive;
 
 use crate::model::{
-    Pair, PostCounts, PostId, Result, TopicCounts, TopicId, UserCounts, UserId, UserStatus,
+    Pair, PostCounts, PostId, Result, SortKey, TopicCounts, TopicId, UserCounts, UserId, UserStatus,
 };
 use crate::store::{Corpus, Database, Notices, Store};
 use crate::writer::{Batch, Command, Writer};
@@ -36,7 +36,7 @@ impl fmt::Display for Finding {
 
 #[derive(Clone)]
 enum Fix {
-    Index(Corpus, i64, String),
+    Index(Corpus, SortKey, String),
     Unnotify(i64),
     User(UserId, UserCounts),
     Topic(TopicId, TopicCounts),
@@ -147,10 +147,10 @@ impl Fix {
                     batch.add_link_rows(&post);
                 }
             }
-            Self::Index(corpus, id, text) => {
+            Self::Index(corpus, key, text) => {
                 let transaction = batch.write().await?;
-                transaction.unindex(corpus, &[id]).await?;
-                transaction.index(corpus, vec![(id, text)]).await?;
+                transaction.unindex(corpus, &[key.id]).await?;
+                transaction.index(corpus, vec![(key, text)]).await?;
             }
             Self::Unnotify(id) => batch.unnotify(Notices::Ids(&[id])).await?,
             Self::PurgePost(id) => batch.purge_posts(&[id]).await?,

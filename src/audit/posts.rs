@@ -24,11 +24,11 @@ pub(super) async fn examine(
         store.tally(Tally::EdgesTo(EdgeKind::Comment), &ids).await?,
     );
     let queued = store.purges_within(&ids).await?;
-    let texts = posts.iter().map(|post| (post.id.0, post.content.to_string()));
+    let texts = posts.iter().map(|post| (post.key(), post.content.to_string()));
     super::rows::search_index(store, Corpus::Posts, &ids, texts.collect(), findings).await?;
-    let mut link_rows: HashMap<i64, HashSet<(SortKey, LinkTarget)>> = HashMap::new();
+    let mut link_rows: HashMap<i64, HashSet<(SortKey, bool, LinkTarget)>> = HashMap::new();
     for row in store.links_of(&ids).await? {
-        link_rows.entry(row.post.id).or_default().insert((row.post, row.target));
+        link_rows.entry(row.post.id).or_default().insert((row.post, row.is_repost, row.target));
     }
 
     for post in &posts {
@@ -72,8 +72,10 @@ pub(super) async fn examine(
         {
             findings.add(format!("{row}: it is deleted, but its text was not erased"), None);
         }
-        let linked =
-            post.link_targets().filter(|_| post.is_live()).map(|target| (post.key(), target));
+        let linked = post
+            .link_targets()
+            .filter(|_| post.is_live())
+            .map(|target| (post.key(), post.source.is_some(), target));
         if link_rows.remove(&post.id.0).unwrap_or_default() != linked.collect() {
             findings.add(
                 format!("{row}: its rows in post_topics and mentions do not match its text"),

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
 use crate::model::{
-    EdgeKind, ListId, Pair, Relation, Result, Scan, TopicCounts, UserCounts, UserStatus,
+    EdgeKind, ListId, Pair, Relation, Result, Scan, SortKey, TopicCounts, UserCounts, UserStatus,
 };
 use crate::store::{Corpus, Store, Tally};
 use crate::text;
@@ -85,7 +85,7 @@ pub(super) async fn users(
     for id in store.baseless_notifications(&ids).await? {
         findings.add(format!("notification {id}: its cause is gone"), Fix::Unnotify(id));
     }
-    let texts = users.iter().map(|(_, user)| (user.id.0, user.searchable()));
+    let texts = users.iter().map(|(_, user)| (SortKey::by_id(user.id.0), user.searchable()));
     search_index(store, Corpus::Users, &ids, texts.collect(), findings).await?;
 
     let uid = users.last().map_or(0, |(_, user)| user.id.0);
@@ -121,7 +121,7 @@ pub(super) async fn topics(
     }
     orphans(findings, "topic", [("posts", totals)]);
 
-    let texts = topics.iter().map(|(_, topic)| (topic.id.0, topic.title.clone()));
+    let texts = topics.iter().map(|(_, topic)| (SortKey::by_id(topic.id.0), topic.title.clone()));
     search_index(store, Corpus::Topics, &ids, texts.collect(), findings).await?;
 
     let kid = topics.last().map_or(0, |(_, topic)| topic.id.0);
@@ -139,22 +139,24 @@ pub(super) async fn search_index(
     store: &Store,
     corpus: Corpus,
     ids: &RangeInclusive<i64>,
-    texts: Vec<(i64, String)>,
+    texts: Vec<(SortKey, String)>,
     findings: &mut Findings,
 ) -> Result<()> {
     let mut indexed: HashSet<i64> = store.indexed(corpus, ids).await?.into_iter().collect();
-    for (id, text) in texts.into_iter().filter(|(_, text)| !text.trim().is_empty()) {
+    for (key @ SortKey { id, .. }, text) in
+        texts.into_iter().filter(|(_, text)| !text.trim().is_empty())
+    {
         if !indexed.remove(&id) && text::Needle::new(&text).is_some() {
             findings.add(
                 format!("{} {id}: it is missing from the search index", corpus.noun()),
-                Fix::Index(corpus, id, text),
+                Fix::Index(corpus, key, text),
             );
         }
     }
     for id in indexed {
         findings.add(
             format!("{} {id}: it has no text, but is in the search index", corpus.noun()),
-            Fix::Index(corpus, id, String::new()),
+            Fix::Index(corpus, SortKey::by_id(id), String::new()),
         );
     }
     Ok(())

@@ -47,7 +47,7 @@ impl Serve {
         let core = Core::open(&self.database, caches).await?;
         let services = core.services(self.policy, &self.cache, self.provider).await?;
         services.resume_purges().await?;
-        tokio::spawn(app::keep_tidy(services.clone(), self.cache.log_retention));
+        let tidying = tokio::spawn(app::keep_tidy(services.clone(), self.cache.log_retention));
         let login = if self.demo { demo::prepare(&services).await? } else { None };
 
         let engine = Engine::new(graphql::schema(), services, self.limits);
@@ -70,6 +70,7 @@ impl Serve {
 
         tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving");
         http::serve(listener, router, gateway, stop).await;
+        tidying.abort();
         core.writer.drain().await;
         core.close().await;
         tracing::info!("stopped");

@@ -96,7 +96,9 @@ impl Refusal {
         may_have_written: bool,
     ) -> Self {
         let kind = match error.source::<Error>() {
-            None | Some(Error::Rejected(_) | Error::BadInput(_)) => RefusalKind::Invalid,
+            None | Some(Error::Rejected(_) | Error::BadInput(_) | Error::OverLimit(..)) => {
+                RefusalKind::Invalid
+            }
             Some(Error::Unauthenticated(_)) => RefusalKind::Unauthenticated,
             Some(Error::Forbidden(_)) => RefusalKind::Forbidden,
             Some(&Error::RateLimited(wait)) => RefusalKind::RateLimited(wait),
@@ -173,7 +175,7 @@ pub(super) fn is_server_failure(error: &ServerError) -> bool {
 
 fn code(error: &Error) -> &'static str {
     match error {
-        Error::Rejected(_) | Error::BadInput(_) => BAD_USER_INPUT,
+        Error::Rejected(_) | Error::BadInput(_) | Error::OverLimit(..) => BAD_USER_INPUT,
         Error::Unauthenticated(_) => "UNAUTHENTICATED",
         Error::Forbidden(_) => "FORBIDDEN",
         Error::RateLimited(_) => "RATE_LIMITED",
@@ -190,6 +192,7 @@ pub(super) fn annotate(error: &mut ServerError, request_id: RequestId, may_have_
     extensions.set("code", cause.as_ref().map_or(BAD_USER_INPUT, code));
     match cause {
         Some(Error::RateLimited(wait)) => extensions.set("retryAfter", wait.as_secs()),
+        Some(Error::OverLimit(flag, _)) => extensions.set("limit", flag),
         Some(cause) if !cause.is_refusal() => {
             match cause {
                 Error::Unavailable(..) => {

@@ -10,6 +10,7 @@ use futures_util::stream::BoxStream;
 use futures_util::{FutureExt, StreamExt};
 use metrics::{Counter, counter};
 use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::task::spawn_blocking;
 
 use super::admission::{Admission, Duty, Operation, OperationType, Params};
 use super::answer::Answer;
@@ -18,16 +19,18 @@ use super::execution::Output;
 use super::schema::Schema;
 use super::scope::Scope;
 use super::unsent::{Overflow, Unsent};
-use crate::auth::{RateLimits, Secret};
+use crate::auth::{RateLimits, Secret, network};
 use crate::config::Limits;
 use crate::live::Hub;
 use crate::model::{Error, Result};
-use crate::service::{Caller, Services};
+use crate::service::{Caller, Payer, Services};
 
 /// A request counts once against rate limits, and once more for each this much of its cost.
 const COST_PER_REQUEST: u64 = 10_000;
 /// Taken before an operation runs, so that an ordinary mutation is refused before it writes.
 const FIRST_LEASE_BYTES: usize = 32 << 10;
+/// A longer one may take milliseconds to parse, which is a slow read.
+const LARGE_QUERY_BYTES: usize = 16 << 10;
 /// Roughly what a subscription's futures and its mailbox take.
 const STREAM_BYTES: u64 = 8 << 10;
 
@@ -60,7 +63,7 @@ enum Outcome {
 
 pub struct Engine {
     schema: Schema,
-    admission: Admission,
+    admission: Arc<Admission>,
     rates: Arc<RateLimits>,
     running: Semaphore,
     unsent: Arc<Unsent>,
@@ -79,7 +82,7 @@ impl Engine {
             )
         };
         Self {
-            admission: Admission::new(schema.types.clone(), limits.query.clone()),
+            admission: Admission::new(schema.types.clone(), limits.query.clone()).into(),
             schema,
             rates: RateLimits::start(&limits.rates),
             running: Semaphore::new(limits.max_requests),
@@ -104,9 +107,19 @@ impl Engine {
         self.rates.address(client.address, requests).map_err(|error| client.refusal(error))
     }
 
-    pub fn admit(&self, params: Params, client: &Client) -> Result<Operation, Refusal> {
+    pub async fn admit(&self, params: Params, client: &Client) -> Result<Operation, Refusal> {
+        if params.query.as_ref().is_some_and(|query| query.len() > LARGE_QUERY_BYTES) {
+            return Box::pin(self.admit_slowly(params, client)).await;
+        }
         catch_unwind(AssertUnwindSafe(|| self.admission.admit(params)))
             .unwrap_or_else(|_| Err(client.refusal(panicked())))
+    }
+
+    async fn admit_slowly(&self, params: Params, client: &Client) -> Result<Operation, Refusal> {
+        let (admission, payer) = (self.admission.clone(), Payer::Address(network(client.address)));
+        let admit = move || admission.admit(params);
+        let admitting = |_| async { spawn_blocking(admit).await.map_err(|_| panicked()) };
+        self.services.lane.run(Some(payer), admitting).await.map_err(|it| client.refusal(it))?
     }
 
     /// Runs a query or a mutation.

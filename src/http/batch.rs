@@ -22,14 +22,18 @@ pub(super) async fn run(
         engine.limits.max_batch,
     )?;
     engine.expect(client, items.len() - 1)?;
-    let operation = |item: &&RawValue| {
-        let operation = engine.admit(from_json("the operation", item.get().as_bytes())?, client)?;
+    let admit = async |item: &RawValue| {
+        let operation =
+            engine.admit(from_json("the operation", item.get().as_bytes())?, client).await?;
         if operation.plan.kind == OperationType::Subscription {
             return Err(Refusal::invalid("a subscription cannot be part of a batch"));
         }
         Ok(operation)
     };
-    let operations: Vec<_> = items.iter().map(operation).collect();
+    let mut operations = Vec::new();
+    for item in &items {
+        operations.push(admit(item).await);
+    }
     let cost = operations
         .iter()
         .flatten()

@@ -25,7 +25,7 @@ pub(super) async fn get(State(gateway): State<Arc<Gateway>>, request: Request) -
     }
     respond(engine, &parts.headers, &client, async |accept| {
         let params = query_params(parts.uri.query().unwrap_or_default())?;
-        let operation = engine.admit(params, &client)?;
+        let operation = engine.admit(params, &client).await?;
         if operation.plan.kind == OperationType::Mutation {
             let refusal = Refusal::invalid("send a mutation with POST");
             let mut response = accept.media.refuse(StatusCode::METHOD_NOT_ALLOWED, refusal);
@@ -45,7 +45,7 @@ pub(super) async fn post(State(gateway): State<Arc<Gateway>>, request: Request) 
         if body.trim_ascii_start().starts_with(b"[") {
             return Ok(accept.media.batch(Box::pin(batch::run(engine, &body, &client)).await?));
         }
-        let operation = engine.admit(from_json("the body", &body)?, &client)?;
+        let operation = engine.admit(from_json("the body", &body)?, &client).await?;
         Ok(run(&gateway, operation, &client, accept).await?)
     })
     .await

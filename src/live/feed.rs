@@ -98,7 +98,7 @@ pub fn feed<'a>(
             told.position = mark.position;
             while told.newest < mark.newest {
                 let span = Span { above: told.newest, up_to: mark.newest };
-                let scan = Scan { span, direction: Direction::Newer, limit: POSTS_PER_READ };
+                let scan = Scan::new(span, Direction::Newer, POSTS_PER_READ);
                 let posts = Box::pin(caller.scan_posts(&feed, scan)).await?;
                 let is_last = posts.len() < POSTS_PER_READ;
                 for (key, _) in posts {

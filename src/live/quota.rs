@@ -30,16 +30,21 @@ impl Quotas {
         let payers = [caller.viewer().map(Payer::User), Some(Payer::Address(caller.address))];
         let mut held = self.held.lock();
         for payer in payers.iter().flatten() {
-            let (whose, limit) = match payer {
-                Payer::User(_) => ("user", self.limits.max_streams_per_user),
-                Payer::Address(_) => ("address", self.limits.max_streams_per_address),
+            let (whose, flag, limit) = match payer {
+                Payer::User(_) => {
+                    ("user", "max-streams-per-user", self.limits.max_streams_per_user)
+                }
+                Payer::Address(_) => {
+                    ("address", "max-streams-per-address", self.limits.max_streams_per_address)
+                }
             };
             let (total, limit) = (held.get(payer).unwrap_or(&0) + bytes, limit.as_u64());
             if total > limit {
-                return Err(Error::bad_input(format!(
+                let problem = format!(
                     "the subscriptions of this {whose} would hold {total} bytes, so close some; \
-                     the limit is {limit} (--max-streams-per-{whose})"
-                )));
+                     the limit is {limit}"
+                );
+                return Err(Error::OverLimit(flag, problem.into()));
             }
         }
         payers.into_iter().flatten().for_each(|payer| *held.entry(payer).or_default() += bytes);

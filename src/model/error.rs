@@ -13,6 +13,9 @@ pub enum Error {
     Rejected(Arc<Rejection>),
     #[error("{0}")]
     BadInput(Arc<str>),
+    /// The flag that sets the limit, and what passed it.
+    #[error("{1} (--{0})")]
+    OverLimit(&'static str, Arc<str>),
     #[error("{0}")]
     Unauthenticated(&'static str),
     #[error("{0}")]

@@ -43,7 +43,7 @@ pub use post::{
 };
 pub use receipt::{Receipt, ReceiptKey};
 pub use removal::Removal;
-pub use scan::Scan;
+pub use scan::{Scan, Sieve};
 pub use sight::{Reach, Seen, Sight};
 pub use time::Timestamp;
 pub use token::{Subject, Token, TokenHash};

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::Caller;
-use crate::model::{Audience, EdgeKind, Entry, ListId, Relation, Result, Sight, UserId, UserSet};
+use crate::model::{
+    Audience, EdgeKind, Entry, ListId, Relation, Result, Sieve, Sight, UserId, UserSet,
+};
 
 #[derive(Clone, Copy, Debug)]
 pub enum Sources {
@@ -73,6 +75,11 @@ impl Feed {
         (self.include_reposts || entry.source_author.is_none())
             && (!self.is_public_only || entry.audience.is_public())
             && Some(entry.author) != self.excluded_author
+    }
+
+    pub(super) fn sieve(&self) -> Sieve {
+        let (drops_reposts, drops_restricted) = (!self.include_reposts, self.is_public_only);
+        Sieve { drops_reposts, drops_restricted, drops_author: None }
     }
 
     /// False if no post of this author's could be admitted, so that their list need not be read.

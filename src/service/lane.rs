@@ -1,20 +1,29 @@
-//! Where slow reads take turns: searches, long skips and trends.
+//! Where slow reads take turns: searches, long skips, trends, and the parsing of large queries.
 //!
-//! The lane has a share of the connections, so cache fills never queue behind it. A caller has one
-//! place in its queue however much they ask for, so callers are served in rotation.
+//! The lane has connections of its own, so cache fills never queue behind it. A caller has one
+//! place in its queue however much they ask for, and after a turn that kept others waiting they
+//! sit out for as long, so callers share its time.
 
 use std::net::IpAddr;
 use std::sync::{Arc, Weak};
+use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use metrics::counter;
 use parking_lot::Mutex;
-use tokio::sync::Semaphore;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::time::{sleep, timeout};
 
 use crate::model::{Error, Result, UserId};
+use crate::store::SlowConnection;
 
-/// One in this many connections, and at least one.
-const SHARE: usize = 4;
+const PATIENCE: Duration = Duration::from_secs(5);
+/// Or one caller's waiting requests could take all of `--max-requests`.
+const MAX_WAITING: usize = 32;
+const OVERLOADED: Error = Error::Unavailable(
+    "the server is overloaded: too many slow reads are waiting; retry later",
+    None,
+);
 
 /// Whom work is charged to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -24,36 +33,72 @@ pub enum Payer {
 }
 
 type Place = tokio::sync::Mutex<()>;
+type Idle = Arc<Mutex<Vec<Arc<SlowConnection>>>>;
 
 pub struct Lane {
+    /// One for each of `idle`.
     turns: Arc<Semaphore>,
-    places: Mutex<HashMap<Payer, Weak<Place>>>,
+    idle: Idle,
+    places: Mutex<HashMap<Option<Payer>, Weak<Place>>>,
+}
+
+/// Dropping it gives the connection back.
+struct Turn {
+    connection: Arc<SlowConnection>,
+    idle: Idle,
+    _permit: OwnedSemaphorePermit,
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        self.idle.lock().push(self.connection.clone());
+    }
 }
 
 impl Lane {
-    pub fn new(connections: usize) -> Self {
-        let turns = Arc::new(Semaphore::new((connections / SHARE).max(1)));
-        Self { turns, places: Mutex::default() }
+    pub fn new(connections: Vec<Arc<SlowConnection>>) -> Self {
+        let turns = Arc::new(Semaphore::new(connections.len()));
+        Self { turns, idle: Arc::new(connections.into()), places: Mutex::default() }
     }
 
-    /// Dropping a query does not stop it, so `work` runs to its end and keeps its turn until then,
-    /// whatever becomes of the request.
-    pub async fn run<T: Send + 'static>(
+    /// Work with no payer is for everyone. If this future is dropped, the statements of `work` are
+    /// stopped, and it keeps its turn until they have.
+    pub async fn run<T: Send + 'static, F: Future<Output = Result<T>> + Send + 'static>(
         &self,
-        payer: Payer,
-        work: impl Future<Output = Result<T>> + Send + 'static,
+        payer: Option<Payer>,
+        work: impl FnOnce(Arc<SlowConnection>) -> F,
     ) -> Result<T> {
-        let place = self.place(payer).lock_owned().await;
-        let turn = self.turns.clone().acquire_owned().await.map_err(Error::internal)?;
+        let place = self.place(payer);
+        if Arc::strong_count(&place) > MAX_WAITING {
+            return Err(Error::RateLimited(Duration::from_secs(1)));
+        }
+        let place = place.lock_owned().await;
+        let turn = timeout(PATIENCE, self.turn()).await.ok().flatten().ok_or(OVERLOADED)?;
         counter!("tidings_slow_reads_total").increment(1);
-        let work = tokio::spawn(async move {
-            let _held = (place, turn);
-            work.await
+        let (turns, (mut reply, outcome)) = (self.turns.clone(), oneshot::channel());
+        let mut work = Box::pin(work(turn.connection.clone()));
+        tokio::spawn(async move {
+            let started = Instant::now();
+            tokio::select! {
+                outcome = &mut work => drop(reply.send(outcome)),
+                () = reply.closed() => turn.connection.stop(work).await,
+            }
+            drop(turn);
+            if turns.available_permits() == 0 {
+                sleep(started.elapsed()).await;
+            }
+            drop(place);
         });
-        work.await.map_err(Error::internal)?
+        outcome.await.map_err(Error::internal)?
     }
 
-    fn place(&self, payer: Payer) -> Arc<Place> {
+    async fn turn(&self) -> Option<Turn> {
+        let permit = self.turns.clone().acquire_owned().await.ok()?;
+        let connection = self.idle.lock().pop()?;
+        Some(Turn { connection, idle: self.idle.clone(), _permit: permit })
+    }
+
+    fn place(&self, payer: Option<Payer>) -> Arc<Place> {
         let mut places = self.places.lock();
         if places.len() == places.capacity() {
             places.retain(|_, place| place.strong_count() > 0);
@@ -69,19 +114,29 @@ impl Lane {
 mod tests {
     use futures_util::future::join_all;
     use futures_util::poll;
-    use tokio::sync::oneshot;
+    use tempfile::TempDir;
 
     use super::*;
+    use crate::store::Database;
 
-    const RUDE: Payer = Payer::User(UserId(1));
-    const POLITE: Payer = Payer::User(UserId(2));
+    const RUDE: Option<Payer> = Some(Payer::User(UserId(1)));
+    const POLITE: Option<Payer> = Some(Payer::User(UserId(2)));
+
+    async fn lane_of_one(folder: &TempDir) -> Lane {
+        let url = format!("sqlite://{}/tidings.db", folder.path().display()).parse().unwrap();
+        Lane::new(Database::open(&url, 1).await.unwrap().slow)
+    }
 
     #[tokio::test]
     async fn a_caller_who_asks_for_much_holds_another_up_by_one_turn() {
-        let (lane, order) = (Lane::new(1), Arc::new(Mutex::new(Vec::new())));
+        let folder = TempDir::new().unwrap();
+        let (lane, order) = (lane_of_one(&folder).await, Arc::new(Mutex::new(Vec::new())));
         let ask = |payer| {
             let order = order.clone();
-            lane.run(payer, async move { Ok(order.lock().push(payer == POLITE)) })
+            lane.run(payer, move |_| async move {
+                order.lock().push(payer == POLITE);
+                Ok(())
+            })
         };
 
         join_all([RUDE, RUDE, RUDE, POLITE].map(ask)).await;
@@ -90,14 +145,28 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn work_keeps_its_turn_after_its_request_has_ended() {
-        let (lane, (finish, finished)) = (Lane::new(1), oneshot::channel::<()>());
-        let mut abandoned = Box::pin(lane.run(RUDE, async { Ok(finished.await) }));
+    async fn one_caller_can_have_only_so_many_waiting() {
+        let folder = TempDir::new().unwrap();
+        let lane = lane_of_one(&folder).await;
+        let payers = [[RUDE; MAX_WAITING + 1].as_slice(), &[POLITE]].concat();
+
+        let outcomes = join_all(payers.iter().map(|&it| lane.run(it, |_| async { Ok(()) }))).await;
+
+        let refused = outcomes.iter().map(|it| matches!(it, Err(Error::RateLimited(_))));
+        assert!(refused.eq((0..payers.len()).map(|at| at == MAX_WAITING)));
+    }
+
+    #[tokio::test]
+    async fn work_that_cannot_be_stopped_keeps_its_turn_and_others_hear_of_overload() {
+        let folder = TempDir::new().unwrap();
+        let (lane, (finish, finished)) = (lane_of_one(&folder).await, oneshot::channel::<()>());
+        let mut abandoned = Box::pin(lane.run(RUDE, |_| async { Ok(finished.await) }));
         assert!(poll!(&mut abandoned).is_pending());
         drop(abandoned);
 
-        assert_eq!(lane.turns.available_permits(), 0);
+        let refusal = lane.run(POLITE, |_| async { Ok(()) }).await.unwrap_err();
+        assert!(refusal.to_string().contains("overloaded"));
         finish.send(()).unwrap();
-        lane.run(POLITE, async { Ok(()) }).await.unwrap();
+        lane.run(POLITE, |_| async { Ok(()) }).await.unwrap();
     }
 }

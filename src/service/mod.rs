@@ -34,13 +34,13 @@ pub use segment::{Segment, SegmentKind};
 pub use timeline::NewCount;
 pub use trend::Trends;
 
-use self::paging::{filtered_page, scan_kept, stored_page};
+use self::paging::{filtered_page, scan_kept, scan_until, stored_page};
 use crate::auth::{Passwords, Provider, Secret, network};
 use crate::changelog::Log;
 use crate::config::Policy;
 use crate::loader::{Loaders, Uncached};
 use crate::model::{Error, Mark, Result, Sight, UserId};
-use crate::store::{Database, Store};
+use crate::store::{Database, SlowConnection, Store};
 use crate::writer::{Command, Writer};
 
 /// What use cases work with, for the life of the server.
@@ -66,6 +66,8 @@ pub struct Caller {
     sight: Mutex<Option<Arc<Sight>>>,
     /// Writes that were handed to the writer and are not known to have failed.
     writes: AtomicU32,
+    /// Held through a slow read, so that a request has one in the lane however many it needs.
+    slow_read: tokio::sync::Mutex<()>,
     /// Most requests never need it.
     uncached: OnceLock<Uncached>,
 }
@@ -89,6 +91,7 @@ impl Caller {
             mark: mark.into(),
             sight: Mutex::default(),
             writes: 0.into(),
+            slow_read: Default::default(),
             uncached: OnceLock::new(),
         })
     }
@@ -139,12 +142,16 @@ impl Caller {
     }
 
     /// For work whose cost does not follow from the size of its answer.
-    async fn slowly<T: Send + 'static, F>(&self, work: impl FnOnce(Arc<Database>) -> F) -> Result<T>
+    async fn slowly<T: Send + 'static, F>(
+        &self,
+        work: impl FnOnce(Arc<SlowConnection>) -> F,
+    ) -> Result<T>
     where
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let payer = self.viewer().map_or(Payer::Address(self.address), Payer::User);
-        Box::pin(self.services.lane.run(payer, work(self.services.database.clone()))).await
+        let _only_one = self.slow_read.lock().await;
+        Box::pin(self.services.lane.run(Some(payer), work)).await
     }
 
     async fn write<C: Command>(&self, command: C) -> Result<C::Output> {

@@ -8,13 +8,25 @@ const MAX_ROWS_PER_READ: usize = 8192;
 /// applied here rather than in SQL, so that each exists once. `read` gives None for a row that it
 /// leaves out.
 pub(super) async fn scan_kept<T, F>(
+    scan: Scan,
+    read: impl Fn(Scan) -> F,
+) -> Result<Vec<(SortKey, T)>>
+where
+    F: Future<Output = Result<Vec<(SortKey, Option<T>)>>>,
+{
+    scan_until(scan.limit, scan, read).await
+}
+
+/// The same, until `wanted` rows are kept.
+pub(super) async fn scan_until<T, F>(
+    wanted: usize,
     mut scan: Scan,
     read: impl Fn(Scan) -> F,
 ) -> Result<Vec<(SortKey, T)>>
 where
     F: Future<Output = Result<Vec<(SortKey, Option<T>)>>>,
 {
-    let (wanted, mut kept) = (scan.limit, Vec::new());
+    let mut kept = Vec::new();
     loop {
         let rows = read(scan).await?;
         let more = rows
@@ -52,8 +64,7 @@ pub(super) async fn stored_page<T, F>(
 where
     F: Future<Output = Result<Vec<(SortKey, T)>>>,
 {
-    let direction = request.direction;
-    let found = read(Scan { span: request.span, direction, limit: request.size + 1 }).await?;
+    let found = read(Scan::new(request.span, request.direction, request.size + 1)).await?;
     let span = request.behind();
     // From the top, which a window is likeliest to hold.
     let any_behind = !span.is_empty() && !read(Scan { span, ..Scan::newest(1) }).await?.is_empty();

@@ -1,18 +1,23 @@
 //! The index proposes and the text decides, so every back end gives the same results.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use tokio::task::spawn_blocking;
 
-use super::{Caller, FeedOptions, Sources, filtered_page, scan_kept, stored_page};
+use super::{Caller, FeedOptions, Sources, filtered_page, scan_until, stored_page};
 use crate::model::{
-    Error, Id, ListId, Page, PageRequest, Post, Reach, Result, Scan, Seen, SortKey, Topic, User,
+    Error, Id, ListId, Page, PageRequest, Post, PostId, Reach, Result, Scan, Seen, SortKey, Topic,
+    User,
 };
 use crate::store::Corpus;
 use crate::text::Needle;
 
 const MAX_QUERY_CHARS: usize = 200;
 const GLANCE: usize = 100;
+/// A word is common if a glance finds this many.
+const COMMON: usize = 10;
+const SPARE_PROPOSALS: usize = 10;
 const BYTES_PER_TURN: usize = 32 << 10;
 
 type Candidates = Vec<(SortKey, Option<Seen<Post>>)>;
@@ -34,74 +39,86 @@ impl Caller {
         request: PageRequest,
     ) -> Result<Page<Seen<Post>>> {
         let needle = &needle(query)?;
-        stored_page(request, |scan| self.find_posts(needle, scan)).await
+        stored_page(request, |scan| self.find_posts(needle.clone(), scan)).await
     }
 
     async fn find_posts(
         &self,
-        needle: &Needle,
+        mut needle: Needle,
         mut scan: Scan,
     ) -> Result<Vec<(SortKey, Seen<Post>)>> {
         scan.span.up_to = scan.span.up_to.min(self.mark().newest);
         let everyone = self.feed(Sources::List(ListId::Public), FeedOptions::default()).await?;
         let everyone = &everyone.of_any_audience();
         let mut found = Vec::new();
-        // The index must sort all of a word's posts, which is slow for a common one. That is found
-        // sooner among the next posts, so look there for as long as each glance finds something.
+        // The index must sort an era's posts with a word, and a common one is found sooner among
+        // the next posts. A glance at those also shows which of the needle's terms are rare.
         loop {
-            let next = self.scan_posts(everyone, Scan { limit: GLANCE, ..scan }).await?;
+            let mut next = self.scan_posts(everyone, Scan { limit: GLANCE, ..scan }).await?;
             let rest = next.get(GLANCE - 1).map(|&(last, _)| scan.span.past(last, scan.direction));
-            let before = found.len();
-            let next = next.into_iter().map(|(key, post)| (key, Some(post))).collect();
-            let matches = self.matching(needle, next, scan.limit - before).await?.into_iter();
-            found.extend(
-                matches.filter_map(|(key, post)| Some((key, post?))).take(scan.limit - before),
-            );
+            let texts = next.iter().map(|(_, post)| (post.id, post.content.clone())).collect();
+            let matches = self.matching(&mut needle, texts, scan.limit - found.len()).await?;
+            next.retain(|(_, post)| matches.contains(&post.id));
+            found.extend(next.into_iter().take(scan.limit - found.len()));
             let Some(rest) = rest.filter(|_| found.len() < scan.limit) else { return Ok(found) };
             scan.span = rest;
-            if found.len() == before {
+            if matches.len() < COMMON {
                 break;
             }
         }
-        let limit = scan.limit - found.len();
-        let rest = scan_kept(Scan { limit, ..scan }, |scan| async move {
-            let (keys, ids) = self.proposals(Corpus::Posts, needle, scan).await?;
-            let posts = self.posts(&ids, Reach::Listed).await?;
-            self.matching(needle, keys.into_iter().zip(posts).collect(), limit).await
-        });
+        let (needle, limit) = (&needle, scan.limit - found.len());
+        // Some more than are needed, since asking again costs as much.
+        let rest = Scan { limit: limit + SPARE_PROPOSALS, ..scan };
+        let rest = scan_until(limit, rest, |scan| self.confirmed(needle, scan, limit));
         found.extend(rest.await?);
         Ok(found)
     }
 
-    /// Takes away the posts that do not match, and may stop once `enough` do. Folding a text is
-    /// slow, so it is done in the lane, off the async threads, a few posts to a turn.
-    async fn matching(
-        &self,
-        needle: &Needle,
-        posts: Candidates,
-        enough: usize,
-    ) -> Result<Candidates> {
-        let (mut posts, mut judged, mut matches) = (posts.into_iter(), Candidates::new(), 0);
-        while posts.len() > 0 && matches < enough {
-            let (needle, mut turn, mut bytes) = (needle.clone(), Candidates::new(), 0);
-            while bytes < BYTES_PER_TURN
-                && let Some((key, post)) = posts.next()
-            {
-                bytes += post.as_ref().map_or(0, |post| post.content.len());
-                turn.push((key, post));
+    /// What the index proposes, with the posts that do match. It may stop once `enough` do.
+    async fn confirmed(&self, needle: &Needle, scan: Scan, enough: usize) -> Result<Candidates> {
+        let (keys, _) = self.proposals::<PostId>(Corpus::Posts, needle, scan).await?;
+        let (mut needle, mut judged, mut found) = (needle.clone(), Candidates::new(), 0);
+        for keys in keys.chunks(GLANCE) {
+            let ids: Vec<_> = keys.iter().map(|key| PostId(key.id)).collect();
+            let texts = self.slowly(|store| async move { store.texts(&ids).await }).await?;
+            let matches = self.matching(&mut needle, texts, usize::MAX).await?;
+            let posts = self.posts(&matches, Reach::Listed).await?.into_iter().flatten();
+            let mut posts: HashMap<_, _> = posts.map(|post| (post.id.0, post)).collect();
+            found += posts.len();
+            judged.extend(keys.iter().map(|&key| (key, posts.remove(&key.id))));
+            if found >= enough {
+                break;
             }
-            let judge = move || {
-                turn.iter_mut()
-                    .for_each(|(_, post)| _ = post.take_if(|it| !needle.is_in(&it.content)));
-                turn
-            };
-            let turn = self
-                .slowly(|_| async { spawn_blocking(judge).await.map_err(Error::internal) })
-                .await?;
-            matches += turn.iter().filter(|(_, post)| post.is_some()).count();
-            judged.extend(turn);
         }
         Ok(judged)
+    }
+
+    /// The posts that match. It may stop once `enough` do. Folding a text is slow, so it is done
+    /// in the lane, off the async threads, a few posts to a turn.
+    async fn matching(
+        &self,
+        needle: &mut Needle,
+        texts: Vec<(PostId, impl AsRef<str> + Send + 'static)>,
+        enough: usize,
+    ) -> Result<Vec<PostId>> {
+        let (mut texts, mut matches) = (texts.into_iter(), Vec::new());
+        while texts.len() > 0 && matches.len() < enough {
+            let (mut tried, mut turn, mut bytes) = (needle.clone(), Vec::new(), 0);
+            while bytes < BYTES_PER_TURN
+                && let Some((id, text)) = texts.next()
+            {
+                bytes += text.as_ref().len();
+                turn.push((id, text));
+            }
+            let judge = move || {
+                turn.retain(|(_, text)| tried.try_on(text.as_ref()));
+                (tried, turn)
+            };
+            let judging = |_| async { spawn_blocking(judge).await.map_err(Error::internal) };
+            (*needle, turn) = self.slowly(judging).await?;
+            matches.extend(turn.iter().map(|&(id, _)| id));
+        }
+        Ok(matches)
     }
 
     pub async fn search_users(&self, query: &str, request: PageRequest) -> Result<Page<Arc<User>>> {
@@ -136,7 +153,7 @@ impl Caller {
     ) -> Result<(Vec<SortKey>, Vec<I>)> {
         let terms = needle.terms();
         let keys =
-            self.slowly(|it| async move { it.reads.search(corpus, &terms, scan).await }).await?;
+            self.slowly(|store| async move { store.search(corpus, &terms, scan).await }).await?;
         let ids = keys.iter().map(|key| key.id.into()).collect();
         Ok((keys, ids))
     }

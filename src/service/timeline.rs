@@ -1,11 +1,13 @@
 //! Pages and counts of feeds: from the windows as far as they can be trusted, then from SQL.
 
+use parking_lot::Mutex;
+
 use super::merge::{Candidate, enough, lists_of, merge, split_newest};
 use super::{Caller, Feed, Sources, scan_kept};
 use crate::cache::Window;
 use crate::model::{
     Cursor, Direction, Entry, ListId, Page, PageRequest, Post, PostId, Reach, Result, Scan, Seen,
-    SortKey, Span,
+    Sieve, SortKey, Span,
 };
 
 const MAX_COUNT: usize = 999;
@@ -30,8 +32,7 @@ impl NewCount {
 
 impl Caller {
     pub async fn page(&self, feed: &Feed, request: PageRequest) -> Result<Page<Seen<Post>>> {
-        let scan =
-            Scan { span: request.span, direction: request.direction, limit: request.size + 1 };
+        let scan = Scan::new(request.span, request.direction, request.size + 1);
         let found = self.scan_posts(feed, scan).await?;
         let behind = self.scan(feed, Scan { span: request.behind(), ..Scan::newest(1) }).await?;
         Ok(Page::new(&request, found, !behind.is_empty()))
@@ -176,14 +177,18 @@ impl Caller {
     }
 
     async fn scan_lists(&self, feed: &Feed, lists: &[ListId], scan: Scan) -> Result<Vec<Entry>> {
-        let wanted = scan.limit;
-        let kept = scan_kept(scan, |scan| async move {
+        let (wanted, last_author) = (scan.limit, &Mutex::new(None));
+        let kept = scan_kept(Scan { sieve: feed.sieve(), ..scan }, |scan| async move {
             let rows = if scan.limit > wanted.max(LONG_SKIP) {
+                // A long run that no index leaves out is mostly one unwanted person's.
+                let drops_author = last_author.lock().filter(|&it| !feed.admits_author(it));
+                let scan = Scan { sieve: Sieve { drops_author, ..scan.sieve }, ..scan };
                 let lists = lists.to_vec();
-                self.slowly(|it| async move { it.reads.scan_merged(&lists, scan).await }).await?
+                self.slowly(|store| async move { store.scan_merged(&lists, scan).await }).await?
             } else {
                 self.uncached().scan(lists, scan).await?
             };
+            *last_author.lock() = rows.last().map(|entry| entry.author);
             let rows = rows.into_iter();
             Ok(rows.map(|entry| (entry.key, feed.admits(&entry).then_some(entry))).collect())
         });

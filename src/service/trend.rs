@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 use tokio::sync::Mutex;
 
 use super::Caller;
-use crate::model::{Mark, PageRequest, Result, Timestamp, Topic, TopicId};
-use crate::store::Database;
+use crate::model::{Error, Mark, PageRequest, Result, Timestamp, Topic, TopicId};
+use crate::store::SlowConnection;
 
 /// One account cannot make a trend.
 const MIN_AUTHORS: i64 = 2;
@@ -45,17 +45,19 @@ impl Caller {
         if !last.as_ref().is_some_and(|count| count.serves(mark)) {
             let since = Timestamp::now().minus(self.policy().trend_window);
             let unseen = self.sight_of(None).await?.unlisted_users();
-            // The count is kept even if this request ends first.
-            let count = |database: Arc<Database>| async move {
+            let count = move |store: Arc<SlowConnection>| async move {
                 let started = Instant::now();
-                let counts = database.reads.authors_by_topic(since, MIN_AUTHORS, &unseen).await?;
+                let counts = store.authors_by_topic(since, MIN_AUTHORS, &unseen).await?;
                 let mut topics = Vec::from_iter(counts);
                 topics.sort_unstable_by_key(|&(topic, authors)| Reverse((authors, topic)));
                 topics.truncate(PageRequest::MAX_SIZE);
                 *last = Some(Count { topics, mark, made: Instant::now(), took: started.elapsed() });
                 Ok(last)
             };
-            last = self.slowly(count).await?;
+            // Others are waiting for this count, so it goes on even if this request ends.
+            let services = self.services.clone();
+            let counting = tokio::spawn(async move { services.lane.run(None, count).await });
+            last = counting.await.map_err(Error::internal)??;
         }
         let (ids, authors): (Vec<_>, Vec<i64>) =
             last.iter().flat_map(|count| &count.topics).take(limit).copied().unzip();

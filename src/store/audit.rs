@@ -47,7 +47,12 @@ impl Store {
 
     /// The rows of tables C and D for these post ids, whether or not the posts exist.
     pub async fn links_of(&self, ids: &Ids) -> Result<Vec<PostLink>> {
-        let link = |id, time, tid, target| PostLink { id, post: SortKey::new(time, tid), target };
+        let link = |id, time, tid, is_repost, target| PostLink {
+            id,
+            post: SortKey::new(time, tid),
+            is_repost: is_repost != 0,
+            target,
+        };
         let topics = post_topic::Entity::find()
             .filter(within(post_topic::Column::Tid, ids))
             .all(&self.sql)
@@ -56,12 +61,12 @@ impl Store {
             .filter(within(mention::Column::Tid, ids))
             .all(&self.sql)
             .await?;
-        let topics = topics
-            .iter()
-            .map(|row| link(row.id, row.timeline, row.tid, LinkTarget::Topic(TopicId(row.kid))));
-        let mentions = mentions
-            .iter()
-            .map(|row| link(row.id, row.timeline, row.tid, LinkTarget::User(UserId(row.uid))));
+        let topics = topics.iter().map(|row| {
+            link(row.id, row.timeline, row.tid, row.is_repost, LinkTarget::Topic(TopicId(row.kid)))
+        });
+        let mentions = mentions.iter().map(|row| {
+            link(row.id, row.timeline, row.tid, row.is_repost, LinkTarget::User(UserId(row.uid)))
+        });
         Ok(topics.chain(mentions).collect())
     }
 

@@ -2,7 +2,16 @@
 
 use sea_orm::sea_query::{Expr, ExprTrait, Order, SelectStatement};
 
-use crate::model::{Direction, Scan, SortKey, Span};
+use crate::model::{Direction, Scan, Sieve, SortKey, Span};
+
+/// Scans of one shape have the same SQL, and limits that are not far apart.
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct Shape {
+    pub sieve: Sieve,
+    direction: Direction,
+    bounds: [bool; 2],
+    size: u32,
+}
 
 impl Scan {
     /// Bounds, orders and limits `select`.
@@ -23,9 +32,9 @@ impl Scan {
         [above.time.0, above.id, up_to.time.0, up_to.id]
     }
 
-    /// Scans of one shape have the same SQL, and limits that are not far apart.
-    pub(super) fn shape(&self) -> (Direction, [bool; 2], u32) {
-        (self.direction, self.is_bounded(), self.limit.max(1).ilog(8))
+    pub(super) fn shape(&self) -> Shape {
+        let (direction, sieve) = (self.direction, self.sieve);
+        Shape { direction, sieve, bounds: self.is_bounded(), size: self.limit.max(1).ilog(8) }
     }
 
     /// From below, and from above.

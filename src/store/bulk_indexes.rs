@@ -5,31 +5,45 @@ use sea_orm::{ConnectionTrait, DbBackend, Statement};
 use super::Transaction;
 use crate::model::Result;
 
-const BULK_TABLES: &str = "'posts', 'follows', 'post_topics', 'mentions', 'post_terms'";
-
 /// The statements that create them.
-#[derive(Default)]
 pub struct DroppedIndexes {
     pub lists: Vec<String>,
     pub search: Vec<String>,
 }
 
 impl Transaction {
-    /// On MySQL, which could not roll this back, they all stay.
     pub async fn drop_bulk_indexes(&self) -> Result<DroppedIndexes> {
+        let mut lists = self.drop_indexes("'posts', 'follows', 'post_topics', 'mentions'").await?;
+        if self.backend() == DbBackend::Postgres {
+            // Nothing looks these rows up by id while they load.
+            for table in ["follows", "post_topics", "mentions"] {
+                let drop = format!("ALTER TABLE {table} DROP CONSTRAINT {table}_pkey");
+                self.sql.execute_unprepared(&drop).await?;
+                lists.push(format!("ALTER TABLE {table} ADD PRIMARY KEY (id)"));
+            }
+        }
+        Ok(DroppedIndexes { lists, search: self.drop_search_index().await? })
+    }
+
+    pub(super) async fn drop_search_index(&self) -> Result<Vec<String>> {
+        self.drop_indexes("'post_terms'").await
+    }
+
+    /// On MySQL, which could not roll this back, they all stay.
+    async fn drop_indexes(&self, tables: &str) -> Result<Vec<String>> {
         let catalogue = match self.backend() {
-            DbBackend::MySql => return Ok(DroppedIndexes::default()),
+            DbBackend::MySql => return Ok(Vec::new()),
             DbBackend::Postgres => {
                 self.sql.execute_unprepared("SET LOCAL maintenance_work_mem = '256MB'").await?;
                 format!(
-                    "SELECT indexname::text, indexdef FROM pg_indexes WHERE schemaname = current_schema() AND tablename IN ({BULK_TABLES})"
+                    "SELECT indexname::text, indexdef FROM pg_indexes WHERE schemaname = current_schema() AND tablename IN ({tables})"
                 )
             }
             _ => format!(
-                "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL AND tbl_name IN ({BULK_TABLES})"
+                "SELECT name, sql FROM sqlite_master WHERE type = 'index' AND sql IS NOT NULL AND tbl_name IN ({tables})"
             ),
         };
-        let mut dropped = DroppedIndexes::default();
+        let mut dropped = Vec::new();
         for row in self.sql.query_all_raw(Statement::from_string(self.backend(), catalogue)).await?
         {
             let (name, definition): (String, String) = row.try_get_many_by_index()?;
@@ -38,19 +52,7 @@ impl Transaction {
                 && name.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
             {
                 self.sql.execute_unprepared(&format!("DROP INDEX {name}")).await?;
-                if name.ends_with("_by_term") { &mut dropped.search } else { &mut dropped.lists }
-                    .push(definition);
-            }
-        }
-        if self.backend() == DbBackend::Postgres {
-            // Nothing looks these rows up by id while they load.
-            for table in ["follows", "post_topics", "mentions"] {
-                self.sql
-                    .execute_unprepared(&format!(
-                        "ALTER TABLE {table} DROP CONSTRAINT {table}_pkey"
-                    ))
-                    .await?;
-                dropped.lists.push(format!("ALTER TABLE {table} ADD PRIMARY KEY (id)"));
+                dropped.push(definition);
             }
         }
         Ok(dropped)

@@ -1,6 +1,7 @@
 //! The two things that queries run on: a pool, and a transaction.
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 use metrics::{Counter, counter};
 use sea_orm::{
@@ -9,7 +10,10 @@ use sea_orm::{
 };
 
 use super::error::is_connection_lost;
+use super::halt::Halt;
 use crate::model::Result;
+
+pub(super) const STATEMENTS: &str = "tidings_sql_statements_total";
 
 /// Reads. Its queries are in the files beside this one.
 pub struct Store {
@@ -21,7 +25,20 @@ pub struct Transaction(Store);
 
 impl Store {
     pub(super) fn pooled(pool: DatabaseConnection, metric: &'static str, retries: u32) -> Self {
-        Self { sql: Sql { target: Target::Pool(pool), statements: counter!(metric), retries } }
+        Self {
+            sql: Sql {
+                target: Target::Pool(pool),
+                statements: counter!(metric),
+                retries,
+                halt: None,
+            },
+        }
+    }
+
+    pub(super) fn stoppable(connection: DatabaseConnection, halt: Arc<Halt>) -> Self {
+        let mut store = Self::pooled(connection, STATEMENTS, 1);
+        store.sql.halt = Some(halt);
+        store
     }
 
     pub(super) fn backend(&self) -> DbBackend {
@@ -37,9 +54,14 @@ impl Store {
 
 impl Transaction {
     pub(super) fn new(transaction: DatabaseTransaction) -> Self {
-        let statements = counter!("tidings_sql_statements_total");
+        let statements = counter!(STATEMENTS);
         Self(Store {
-            sql: Sql { target: Target::Transaction(transaction), statements, retries: 0 },
+            sql: Sql {
+                target: Target::Transaction(transaction),
+                statements,
+                retries: 0,
+                halt: None,
+            },
         })
     }
 
@@ -64,6 +86,7 @@ pub(super) struct Sql {
     target: Target,
     statements: Counter,
     retries: u32,
+    halt: Option<Arc<Halt>>,
 }
 
 enum Target {
@@ -110,12 +133,19 @@ impl ConnectionTrait for Sql {
             Target::Pool(pool) => pool,
             Target::Transaction(transaction) => return transaction.query_all_raw(statement).await,
         };
+        if let Some(halt) = &self.halt {
+            statement.sql.insert_str(0, &halt.tag);
+        }
+        let run = async |statement| match &self.halt {
+            Some(halt) if halt.is_on() => Err(DbErr::Custom("its request has ended".into())),
+            _ => pool.query_all_raw(statement).await,
+        };
         for _ in 0..self.retries {
-            match pool.query_all_raw(statement.clone()).await {
+            match run(statement.clone()).await {
                 Err(error) if is_connection_lost(&error) => {}
                 outcome => return outcome,
             }
         }
-        pool.query_all_raw(statement).await
+        run(statement).await
     }
 }

@@ -1,19 +1,26 @@
 //! An open database, and the transactions that it gives.
 
+use std::sync::Arc;
+
+use futures_util::future::try_join_all;
 use sea_orm::{
     AccessMode, ConnectionTrait, DatabaseConnection, DbBackend, IsolationLevel, TransactionOptions,
     TransactionTrait,
 };
 
+use super::connection::STATEMENTS;
 use super::pool::{Role, exclusive, pool};
-use super::{DatabaseUrl, Store, Transaction};
+use super::{DatabaseUrl, SlowConnection, Store, Transaction};
 use crate::model::Result;
 
-/// Reads, the log and writes each have their own connections, so that none can starve another.
+/// One in this many of the connections for reads, and at least one, is for slow reads.
+const SLOW_SHARE: u32 = 4;
+
+/// Reads, slow reads, the log and writes each have their own connections, so that none can starve another.
 pub struct Database {
     pub reads: Store,
+    pub slow: Vec<Arc<SlowConnection>>,
     pub log: Store,
-    read_connections: u32,
     readers: DatabaseConnection,
     writer: DatabaseConnection,
 }
@@ -27,22 +34,23 @@ impl Database {
             Ok(cores) if url.backend == DbBackend::Sqlite => readers.min(2 * cores.get() as u32),
             _ => readers,
         };
-        // After a database restart every pooled connection is dead, and each try discards one.
-        let (retries, read_connections) = (readers, readers);
-        let readers = pool(url, Role::Reader, readers).await?;
+        let slow_count = (readers / SLOW_SHARE).max(1);
+        let quick_count = match url.backend {
+            DbBackend::Sqlite => readers,
+            _ => (readers - slow_count).max(1),
+        };
+        let readers = pool(url, Role::Reader, quick_count).await?;
+        let slow = (0..slow_count).map(|_| SlowConnection::open(url, readers.clone()));
         Ok(Self {
-            reads: Store::pooled(readers.clone(), "tidings_sql_statements_total", retries),
+            // After a database restart every pooled connection is dead, and each try discards one.
+            reads: Store::pooled(readers.clone(), STATEMENTS, quick_count),
+            slow: try_join_all(slow).await?.into_iter().map(Arc::new).collect(),
             // The log's follower must learn of a lost connection, so it retries for itself.
             log: Store::pooled(pool(url, Role::LogReader, 3).await?, "tidings_log_reads_total", 0),
             readers,
-            read_connections,
             // One is used at a time. The second is for when the first hangs.
             writer: pool(url, Role::Writer, 2).await?,
         })
-    }
-
-    pub fn read_connections(&self) -> usize {
-        self.read_connections as usize
     }
 
     /// Whether other servers may be writing to this database.
@@ -68,6 +76,9 @@ impl Database {
     pub async fn close(&self) {
         self.reads.close().await;
         self.log.close().await;
+        for connection in &self.slow {
+            connection.close().await;
+        }
         if !self.is_shared() {
             // A server may have the file open, and be too quiet to restart a log that grew behind
             // our snapshot. Only the second checkpoint holds up writers, so the first does the work.

@@ -8,12 +8,41 @@ use sea_orm::{DbBackend, IdenStatic, QueryResult, Statement};
 use super::Store;
 use super::bounds::Bounds;
 use super::edge_table::{EdgeIndex, EdgeTable};
-use crate::model::{Audience, Entry, ListId, PostState, Result, SortKey, UserId};
+use crate::model::{Audience, Entry, ListId, PostState, Result, Sieve, SortKey, UserId};
 
 /// What every list's query selects, and `entry` reads.
 pub(super) const COLUMNS: [&str; 6] = ["time", "id", "uid", "src_tid", "src_uid", "audience"];
 
-const BY_AUTHOR: &str = "posts_by_author";
+/// The index that a list is read through.
+struct Index {
+    table: &'static str,
+    name: &'static str,
+}
+
+impl Index {
+    /// Those for a sieve hold only the rows that pass it.
+    fn of(kind: ListId, Sieve { drops_reposts, drops_restricted, .. }: Sieve) -> Self {
+        let [posts, topics, mentions] =
+            [post::Entity.as_str(), post_topic::Entity.as_str(), mention::Entity.as_str()];
+        let edges = |index: EdgeIndex| (index.table.name, index.name);
+        let (table, name) = match kind {
+            ListId::Authored(_) if drops_reposts => (posts, "posts_by_author_original"),
+            ListId::Authored(_) => (posts, "posts_by_author"),
+            ListId::Reposts(_) => (posts, "posts_by_source"),
+            ListId::Relays(_) => (posts, "posts_by_via"),
+            ListId::Public if drops_restricted => (posts, "posts_by_time_public"),
+            ListId::Public => (posts, "posts_by_time"),
+            ListId::Topic(_) if drops_reposts => (topics, "post_topics_by_topic_original"),
+            ListId::Topic(_) => (topics, "post_topics_by_topic"),
+            ListId::Mentions(_) if drops_reposts => (mentions, "mentions_by_user_original"),
+            ListId::Mentions(_) => (mentions, "mentions_by_user"),
+            ListId::Notifications(_) => (notification::Entity.as_str(), "notifications_by_user"),
+            ListId::EdgesFrom(kind, _) => edges(EdgeTable::of(kind).by_owner()),
+            ListId::EdgesTo(kind, _) => edges(EdgeTable::of(kind).by_target()),
+        };
+        Self { table, name }
+    }
+}
 
 impl Store {
     /// The list of this kind that belongs to `owner`.
@@ -21,19 +50,13 @@ impl Store {
         use post::Column::{SrcTid, Uid, ViaTid};
         let (backend, is) = (self.backend(), |column| Some(posts(column).eq(owner.clone())));
         match kind {
-            ListId::Authored(_) => select_posts(BY_AUTHOR, is(Uid), bounds),
-            ListId::Reposts(_) => select_posts("posts_by_source", is(SrcTid), bounds),
-            ListId::Relays(_) => select_posts("posts_by_via", is(ViaTid), bounds),
-            ListId::Public => select_posts("posts_by_time", None, bounds),
-            ListId::Topic(_) => {
-                let column = (post_topic::Entity.as_str(), post_topic::Column::Kid.as_str());
-                select_links("post_topics_by_topic", column, owner, bounds)
-            }
-            ListId::Mentions(_) => {
-                let column = (mention::Entity.as_str(), mention::Column::Uid.as_str());
-                select_links("mentions_by_user", column, owner, bounds)
-            }
-            ListId::Notifications(_) => select_notifications(owner, bounds),
+            ListId::Authored(_) => select_posts(kind, is(Uid), bounds),
+            ListId::Reposts(_) => select_posts(kind, is(SrcTid), bounds),
+            ListId::Relays(_) => select_posts(kind, is(ViaTid), bounds),
+            ListId::Public => select_posts(kind, None, bounds),
+            ListId::Topic(_) => select_links(kind, post_topic::Column::Kid.as_str(), owner, bounds),
+            ListId::Mentions(_) => select_links(kind, mention::Column::Uid.as_str(), owner, bounds),
+            ListId::Notifications(_) => select_notifications(kind, owner, bounds),
             ListId::EdgesFrom(kind, _) => {
                 EdgeTable::of(kind).by_owner().select(backend, owner, bounds)
             }
@@ -43,19 +66,19 @@ impl Store {
         }
     }
 
-    /// Where SQLite has a choice of indexes it must be told which, and SeaORM has no way to.
-    pub(super) fn build_for(&self, kind: ListId, select: &SelectStatement) -> Statement {
+    /// SQLite must be told which index to use, and SeaORM has no way to.
+    pub(super) fn build_for(
+        &self,
+        kind: ListId,
+        sieve: Sieve,
+        select: &SelectStatement,
+    ) -> Statement {
         let mut statement = self.backend().build(select);
-        let edges = |index: EdgeIndex| (index.table.name, index.name);
-        let (table, index) = match kind {
-            _ if self.backend() != DbBackend::Sqlite => return statement,
-            ListId::Authored(_) => (post::Entity.as_str(), BY_AUTHOR),
-            ListId::EdgesFrom(kind, _) => edges(EdgeTable::of(kind).by_owner()),
-            ListId::EdgesTo(kind, _) => edges(EdgeTable::of(kind).by_target()),
-            _ => return statement,
-        };
-        let from = format!("FROM \"{table}\"");
-        statement.sql = statement.sql.replace(&from, &format!("{from} INDEXED BY {index}"));
+        if self.backend() == DbBackend::Sqlite {
+            let Index { table, name } = Index::of(kind, sieve);
+            let from = format!("FROM \"{table}\"");
+            statement.sql = statement.sql.replace(&from, &format!("{from} INDEXED BY {name}"));
+        }
         statement
     }
 }
@@ -72,8 +95,8 @@ pub(super) fn owner(list: ListId) -> i64 {
 }
 
 /// The merge of these authors' lists.
-pub(super) fn select_authors(authors: Vec<i64>, bounds: Bounds) -> SelectStatement {
-    select_posts(BY_AUTHOR, Some(posts(post::Column::Uid).is_in(authors)), bounds)
+pub(super) fn select_authors(kind: ListId, authors: Vec<i64>, bounds: Bounds) -> SelectStatement {
+    select_posts(kind, Some(posts(post::Column::Uid).is_in(authors)), bounds)
 }
 
 fn posts(column: post::Column) -> Expr {
@@ -85,32 +108,45 @@ fn post_columns() -> [Expr; 4] {
     [Uid, SrcTid, SrcUid, Audience].map(posts)
 }
 
-fn select_posts(index: &'static str, condition: Option<Expr>, bounds: Bounds) -> SelectStatement {
-    let is_live = posts(post::Column::State).eq(Expr::Constant((PostState::Live as i16).into()));
-    let mut select = Query::select();
-    select.from(post::Entity).and_where(is_live).and_where_option(condition);
+/// A partial index serves only a statement that spells its condition out.
+fn is_always(column: Expr, value: i16) -> Expr {
+    column.eq(Expr::Constant(value.into()))
+}
+
+fn select_posts(kind: ListId, condition: Option<Expr>, bounds: Bounds) -> SelectStatement {
+    let (sieve, mut select) = (bounds.scan.sieve, Query::select());
+    let is_public = is_always(posts(post::Column::Audience), Audience::Public as i16);
+    select
+        .from(post::Entity)
+        .and_where(is_always(posts(post::Column::State), PostState::Live as i16))
+        .and_where_option(condition)
+        .and_where_option(sieve.drops_reposts.then(|| posts(post::Column::SrcTid).is_null()))
+        .and_where_option(sieve.drops_restricted.then_some(is_public));
     let key = [post::Column::Timeline, post::Column::Tid].map(posts);
-    finish(select, index, key, post_columns(), bounds)
+    finish(select, kind, key, post_columns(), bounds)
 }
 
 /// Tables C and D differ only in their owner's column.
 fn select_links(
-    index: &'static str,
-    (table, column): (&'static str, &'static str),
+    kind: ListId,
+    column: &'static str,
     owner: Expr,
     bounds: Bounds,
 ) -> SelectStatement {
+    let (sieve, mut select) = (bounds.scan.sieve, Query::select());
+    let table = Index::of(kind, sieve).table;
     let links = |column: post::Column| Expr::col((table, column));
-    let mut select = Query::select();
+    let is_original = is_always(Expr::col((table, mention::Column::IsRepost)), 0);
     select
         .from(table)
         .inner_join(post::Entity, links(post::Column::Tid).eq(posts(post::Column::Tid)))
-        .and_where(Expr::col((table, column)).eq(owner));
+        .and_where(Expr::col((table, column)).eq(owner))
+        .and_where_option(sieve.drops_reposts.then_some(is_original));
     let key = [post::Column::Timeline, post::Column::Tid].map(links);
-    finish(select, index, key, post_columns(), bounds)
+    finish(select, kind, key, post_columns(), bounds)
 }
 
-fn select_notifications(owner: Expr, bounds: Bounds) -> SelectStatement {
+fn select_notifications(kind: ListId, owner: Expr, bounds: Bounds) -> SelectStatement {
     use notification::Column::{ActorUid, CreatedAt, Id, SrcUid, Uid, WithdrawnAt};
     let column = |column| Expr::col((notification::Entity, column));
     let mut select = Query::select();
@@ -118,19 +154,21 @@ fn select_notifications(owner: Expr, bounds: Bounds) -> SelectStatement {
     select.and_where(column(WithdrawnAt).is_null());
     let key = [CreatedAt, Id].map(column);
     let rest = [column(ActorUid), column(SrcUid), column(SrcUid), Expr::cust("NULL")];
-    finish(select, "notifications_by_user", key, rest, bounds)
+    finish(select, kind, key, rest, bounds)
 }
 
 /// `key` and `rest` are the `COLUMNS`.
 fn finish(
     mut select: SelectStatement,
-    index: &'static str,
+    kind: ListId,
     key: [Expr; 2],
     rest: [Expr; 4],
     bounds: Bounds,
 ) -> SelectStatement {
+    let sieve = bounds.scan.sieve;
     // Left alone, MariaDB may walk a long list from its top to reach the cursor.
-    select.force_index(index, IndexHintScope::All);
+    select.force_index(Index::of(kind, sieve).name, IndexHintScope::All);
+    select.and_where_option(sieve.drops_author.map(|author| rest[0].clone().ne(author.0)));
     for (column, name) in key.iter().cloned().chain(rest).zip(COLUMNS) {
         select.expr_as(column, name);
     }

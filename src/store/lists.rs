@@ -6,7 +6,7 @@ use sea_orm::{ConnectionTrait, DbBackend};
 
 use super::Store;
 use super::list::{COLUMNS, entry};
-use crate::model::{Direction, Entry, ListId, Result, Scan};
+use crate::model::{Entry, ListId, Result, Scan};
 
 /// Every connection keeps each length of union compiled, and a statement's rows are held at once.
 const SCANS_PER_STATEMENT: usize = 64;
@@ -23,17 +23,11 @@ impl Store {
         let mut found = Vec::new();
         for lists in lists.chunks(self.unless_arrays(LISTS_PER_MERGE)) {
             let select = self.select_merged(lists[0], lists, lists.len().next_power_of_two(), scan);
-            for row in self.sql.query_all_raw(self.build_for(lists[0], &select)).await? {
+            for row in self.sql.query_all_raw(self.build_for(lists[0], scan.sieve, &select)).await?
+            {
                 found.push(entry(&row)?);
             }
-            scan.sort(&mut found);
-            found.truncate(scan.limit);
-            // Later lists matter only where they can displace what has been found.
-            match (found.get(scan.limit.saturating_sub(1)), scan.direction) {
-                (Some(last), Direction::Older) => scan.span.above = last.key,
-                (Some(last), Direction::Newer) => scan.span.up_to = last.key,
-                (None, _) => {}
-            }
+            scan.keep_best(&mut found);
         }
         Ok(found)
     }
@@ -48,7 +42,7 @@ impl Store {
             }
         }
         let mut found = vec![Vec::new(); asks.len()];
-        for ((_, width, _), indexes) in alike {
+        for ((_, width, shape), indexes) in alike {
             let kind = asks[indexes[0]].0[0];
             for indexes in indexes.chunks(self.scans_per_statement(kind, width)) {
                 if let &[index] = indexes {
@@ -57,7 +51,9 @@ impl Store {
                 }
                 let group: Vec<_> = indexes.iter().map(|&index| asks[index]).collect();
                 let select = self.select_all(kind, &group, width);
-                for row in self.sql.query_all_raw(self.build_for(kind, &select)).await? {
+                for row in
+                    self.sql.query_all_raw(self.build_for(kind, shape.sieve, &select)).await?
+                {
                     let place: i64 = row.try_get_by_index(COLUMNS.len())?;
                     if let Some(&index) = indexes.get(place as usize) {
                         found[index].push(entry(&row)?);

@@ -3,15 +3,23 @@
 use entity::{change, head};
 use migration::{Migrator, MigratorTrait};
 use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DbBackend, EntityTrait, IntoActiveModel, Statement,
-    TransactionTrait,
+    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, EntityTrait,
+    IntoActiveModel, Statement, TransactionTrait,
 };
 
+use super::Transaction;
 use super::pool::exclusive;
 use crate::model::{Error, Result};
 
 /// `connection` must be a pool of one: MySQL's lock belongs to the connection, and ends with it.
 pub(super) async fn run(connection: DatabaseConnection) -> Result<()> {
+    migrate(locked(&connection).await?).await?;
+    // Apart, since MySQL's changes to tables have ended that transaction.
+    fill_search_index(Transaction::new(locked(&connection).await?)).await?;
+    Ok(connection.close().await?)
+}
+
+async fn locked(connection: &DatabaseConnection) -> Result<DatabaseTransaction> {
     let backend = connection.get_database_backend();
     let transaction = connection.begin_with_options(exclusive()).await?;
     let lock = match backend {
@@ -24,7 +32,10 @@ pub(super) async fn run(connection: DatabaseConnection) -> Result<()> {
     if let Some(lock) = lock {
         transaction.query_all_raw(Statement::from_string(backend, lock)).await?;
     }
+    Ok(transaction)
+}
 
+async fn migrate(transaction: DatabaseTransaction) -> Result<()> {
     let known = Migrator::migrations();
     for applied in Migrator::get_migration_models(&transaction).await? {
         if !known.iter().any(|migration| migration.name() == applied.version) {
@@ -43,6 +54,19 @@ pub(super) async fn run(connection: DatabaseConnection) -> Result<()> {
             .await?;
         head::Entity::insert(head.into_active_model()).exec_without_returning(&transaction).await?;
     }
-    transaction.commit().await?;
-    Ok(connection.close().await?)
+    Ok(transaction.commit().await?)
+}
+
+/// A migration empties the index when its terms change. Once filled, it has at least one era.
+async fn fill_search_index(transaction: Transaction) -> Result<()> {
+    if !transaction.has_eras().await? {
+        if transaction.head().await?.last_tid > 0 {
+            tracing::info!("building the search index; this takes longer with more posts");
+        }
+        transaction.open_first_era().await?;
+        let dropped = transaction.drop_search_index().await?;
+        transaction.index_everything().await?;
+        transaction.create_indexes(&dropped).await?;
+    }
+    transaction.commit().await
 }

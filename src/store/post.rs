@@ -17,6 +17,7 @@ use crate::model::{
 pub struct PostLink {
     pub id: i64,
     pub post: SortKey,
+    pub is_repost: bool,
     pub target: LinkTarget,
 }
 
@@ -90,19 +91,24 @@ impl Transaction {
 
     pub async fn insert_links(&self, links: &[PostLink]) -> Result<()> {
         let (mut topics, mut mentions) = (Vec::new(), Vec::new());
-        for &PostLink { id, post, target } in links {
-            let (tid, timeline) = (post.id, post.time.0);
+        for &PostLink { id, post, is_repost, target } in links {
+            let (tid, timeline, is_repost) = (post.id, post.time.0, is_repost.into());
             match target {
                 LinkTarget::Topic(topic) => {
-                    topics.push(post_topic::Model { id, tid, kid: topic.0, timeline })
+                    topics.push(post_topic::Model { id, tid, kid: topic.0, timeline, is_repost })
                 }
                 LinkTarget::User(user) => {
-                    mentions.push(mention::Model { id, uid: user.0, tid, timeline })
+                    mentions.push(mention::Model { id, uid: user.0, tid, timeline, is_repost })
                 }
             }
         }
         self.insert(topics).await?;
         self.insert(mentions).await
+    }
+
+    /// For links that were stored without `is_repost`.
+    pub async fn mark_repost_links(&self) -> Result<()> {
+        Ok(migration::mark_repost_links(&self.sql).await?)
     }
 
     pub async fn delete_links(&self, posts: &[PostId]) -> Result<()> {

@@ -1,48 +1,70 @@
-//! Each back end's own inverted index, over terms that `text::terms` prepares.
+//! Reads the inverted indexes.
 
+use entity::post;
+use entity::search_era::Model as Era;
 use sea_orm::sea_query::{Expr, ExprTrait, Query};
-use sea_orm::{ConnectionTrait, DbBackend};
+use sea_orm::{
+    ConnectionTrait, DbBackend, EntityTrait, QueryFilter, QuerySelect, Statement, Value,
+};
 
-use super::bulk::Table;
-use super::{Store, Transaction};
-use crate::model::{Result, Scan, SortKey};
+use super::Store;
+use super::bulk::array;
+use super::corpus::{Corpus, ONLY_ERA};
+use super::era::overlaps;
+use crate::model::{PostId, Result, Scan, SortKey};
+use crate::text::Terms;
 
-#[derive(Clone, Copy)]
-pub enum Corpus {
-    Posts,
-    Users,
-    Topics,
-}
-
-impl Corpus {
-    pub fn noun(self) -> &'static str {
-        self.terms_table().trim_end_matches("_terms")
-    }
-
-    fn terms_table(self) -> &'static str {
-        match self {
-            Self::Posts => "post_terms",
-            Self::Users => "user_terms",
-            Self::Topics => "topic_terms",
-        }
-    }
-
-    /// The table searched, and the two columns that order it.
-    fn rows(self) -> (&'static str, &'static str, &'static str) {
-        match self {
-            Self::Posts => ("posts", "timeline", "tid"),
-            Self::Users => ("users", "created_at", "uid"),
-            Self::Topics => ("topics", "lastupdatime", "kid"),
-        }
-    }
-}
+/// Eras that have fewer matches than this between them are read together.
+const FEW: usize = 256;
+const GROWTH: usize = 4;
 
 impl Store {
-    /// The keys of the rows that have all of `terms`. Each form makes its back end start from the
-    /// inverted index, rather than walk the rows in order and test each.
-    pub async fn search(&self, corpus: Corpus, terms: &str, scan: Scan) -> Result<Vec<SortKey>> {
-        let (index, (table, time, id)) = (corpus.terms_table(), corpus.rows());
-        let matches = match self.backend() {
+    /// The keys of the rows that have all of `terms`.
+    pub async fn search(&self, corpus: Corpus, terms: &Terms, scan: Scan) -> Result<Vec<SortKey>> {
+        match corpus {
+            Corpus::Posts => self.search_eras(terms, scan).await,
+            _ => self.keys(corpus, self.has_terms(corpus, terms.spell(ONLY_ERA)), scan).await,
+        }
+    }
+
+    /// Passes ever more eras at a time while they have few matches, and closes in on one with many.
+    async fn search_eras(&self, terms: &Terms, mut scan: Scan) -> Result<Vec<SortKey>> {
+        // MySQL reads every match of a statement before it applies a limit.
+        let widest = if self.backend() == DbBackend::MySql { GROWTH } else { 64 };
+        let (mut eras, mut found) = (self.eras(scan).await?, Vec::new());
+        let (mut width, mut many_within) = (1, 0_usize);
+        loop {
+            eras.retain(|era| overlaps(era, scan.span));
+            let group = &eras[..Ord::min(width, eras.len())];
+            let matches = match group {
+                [] => return Ok(found),
+                [era] => Some(self.has_terms(Corpus::Posts, terms.spell(era.id))),
+                _ => match self.some_matches(terms, group).await? {
+                    ids if ids.len() == FEW => {
+                        (width, many_within) = (group.len().div_ceil(GROWTH), group.len());
+                        continue;
+                    }
+                    ids => {
+                        (!ids.is_empty()).then(|| self.one_of(Expr::col(post::Column::Tid), ids))
+                    }
+                },
+            };
+            if let Some(matches) = matches {
+                found.extend(self.keys(Corpus::Posts, matches, scan).await?);
+                scan.keep_best(&mut found);
+            }
+            many_within = many_within.saturating_sub(eras.drain(..group.len()).len());
+            if many_within == 0 {
+                width = Ord::min(widest, width * GROWTH);
+            }
+        }
+    }
+
+    /// Each form makes its back end start from the inverted index, rather than walk the rows in
+    /// order and test each.
+    fn has_terms(&self, corpus: Corpus, terms: String) -> Expr {
+        let (index, (_, _, id)) = (corpus.terms_table(), corpus.rows());
+        match self.backend() {
             DbBackend::Postgres => Expr::cust_with_values(
                 format!(
                     "{id} = ANY(ARRAY(SELECT id FROM {index} WHERE string_to_array(terms COLLATE \"C\", ' ') @> (SELECT string_to_array($1, ' '))))"
@@ -53,14 +75,40 @@ impl Store {
                 format!(
                     "{id} IN (SELECT id FROM {index} WHERE MATCH (terms) AGAINST (? IN BOOLEAN MODE))"
                 ),
-                [format!("+{}", terms.replace(' ', " +"))],
+                [all_required(&terms)],
             ),
             _ => Expr::cust_with_values(
                 format!("{id} IN (SELECT rowid FROM {index} WHERE {index} MATCH ?)"),
                 [terms],
             ),
+        }
+    }
+
+    /// The ids of up to `FEW` posts, in no order.
+    async fn some_matches(&self, terms: &Terms, eras: &[Era]) -> Result<Vec<Value>> {
+        let each = eras.iter().map(|era| terms.spell(era.id));
+        let (select, any): (_, Value) = match self.backend() {
+            DbBackend::Postgres => (
+                "SELECT id FROM unnest($1) AS asked, LATERAL (SELECT id FROM post_terms WHERE string_to_array(terms COLLATE \"C\", ' ') @> string_to_array(asked, ' ') OFFSET 0) AS found",
+                array(each.map(Value::from).collect()),
+            ),
+            DbBackend::MySql => (
+                "SELECT id FROM post_terms WHERE MATCH (terms) AGAINST (? IN BOOLEAN MODE)",
+                each.map(|it| format!("({}) ", all_required(&it))).collect::<String>().into(),
+            ),
+            _ => (
+                "SELECT post_terms.rowid FROM json_each(?) AS asked CROSS JOIN post_terms WHERE post_terms MATCH asked.value",
+                serde_json::Value::from_iter(each).to_string().into(),
+            ),
         };
-        let mut select = Query::select();
+        let sql = format!("{select} LIMIT {FEW}");
+        let statement = Statement::from_sql_and_values(self.backend(), sql, [any]);
+        let rows = self.sql.query_all_raw(statement).await?;
+        rows.iter().map(|row| Ok(row.try_get_by_index::<i64>(0)?.into())).collect()
+    }
+
+    async fn keys(&self, corpus: Corpus, matches: Expr, scan: Scan) -> Result<Vec<SortKey>> {
+        let ((table, time, id), mut select) = (corpus.rows(), Query::select());
         select
             .columns([time, id])
             .from(table)
@@ -73,82 +121,16 @@ impl Store {
             .collect()
     }
 
-    /// Those of these ids that are in the index.
-    pub async fn indexed(
-        &self,
-        corpus: Corpus,
-        ids: &std::ops::RangeInclusive<i64>,
-    ) -> Result<Vec<i64>> {
-        let mut select = Query::select();
-        select
-            .column(self.terms_id())
-            .from(corpus.terms_table())
-            .and_where(Expr::col(self.terms_id()).between(*ids.start(), *ids.end()));
-        self.sql.query_all(&select).await?.iter().map(|row| Ok(row.try_get_by_index(0)?)).collect()
-    }
-
-    fn terms_id(&self) -> &'static str {
-        if self.backend() == DbBackend::Sqlite { "rowid" } else { "id" }
+    /// Of posts that may not match, and so are not worth a place in the cache. In no order.
+    pub async fn texts(&self, ids: &[PostId]) -> Result<Vec<(PostId, String)>> {
+        use post::Column::{Content, Tid};
+        let asked = self.one_of(Expr::col(Tid), ids.iter().map(|id| id.0.into()).collect());
+        let rows = post::Entity::find().select_only().columns([Tid, Content]).filter(asked);
+        let rows: Vec<(i64, String)> = rows.into_tuple().all(&self.sql).await?;
+        Ok(rows.into_iter().map(|(id, text)| (PostId(id), text)).collect())
     }
 }
 
-impl Transaction {
-    /// A text with no terms is left out.
-    pub async fn index(&self, corpus: Corpus, texts: Vec<(i64, String)>) -> Result<()> {
-        let rows = texts
-            .into_iter()
-            .map(|(id, text)| (id, crate::text::terms(&text)))
-            .filter(|(_, terms)| !terms.is_empty());
-        let table = Table {
-            name: corpus.terms_table(),
-            columns: vec![self.terms_id(), "terms"],
-            replace_by: None,
-        };
-        self.write_values(&table, rows.map(|(id, terms)| vec![id.into(), terms.into()]).collect())
-            .await
-    }
-
-    /// Fills the empty indexes from the rows.
-    pub async fn index_everything(&self) -> Result<()> {
-        const ROWS: u64 = 2_000;
-        for corpus in [Corpus::Posts, Corpus::Users, Corpus::Topics] {
-            let mut from = Some(i64::MIN);
-            while let Some(id) = from {
-                let texts: Vec<(i64, String)> = match corpus {
-                    Corpus::Posts => self
-                        .posts_from(id, ROWS)
-                        .await?
-                        .iter()
-                        .map(|post| (post.id.0, post.content.to_string()))
-                        .collect(),
-                    Corpus::Users => self
-                        .users_from(id, ROWS)
-                        .await?
-                        .iter()
-                        .map(|(_, user)| (user.id.0, user.searchable()))
-                        .collect(),
-                    Corpus::Topics => self
-                        .topics_from(id, ROWS)
-                        .await?
-                        .into_iter()
-                        .map(|(_, topic)| (topic.id.0, topic.title))
-                        .collect(),
-                };
-                from = texts.last().and_then(|(last, _)| last.checked_add(1));
-                self.index(corpus, texts).await?;
-            }
-        }
-        Ok(())
-    }
-
-    pub async fn unindex(&self, corpus: Corpus, ids: &[i64]) -> Result<()> {
-        for chunk in ids.chunks(1024) {
-            let ids = self
-                .one_of(Expr::col(self.terms_id()), chunk.iter().map(|&id| id.into()).collect());
-            self.sql
-                .execute(Query::delete().from_table(corpus.terms_table()).and_where(ids))
-                .await?;
-        }
-        Ok(())
-    }
+fn all_required(terms: &str) -> String {
+    format!("+{}", terms.replace(' ', " +"))
 }

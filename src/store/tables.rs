@@ -13,7 +13,9 @@ pub const FORMAT: u32 = 2;
 /// export, such a table is restored empty, and such a column as null, zero or empty.
 const ADDED: &[(&str, u32)] = &[
     ("follow_requests", 2),
+    ("mentions.is_repost", 2),
     ("notifications.withdrawn_at", 2),
+    ("post_topics.is_repost", 2),
     ("posts.audience", 2),
     ("purges", 2),
     ("removals.audience", 2),
@@ -141,7 +143,8 @@ mod tests {
                 text.split_once("table_name = \"").and_then(|(_, rest)| rest.split_once('"'));
             entities.extend(name.map(|(name, _)| name.to_owned()));
         }
-        let listed = tables().into_iter().map(|table| table.name).chain(["head", "changes"]);
+        let listed =
+            tables().into_iter().map(|table| table.name).chain(["head", "changes", "search_eras"]);
         assert_eq!(listed.map(str::to_owned).collect::<BTreeSet<_>>(), entities);
     }
 

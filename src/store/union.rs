@@ -36,7 +36,7 @@ impl Store {
         let each = if let [owner] = owners[..] {
             return one(Expr::val(owner));
         } else if self.merges_in_place(kind) {
-            return select_authors(owners, scan.into());
+            return select_authors(kind, owners, scan.into());
         } else if self.backend() == DbBackend::Postgres {
             let owners = owners.into_iter().take(lists.len().max(1));
             Query::select()

@@ -13,5 +13,5 @@ pub use rules::{
     MAX_LINKS, MAX_POST_BYTES, TextError, check_name, clean, is_blank, strip_controls,
 };
 pub use scan::{Token, TokenKind, names, scan, title};
-pub use terms::{Needle, terms};
+pub use terms::{Needle, Terms};
 pub use url::web_url;

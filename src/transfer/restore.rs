@@ -105,8 +105,12 @@ impl Command for Restore {
             }
         }
         bar.set_message("Indexing");
+        transaction.create_indexes(&indexes.lists).await?;
+        if self.manifest.format == 1 {
+            transaction.mark_repost_links().await?;
+        }
         transaction.index_everything().await?;
-        transaction.create_indexes(&[indexes.lists, indexes.search].concat()).await?;
+        transaction.create_indexes(&indexes.search).await?;
         Ok(format!("Restored {rows} rows."))
     }
 }

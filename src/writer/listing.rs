@@ -34,8 +34,8 @@ impl Batch {
 
     pub fn add_link_rows(&mut self, post: &Post) {
         for target in post.link_targets() {
-            let id = self.next_row_id();
-            self.unsaved.links.push(PostLink { id, post: post.key(), target });
+            let (id, is_repost) = (self.next_row_id(), post.source.is_some());
+            self.unsaved.links.push(PostLink { id, post: post.key(), is_repost, target });
         }
     }
 

@@ -1,7 +1,7 @@
 //! Keeps the search indexes in step with the rows that a batch edited.
 
 use super::Batch;
-use crate::model::{Post, Result, Topic, User};
+use crate::model::{Post, Result, SortKey, Topic, User};
 use crate::store::Corpus;
 
 impl Batch {
@@ -12,7 +12,7 @@ impl Batch {
                 edits(
                     self.posts.edited(),
                     |a, b| a.content == b.content,
-                    |post: &Post| (post.id.0, post.content.to_string()),
+                    |post: &Post| (post.key(), post.content.to_string()),
                 ),
             ),
             (
@@ -20,7 +20,7 @@ impl Batch {
                 edits(
                     self.users.edited(),
                     |a, b| (&a.name, &a.display_name) == (&b.name, &b.display_name),
-                    |user: &User| (user.id.0, user.searchable()),
+                    |user: &User| (SortKey::by_id(user.id.0), user.searchable()),
                 ),
             ),
             (
@@ -28,7 +28,7 @@ impl Batch {
                 edits(
                     self.topics.edited(),
                     |a, b| a.title == b.title,
-                    |topic: &Topic| (topic.id.0, topic.title.clone()),
+                    |topic: &Topic| (SortKey::by_id(topic.id.0), topic.title.clone()),
                 ),
             ),
         ];
@@ -45,15 +45,15 @@ impl Batch {
 fn edits<'a, T: 'a>(
     edited: impl Iterator<Item = (Option<&'a T>, &'a T)>,
     has_same_text: fn(&T, &T) -> bool,
-    text: fn(&T) -> (i64, String),
-) -> (Vec<i64>, Vec<(i64, String)>) {
+    text: fn(&T) -> (SortKey, String),
+) -> (Vec<i64>, Vec<(SortKey, String)>) {
     let (mut stale, mut texts) = (Vec::new(), Vec::new());
     for (before, after) in
         edited.filter(|(before, after)| before.is_none_or(|before| !has_same_text(before, after)))
     {
-        let (id, text) = text(after);
-        stale.extend(before.map(|_| id));
-        texts.push((id, text));
+        let (key, text) = text(after);
+        stale.extend(before.map(|_| key.id));
+        texts.push((key, text));
     }
     (stale, texts)
 }

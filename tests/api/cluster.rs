@@ -15,7 +15,11 @@ async fn nodes_that_start_together_migrate_once() {
     for node in &nodes {
         assert_eq!(node.get("/readyz").send().await.unwrap().status(), 200);
     }
-    assert_eq!((db.count("seaql_migrations").await, db.count("head").await), (1, 1));
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/migration/src")).unwrap();
+    let migrations =
+        files.filter(|it| it.as_ref().unwrap().file_name().to_string_lossy().starts_with("m0"));
+    assert_eq!(db.count("seaql_migrations").await, migrations.count() as i64);
+    assert_eq!((db.count("head").await, db.count("search_eras").await), (1, 1));
 }
 
 #[tokio::test]

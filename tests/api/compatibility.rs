@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::support::{Actor, TestApp, TestDatabase};
+use crate::support::{Actor, TestApp, TestDatabase, numbers};
 
 const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/format-1");
 
@@ -37,6 +37,11 @@ async fn assert_whole(db: TestDatabase) {
     let newest = app.db.int("SELECT MAX(tid) FROM posts").await;
     assert!(eve.post("#news# still here, @ann").await > newest);
     app.db.assert_consistent().await;
+
+    // So that it is the index that finds it.
+    eve.post_many(100, "zzz").await;
+    let found = eve.query(r#"{ it: searchPosts(query: "needle") { nodes { tid } } }"#).await;
+    assert_eq!(numbers(&found["it"]["nodes"], "tid"), [10]);
 }
 
 /// A later format may add columns, but has to keep these.

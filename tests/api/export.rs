@@ -148,7 +148,7 @@ async fn every_table_has_a_private_file() {
     let rows = db.rows(sql).await;
     let mut stored: Vec<String> = rows.iter().map(|row| row.try_get_by_index(0).unwrap()).collect();
     stored.retain(|name| {
-        !["head", "changes", "seaql_migrations"].contains(&name.as_str())
+        !["head", "changes", "search_eras", "seaql_migrations"].contains(&name.as_str())
             && !name.contains("_terms")
     });
     stored.sort();

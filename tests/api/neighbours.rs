@@ -1,17 +1,19 @@
 //! What one caller may take from the others.
 
-use serde_json::json;
-
 use crate::support::Event::{Added, Reset};
 use crate::support::{Community, Feed, List, Socket, Stream, TestApp, eventually, second};
 
 const SLOW_READS: &str = "tidings_slow_reads_total";
 
-/// Opens a subscription that sends something at once. The message of its refusal, if it is refused.
+/// Opens a subscription that sends something at once. The limit that refused it, if one did.
 async fn refusal(socket: &mut Socket, query: &str) -> Option<String> {
     socket.subscribe(&rand::random::<u64>().to_string(), query).await;
     let message = socket.receive().await;
-    message["payload"][0]["message"].as_str().map(str::to_owned)
+    assert!(
+        message["payload"]["data"].is_object()
+            || message["payload"][0]["extensions"]["limit"].is_string()
+    );
+    message["payload"][0]["extensions"]["limit"].as_str().map(str::to_owned)
 }
 
 #[tokio::test]
@@ -24,8 +26,8 @@ async fn subscriptions_are_capped_by_what_they_hold_for_a_user_and_an_address() 
     let (mut anns, mut bobs) = (ann.socket().await, bob.socket().await);
 
     assert_eq!(refusal(&mut anns, &heavy).await, None);
-    assert!(refusal(&mut anns, &heavy).await.unwrap().contains("--max-streams-per-user"));
-    assert!(refusal(&mut bobs, &heavy).await.unwrap().contains("--max-streams-per-address"));
+    assert_eq!(refusal(&mut anns, &heavy).await.unwrap(), "max-streams-per-user");
+    assert_eq!(refusal(&mut bobs, &heavy).await.unwrap(), "max-streams-per-address");
     assert_eq!(refusal(&mut anns, light).await, None);
 
     drop(anns);
@@ -81,32 +83,85 @@ async fn a_suspension_resets_only_the_streams_that_it_affects() {
 }
 
 #[tokio::test]
-async fn searches_trends_and_long_skips_are_slow_reads_and_pages_are_not() {
-    let mut community = Community::of(&["ann"]);
-    let original = community.post(1, "original", second(0));
-    (1..1500).for_each(|n| _ = community.repost(1, original, "again", second(n)));
+async fn filters_that_are_the_same_for_everyone_skip_nothing() {
+    let mut community = Community::of(&["ann", "bob"]);
+    community.follow(2, 1);
+    let original = community.post(1, "#news# @bob", second(0));
+    (1..1500).for_each(|n| _ = community.repost(1, original, "#news# @bob", second(n)));
     let app = TestApp::with(&community, &[]).await;
-    let visitor = app.anonymous();
-    assert_eq!(visitor.read_all(List::Authored(1), 100).await.len(), 1500);
+    let [bob] = app.actors(["bob"]).await;
+    let news = app.db.kid("news").await;
+    let assert_one_statement = async |feed: Feed| {
+        assert_eq!(bob.first_page(feed).await.tids, [original], "{feed:?}");
+        let before = app.node.statements().await;
+        bob.first_page(feed).await;
+        assert_eq!(app.node.statements().await - before, 1, "{feed:?}");
+    };
+
+    for list in [List::Authored(1), List::Home(2), List::Mentions(2), List::Topic(news)] {
+        assert_one_statement(Feed { list, include_reposts: false, include_own: true }).await;
+    }
+    app.db.execute("UPDATE posts SET audience = 3 WHERE src_tid IS NOT NULL").await;
+    assert_one_statement(List::Public.into()).await;
+}
+
+#[tokio::test]
+async fn the_database_passes_over_a_long_run_of_one_unwanted_person() {
+    let mut community = Community::of(&["ann", "flooder"]);
+    let wanted = community.post(1, "wanted", second(0));
+    (1..6000).for_each(|n| _ = community.post(2, "z", second(n)));
+    let app = TestApp::with(&community, &[]).await;
+    let [ann] = app.actors(["ann"]).await;
+    assert_eq!(ann.read_all(List::Public, 100).await.len(), 6000);
     assert_eq!(app.node.metric(SLOW_READS).await, 0);
 
-    let originals = Feed { list: List::Authored(1), include_reposts: false, include_own: true };
-    assert_eq!(visitor.first_page(originals).await.tids, [original]);
-    let mut turns = app.node.metric(SLOW_READS).await;
-    assert!(turns > 0);
-    for (query, expected) in [
-        (
-            r#"{ it: searchPosts(query: "original") { nodes { tid } } }"#,
-            json!({ "nodes": [{ "tid": "1" }] }),
-        ),
-        (
-            r#"{ it: searchUsers(query: "ann") { nodes { uid } } }"#,
-            json!({ "nodes": [{ "uid": "1" }] }),
-        ),
-        ("{ it: trends { authorCount } }", json!([])),
-    ] {
-        assert_eq!(visitor.query(query).await["it"], expected);
+    ann.on_user("muteUser", 2).await;
+
+    assert_eq!(ann.first_page(List::Public).await.tids, [wanted]);
+    assert_eq!(app.node.metric(SLOW_READS).await, 1);
+}
+
+#[tokio::test]
+async fn searches_and_trends_are_slow_reads() {
+    let (app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    ann.post("#news#").await;
+    let mut turns = 0;
+    for field in ["searchPosts", "searchUsers", "searchTopics", "trends"] {
+        let arguments = if field == "trends" { "" } else { r#"(query: "n")"# };
+        ann.query(&format!("{{ {field}{arguments} {{ __typename }} }}")).await;
         let before = std::mem::replace(&mut turns, app.node.metric(SLOW_READS).await);
-        assert!(turns > before, "{query}");
+        assert!(turns > before, "{field}");
     }
+}
+
+#[tokio::test]
+async fn a_slow_read_delays_no_page_and_stops_in_the_database_when_its_request_ends() {
+    let mut community = Community::of(&["ann", "rude"]);
+    (0..120).for_each(|n| _ = community.post(1, "zzz", second(n)));
+    let app = TestApp::with(&community, &["--database-connections", "2"]).await;
+    let [ann, rude] = app.actors(["ann", "rude"]).await;
+    let endless = match app.db.url.split(':').next().unwrap() {
+        "sqlite" => {
+            "WITH RECURSIVE n(it) AS (SELECT 1 UNION ALL SELECT it + 1 FROM n) SELECT MAX(it) AS it FROM n"
+        }
+        "mysql" => "SELECT SLEEP(3600) AS it FROM head",
+        _ => "SELECT 1::bigint AS it FROM pg_sleep(3600)",
+    };
+    app.db.execute("DROP TABLE search_eras").await;
+    let columns = "it AS id, it AS oldest, it AS newest, it AS room";
+    app.db
+        .execute(&format!("CREATE VIEW search_eras AS SELECT {columns} FROM ({endless}) e"))
+        .await;
+
+    let glance = r#"{ searchPosts(query: "zzz") { __typename } }"#;
+    rude.query(glance).await;
+    let before = app.node.statements().await;
+    let stuck = tokio::spawn(async move { rude.send(&glance.replace("zzz", "absent")).await });
+    eventually("it has started", async || app.node.statements().await > before).await;
+    assert_eq!(ann.read_all(List::Authored(1), 100).await.len(), 120);
+    assert!(!stuck.is_finished());
+    stuck.abort();
+
+    // It had the only connection for slow reads.
+    ann.query(r#"{ searchUsers(query: "ann") { __typename } }"#).await;
 }

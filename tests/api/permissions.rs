@@ -69,6 +69,7 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
 
     ("deleteComment", "commentId: $COMMENT", owner_or(REFUSED)),
     ("removeComment", "commentId: $COMMENT", ADMINS),
+    ("restrictPost", r#"postId: "2", audience: ONLY_ME"#, owner_or(REFUSED)),
     ("deletePost", r#"postId: "2""#, owner_or(REFUSED)),
     ("resolveReport", "reportId: $REPORT", ADMINS),
     ("removePost", r#"postId: "3""#, ADMINS),

@@ -6,8 +6,12 @@ use crate::support::{Actor, Community, TestApp, numbers, second};
 
 /// Every result's row number, read three at a time.
 async fn search(actor: &Actor, field: &str, id: &str, words: &str) -> Vec<i64> {
+    search_by(3, actor, field, id, words).await
+}
+
+async fn search_by(size: usize, actor: &Actor, field: &str, id: &str, words: &str) -> Vec<i64> {
     let query = format!(
-        "query($words: String!, $after: String) {{ found: {field}(query: $words, first: 3, after: $after) {{
+        "query($words: String!, $after: String) {{ found: {field}(query: $words, first: {size}, after: $after) {{
             nodes {{ {id} }} pageInfo {{ hasNextPage endCursor }} }} }}"
     );
     let (mut found, mut after) = (Vec::new(), Value::Null);
@@ -126,4 +130,59 @@ async fn check_puts_a_post_back_in_the_index() {
             .contains("post 1: it is missing from the search index")
     );
     assert_eq!(search(&ann, "searchPosts", "tid", "数据库").await, [1, 8]);
+}
+
+/// Ends the eras that are open, as 16,384 posts would.
+async fn end_eras(app: &TestApp) {
+    app.db.execute("UPDATE search_eras SET room = 0").await;
+}
+
+#[tokio::test]
+async fn results_are_those_of_a_scan_however_the_eras_lie() {
+    let mut community = Community::of(&["ann"]);
+    let app = TestApp::with(&community, &[]).await;
+    let mut posts = Vec::new();
+    // Each import is an era, with posts from and to these seconds: in order, nested and overlapping.
+    let eras =
+        [(0, 9), (10, 309), (400, 409), (5, 450), (410, 410), (410, 419), (405, 415), (500, 650)];
+    for (era, (from, to)) in eras.into_iter().enumerate() {
+        for time in (from..=to).step_by(if era == 3 { 40 } else { 1 }) {
+            let words = [("once", era == 1), ("rare", time % 101 == 5), ("always", era < 7)];
+            let text: String = words.iter().filter(|it| it.1).map(|it| it.0).chain(["."]).collect();
+            posts.push((time, community.post(1, &text, second(time)), text));
+        }
+        app.db.import(&community).await.succeeds();
+        end_eras(&app).await;
+    }
+    posts.sort_unstable_by(|a, b| b.cmp(a));
+    let visitor = app.anonymous();
+
+    for word in ["once", "rare", "always", "cerar", "eal", "onceonce", "absent"] {
+        let expected = Vec::from_iter(posts.iter().filter(|it| it.2.contains(word)).map(|it| it.1));
+        let found =
+            search_by(if word == "rare" { 2 } else { 45 }, &visitor, "searchPosts", "tid", word);
+        assert_eq!(found.await, expected, "{word}");
+    }
+}
+
+#[tokio::test]
+async fn a_search_reads_eras_together_and_no_text_that_has_only_the_words_pairs() {
+    let mut community = Community::of(&["ann"]);
+    (0..2000).for_each(|n| _ = community.post(1, "release", second(n)));
+    let app = TestApp::with(&community, &[]).await;
+    let [ann] = app.actors(["ann"]).await;
+    for _ in 0..20 {
+        end_eras(&app).await;
+        ann.post_many(6, "zzz").await;
+    }
+    assert_eq!(app.db.count("search_eras").await, 21);
+
+    for (word, count, most) in [("releaselease", 0, 7), ("release", 20, 14)] {
+        let query = format!(r#"{{ it: searchPosts(query: "{word}") {{ nodes {{ tid }} }} }}"#);
+        ann.query(&query).await;
+        let before = app.node.statements().await;
+        assert_eq!(numbers(&ann.query(&query).await["it"]["nodes"], "tid").len(), count);
+        let statements = app.node.statements().await - before;
+        assert!(statements <= most, "{word}: {statements}");
+    }
 }

@@ -95,7 +95,7 @@ async fn converse(gateway: &Gateway, wire: &mut Wire, address: IpAddr) -> Result
                     (Kind::Ping, ..) => wire.send(Outgoing::Pong).await?,
                     (Kind::Pong, ..) => {}
                     (Kind::ConnectionInit, ..) => return Err(End::close(protocol::SECOND_INIT, "Too many initialisation requests")),
-                    (Kind::Subscribe, Some(id), Some(payload)) => operations.start(id, &payload, wire).await?,
+                    (Kind::Subscribe, Some(id), Some(payload)) => Box::pin(operations.start(id, &payload, wire)).await?,
                     (Kind::Complete, Some(id), _) => operations.stop(&id),
                     _ => return Err(End::close(protocol::BAD_REQUEST, "the message lacks its `id` or `payload`")),
                 },

@@ -53,7 +53,9 @@ impl<'a> Operations<'a> {
                 format!("Subscriber for {id} already exists"),
             ));
         }
-        let operation = match self.admit(payload) {
+        // A socket whose messages keep coming would otherwise keep its thread.
+        tokio::task::yield_now().await;
+        let operation = match self.admit(payload).await {
             Ok(operation) => operation,
             Err(refusal) => {
                 return wire.send(Outgoing::Error { id: &id, payload: &refusal.errors }).await;
@@ -67,14 +69,14 @@ impl<'a> Operations<'a> {
         Ok(())
     }
 
-    fn admit(&self, payload: &RawValue) -> Result<Operation, Refusal> {
+    async fn admit(&mut self, payload: &RawValue) -> Result<Operation, Refusal> {
         self.engine.expect(self.client, 1)?;
         if self.running.len() >= MAX_OPERATIONS {
             return Err(Refusal::invalid(format!(
                 "a socket runs at most {MAX_OPERATIONS} operations at once"
             )));
         }
-        self.engine.admit(from_json("the payload", payload.get().as_bytes())?, self.client)
+        self.engine.admit(from_json("the payload", payload.get().as_bytes())?, self.client).await
     }
 
     fn run(

@@ -13,7 +13,7 @@ use super::stage::StagedPost;
 use super::step::Step;
 use super::validate::Sources;
 use super::{PostRecord, Stage, UserRecord};
-use crate::model::{Error, Pair, Relation, Result, Timestamp, User};
+use crate::model::{Error, Pair, Relation, Result, SortKey, Timestamp, User};
 use crate::store::Corpus;
 use crate::transfer::progress;
 use crate::writer::{Batch, Command, Writer};
@@ -40,6 +40,10 @@ pub(super) async fn write(
         return Ok(Some(indexing));
     }
     let mut steps = steps.lock().await;
+    if is_in_use {
+        // These are indexed as they are written, and the index's eras should overlap little.
+        steps.posts.sort_unstable_by_key(|post| (post.depth, post.created_at, post.id));
+    }
     while let Some(step) = steps.next()? {
         if is_in_use {
             write_in_pieces(step, writer).await?;
@@ -177,14 +181,13 @@ impl Command for FirstLoad {
         transaction.create_indexes(&indexes.lists).await?;
 
         let started = Instant::now();
+        // In order of time, so that the index's eras do not overlap.
+        steps.posts.sort_unstable_by_key(|post| (post.created_at, post.id));
         steps.posts_done = 0;
         while let Some(posts) = steps.next_posts()? {
-            transaction
-                .index(
-                    Corpus::Posts,
-                    posts.into_iter().map(|post| (post.id.0, post.content)).collect(),
-                )
-                .await?;
+            let text =
+                |post: PostRecord| (SortKey { time: post.created_at, id: post.id.0 }, post.content);
+            transaction.index(Corpus::Posts, posts.into_iter().map(text).collect()).await?;
         }
         transaction.create_indexes(&indexes.search).await?;
         Ok(Some(started.elapsed()))
