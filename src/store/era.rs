@@ -12,7 +12,7 @@ const POSTS_PER_ERA: i64 = 16_384;
 const MAX_OPEN_ERAS: usize = 4;
 
 fn empty(id: i64) -> Era {
-    Era { id, oldest: i64::MAX, newest: i64::MIN, room: POSTS_PER_ERA }
+    Era { id, oldest: i64::MAX, newest: -i64::MAX, room: POSTS_PER_ERA }
 }
 
 pub(super) fn overlaps(era: &Era, span: Span) -> bool {
