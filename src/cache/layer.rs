@@ -6,6 +6,7 @@
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use metrics::{Counter, counter};
@@ -32,6 +33,8 @@ pub struct Layer<K, V> {
     name: &'static str,
     cache: Cache<K, Option<V>, Bytes, foldhash::quality::RandomState, CountEvictions>,
     history: Option<Arc<History>>,
+    /// Hits, and misses.
+    lookups: [AtomicU64; 2],
     /// The keys filled during the present read of the log, and during the one before.
     unconfirmed: Mutex<[Vec<K>; 2]>,
 }
@@ -73,7 +76,7 @@ impl<K: Key, V: Value> Layer<K, V> {
             .expect("every option is set and in range");
         let evictions = CountEvictions(counter!("tidings_cache_evictions_total", "cache" => name));
         let cache = Cache::with_options(options, Bytes, Default::default(), evictions);
-        Self { name, cache, history, unconfirmed: Mutex::default() }
+        Self { name, cache, history, lookups: Default::default(), unconfirmed: Mutex::default() }
     }
 
     pub fn name(&self) -> &'static str {
@@ -83,6 +86,13 @@ impl<K: Key, V: Value> Layer<K, V> {
     /// The outer `None` is a miss; the inner one is a cached "does not exist".
     pub fn get(&self, key: &K) -> Option<Option<V>> {
         self.cache.get(key)
+    }
+
+    /// For a reader to call, since one miss takes several looks at the cache.
+    pub fn count(&self, hits: usize, misses: usize) {
+        for (total, count) in self.lookups.iter().zip([hits, misses]).filter(|it| it.1 > 0) {
+            total.fetch_add(count as u64, Relaxed);
+        }
     }
 
     /// Unlike `get`, this does not count as a use.
@@ -182,8 +192,8 @@ impl<K: Key, V: Value> AnyLayer for Layer<K, V> {
         let cache = &self.cache;
         Usage {
             name: self.name,
-            hits: cache.hits(),
-            misses: cache.misses(),
+            hits: self.lookups[0].load(Relaxed),
+            misses: self.lookups[1].load(Relaxed),
             items: cache.len(),
             bytes: cache.weight(),
         }
@@ -209,7 +219,8 @@ struct CountEvictions(Counter);
 impl<K, V> Lifecycle<K, V> for CountEvictions {
     type RequestState = ();
 
-    fn on_evict(&self, (): &mut (), _: K, _: V) {
+    /// `on_evict` is called for a value that is replaced too.
+    fn before_evict(&self, (): &mut (), _: &K, _: &mut V) {
         self.0.increment(1);
     }
 }

@@ -54,7 +54,9 @@ impl<K: Key, V: Value> Loader<K, V> {
     }
 
     pub async fn one(&self, key: K) -> Result<Option<V>> {
-        match self.layer.get(&key) {
+        let cached = self.layer.get(&key);
+        self.layer.count(cached.is_some().into(), cached.is_none().into());
+        match cached {
             Some(hit) => Ok(hit),
             // Boxed, or every resolver's future would be as large as a miss needs.
             None => Ok(Box::pin(self.misses.load_one(key)).await?.flatten()),
@@ -71,6 +73,7 @@ impl<K: Key, V: Value> Loader<K, V> {
             })
         };
         let mut values: Vec<Option<V>> = keys.iter().enumerate().map(hit).collect();
+        self.layer.count(keys.len() - missing.len(), missing.len());
         if !missing.is_empty() {
             let wanted: Vec<K> = missing.iter().map(|&index| keys[index].clone()).collect();
             let loaded = Box::pin(self.misses.load_many(wanted)).await?;
@@ -92,7 +95,12 @@ impl<K: Key, V: Value> Loader<K, V> {
 
     /// The same as `many`, if it would not have to wait.
     pub fn all_cached(&self, keys: &[K]) -> Option<Vec<Option<V>>> {
-        keys.iter().map(|key| self.layer.get(key)).collect()
+        let mut values = Vec::with_capacity(keys.len());
+        for key in keys {
+            values.push(self.layer.get(key)?);
+        }
+        self.layer.count(keys.len(), 0);
+        Some(values)
     }
 }
 

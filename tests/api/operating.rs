@@ -108,3 +108,22 @@ async fn sigterm_answers_a_write_that_waits_on_a_socket_and_then_says_to_reconne
     app.node.process.finish().await.succeeds();
     assert_eq!(app.db.count("posts").await, 1);
 }
+
+#[tokio::test]
+async fn a_miss_is_counted_once_and_an_update_is_no_eviction() {
+    let (app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    let tid = ann.post("hello").await;
+    let of_posts = async |what| {
+        app.node.metric(&format!(r#"tidings_cache_{what}_total{{cache="posts"}}"#)).await
+    };
+    let before = [of_posts("hits").await, of_posts("misses").await];
+
+    for _ in 0..3 {
+        ann.fetch("post", 999, "id").await;
+    }
+
+    assert_eq!([of_posts("hits").await, of_posts("misses").await], [before[0] + 2, before[1] + 1]);
+    ann.fetch("post", tid, "id").await;
+    ann.like(tid).await;
+    assert_eq!(of_posts("evictions").await, 0);
+}

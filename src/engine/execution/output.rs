@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::future::poll_fn;
+use std::mem::ManuallyDrop;
 use std::pin::Pin;
 use std::time::{Duration, Instant};
 
@@ -24,7 +25,8 @@ const MAX_WAITING: usize = 4096;
 const ERROR_BYTES: usize = 256;
 
 thread_local! {
-    static OUTPUT: RefCell<Option<Output>> = const { RefCell::new(None) };
+    /// It is empty between polls, and a destructor would cost a check at every use.
+    static OUTPUT: ManuallyDrop<RefCell<Option<Output>>> = const { ManuallyDrop::new(RefCell::new(None)) };
 }
 
 /// Takes the output back from the thread, also after a panic.
@@ -32,7 +34,7 @@ struct Loan<'a>(&'a mut Option<Output>);
 
 impl Drop for Loan<'_> {
     fn drop(&mut self) {
-        *self.0 = OUTPUT.take();
+        *self.0 = OUTPUT.with(|output| output.take());
     }
 }
 
@@ -70,7 +72,7 @@ impl Output {
         });
         let mut hold = Hold::default();
         poll_fn(|cx| {
-            OUTPUT.set(output.take());
+            OUTPUT.with(|lent| lent.replace(output.take()));
             let _loan = Loan(&mut output);
             Self::with(|it| (it.turn_began, it.is_turn_over) = (Instant::now(), false));
             let polled = hold.during(|| work.as_mut().poll(cx));
@@ -84,12 +86,13 @@ impl Output {
 
     #[inline]
     pub fn with<T>(act: impl FnOnce(&mut Self) -> T) -> T {
-        OUTPUT.with_borrow_mut(|output| act(output.as_mut().expect("a field is run by `collect`")))
+        OUTPUT
+            .with(|output| act(output.borrow_mut().as_mut().expect("a field is run by `collect`")))
     }
 
     /// Does nothing once the answer has been given up.
     pub(super) fn with_if_any(act: impl FnOnce(&mut Self)) {
-        OUTPUT.try_with(|output| output.borrow_mut().as_mut().map(act)).ok();
+        OUTPUT.with(|output| output.borrow_mut().as_mut().map(act));
     }
 
     /// Puts null in the place of a value that failed. An overflow is not the fault of any one
