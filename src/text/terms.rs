@@ -1,5 +1,5 @@
 //! The terms that text is indexed by. Chinese has no spaces, so a term is one character, or two
-//! that stand together. An alphabet has few pairs, so four letters make a term too. Terms only
+//! that stand together. A rare word may be made of common pairs, so four letters make a term too. Terms only
 //! narrow a search down; the text itself then decides.
 
 use icu_properties::CodePointMapData;
@@ -9,8 +9,10 @@ use super::fold::fold;
 
 /// More would not narrow a search further.
 const MAX_QUERY_TERMS: usize = 6;
-/// Latin, Greek, Cyrillic, Hebrew and Arabic lie below this.
-const END_OF_ALPHABETS: char = '\u{900}';
+/// Beyond these, a common term costs more to read than it saves.
+const ENOUGH_QUERY_TERMS: usize = 2;
+/// In more of the texts tried than this, a term is common.
+const SELDOM: usize = 1;
 
 /// The hashes of some runs of characters.
 pub struct Terms(Vec<u32>);
@@ -68,7 +70,7 @@ impl Needle {
         let mut runs = Vec::new();
         for word in words.iter().map(|word| Vec::from_iter(word.chars())) {
             let has_fours = fours(&word).next().is_some();
-            let adds_something = |run: &&[char]| !has_fours || !run.iter().all(is_alphabetic);
+            let adds_something = |run: &&[char]| !has_fours || !run.iter().all(is_letter_or_digit);
             let all = fours(&word).chain(word.windows(word.len().min(2)).filter(adds_something));
             runs.extend(all.map(|run| Run {
                 text: run.iter().collect(),
@@ -86,7 +88,13 @@ impl Needle {
     pub fn terms(&self) -> Terms {
         let mut runs = Vec::from_iter(&self.runs);
         runs.sort_by_key(|run| run.seen);
-        Terms(runs.iter().take(MAX_QUERY_TERMS).map(|run| run.hash).collect())
+        let rare = runs.partition_point(|run| run.seen <= SELDOM);
+        Terms(
+            runs.iter()
+                .take(rare.clamp(ENOUGH_QUERY_TERMS, MAX_QUERY_TERMS))
+                .map(|run| run.hash)
+                .collect(),
+        )
     }
 
     pub fn is_in(&self, text: &str) -> bool {
@@ -106,14 +114,13 @@ impl Needle {
 }
 
 fn fours(word: &[char]) -> impl Iterator<Item = &[char]> {
-    word.windows(4).filter(|run| run.iter().all(is_alphabetic))
+    word.windows(4).filter(|run| run.iter().all(is_letter_or_digit))
 }
 
 /// Marks are not, or one letter under thousands of them would have as many terms.
-fn is_alphabetic(&character: &char) -> bool {
+fn is_letter_or_digit(&character: &char) -> bool {
     let category = || CodePointMapData::<GeneralCategory>::new().get(character);
-    character.is_ascii_alphanumeric()
-        || character < END_OF_ALPHABETS && GeneralCategoryGroup::Letter.contains(category())
+    character.is_ascii_alphanumeric() || GeneralCategoryGroup::Letter.contains(category())
 }
 
 /// 25 bits. Stored indexes depend on it, so it must never change.
