@@ -6,6 +6,7 @@ name: tidings
 services:
   balancer:
     image: caddy:2
+    restart: unless-stopped
     configs:
       - source: caddy
         target: /etc/caddy/Caddyfile
@@ -19,7 +20,9 @@ services:
     restart: unless-stopped
     stop_grace_period: 30s
     environment:
-      TIDINGS_DATABASE_URL: postgres://tidings:${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}@database/tidings
+      TIDINGS_DATABASE_URL: postgres://tidings@database/tidings
+      # In the URL it would have to be percent-encoded.
+      PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
       TIDINGS_MEMCACHED: cache1:11211,cache2:11211
       TIDINGS_TRUSTED_PROXIES: 172.16.0.0/12,192.168.0.0/16
     depends_on:
@@ -28,6 +31,7 @@ services:
 
   database:
     image: postgres:17
+    restart: unless-stopped
     environment:
       POSTGRES_USER: tidings
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
@@ -39,6 +43,7 @@ services:
 
   cache1: &memcached
     image: memcached:1.6
+    restart: unless-stopped
     command: --memory-limit=512
   cache2: *memcached
 

@@ -26,9 +26,16 @@ pub struct Core {
 }
 
 impl Core {
-    pub async fn open(config: &DatabaseConfig, caches: Caches) -> anyhow::Result<Self> {
+    pub async fn open(
+        config: &DatabaseConfig,
+        replicas: &[String],
+        caches: Caches,
+    ) -> anyhow::Result<Self> {
         let url: DatabaseUrl = config.url().parse().map_err(|problem: &str| anyhow!(problem))?;
-        let database = Database::open(&url, config.database_connections).await;
+        let replicas: Result<Vec<_>, &str> =
+            replicas.iter().map(|url| url.trim().parse()).collect();
+        let replicas = replicas.map_err(|problem| anyhow!("in --replica-urls, {problem}"))?;
+        let database = Database::open(&url, &replicas, config.database_connections).await;
         let database =
             Arc::new(database.with_context(|| format!("cannot open the database {url}"))?);
         let caches = Arc::new(caches);
@@ -54,7 +61,7 @@ impl Core {
         config: &DatabaseConfig,
         work: impl AsyncFnOnce(&Self) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let core = Self::open(config, Caches::new(0, 1, None)).await?;
+        let core = Self::open(config, &[], Caches::new(0, 1, None)).await?;
         let outcome = work(&core).await;
         core.close().await;
         outcome

@@ -83,14 +83,17 @@ pub async fn add_partial_index(
         return Ok(());
     }
     let mut index = Index::create();
+    let is_mysql = manager.get_database_backend() == sea_orm::DbBackend::MySql;
     for &(column, value) in fixed {
         match value {
-            _ if manager.get_database_backend() == sea_orm::DbBackend::MySql => index.col(column),
+            _ if is_mysql => index.col(column),
             Some(value) => index.and_where(Expr::col(column).eq(value)),
             None => index.and_where(Expr::col(column).is_null()),
         };
     }
-    for &column in columns {
+    for &column in
+        columns.iter().filter(|&&it| !is_mysql || fixed.iter().all(|fixed| fixed.0 != it))
+    {
         index.col(column);
     }
     manager.create_index(index.name(&name).table(table).take()).await

@@ -142,7 +142,7 @@ impl Fix {
                 (post.counts, post.source_author) = (counts, source_author);
             }
             Self::LinkRows(id) => {
-                batch.write().await?.delete_links(&[id]).await?;
+                batch.remove_link_rows(&[id]);
                 if let Some(post) = batch.post(id).await?.filter(|post| post.is_live()).cloned() {
                     batch.add_link_rows(&post);
                 }

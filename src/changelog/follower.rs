@@ -32,10 +32,10 @@ pub(super) struct Follower {
 impl Follower {
     pub async fn run(self, mut waiting: UnboundedReceiver<Waiter>) {
         self.publish(self.mark());
-        let mut waiters = Vec::new();
+        let (mut waiters, mut primary) = (Vec::new(), self.database.primary());
         while timeout(POLL, waiting.recv_many(&mut waiters, usize::MAX)).await != Ok(0) {
             gather(&mut waiting, &mut waiters).await;
-            let outcome = self.read_to_end().await;
+            let outcome = self.read_to_end(&mut primary).await;
             self.report(outcome.as_ref().err());
             for waiter in waiters.drain(..) {
                 waiter.send(outcome.clone()).ok();
@@ -43,18 +43,22 @@ impl Follower {
         }
     }
 
-    async fn read_to_end(&self) -> Result<Mark> {
+    async fn read_to_end(&self, primary: &mut usize) -> Result<Mark> {
         let mut failures = 0;
         loop {
             let (error, is_final) = match timeout(READ_TIMEOUT, self.read()).await {
+                _ if std::mem::replace(primary, self.database.primary()) != *primary => {
+                    (Error::NO_ANSWER, false)
+                }
                 Ok(Ok(false)) => continue,
                 Ok(Ok(true)) => break,
-                Ok(Err(error)) => (error, failures + 1 == TRIES),
+                Ok(Err(error)) => (error, failures + 1 >= TRIES),
                 Err(_) => (Error::NO_ANSWER, true),
             };
             failures += 1;
             // Past the mark, so that these keys are not written to the shared tier either.
             self.begin(Position(self.mark().position.0 + 1));
+            self.database.doubt_what_is_newer();
             self.caches.layers().for_each(AnyLayer::forget_unconfirmed_fills);
             if is_final {
                 return Err(error);
@@ -84,6 +88,7 @@ impl Follower {
 
     fn advance(&self, batch: LogBatch) {
         let mut history = self.mark().history;
+        self.database.require(batch.last, batch.nonce);
         self.begin(batch.last);
         for (position, _, change) in batch.events() {
             apply(&self.caches, change);
@@ -99,6 +104,8 @@ impl Follower {
     async fn start_over(&self, lost: Mark) -> Result<()> {
         let pruned = self.database.log.log_start().await? > lost.position;
         let mark = Mark::from(&self.database.log.head().await?);
+        self.database.require(mark.position, mark.nonce);
+        self.database.doubt_what_is_newer();
         self.caches.clear();
         self.publish(mark);
         self.news.send(if pruned { News::Pruned } else { News::Rewound }).ok();

@@ -54,6 +54,7 @@ impl Log {
             let oldest = database.log.log_from(Position(i64::MIN), 1).await?.pop();
             mark = oldest.map_or(mark, |oldest| oldest.mark(mark.history));
         }
+        database.require(mark.position, mark.nonce);
         let status =
             Arc::new(RwLock::new(Status { mark, failure: None, caught_up: Instant::now() }));
         let (waiters, waiting) = mpsc::unbounded_channel();

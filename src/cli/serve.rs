@@ -7,7 +7,9 @@ use tokio::net::TcpListener;
 use super::say;
 use crate::app::{self, Core};
 use crate::cache::Caches;
-use crate::config::{CacheConfig, DatabaseConfig, HttpConfig, Limits, Policy, ProviderConfig};
+use crate::config::{
+    CacheConfig, DatabaseConfig, HttpConfig, Limits, Policy, ProviderConfig, ReplicaConfig,
+};
 use crate::engine::Engine;
 use crate::http::Gateway;
 use crate::{demo, graphql, http};
@@ -21,6 +23,8 @@ pub(super) struct Serve {
     http: HttpConfig,
     #[command(flatten)]
     database: DatabaseConfig,
+    #[command(flatten)]
+    replicas: ReplicaConfig,
     #[command(flatten)]
     cache: CacheConfig,
     #[command(flatten)]
@@ -44,7 +48,10 @@ impl Serve {
             .with_context(|| format!("cannot listen on {address}"))?;
         let history = (!self.cache.memcached.is_empty()).then(Arc::default);
         let caches = Caches::new(self.cache.cache_memory.as_u64(), self.cache.window_size, history);
-        let core = Core::open(&self.database, caches).await?;
+        let core = Core::open(&self.database, &self.replicas.replica_urls, caches).await?;
+        for risk in core.database.risks().await? {
+            tracing::warn!("the database can lose acknowledged writes: {risk}");
+        }
         let services = core.services(self.policy, &self.cache, self.provider).await?;
         services.resume_purges().await?;
         let tidying = tokio::spawn(app::keep_tidy(services.clone(), self.cache.log_retention));

@@ -22,7 +22,7 @@ use parse::{address, count, duration, host_and_port, network, origin, secure_url
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Database")]
 pub struct DatabaseConfig {
-    /// sqlite://FILE, postgres://…, mysql://… or mariadb://…; DATABASE_URL works too [default: sqlite://tidings.db]
+    /// sqlite://FILE, postgres://…, mysql://… or mariadb://…, with commas between the hosts of a cluster; DATABASE_URL works too [default: sqlite://tidings.db]
     #[arg(long, env = "TIDINGS_DATABASE_URL", hide_env_values = true, value_name = "URL")]
     pub database_url: Option<String>,
     /// Connections for reads, and on SQLite at most two for each core; the writer and the change log have up to five more
@@ -36,6 +36,20 @@ impl DatabaseConfig {
         let given = self.database_url.clone().or_else(|| std::env::var("DATABASE_URL").ok());
         given.unwrap_or_else(|| "sqlite://tidings.db".into())
     }
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Database")]
+pub struct ReplicaConfig {
+    /// PostgreSQL or MySQL replicas, for the reads that they have caught up with
+    #[arg(
+        long,
+        env = "TIDINGS_REPLICA_URLS",
+        hide_env_values = true,
+        value_delimiter = ',',
+        value_name = "URL,..."
+    )]
+    pub replica_urls: Vec<String>,
 }
 
 #[derive(Args, Clone)]

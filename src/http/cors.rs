@@ -4,10 +4,11 @@ use axum::http::{Method, header};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 use url::Url;
 
-/// Tokens travel in a header, never a cookie, so credentials are not allowed.
+/// Tidings reads no cookie, but a proxy before it may, so `*` does not allow credentials.
 pub(super) fn layer(origins: &[String]) -> CorsLayer {
     let origins = origins.to_vec();
-    let allowed = if origins.iter().any(|origin| origin == "*") {
+    let is_open = origins.iter().any(|origin| origin == "*");
+    let allowed = if is_open {
         AllowOrigin::any()
     } else {
         AllowOrigin::predicate(move |origin, _| {
@@ -22,6 +23,7 @@ pub(super) fn layer(origins: &[String]) -> CorsLayer {
     };
     CorsLayer::new()
         .allow_origin(allowed)
+        .allow_credentials(!is_open)
         .allow_methods([Method::GET, Method::POST])
         .allow_headers(AllowHeaders::mirror_request())
         .expose_headers([header::RETRY_AFTER, super::REQUEST_ID])

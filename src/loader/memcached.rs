@@ -4,17 +4,18 @@
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
-use async_memcached::{AsciiProtocol, Client};
 use futures_util::future::join_all;
 use metrics::counter;
 use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use tokio::sync::Semaphore;
 
+use super::memcached_client::Client;
+
 const CONNECTIONS: usize = 8;
 /// How long a server that failed is left alone.
 const REST: Duration = Duration::from_secs(1);
-const LIFETIME_SECONDS: i64 = 24 * 60 * 60;
+const LIFETIME_SECONDS: u32 = 24 * 60 * 60;
 
 pub struct Memcached {
     servers: Vec<Server>,
@@ -39,31 +40,27 @@ impl Memcached {
         Self { servers: addresses.iter().map(server).collect(), timeout }
     }
 
-    pub async fn get(&self, keys: &[String]) -> HashMap<Vec<u8>, Vec<u8>> {
-        let asks = self.by_server(keys.iter(), |key| key).map(|(server, keys)| {
-            server.ask(self.timeout, move |mut client| async move {
-                let found = match client.get_multi(keys).await {
-                    Err(async_memcached::Error::Protocol(async_memcached::Status::NotFound)) => {
-                        Vec::new()
-                    }
-                    found => found?,
-                };
-                Ok((client, found))
-            })
-        });
-        let found = join_all(asks).await.into_iter().flatten().flatten();
-        found.filter_map(|value| Some((value.key, value.data?))).collect()
+    pub async fn get(&self, keys: &[String]) -> HashMap<String, Vec<u8>> {
+        let asks =
+            self.by_server(keys.iter().map(String::as_str), |key| key).map(|(server, keys)| {
+                server.ask(self.timeout, move |mut client| async move {
+                    let found = client.get(&keys).await?;
+                    Ok((client, found))
+                })
+            });
+        join_all(asks).await.into_iter().flatten().flatten().collect()
     }
 
-    pub async fn set(&self, items: &[(String, Vec<u8>)]) {
+    /// Returns how many were stored.
+    pub async fn set(&self, items: &[(String, Vec<u8>)]) -> usize {
         let items = items.iter().map(|(key, value)| (key.as_str(), value.as_slice()));
         let asks = self.by_server(items, |item| item.0).map(|(server, items)| {
             server.ask(self.timeout, move |mut client| async move {
-                client.set_multi(&items, Some(LIFETIME_SECONDS), None).await?;
-                Ok((client, ()))
+                let stored = client.set(&items, LIFETIME_SECONDS).await?;
+                Ok((client, stored))
             })
         });
-        join_all(asks).await;
+        join_all(asks).await.into_iter().flatten().sum()
     }
 
     fn by_server<T>(
@@ -93,7 +90,7 @@ fn affinity(address: &str, key: &str) -> [u8; 32] {
 impl Server {
     async fn ask<T, F>(&self, timeout: Duration, exchange: impl FnOnce(Client) -> F) -> Option<T>
     where
-        F: Future<Output = Result<(Client, T), async_memcached::Error>>,
+        F: Future<Output = std::io::Result<(Client, T)>>,
     {
         if self.failed_at.lock().is_some_and(|failed| failed.elapsed() < REST) {
             return None;
@@ -103,11 +100,11 @@ impl Server {
             let idle = self.idle.lock().pop();
             let client = match idle {
                 Some(client) => client,
-                None => Client::new(format!("tcp://{}", self.address)).await?,
+                None => Client::connect(&self.address).await?,
             };
             let (client, answer) = exchange(client).await?;
             self.idle.lock().push(client);
-            Ok::<_, async_memcached::Error>(answer)
+            std::io::Result::Ok(answer)
         };
         let answer = tokio::time::timeout(timeout, attempt).await.ok().and_then(Result::ok);
         let was_down =

@@ -4,6 +4,7 @@ mod batching;
 mod cached;
 mod last_posts;
 mod memcached;
+mod memcached_client;
 mod shared;
 mod uncached;
 

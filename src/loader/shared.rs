@@ -66,7 +66,7 @@ impl SharedTier {
         let entries = self.memcached.get(&names).await;
         let (mut found, mut missing) = (Fetched::new(), Vec::new());
         for (key, name) in keys.into_iter().zip(names) {
-            match entries.get(name.as_bytes()).and_then(|entry| self.open(&name, entry)) {
+            match entries.get(&name).and_then(|entry| self.open(&name, entry)) {
                 Some((stamp, value)) if self.history.vouches_for(cache, &key, stamp) => {
                     drop(found.insert(key, value))
                 }
@@ -101,8 +101,8 @@ impl SharedTier {
         let entries: Vec<_> = untouched
             .filter_map(|(key, value)| self.seal(self.name(cache, key), after.into(), value))
             .collect();
-        self.memcached.set(&entries).await;
-        counter!("tidings_memcached_stores_total").increment(entries.len() as u64);
+        let stored = self.memcached.set(&entries).await;
+        counter!("tidings_memcached_stores_total").increment(stored as u64);
     }
 
     fn name<K: Key>(&self, cache: &str, key: &K) -> String {

@@ -35,7 +35,7 @@ pub use head::Head;
 pub use id::{CommentId, GlobalId, Id, NotificationId, PostId, ReportId, TokenId, TopicId, UserId};
 pub use list::{Direction, Entry, ListId, SortKey, Span};
 pub use marker::{MarkedList, Markers};
-pub use moderation::{ActionKind, ModerationAction, Report, ReportStatus};
+pub use moderation::{Accused, ActionKind, ModerationAction, Report, ReportStatus};
 pub use notification::{Cause, Notification, NotificationKind, Occasion};
 pub use page::{Page, PageRequest};
 pub use post::{

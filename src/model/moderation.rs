@@ -12,6 +12,20 @@ pub struct Report {
     pub status: ReportStatus,
 }
 
+/// A user, and perhaps one post of theirs.
+pub type Accused = (UserId, Option<PostId>);
+
+impl Report {
+    pub fn is_open(&self) -> bool {
+        self.status == ReportStatus::Open
+    }
+
+    /// Without a post, any report against the user is.
+    pub fn is_about(&self, (user, post): Accused) -> bool {
+        self.user == user && post.is_none_or(|post| self.post == Some(post))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReportStatus {
     Open = 0,

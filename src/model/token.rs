@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::{Timestamp, TokenId, UserId};
 
 /// The SHA-256 of an identity provider's issuer and its name for a person.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Subject(pub [u8; 32]);
 
 /// The SHA-256 of a bearer token: all that the server keeps of it.

@@ -124,7 +124,7 @@ mod tests {
 
     async fn lane_of_one(folder: &TempDir) -> Lane {
         let url = format!("sqlite://{}/tidings.db", folder.path().display()).parse().unwrap();
-        Lane::new(Database::open(&url, 1).await.unwrap().slow)
+        Lane::new(Database::open(&url, &[], 1).await.unwrap().slow)
     }
 
     #[tokio::test]

@@ -4,7 +4,8 @@ use super::{Caller, input, stored_page};
 use crate::model::{
     Error, ModerationAction, Page, PageRequest, Report, ReportId, ReportStatus, Result, UserId,
 };
-use crate::writer::moderation::{Act, FileReport, Moderate, Reported};
+use crate::writer::moderation::{Act, Moderate};
+use crate::writer::report::{FileReport, Reported};
 
 const MAX_NOTE: usize = 1_000;
 
@@ -31,7 +32,7 @@ impl Caller {
 
     pub async fn report(&self, id: ReportId) -> Result<Option<Report>> {
         self.admin().await?;
-        self.store().report(id).await
+        Ok(self.store().reports_numbered(&[id]).await?.pop())
     }
 
     pub async fn reports(

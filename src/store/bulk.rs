@@ -4,7 +4,7 @@ use futures_util::{StreamExt, TryStreamExt};
 use sea_orm::sea_query::{Expr, Func, OnConflict, Query, SelectStatement};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, DbBackend, EntityName, EntityTrait, IdenStatic, Iterable,
-    ModelTrait, PrimaryKeyToColumn, QueryFilter, Value,
+    ModelTrait, PrimaryKeyToColumn, QueryFilter, QueryTrait, Value,
 };
 
 use super::{Store, Transaction};
@@ -14,8 +14,10 @@ use crate::model::{Error, Result};
 const MAX_BINDS: usize = 16_384;
 /// Well under MySQL's smallest default packet.
 const MAX_STATEMENT_BYTES: usize = 2 << 20;
-/// Each adds a level to the expression.
-const MAX_TUPLES: usize = 64;
+/// Each is a term that the planner must consider.
+const MAX_TUPLES: usize = 512;
+/// More rows than a batch of requests writes to one table. They are sent at once.
+const BULK_ROWS: usize = 1024;
 
 impl Store {
     /// The rows whose `column` is one of `values`, in no order.
@@ -63,12 +65,25 @@ impl Store {
             use sea_orm::sea_query::ExprTrait;
             let is = |tuple: [Value; N]| {
                 let cells = columns.into_iter().zip(tuple);
-                cells.map(|(column, value)| Expr::col(column).eq(value)).reduce(Expr::and)
+                cells.map(|(column, value)| Expr::cust(column).eq(value)).reduce(Expr::and)
             };
-            padded(tuples.to_vec()).into_iter().filter_map(is).reduce(Expr::or)
+            any_of(padded(tuples.to_vec()).into_iter().filter_map(is).collect())
         };
-        tuples.chunks(MAX_TUPLES).filter_map(condition).collect()
+        tuples
+            .chunks(if self.backend() == DbBackend::Postgres { usize::MAX } else { MAX_TUPLES })
+            .filter_map(condition)
+            .collect()
     }
+}
+
+/// As a balanced tree, since a chain would be as deep as it is long.
+fn any_of(mut conditions: Vec<Expr>) -> Option<Expr> {
+    use sea_orm::sea_query::ExprTrait;
+    if conditions.len() < 2 {
+        return conditions.pop();
+    }
+    let half = conditions.split_off(conditions.len() / 2);
+    Some(any_of(conditions)?.or(any_of(half)?))
 }
 
 /// Repeats the last item up to a power of two, since each length is a statement of its own.
@@ -107,10 +122,8 @@ impl Transaction {
     ) -> Result<()> {
         let values: Vec<Value> = values.into_iter().map(Into::into).collect();
         for chunk in values.chunks(MAX_BINDS) {
-            E::delete_many()
-                .filter(self.one_of(column.into_expr(), chunk.to_vec()))
-                .exec(&self.sql)
-                .await?;
+            let delete = E::delete_many().filter(self.one_of(column.into_expr(), chunk.to_vec()));
+            self.sql.send(E::default().table_name(), &delete.into_query()).await?;
         }
         Ok(())
     }
@@ -139,12 +152,14 @@ impl Transaction {
             _ => (MAX_BINDS / table.columns.len()).min(1024),
         };
         let (mut chunks, mut chunk, mut bytes) = (Vec::new(), Vec::new(), 0);
+        let is_bulk = rows.len() > BULK_ROWS
+            || rows.iter().flatten().map(size).sum::<usize>() >= MAX_STATEMENT_BYTES;
         let mut rows = rows.into_iter().peekable();
         while let Some(row) = rows.next() {
             bytes += row.iter().map(size).sum::<usize>();
             chunk.push(row);
             if chunk.len() == max_rows || bytes >= MAX_STATEMENT_BYTES || rows.peek().is_none() {
-                chunks.push(self.write_chunk(table, std::mem::take(&mut chunk)));
+                chunks.push(self.write_chunk(table, std::mem::take(&mut chunk), is_bulk));
                 bytes = 0;
             }
         }
@@ -152,7 +167,7 @@ impl Transaction {
         futures_util::stream::iter(chunks).buffered(2).try_collect().await
     }
 
-    async fn write_chunk(&self, table: &Table, rows: Vec<Vec<Value>>) -> Result<()> {
+    async fn write_chunk(&self, table: &Table, rows: Vec<Vec<Value>>, is_bulk: bool) -> Result<()> {
         let mut insert = Query::insert();
         insert.into_table(table.name).columns(table.columns.iter().copied());
         if self.backend() == DbBackend::Postgres {
@@ -168,7 +183,11 @@ impl Transaction {
                 OnConflict::columns(key.iter().copied()).update_columns(others).to_owned(),
             );
         }
-        self.sql.execute(&insert).await?;
+        if is_bulk {
+            self.sql.execute(&insert).await?;
+        } else {
+            self.sql.send(table.name, &insert).await?;
+        }
         Ok(())
     }
 }

@@ -1,5 +1,4 @@
 use entity::comment::{self, Column};
-use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
 use super::{Store, Transaction};
@@ -23,29 +22,20 @@ pub(super) fn live() -> sea_orm::Select<comment::Entity> {
 }
 
 impl Transaction {
-    pub async fn insert_comment(&self, comment: &Comment) -> Result<()> {
-        self.insert([comment::Model {
-            id: comment.id.0,
-            tid: comment.post.0,
-            uid: comment.author.0,
-            parent_id: comment.parent.map(i64::from),
-            content: comment.content.to_string(),
-            links: serde_json::to_string(&comment.links).map_err(Error::internal)?,
-            created_at: comment.created_at.0,
-            state: comment.state as i16,
-        }])
-        .await
-    }
-
-    pub async fn erase_comments(&self, ids: &[CommentId], state: PostState) -> Result<()> {
-        comment::Entity::update_many()
-            .col_expr(Column::State, Expr::val(state as i16))
-            .col_expr(Column::Content, Expr::val(""))
-            .col_expr(Column::Links, Expr::val("[]"))
-            .filter(Column::Id.is_in(ids.iter().map(|id| id.0)))
-            .exec(&self.sql)
-            .await?;
-        Ok(())
+    pub async fn save_comments(&self, comments: Vec<Comment>) -> Result<()> {
+        let row = |comment: Comment| {
+            Ok(comment::Model {
+                id: comment.id.0,
+                tid: comment.post.0,
+                uid: comment.author.0,
+                parent_id: comment.parent.map(i64::from),
+                content: comment.content.to_string(),
+                links: serde_json::to_string(&comment.links).map_err(Error::internal)?,
+                created_at: comment.created_at.0,
+                state: comment.state as i16,
+            })
+        };
+        self.save(comments.into_iter().map(row).collect::<Result<Vec<_>>>()?).await
     }
 }
 

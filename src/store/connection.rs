@@ -2,15 +2,20 @@
 
 use std::ops::Deref;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use metrics::{Counter, counter};
+use parking_lot::Mutex;
 use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, DbErr, ExecResult,
-    QueryResult, Statement,
+    ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, ExecResult, QueryResult, Statement,
+    StatementBuilder,
 };
 
+use super::convoy::Convoy;
 use super::error::is_connection_lost;
 use super::halt::Halt;
+use super::primary::Pool;
+use super::replica::Replicas;
 use crate::model::Result;
 
 pub(super) const STATEMENTS: &str = "tidings_sql_statements_total";
@@ -24,21 +29,8 @@ pub struct Store {
 pub struct Transaction(Store);
 
 impl Store {
-    pub(super) fn pooled(pool: DatabaseConnection, metric: &'static str, retries: u32) -> Self {
-        Self {
-            sql: Sql {
-                target: Target::Pool(pool),
-                statements: counter!(metric),
-                retries,
-                halt: None,
-            },
-        }
-    }
-
-    pub(super) fn stoppable(connection: DatabaseConnection, halt: Arc<Halt>) -> Self {
-        let mut store = Self::pooled(connection, STATEMENTS, 1);
-        store.sql.halt = Some(halt);
-        store
+    pub(super) fn new(source: Source, metric: &'static str) -> Self {
+        Self { sql: Sql::new(Target::Pool(source), metric) }
     }
 
     pub(super) fn backend(&self) -> DbBackend {
@@ -46,27 +38,26 @@ impl Store {
     }
 
     pub(super) async fn close(&self) {
-        if let Target::Pool(pool) = &self.sql.target {
-            pool.close_by_ref().await.ok();
+        if let Target::Pool(source) = &self.sql.target {
+            source.pool.close().await;
         }
     }
 }
 
 impl Transaction {
     pub(super) fn new(transaction: DatabaseTransaction) -> Self {
-        let statements = counter!(STATEMENTS);
-        Self(Store {
-            sql: Sql {
-                target: Target::Transaction(transaction),
-                statements,
-                retries: 0,
-                halt: None,
-            },
-        })
+        let target = Target::Transaction(transaction, Mutex::default());
+        Self(Store { sql: Sql::new(target, STATEMENTS) })
+    }
+
+    /// How many it has run.
+    pub fn statements(&self) -> u64 {
+        self.sql.own_statements.load(Relaxed)
     }
 
     pub async fn commit(self) -> Result<()> {
-        if let Target::Transaction(transaction) = self.0.sql.target {
+        self.sql.flush().await?;
+        if let Target::Transaction(transaction, _) = self.0.sql.target {
             transaction.commit().await?;
         }
         Ok(())
@@ -81,41 +72,112 @@ impl Deref for Transaction {
     }
 }
 
-/// Counts statements, and repeats a read that met a dead pooled connection.
+/// Where reads outside a transaction go.
+pub(super) struct Source {
+    pub pool: Pool,
+    pub replicas: Replicas,
+    /// How often to repeat a read that met a dead pooled connection.
+    pub retries: u32,
+    pub halt: Option<Arc<Halt>>,
+}
+
+impl Source {
+    async fn read(&self, mut statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
+        let halt = self.halt.as_deref();
+        if let Some(rows) = self.replicas.read(&statement, halt).await {
+            return Ok(rows);
+        }
+        statement.sql.insert_str(0, halt.map_or("", |halt| &halt.tag));
+        let mut retries = 0..self.retries;
+        while !halt.is_some_and(Halt::is_on) {
+            let read = async { self.pool.get().query_all_raw(statement.clone()).await };
+            match self.pool.primary.unless_moved(read).await {
+                Some(Err(error)) if is_connection_lost(&error) && retries.next().is_some() => {}
+                Some(outcome) => return outcome,
+                None => {}
+            }
+        }
+        Err(DbErr::Custom("its request has ended".into()))
+    }
+}
+
+/// Counts statements.
 pub(super) struct Sql {
     target: Target,
     statements: Counter,
-    retries: u32,
-    halt: Option<Arc<Halt>>,
+    own_statements: AtomicU64,
 }
 
 enum Target {
-    Pool(DatabaseConnection),
-    Transaction(DatabaseTransaction),
+    Pool(Source),
+    Transaction(DatabaseTransaction, Mutex<Convoy>),
+}
+
+impl Sql {
+    fn new(target: Target, metric: &'static str) -> Self {
+        Self { target, statements: counter!(metric), own_statements: 0.into() }
+    }
+
+    fn count(&self) {
+        self.statements.increment(1);
+        self.own_statements.fetch_add(1, Relaxed);
+    }
+
+    /// A write that reads no other table. It may wait for others, until the next statement that is
+    /// not sent this way, which is then the one to fail if it does.
+    pub async fn send(
+        &self,
+        table: &'static str,
+        write: &impl StatementBuilder,
+    ) -> Result<(), DbErr> {
+        let write = self.get_database_backend().build(write);
+        match &self.target {
+            Target::Transaction(_, convoy) if write.db_backend == DbBackend::Postgres => {
+                if convoy.lock().has(table) {
+                    self.flush().await?;
+                }
+                convoy.lock().add(table, write);
+                Ok(())
+            }
+            _ => self.execute_raw(write).await.map(drop),
+        }
+    }
+
+    pub async fn flush(&self) -> Result<(), DbErr> {
+        let Target::Transaction(transaction, convoy) = &self.target else { return Ok(()) };
+        let Some(writes) = convoy.lock().take() else { return Ok(()) };
+        self.count();
+        transaction.execute_raw(writes).await.map(drop)
+    }
+
+    async fn before_statement(&self) -> Result<(), DbErr> {
+        self.count();
+        self.flush().await
+    }
 }
 
 #[async_trait::async_trait]
 impl ConnectionTrait for Sql {
     fn get_database_backend(&self) -> DbBackend {
         match &self.target {
-            Target::Pool(pool) => pool.get_database_backend(),
-            Target::Transaction(transaction) => transaction.get_database_backend(),
+            Target::Pool(source) => source.pool.get().get_database_backend(),
+            Target::Transaction(transaction, _) => transaction.get_database_backend(),
         }
     }
 
     async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
-        self.statements.increment(1);
+        self.before_statement().await?;
         match &self.target {
-            Target::Pool(pool) => pool.execute_raw(statement).await,
-            Target::Transaction(transaction) => transaction.execute_raw(statement).await,
+            Target::Pool(source) => source.pool.get().execute_raw(statement).await,
+            Target::Transaction(transaction, _) => transaction.execute_raw(statement).await,
         }
     }
 
     async fn execute_unprepared(&self, sql: &str) -> Result<ExecResult, DbErr> {
-        self.statements.increment(1);
+        self.before_statement().await?;
         match &self.target {
-            Target::Pool(pool) => pool.execute_unprepared(sql).await,
-            Target::Transaction(transaction) => transaction.execute_unprepared(sql).await,
+            Target::Pool(source) => source.pool.get().execute_unprepared(sql).await,
+            Target::Transaction(transaction, _) => transaction.execute_unprepared(sql).await,
         }
     }
 
@@ -124,28 +186,14 @@ impl ConnectionTrait for Sql {
     }
 
     async fn query_all_raw(&self, mut statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
-        self.statements.increment(1);
+        self.before_statement().await?;
         if statement.db_backend == DbBackend::Sqlite {
             // SQLite compiles a statement afresh for each run if its limit is a bare parameter.
             statement.sql = statement.sql.replace("LIMIT ?", "LIMIT +?");
         }
-        let pool = match &self.target {
-            Target::Pool(pool) => pool,
-            Target::Transaction(transaction) => return transaction.query_all_raw(statement).await,
-        };
-        if let Some(halt) = &self.halt {
-            statement.sql.insert_str(0, &halt.tag);
+        match &self.target {
+            Target::Pool(source) => source.read(statement).await,
+            Target::Transaction(transaction, _) => transaction.query_all_raw(statement).await,
         }
-        let run = async |statement| match &self.halt {
-            Some(halt) if halt.is_on() => Err(DbErr::Custom("its request has ended".into())),
-            _ => pool.query_all_raw(statement).await,
-        };
-        for _ in 0..self.retries {
-            match run(statement.clone()).await {
-                Err(error) if is_connection_lost(&error) => {}
-                outcome => return outcome,
-            }
-        }
-        run(statement).await
     }
 }

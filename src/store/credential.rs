@@ -1,14 +1,20 @@
 //! Passwords, tokens, and identities at an outside provider.
 
 use entity::{identity, password, token};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryTrait};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryTrait, Value};
 
 use super::{Store, Transaction};
 use crate::model::{Error, Result, Scan, Subject, Timestamp, Token, TokenHash, TokenId, UserId};
 
 impl Store {
     pub async fn password_hash(&self, user: UserId) -> Result<Option<String>> {
-        Ok(password::Entity::find_by_id(user.0).one(&self.sql).await?.map(|row| row.hash))
+        Ok(self.password_hashes(&[user]).await?.pop().map(|(_, hash)| hash))
+    }
+
+    pub async fn password_hashes(&self, users: &[UserId]) -> Result<Vec<(UserId, String)>> {
+        let rows =
+            self.rows_with::<password::Entity>(password::Column::Uid, users.iter().map(|it| it.0));
+        Ok(rows.await?.into_iter().map(|row| (UserId(row.uid), row.hash)).collect())
     }
 
     pub async fn identities(&self, subjects: &[Subject]) -> Result<Vec<(Subject, UserId)>> {
@@ -30,28 +36,44 @@ impl Store {
         select.all(&self.sql).await?.into_iter().map(Token::try_from).collect()
     }
 
-    pub async fn token(&self, id: TokenId) -> Result<Option<Token>> {
-        token::Entity::find_by_id(id.0).one(&self.sql).await?.map(Token::try_from).transpose()
+    /// Expired ones too.
+    pub async fn every_token_of(&self, users: &[UserId]) -> Result<Vec<Token>> {
+        self.tokens_with(token::Column::Uid, users.iter().map(|user| user.0)).await
+    }
+
+    pub async fn tokens_numbered(&self, ids: &[TokenId]) -> Result<Vec<Token>> {
+        self.tokens_with(token::Column::Id, ids.iter().map(|id| id.0)).await
     }
 
     pub async fn tokens(&self, hashes: &[TokenHash]) -> Result<Vec<Token>> {
-        let hashes = hashes.iter().map(|hash| hash.0.to_vec());
-        let rows = self.rows_with::<token::Entity>(token::Column::Hash, hashes).await?;
+        self.tokens_with(token::Column::Hash, hashes.iter().map(|hash| hash.0.to_vec())).await
+    }
+
+    async fn tokens_with(
+        &self,
+        column: token::Column,
+        values: impl IntoIterator<Item = impl Into<Value>>,
+    ) -> Result<Vec<Token>> {
+        let rows = self.rows_with::<token::Entity>(column, values).await?;
         rows.into_iter().map(Token::try_from).collect()
     }
 }
 
 impl Transaction {
-    pub async fn save_password(&self, user: UserId, hash: &str) -> Result<()> {
-        self.save([password::Model { uid: user.0, hash: hash.to_owned() }]).await
+    pub async fn save_passwords(&self, hashes: Vec<(UserId, String)>) -> Result<()> {
+        let row = |(UserId(uid), hash)| password::Model { uid, hash };
+        self.save(hashes.into_iter().map(row).collect::<Vec<_>>()).await
     }
 
-    pub async fn delete_password(&self, user: UserId) -> Result<()> {
-        self.delete_with::<password::Entity>(password::Column::Uid, [user.0]).await
+    pub async fn delete_passwords(&self, users: &[UserId]) -> Result<()> {
+        self.delete_with::<password::Entity>(password::Column::Uid, users.iter().map(|it| it.0))
+            .await
     }
 
-    pub async fn save_identity(&self, subject: Subject, user: UserId) -> Result<()> {
-        self.save([identity::Model { subject_hash: subject.0.to_vec(), uid: user.0 }]).await
+    pub async fn save_identities(&self, identities: Vec<(Subject, UserId)>) -> Result<()> {
+        let row =
+            |(Subject(hash), UserId(uid))| identity::Model { subject_hash: hash.to_vec(), uid };
+        self.save(identities.into_iter().map(row).collect::<Vec<_>>()).await
     }
 
     pub async fn insert_tokens(&self, tokens: &[Token]) -> Result<()> {
@@ -65,9 +87,8 @@ impl Transaction {
         self.insert(tokens.iter().map(row).collect::<Vec<_>>()).await
     }
 
-    pub async fn delete_tokens(&self, tokens: &[Token]) -> Result<()> {
-        self.delete_with::<token::Entity>(token::Column::Id, tokens.iter().map(|token| token.id.0))
-            .await
+    pub async fn delete_tokens(&self, ids: &[TokenId]) -> Result<()> {
+        self.delete_with::<token::Entity>(token::Column::Id, ids.iter().map(|id| id.0)).await
     }
 }
 

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use sea_orm::ConnectionTrait;
-use sea_orm::sea_query::{Expr, Query};
+use sea_orm::sea_query::{Expr, Func, Query};
 
 use super::bulk::Table;
 use super::edge_table::{EdgeTable, ID, OWNER};
 use super::{Store, Transaction};
-use crate::model::{Edge, Pair, Result, UserId};
+use crate::model::{Edge, EdgeKind, Pair, Result, UserId};
 
 pub(super) const KEYS_PER_STATEMENT: usize = 1024;
 
@@ -29,6 +29,25 @@ impl Store {
             }
         }
         Ok(found)
+    }
+
+    /// How many edges of its kind each owner has, if any.
+    pub async fn edge_counts(
+        &self,
+        owners: &[(EdgeKind, UserId)],
+    ) -> Result<BTreeMap<(EdgeKind, UserId), i64>> {
+        let mut counts = BTreeMap::new();
+        for (kind, owners) in by_kind(owners.iter().map(|&(kind, owner)| (kind, owner.0.into()))) {
+            let mut select = EdgeTable::of(kind).rows();
+            select.column(OWNER).expr(Func::count(Expr::col(OWNER))).group_by_col(OWNER);
+            for row in
+                self.sql.query_all(select.and_where(self.one_of(Expr::col(OWNER), owners))).await?
+            {
+                let (owner, count) = row.try_get_many_by_index()?;
+                counts.insert((kind, UserId(owner)), count);
+            }
+        }
+        Ok(counts)
     }
 }
 
@@ -53,7 +72,7 @@ impl Transaction {
     pub(super) async fn delete_ids(&self, table: &'static str, ids: &[i64]) -> Result<()> {
         for ids in ids.chunks(KEYS_PER_STATEMENT) {
             let rows = self.one_of(Expr::col(ID), ids.iter().map(|&it| it.into()).collect());
-            self.sql.execute(Query::delete().from_table(table).and_where(rows)).await?;
+            self.sql.send(table, Query::delete().from_table(table).and_where(rows)).await?;
         }
         Ok(())
     }

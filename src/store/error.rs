@@ -1,5 +1,6 @@
 //! Tells a database that is away from a query that is wrong.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use sea_orm::{ConnAcquireErr, DbErr, RuntimeErr};
@@ -29,8 +30,22 @@ impl From<DbErr> for Error {
 #[error("{0}")]
 struct Flat(DbErr);
 
+/// Whether it came of a connection that has ended.
+pub fn is_lost(error: &Error) -> bool {
+    matches!(error, Error::Unavailable(AWAY, _))
+}
+
 pub(super) fn is_connection_lost(error: &DbErr) -> bool {
     matches!(error, DbErr::Exec(_) | DbErr::Query(_)) && outage(error) == Some(AWAY)
+}
+
+pub(super) fn sql_state(error: &DbErr) -> Option<Cow<'_, str>> {
+    let (DbErr::Exec(RuntimeErr::SqlxError(driver)) | DbErr::Query(RuntimeErr::SqlxError(driver))) =
+        error
+    else {
+        return None;
+    };
+    driver.as_database_error()?.code()
 }
 
 fn outage(error: &DbErr) -> Option<&'static str> {

@@ -50,9 +50,8 @@ impl Transaction {
         for chunk in ids.chunks(1024) {
             let id = Expr::col(terms_id(self.backend()));
             let ids = self.one_of(id, chunk.iter().map(|&id| id.into()).collect());
-            self.sql
-                .execute(Query::delete().from_table(corpus.terms_table()).and_where(ids))
-                .await?;
+            let table = corpus.terms_table();
+            self.sql.send(table, Query::delete().from_table(table).and_where(ids)).await?;
         }
         Ok(())
     }

@@ -153,10 +153,9 @@ impl Transaction {
             entries: serde_json::to_string(changes).map_err(Error::internal)?,
         }])
         .await?;
-        head::Entity::update_many()
-            .set(row(head).into_active_model().reset_all())
-            .exec(&self.sql)
-            .await?;
-        Ok(())
+        let update = head::Entity::update_many().set(row(head).into_active_model().reset_all());
+        self.sql.send("head", &update.into_query()).await?;
+        // Now, so that only the commit's outcome can be in doubt.
+        Ok(self.sql.flush().await?)
     }
 }

@@ -39,7 +39,11 @@ impl Transaction {
         self.save(markers.iter().map(row).collect::<Vec<_>>()).await
     }
 
-    pub async fn delete_markers(&self, user: UserId) -> Result<()> {
-        self.delete_with::<read_marker::Entity>(read_marker::Column::Uid, [user.0]).await
+    pub async fn delete_markers(&self, users: &[UserId]) -> Result<()> {
+        self.delete_with::<read_marker::Entity>(
+            read_marker::Column::Uid,
+            users.iter().map(|user| user.0),
+        )
+        .await
     }
 }

@@ -4,33 +4,41 @@ use entity::{change, head};
 use migration::{Migrator, MigratorTrait};
 use sea_orm::{
     ConnectionTrait, DatabaseConnection, DatabaseTransaction, DbBackend, EntityTrait,
-    IntoActiveModel, Statement, TransactionTrait,
+    IntoActiveModel, TransactionTrait,
 };
 
 use super::Transaction;
 use super::pool::exclusive;
 use crate::model::{Error, Result};
 
-/// `connection` must be a pool of one: MySQL's lock belongs to the connection, and ends with it.
+/// It is the whole server's, and at most 64 characters long.
+const MYSQL_LOCK: &str = "CONCAT('tidings ', LEFT(DATABASE(), 56))";
+
+/// `connection` must be a pool of one, since MySQL's lock belongs to the connection.
 pub(super) async fn run(connection: DatabaseConnection) -> Result<()> {
-    migrate(locked(&connection).await?).await?;
-    // Apart, since MySQL's changes to tables have ended that transaction.
-    fill_search_index(Transaction::new(locked(&connection).await?)).await?;
-    Ok(connection.close().await?)
+    let is_mysql = connection.get_database_backend() == DbBackend::MySql;
+    if is_mysql {
+        connection.execute_unprepared(&format!("DO GET_LOCK({MYSQL_LOCK}, 86400)")).await?;
+    }
+    let outcome = async {
+        migrate(begin(&connection).await?).await?;
+        // Apart, since MySQL's changes to tables have ended that transaction.
+        fill_search_index(Transaction::new(begin(&connection).await?)).await
+    };
+    let outcome = outcome.await;
+    if is_mysql {
+        // On some servers and behind proxies, the lock outlives its connection.
+        connection.execute_unprepared(&format!("DO RELEASE_LOCK({MYSQL_LOCK})")).await.ok();
+    }
+    outcome.and(connection.close().await.map_err(Error::from))
 }
 
-async fn locked(connection: &DatabaseConnection) -> Result<DatabaseTransaction> {
-    let backend = connection.get_database_backend();
+async fn begin(connection: &DatabaseConnection) -> Result<DatabaseTransaction> {
     let transaction = connection.begin_with_options(exclusive()).await?;
-    let lock = match backend {
-        DbBackend::Postgres => {
-            Some("SELECT 1 FROM pg_advisory_xact_lock(hashtext('tidings migrate'))")
-        }
-        DbBackend::MySql => Some("SELECT GET_LOCK(CONCAT('tidings ', MD5(DATABASE())), 86400)"),
-        _ => None,
-    };
-    if let Some(lock) = lock {
-        transaction.query_all_raw(Statement::from_string(backend, lock)).await?;
+    if connection.get_database_backend() == DbBackend::Postgres {
+        let lock = "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; \
+                    SELECT pg_advisory_xact_lock(hashtext('tidings migrate'))";
+        transaction.execute_unprepared(lock).await?;
     }
     Ok(transaction)
 }

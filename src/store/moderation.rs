@@ -2,17 +2,18 @@
 
 use entity::{moderation_action, report};
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryTrait};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
 use super::{Store, Transaction};
 use crate::model::{
-    ActionKind, Error, ModerationAction, PostId, Report, ReportId, ReportStatus, Result, Scan,
-    SortKey, Timestamp, UserId,
+    Accused, ActionKind, Error, ModerationAction, PostId, Report, ReportId, ReportStatus, Result,
+    Scan, SortKey, Timestamp, UserId,
 };
 
 impl Store {
-    pub async fn report(&self, id: ReportId) -> Result<Option<Report>> {
-        Ok(report::Entity::find_by_id(id.0).one(&self.sql).await?.map(Report::from))
+    pub async fn reports_numbered(&self, ids: &[ReportId]) -> Result<Vec<Report>> {
+        let rows = self.rows_with::<report::Entity>(report::Column::Id, ids.iter().map(|id| id.0));
+        Ok(rows.await?.into_iter().map(Report::from).collect())
     }
 
     pub async fn reports(
@@ -30,24 +31,33 @@ impl Store {
             .collect())
     }
 
-    pub async fn has_open_report(
-        &self,
-        reporter: UserId,
-        user: UserId,
-        post: Option<PostId>,
-    ) -> Result<bool> {
-        let about =
-            post.map_or(report::Column::Tid.is_null(), |post| report::Column::Tid.eq(post.0));
-        let open = report::Entity::find()
-            .filter(open_about(user))
-            .filter(about)
-            .filter(report::Column::Uid.eq(reporter.0));
-        Ok(open.one(&self.sql).await?.is_some())
+    /// Those that each of these people has filed about just that.
+    pub async fn open_reports(&self, filings: &[(UserId, Accused)]) -> Result<Vec<Report>> {
+        let row = |&(reporter, (user, post)): &(UserId, Accused)| {
+            [reporter.0, user.0, post.map_or(-1, i64::from)].map(Into::into)
+        };
+        let (columns, mut found) = (["uid", "target_uid", "COALESCE(tid, -1)"], Vec::new());
+        for filed in self.tuples_in(columns, filings.iter().map(row).collect()) {
+            let rows =
+                report::Entity::find().filter(is_open()).filter(filed).all(&self.sql).await?;
+            found.extend(rows.into_iter().map(Report::from));
+        }
+        Ok(found)
     }
 
-    pub async fn is_reported(&self, author: UserId, post: PostId) -> Result<bool> {
-        let reports = report::Entity::find().filter(report::Column::TargetUid.eq(author.0));
-        Ok(reports.filter(report::Column::Tid.eq(post.0)).one(&self.sql).await?.is_some())
+    /// Each post comes with its author.
+    pub async fn reported_among(&self, posts: &[(UserId, PostId)]) -> Result<Vec<PostId>> {
+        let mut found: Vec<i64> = Vec::new();
+        for about in self.about_posts(posts.iter().copied()) {
+            let posts = report::Entity::find().select_only().column(report::Column::Tid).distinct();
+            found.extend(posts.filter(about).into_tuple::<i64>().all(&self.sql).await?);
+        }
+        Ok(found.into_iter().map(PostId).collect())
+    }
+
+    fn about_posts(&self, posts: impl Iterator<Item = (UserId, PostId)>) -> Vec<Expr> {
+        let rows = posts.map(|(author, post)| [author.0.into(), post.0.into()]);
+        self.tuples_in(["target_uid", "tid"], rows.collect())
     }
 
     pub async fn moderation_actions(&self, scan: Scan) -> Result<Vec<(SortKey, ModerationAction)>> {
@@ -62,38 +72,38 @@ impl Store {
     }
 }
 
-fn open_about(user: UserId) -> sea_orm::Condition {
-    sea_orm::Condition::all()
-        .add(report::Column::TargetUid.eq(user.0))
-        .add(report::Column::State.eq(ReportStatus::Open as i16))
+fn is_open() -> Expr {
+    report::Column::State.eq(ReportStatus::Open as i16)
 }
 
 impl Transaction {
-    pub async fn save_report(&self, report: &Report) -> Result<()> {
-        self.save([report::Model {
+    pub async fn save_reports(&self, reports: Vec<Report>) -> Result<()> {
+        let row = |report: Report| report::Model {
             id: report.id.0,
             uid: report.reporter.0,
             target_uid: report.user.0,
             tid: report.post.map(i64::from),
-            reason: report.reason.clone(),
+            reason: report.reason,
             created_at: report.created_at.0,
             state: report.status as i16,
-        }])
-        .await
+        };
+        self.save(reports.into_iter().map(row).collect::<Vec<_>>()).await
     }
 
-    /// Those about one post of the user's or, without one, all that are about the user.
-    pub async fn resolve_reports(&self, user: UserId, post: Option<PostId>) -> Result<()> {
-        report::Entity::update_many()
-            .col_expr(report::Column::State, Expr::val(ReportStatus::Resolved as i16))
-            .filter(open_about(user).add_option(post.map(|post| report::Column::Tid.eq(post.0))))
-            .exec(&self.sql)
-            .await?;
+    /// Those for which `Report::is_about` holds.
+    pub async fn resolve_reports(&self, accused: &[Accused]) -> Result<()> {
+        let posts = accused.iter().filter_map(|&(user, post)| Some((user, post?)));
+        let users = accused.iter().filter(|it| it.1.is_none()).map(|it| [it.0.0.into()]).collect();
+        for about in [self.about_posts(posts), self.tuples_in(["target_uid"], users)].concat() {
+            let resolve = report::Entity::update_many()
+                .col_expr(report::Column::State, Expr::val(ReportStatus::Resolved as i16));
+            resolve.filter(is_open()).filter(about).exec(&self.sql).await?;
+        }
         Ok(())
     }
 
-    pub async fn insert_action(&self, action: ModerationAction) -> Result<()> {
-        self.insert([moderation_action::Model {
+    pub async fn insert_actions(&self, actions: Vec<ModerationAction>) -> Result<()> {
+        let row = |action: ModerationAction| moderation_action::Model {
             id: action.id,
             uid: action.admin.map(i64::from),
             kind: action.kind as i16,
@@ -101,8 +111,8 @@ impl Transaction {
             tid: action.post.map(i64::from),
             note: action.note,
             created_at: action.created_at.0,
-        }])
-        .await
+        };
+        self.insert(actions.into_iter().map(row).collect::<Vec<_>>()).await
     }
 }
 

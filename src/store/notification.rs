@@ -1,6 +1,8 @@
 use entity::notification::{self, Column};
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, Condition, EntityTrait, IdenStatic, QueryFilter, QuerySelect};
+use sea_orm::{
+    ColumnTrait, Condition, EntityTrait, IdenStatic, QueryFilter, QuerySelect, QueryTrait,
+};
 
 use super::{Store, Transaction};
 use crate::model::{
@@ -69,12 +71,10 @@ impl Transaction {
             return Ok(());
         }
         let ids = ids.iter().map(|id| id.0.into()).collect();
-        notification::Entity::update_many()
+        let update = notification::Entity::update_many()
             .col_expr(Column::WithdrawnAt, Expr::val(at.map(|at| at.0)))
-            .filter(self.one_of(Column::Id.into_expr(), ids))
-            .exec(&self.sql)
-            .await?;
-        Ok(())
+            .filter(self.one_of(Column::Id.into_expr(), ids));
+        Ok(self.sql.send(notification::Entity.as_str(), &update.into_query()).await?)
     }
 
     pub async fn insert_notifications(&self, notifications: &[Notification]) -> Result<()> {

@@ -6,9 +6,10 @@ use std::time::Duration;
 use sea_orm::{
     ConnectOptions, DatabaseConnection, DbBackend, SqliteTransactionMode, TransactionOptions,
 };
+use sqlx::pool::PoolOptions;
 use sqlx::sqlite::{SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{AssertSqlSafe, Executor};
 
-use super::DatabaseUrl;
 use super::halt::Halt;
 use crate::model::Result;
 
@@ -28,6 +29,39 @@ pub(super) enum Role {
     LogReader,
     Writer,
     Migrator,
+    /// Asks a server what it is, so its session is left as it comes.
+    Probe,
+}
+
+/// What is known of the way to a server.
+#[derive(Clone, Copy)]
+pub(super) struct Route {
+    pub backend: DbBackend,
+    /// Whether a pooler hands each transaction to any session, so that none keeps a setting.
+    pub is_pooled: bool,
+    /// Whether the server may come back as a replica, whose log would seem quiet and be stale.
+    pub must_be_primary: bool,
+}
+
+impl Route {
+    pub fn plain(backend: DbBackend) -> Self {
+        Self { backend, is_pooled: false, must_be_primary: false }
+    }
+
+    /// What a write transaction must begin with.
+    pub fn write_settings(self) -> Option<String> {
+        let settings = || postgres_settings(&Role::Writer, "SET LOCAL");
+        self.is_pooled
+            .then(|| format!("SET TRANSACTION ISOLATION LEVEL READ COMMITTED; {}", settings()))
+    }
+
+    /// It gives a row if the server takes writes.
+    pub fn primary_test(self) -> &'static str {
+        match self.backend {
+            DbBackend::Postgres => "SELECT 1 WHERE NOT pg_is_in_recovery()",
+            _ => "SELECT 1 FROM DUAL WHERE @@read_only IN ('0', 'OFF') AND @@innodb_read_only = 0",
+        }
+    }
 }
 
 pub(super) fn exclusive() -> TransactionOptions {
@@ -37,17 +71,23 @@ pub(super) fn exclusive() -> TransactionOptions {
     }
 }
 
-pub(super) async fn pool(url: &DatabaseUrl, role: Role, size: u32) -> Result<DatabaseConnection> {
-    let mut options = ConnectOptions::new(&url.url);
+/// Only the migrator's connects at once.
+pub(super) async fn pool(
+    url: &str,
+    route: Route,
+    role: Role,
+    size: u32,
+) -> Result<DatabaseConnection> {
+    let mut options = ConnectOptions::new(url);
     options
         .max_connections(size)
         .acquire_timeout(CONNECT_TIMEOUT)
-        .connect_lazy(role.is_slow_reader())
+        .connect_lazy(!role.is_migrator())
         .sqlx_logging(false)
         .test_before_acquire(false);
-    match url.backend {
-        DbBackend::Postgres => configure_postgres(&mut options, role),
-        DbBackend::MySql => configure_mysql(&mut options, role),
+    match route.backend {
+        DbBackend::Postgres => configure_postgres(&mut options, route, &role),
+        DbBackend::MySql => configure_mysql(&mut options, route, &role),
         _ => configure_sqlite(&mut options, role),
     }
     Ok(sea_orm::Database::connect(options).await?)
@@ -62,6 +102,8 @@ fn configure_sqlite(options: &mut ConnectOptions, role: Role) {
             .create_if_missing(role.is_migrator())
             .journal_mode(SqliteJournalMode::Wal)
             .synchronous(SqliteSynchronous::Full)
+            // On macOS a plain fsync stops at the drive's cache.
+            .pragma("fullfsync", "ON")
             .busy_timeout(LOCK_WAIT)
             .statement_cache_capacity(STATEMENT_CACHE)
             .row_buffer_size(1024)
@@ -84,37 +126,47 @@ fn obeying(pool: SqlitePoolOptions, halt: Arc<Halt>) -> SqlitePoolOptions {
     })
 }
 
-fn configure_postgres(options: &mut ConnectOptions, role: Role) {
+fn postgres_settings(role: &Role, set: &str) -> String {
+    let frozen = format!("idle_in_transaction_session_timeout = '{FROZEN_WRITER_SECONDS}s'");
+    let lock_wait = format!("lock_timeout = '{}s'", LOCK_WAIT.as_secs());
     // Compiling a plan costs more than any of these queries takes.
-    let mut setup =
-        String::from("SET jit = off; SET default_transaction_isolation = 'read committed'");
-    if role.is_writer() {
-        setup += &format!(
-            "; SET idle_in_transaction_session_timeout = '{FROZEN_WRITER_SECONDS}s'; SET lock_timeout = '{}s'",
-            LOCK_WAIT.as_secs()
-        );
-        // It reads only by key. With these, a step that wants a few rows may first visit them all.
-        setup += "; SET enable_seqscan = off; SET enable_bitmapscan = off";
-        // In kB. A search reads the pending terms once for each era, and a write that finds too
-        // many stops to file them all.
-        setup += "; SET gin_pending_list_limit = 256";
-    }
-    if role.is_slow_reader() {
-        setup += "; SET enable_seqscan = off; SET max_parallel_workers_per_gather = 0";
-    }
-    if role.is_log_reader() {
+    let mut settings = vec!["jit = off", "default_transaction_isolation = 'read committed'"];
+    match role {
+        Role::Writer => settings.extend([
+            &frozen,
+            &lock_wait,
+            // It reads only by key. Otherwise a step that wants a few rows may first visit them all.
+            "enable_seqscan = off",
+            "enable_bitmapscan = off",
+            // In kB. A search reads the pending terms once for each era, and a write that finds
+            // too many stops to file them all.
+            "gin_pending_list_limit = 256",
+        ]),
+        Role::SlowReader(_) => {
+            settings.extend(["enable_seqscan = off", "max_parallel_workers_per_gather = 0"])
+        }
         // Planning cost more than the read. The one plan must still be right when the log has grown.
-        setup += "; SET plan_cache_mode = force_generic_plan; SET enable_seqscan = off";
+        Role::LogReader => {
+            settings.extend(["plan_cache_mode = force_generic_plan", "enable_seqscan = off"])
+        }
+        Role::Reader | Role::Migrator | Role::Probe => {}
     }
+    settings.iter().map(|setting| format!("{set} {setting};")).collect()
+}
+
+fn configure_postgres(options: &mut ConnectOptions, route: Route, role: &Role) {
+    let setup = (!route.is_pooled && !role.is_probe()).then(|| postgres_settings(role, "SET"));
     options
         .test_before_acquire_if_idle_for(Duration::from_secs(1))
         .map_sqlx_postgres_opts(|postgres| {
+            // PgBouncer refuses this parameter, and no column is a float.
+            let postgres = postgres.extra_float_digits(None);
             postgres.application_name("tidings").statement_cache_capacity(STATEMENT_CACHE)
         })
-        .map_sqlx_postgres_pool_opts(move |pool| on_connect(pool, setup.clone()));
+        .map_sqlx_postgres_pool_opts(move |pool| on_connect(pool, route, setup.clone()));
 }
 
-fn configure_mysql(options: &mut ConnectOptions, role: Role) {
+fn configure_mysql(options: &mut ConnectOptions, route: Route, role: &Role) {
     // REPEATABLE READ would hide rows committed while a writer waited for the head row.
     let mut setup = String::from("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
     if role.is_writer() {
@@ -128,16 +180,26 @@ fn configure_mysql(options: &mut ConnectOptions, role: Role) {
     options
         .test_before_acquire_if_idle_for(Duration::from_secs(1))
         .map_sqlx_mysql_opts(|mysql| mysql.statement_cache_capacity(STATEMENT_CACHE))
-        .map_sqlx_mysql_pool_opts(move |pool| on_connect(pool, setup.clone()));
+        .map_sqlx_mysql_pool_opts(move |pool| on_connect(pool, route, Some(setup.clone())));
 }
 
-fn on_connect<Db>(pool: sqlx::pool::PoolOptions<Db>, sql: String) -> sqlx::pool::PoolOptions<Db>
+fn on_connect<Db>(pool: PoolOptions<Db>, route: Route, setup: Option<String>) -> PoolOptions<Db>
 where
     Db: sqlx::Database,
-    for<'c> &'c mut Db::Connection: sqlx::Executor<'c, Database = Db>,
+    for<'c> &'c mut Db::Connection: Executor<'c, Database = Db>,
 {
     pool.after_connect(move |connection, _| {
-        let setup = sqlx::Executor::execute(connection, sqlx::AssertSqlSafe(sql.clone()));
-        Box::pin(async move { setup.await.map(drop) })
+        let setup = setup.clone();
+        Box::pin(async move {
+            if let Some(setup) = setup {
+                Executor::execute(&mut *connection, AssertSqlSafe(setup)).await?;
+            }
+            if route.must_be_primary
+                && Executor::fetch_optional(connection, route.primary_test()).await?.is_none()
+            {
+                return Err(sqlx::Error::Configuration("this host is not the primary".into()));
+            }
+            Ok(())
+        })
     })
 }

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use entity::{mention, post, post_topic};
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::{Store, Transaction};
 use crate::model::{
     Audience, Error, LastKeys, LinkTarget, ListId, Post, PostCounts, PostId, PostState, Result,
-    Scan, SortKey, Timestamp, UserId,
+    Scan, Sieve, SortKey, Timestamp, UserId,
 };
 
 /// A row of table C or D.
@@ -40,30 +40,25 @@ impl Store {
         authors: &[UserId],
         public: &HashMap<UserId, Option<SortKey>>,
     ) -> Result<Vec<LastKeys>> {
-        let lists: Vec<_> = authors.iter().copied().map(ListId::Authored).collect();
-        let mut found = Vec::new();
-        for (&author, newest) in authors.iter().zip(self.scan_each(&lists, Scan::newest(1)).await?)
-        {
-            let mut last = LastKeys::default();
-            newest.into_iter().for_each(|entry| last.add(entry));
-            if last.restricted.is_some() {
-                last.public = match public.get(&author) {
-                    Some(&known) => known,
-                    None => self.last_public_post(author).await?,
-                };
+        let newest = async |authors: &[UserId], drops_restricted| {
+            let lists: Vec<_> = authors.iter().copied().map(ListId::Authored).collect();
+            let sieve = Sieve { drops_restricted, ..Sieve::default() };
+            self.scan_each(&lists, Scan { sieve, ..Scan::newest(1) }).await
+        };
+        let (mut found, mut unknown) = (HashMap::<_, LastKeys>::new(), Vec::new());
+        for entry in newest(authors, false).await?.concat() {
+            let last = found.entry(entry.author).or_default();
+            last.add(entry);
+            match public.get(&entry.author) {
+                _ if last.restricted.is_none() => {}
+                Some(&known) => last.public = known,
+                None => unknown.push(entry.author),
             }
-            found.push(last);
         }
-        Ok(found)
-    }
-
-    async fn last_public_post(&self, author: UserId) -> Result<Option<SortKey>> {
-        use post::Column::{Tid, Timeline, Uid};
-        let posts =
-            live_and_public().filter(Uid.eq(author.0)).select_only().columns([Timeline, Tid]);
-        let last =
-            posts.order_by_desc(Timeline).order_by_desc(Tid).into_tuple().one(&self.sql).await?;
-        Ok(last.map(|(time, id)| SortKey::new(time, id)))
+        for entry in newest(&unknown, true).await?.concat() {
+            found.entry(entry.author).or_default().public = Some(entry.key);
+        }
+        Ok(authors.iter().map(|author| found.get(author).copied().unwrap_or_default()).collect())
     }
 }
 

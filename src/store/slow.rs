@@ -5,57 +5,73 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::join_all;
 use sea_orm::{ConnectionTrait, DatabaseConnection, DbBackend, DbErr, Statement};
+use tokio::time::timeout;
 
+use super::Store;
+use super::connection::{STATEMENTS, Source};
 use super::halt::Halt;
-use super::pool::{Role, pool};
-use super::{DatabaseUrl, Store};
+use super::primary::Pool;
+use super::replica::{Replica, Replicas};
 use crate::model::Result;
 
 /// Most work ends by itself within this, and a cancellation can overtake its statement.
 const BETWEEN_CANCELLATIONS: Duration = Duration::from_millis(20);
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub struct SlowConnection {
     store: Store,
     halt: Arc<Halt>,
-    /// Through which its statements are cancelled.
-    others: DatabaseConnection,
+    /// Its statements are cancelled through these.
+    readers: Pool,
+    replicas: Vec<Arc<Replica>>,
 }
 
 impl SlowConnection {
-    pub(super) async fn open(url: &DatabaseUrl, others: DatabaseConnection) -> Result<Self> {
-        let halt = Arc::new(Halt::new());
-        let connection = pool(url, Role::SlowReader(halt.clone()), 1).await?;
-        Ok(Self { store: Store::stoppable(connection, halt.clone()), halt, others })
+    /// `pool` is its own, and obeys `halt`.
+    pub(super) async fn new(
+        pool: Pool,
+        halt: Arc<Halt>,
+        readers: Pool,
+        replicas: Vec<Arc<Replica>>,
+    ) -> Result<Self> {
+        let own_replicas = Replicas::slow(&replicas, &halt).await?;
+        let source = Source { pool, replicas: own_replicas, retries: 1, halt: Some(halt.clone()) };
+        Ok(Self { store: Store::new(source, STATEMENTS), halt, readers, replicas })
     }
 
     /// Makes the statements of `work` fail, and waits until it has ended.
     pub async fn stop(&self, work: impl Future) {
         self.halt.set(true);
         let mut work = std::pin::pin!(work);
-        while tokio::time::timeout(BETWEEN_CANCELLATIONS, &mut work).await.is_err() {
-            if let Err(error) = self.cancel().await {
+        while timeout(BETWEEN_CANCELLATIONS, &mut work).await.is_err() {
+            let replicas = self.replicas.iter().map(|replica| &replica.connections);
+            let cancels: Vec<_> =
+                replicas.chain([self.readers.get()]).map(|it| self.cancel(it)).collect();
+            let outcomes = timeout(CANCEL_TIMEOUT, join_all(cancels)).await.unwrap_or_default();
+            for error in outcomes.into_iter().filter_map(Result::err) {
                 tracing::debug!(%error, "cannot cancel a statement");
             }
         }
         self.halt.set(false);
     }
 
-    async fn cancel(&self) -> Result<(), DbErr> {
-        let backend = self.others.get_database_backend();
+    async fn cancel(&self, server: &DatabaseConnection) -> Result<(), DbErr> {
+        let backend = server.get_database_backend();
         let ours = |sql| {
             Statement::from_sql_and_values(backend, sql, [format!("{}%", self.halt.tag).into()])
         };
         match backend {
             DbBackend::Postgres => {
                 let sql = "SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE state = 'active' AND query LIKE $1";
-                self.others.query_all_raw(ours(sql)).await?;
+                server.query_all_raw(ours(sql)).await?;
             }
             DbBackend::MySql => {
                 let sql = "SELECT CAST(id AS SIGNED) FROM information_schema.processlist WHERE info LIKE ?";
-                for row in self.others.query_all_raw(ours(sql)).await? {
+                for row in server.query_all_raw(ours(sql)).await? {
                     let session: i64 = row.try_get_by_index(0)?;
-                    self.others.execute_unprepared(&format!("KILL QUERY {session}")).await?;
+                    server.execute_unprepared(&format!("KILL QUERY {session}")).await?;
                 }
             }
             // SQLite looks at the switch itself.

@@ -9,44 +9,58 @@ use url::Url;
 #[derive(Clone)]
 pub struct DatabaseUrl {
     pub(super) backend: DbBackend,
-    pub(super) url: String,
+    /// At least one. They are copies of one database, of which one takes writes.
+    pub(super) hosts: Vec<Host>,
     shown: String,
 }
+
+#[derive(Clone)]
+pub(super) struct Host {
+    pub url: String,
+    /// With its port.
+    pub name: String,
+}
+
+const MALFORMED: &str =
+    "the database URL is malformed; percent-encode any / ? # or @ in its password";
 
 impl FromStr for DatabaseUrl {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let (backend, url) = match text.split_once(':') {
+        let (backend, scheme, rest) = match text.split_once(':') {
             Some(("sqlite", path)) if path.contains(":memory:") || path.contains("mode=memory") => {
                 return Err("an in-memory SQLite database cannot be durable; name a file");
             }
             Some(("sqlite", "" | "//")) => return Err("the database URL names no file"),
             Some(("sqlite", _)) => {
-                return Ok(Self {
-                    backend: DbBackend::Sqlite,
-                    url: text.into(),
-                    shown: text.into(),
-                });
+                let hosts = vec![Host { url: text.into(), name: text.into() }];
+                return Ok(Self { backend: DbBackend::Sqlite, hosts, shown: text.into() });
             }
-            Some(("postgres" | "postgresql", _)) => (DbBackend::Postgres, text.to_owned()),
-            Some(("mysql" | "mariadb", rest)) => (DbBackend::MySql, format!("mysql:{rest}")),
+            Some((scheme @ ("postgres" | "postgresql"), rest)) => {
+                (DbBackend::Postgres, scheme, rest)
+            }
+            Some((scheme @ ("mysql" | "mariadb"), rest)) => (DbBackend::MySql, scheme, rest),
             _ => {
                 return Err(
                     "the database URL must start with sqlite://, postgres://, mysql:// or mariadb://",
                 );
             }
         };
-        let parsed = Url::parse(text)
-            .ok()
-            .filter(|url| {
-                url.fragment().is_none() && !url.path().contains('@') && !url.cannot_be_a_base()
-            })
-            .ok_or(
-                "the database URL is malformed; percent-encode any / ? # or @ in its password",
-            )?;
-        let host = &parsed[url::Position::BeforeHost..url::Position::AfterPath];
-        Ok(Self { backend, url, shown: format!("{}://{host}", parsed.scheme()) })
+        let rest = rest.strip_prefix("//").ok_or(MALFORMED)?;
+        let (authority, tail) = rest.split_at(rest.find(['/', '?', '#']).unwrap_or(rest.len()));
+        let (user, names) = authority.split_at(authority.rfind('@').map_or(0, |at| at + 1));
+        let driver = if backend == DbBackend::MySql { "mysql" } else { scheme };
+        let host = |name: &str| {
+            let url = format!("{driver}://{user}{name}{tail}");
+            let parsed = Url::parse(&url).ok()?;
+            let is_sound = parsed.fragment().is_none() && !parsed.path().contains('@');
+            (is_sound && (!name.is_empty() || names.is_empty()))
+                .then(|| Host { url, name: name.into() })
+        };
+        let hosts = names.split(',').map(host).collect::<Option<_>>().ok_or(MALFORMED)?;
+        let path = tail.split('?').next().unwrap_or_default();
+        Ok(Self { backend, hosts, shown: format!("{scheme}://{names}{path}") })
     }
 }
 
@@ -54,7 +68,7 @@ impl DatabaseUrl {
     /// Whether opening it would create a file.
     pub fn is_missing_file(&self) -> bool {
         self.backend == DbBackend::Sqlite
-            && self
+            && self.hosts[0]
                 .url
                 .parse::<SqliteConnectOptions>()
                 .is_ok_and(|options| !options.get_filename().exists())

@@ -1,7 +1,7 @@
 //! Accounts and profiles.
 
 use super::credential::NewToken;
-use super::{Batch, Command};
+use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotFound, Taken};
 use crate::model::{Change, Error, Result, Subject, Timestamp, Token, User, UserId, quote};
 use crate::text;
@@ -15,13 +15,17 @@ pub struct Register {
 impl Command for Register {
     type Output = Token;
 
+    fn foresee(&self, needs: &mut Needs) {
+        needs.names.push(text::key(&self.name));
+    }
+
     async fn run(&self, batch: &mut Batch) -> Result<Token> {
         if batch.user_named(&self.name).await?.is_some() {
             return Err(Taken.on("name", format!("the name {} is taken", quote(&self.name))));
         }
         let id = batch.register(&self.name);
-        batch.write().await?.save_password(id, &self.password_hash).await?;
-        batch.issue_token(id, self.token).await
+        batch.ledgers.passwords.set(id, self.password_hash.clone());
+        Ok(batch.issue_token(id, self.token))
     }
 }
 
@@ -36,8 +40,14 @@ pub struct Provision {
 impl Command for Provision {
     type Output = UserId;
 
+    fn foresee(&self, needs: &mut Needs) {
+        needs.subjects.push(self.subject);
+        needs.names.push(text::key(&self.name));
+    }
+
     async fn run(&self, batch: &mut Batch) -> Result<UserId> {
-        if let Some((_, id)) = batch.read().await?.identities(&[self.subject]).await?.pop() {
+        batch.load_identities(&[self.subject]).await?;
+        if let Some(&id) = batch.ledgers.identities.get(self.subject) {
             // A token from before the account was deleted must not bring a new one into being.
             if batch
                 .user(id)
@@ -52,7 +62,7 @@ impl Command for Provision {
             name = format!("{}_{}", self.name, rand::random_range(1..100_000));
         }
         let id = batch.register(&name);
-        batch.write().await?.save_identity(self.subject, id).await?;
+        batch.ledgers.identities.set(self.subject, id);
         batch.log(Change::SubjectMoved(self.subject));
         Ok(id)
     }

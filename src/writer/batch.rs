@@ -3,13 +3,15 @@
 
 use std::collections::HashMap;
 
+use super::ledgers::Ledgers;
+use super::loose_ends::LooseEnds;
 use super::tracked::Tracked;
 use crate::model::{
-    Change, Edge, Error, Head, ListId, Mark, Markers, NameKey, Notification, NotificationId,
-    Occasion, Pair, Position, Post, PostId, Receipt, ReceiptKey, Removal, Result, Timestamp, Topic,
-    TopicId, User, UserId,
+    Accused, Change, Edge, EdgeKind, Error, Head, ListId, Mark, ModerationAction, NameKey,
+    Notification, NotificationId, Occasion, Pair, Position, Post, PostId, Receipt, ReceiptKey,
+    Removal, Result, Timestamp, Topic, TopicId, User, UserId,
 };
-use crate::store::{Database, PostLink, Store, Transaction};
+use crate::store::{PostLink, Store, Transaction};
 
 pub struct Batch {
     transaction: Transaction,
@@ -30,12 +32,17 @@ pub struct Batch {
     /// Likewise the notification of each occasion, with whether it stands.
     pub(super) occasions: HashMap<Occasion, Option<(Notification, bool)>>,
     pub(super) receipts: HashMap<ReceiptKey, Option<Receipt>>,
+    /// For the owners who have been asked about.
+    pub(super) edge_counts: HashMap<(EdgeKind, UserId), i64>,
+    pub(super) ledgers: Ledgers,
+    pub(super) loose_ends: LooseEnds,
     pub(super) unsaved: Unsaved,
 }
 
 /// Writes to rows that are not tracked.
 #[derive(Default)]
 pub(super) struct Unsaved {
+    pub unlinked: Vec<PostId>,
     pub links: Vec<PostLink>,
     pub edges: Vec<Edge>,
     pub removed_edges: Vec<Edge>,
@@ -44,12 +51,13 @@ pub(super) struct Unsaved {
     pub notifications: Vec<Notification>,
     /// Whether each of these notifications is now withdrawn.
     pub withdrawals: HashMap<NotificationId, bool>,
-    pub markers: Vec<(UserId, Markers)>,
+    /// Whose reports are resolved.
+    pub settled: Vec<Accused>,
+    pub actions: Vec<ModerationAction>,
 }
 
 impl Batch {
-    pub(super) async fn begin(database: &Database) -> Result<Self> {
-        let transaction = database.begin_write().await?;
+    pub(super) async fn begin(transaction: Transaction) -> Result<Self> {
         let (mut head, now) = transaction.lock_head().await?;
         head.clock = head.clock.max(now.0);
         Ok(Self {
@@ -68,6 +76,9 @@ impl Batch {
             edges: HashMap::new(),
             occasions: HashMap::new(),
             receipts: HashMap::new(),
+            edge_counts: HashMap::new(),
+            ledgers: Ledgers::default(),
+            loose_ends: LooseEnds::default(),
             unsaved: Unsaved::default(),
         })
     }
@@ -134,7 +145,12 @@ impl Batch {
 
     /// Rises whenever the batch may have been changed.
     pub(super) fn edits(&self) -> u64 {
-        self.edits
+        self.edits + self.ledgers.edits()
+    }
+
+    pub(super) fn unsaved(&mut self) -> &mut Unsaved {
+        self.edits += 1;
+        &mut self.unsaved
     }
 
     /// Reads that do not see what the batch has yet to save.
@@ -142,15 +158,17 @@ impl Batch {
         &self.transaction
     }
 
-    /// Reads that see everything which the batch has done.
+    /// Reads that see everything which the batch has saved or can. This and `write` cost statements
+    /// of their own, so they are not for what a request asks for.
     pub async fn read(&mut self) -> Result<&Store> {
         self.save().await?;
         Ok(&self.transaction)
     }
 
     pub async fn write(&mut self) -> Result<&Transaction> {
-        self.edits += 1;
         self.save().await?;
+        // The caller may change their rows.
+        self.edits += 1 + std::mem::take(&mut self.ledgers).edits();
         Ok(&self.transaction)
     }
 
@@ -212,11 +230,12 @@ impl Batch {
     /// Writes everything but the commit, and says what mark it will lead to. None if there is
     /// nothing to commit.
     pub(super) async fn seal(mut self) -> Result<Option<(Transaction, Mark)>> {
-        if self.edits == 0 {
+        if self.edits() == 0 {
             return Ok(None);
         }
+        // First, since it reads, and the writes that follow can then travel together.
+        self.index_edited_rows(&self.transaction).await?;
         self.save().await?;
-        self.index_edited_rows().await?;
         self.log_edited_rows();
         self.head.position = self.first.0 + self.changes.len().max(1) as i64 - 1;
         if self.rewrites_history {
@@ -247,6 +266,7 @@ impl Batch {
         transaction.update_posts(&updated).await?;
 
         let unsaved = std::mem::take(&mut self.unsaved);
+        transaction.delete_links(&unsaved.unlinked).await?;
         transaction.insert_links(&unsaved.links).await?;
         // Removals first: a pair may have got a new edge since.
         transaction.delete_edges(&unsaved.removed_edges).await?;
@@ -259,7 +279,10 @@ impl Batch {
                 .filter(|&(_, &is_withdrawn)| is_withdrawn == at.is_some());
             transaction.set_withdrawn(&alike.map(|(&id, _)| id).collect::<Vec<_>>(), at).await?;
         }
-        transaction.save_markers(&unsaved.markers).await?;
+        // Before the ledgers, which may hold a report that was filed since.
+        transaction.resolve_reports(&unsaved.settled).await?;
+        self.ledgers.save(transaction).await?;
+        transaction.insert_actions(unsaved.actions).await?;
         transaction.insert_receipts(unsaved.receipts).await?;
         transaction.insert_removals(&unsaved.removals).await
     }

@@ -5,7 +5,6 @@ use crate::model::{
     Cause, Change, Comment, CommentId, Error, NotificationKind, Post, PostId, PostState, Result,
     UserId,
 };
-use crate::store::Notices;
 
 pub struct CreateComment {
     pub author: UserId,
@@ -25,6 +24,7 @@ impl Command for CreateComment {
     fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
         needs.texts.push((self.author, &self.content));
         needs.posts.push((self.author, self.post));
+        needs.comments.extend(self.parent.map(|parent| (self.author, parent)));
         needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(self.author, key)));
     }
 
@@ -73,9 +73,9 @@ impl Command for CreateComment {
             created_at: batch.now(),
             state: PostState::Live,
         };
-        batch.write().await?.insert_comment(&comment).await?;
         batch.edit_post(post).await?.counts.comments += 1;
         batch.log_comment(&comment, true);
+        batch.ledgers.comments.set(id, comment);
         request.record(batch, id.0);
         batch
             .notify_of(
@@ -99,6 +99,10 @@ impl Command for DeleteComment {
 
     fn actor(&self) -> Option<UserId> {
         Some(self.user)
+    }
+
+    fn foresee(&self, needs: &mut Needs) {
+        needs.comments.push((self.user, self.comment));
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<PostId> {
@@ -130,8 +134,9 @@ impl Batch {
         Ok((comment, post.ok_or_else(|| no_such_comment(id))?.clone()))
     }
 
-    async fn comment(&self, id: CommentId) -> Result<Option<Comment>> {
-        Ok(self.saved().comments(&[id]).await?.pop())
+    async fn comment(&mut self, id: CommentId) -> Result<Option<Comment>> {
+        self.load_comments(&[id]).await?;
+        Ok(self.ledgers.comments.get(id).cloned())
     }
 
     /// Leaves a tombstone of each, so that its replies survive. Each must be live.
@@ -140,16 +145,18 @@ impl Batch {
         comments: &[Comment],
         state: PostState,
     ) -> Result<()> {
-        let ids: Vec<CommentId> = comments.iter().map(|comment| comment.id).collect();
         self.load_posts(&comments.iter().map(|comment| comment.post).collect::<Vec<_>>()).await?;
-        self.write().await?.erase_comments(&ids, state).await?;
         for comment in comments {
             if let Some(counts) = self.live_counts(comment.post).await? {
                 counts.comments -= 1;
             }
             self.log_comment(comment, false);
+            let mut tombstone = comment.clone();
+            tombstone.erase(state);
+            self.ledgers.comments.set(comment.id, tombstone);
+            self.loose_ends.removed_comments.push(comment.id);
         }
-        self.unnotify(Notices::Comments(&ids)).await
+        Ok(())
     }
 
     fn log_comment(&mut self, comment: &Comment, present: bool) {

@@ -6,15 +6,15 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use metrics::counter;
-use tokio::sync::Notify;
 use tokio::sync::mpsc::Receiver;
+use tokio::sync::{Mutex, MutexGuard, Notify};
 use tokio::time::{sleep, timeout};
 
 use super::job::Job;
 use super::{Batch, Needs};
 use crate::changelog::Log;
 use crate::model::{Error, Mark, Result};
-use crate::store::{Database, Transaction};
+use crate::store::{Database, Transaction, is_lost};
 
 const MAX_BATCH: usize = 256;
 /// A network that swallows packets must not stop the writer for good.
@@ -22,33 +22,62 @@ const PATIENCE: Duration = Duration::from_mins(1);
 /// How long to keep asking whether a commit landed, after its reply was lost.
 const INQUIRY: Duration = Duration::from_secs(8);
 
+type Jobs = Vec<Box<dyn Job>>;
+type Queue<'a> = MutexGuard<'a, Receiver<Box<dyn Job>>>;
+
+/// Two tasks take turns at it. While one has the head row, the other answers for the last batch
+/// and begins the next, so the row is not left idle for those round trips.
 pub(super) struct Committer {
-    pub database: Arc<Database>,
-    pub log: Log,
-    pub work_left: Arc<Notify>,
+    database: Arc<Database>,
+    log: Log,
+    work_left: Arc<Notify>,
+    queue: Mutex<Receiver<Box<dyn Job>>>,
+    /// Held from asking for the head row until the commit. A node that froze while it had the row
+    /// and was next in line for it too would hold the others up twice.
+    turn: Mutex<()>,
 }
 
 impl Committer {
-    pub async fn run(self, mut queue: Receiver<Box<dyn Job>>) {
-        let mut jobs = Vec::new();
-        while queue.recv_many(&mut jobs, MAX_BATCH).await > 0 {
-            let outcome = self.attempt(&mut jobs).await;
+    pub fn start(
+        database: Arc<Database>,
+        log: Log,
+        work_left: Arc<Notify>,
+        queue: Receiver<Box<dyn Job>>,
+    ) -> Arc<Self> {
+        let committer = Self { database, log, work_left, queue: queue.into(), turn: ().into() };
+        let committer = Arc::new(committer);
+        tokio::spawn(committer.clone().run());
+        tokio::spawn(committer.clone().run());
+        committer
+    }
+
+    pub async fn run_alone(self: Arc<Self>, job: Box<dyn Job>) {
+        let mut alone = vec![job];
+        let outcome = self.attempt(&mut alone, None).await;
+        reply(alone, &outcome);
+    }
+
+    async fn run(self: Arc<Self>) {
+        loop {
+            let mut queue = self.queue.lock().await;
+            let Some(first) = queue.recv().await else { return };
+            let mut jobs = vec![first];
+            let outcome = self.attempt(&mut jobs, Some(queue)).await;
             let blames_one =
                 !matches!(outcome, Ok(()) | Err(Error::Unavailable(..) | Error::OutcomeUnknown(_)));
-            let retry_singly = blames_one && jobs.len() > 1;
-            for mut job in jobs.drain(..) {
-                let outcome = if retry_singly {
-                    self.attempt(std::slice::from_mut(&mut job)).await
-                } else {
-                    outcome.clone()
-                };
-                job.reply(outcome);
+            if blames_one && jobs.len() > 1 {
+                for job in jobs {
+                    self.clone().run_alone(job).await;
+                }
+            } else {
+                reply(jobs, &outcome);
             }
         }
     }
 
-    async fn attempt(&self, jobs: &mut [Box<dyn Job>]) -> Result<()> {
-        let transaction = AssertUnwindSafe(self.transact(jobs)).catch_unwind().await;
+    /// Adds what is waiting in `queue` to the `jobs`.
+    async fn attempt(&self, jobs: &mut Jobs, queue: Option<Queue<'_>>) -> Result<()> {
+        let transaction = AssertUnwindSafe(self.transact(jobs, queue)).catch_unwind().await;
         transaction.unwrap_or_else(|_| Err(Error::internal("a write panicked")))?;
         counter!("tidings_write_batches_total").increment(1);
         counter!("tidings_writes_total").increment(jobs.len() as u64);
@@ -57,27 +86,62 @@ impl Committer {
         Ok(())
     }
 
-    async fn transact(&self, jobs: &mut [Box<dyn Job>]) -> Result<()> {
+    async fn transact(&self, jobs: &mut Jobs, queue: Option<Queue<'_>>) -> Result<()> {
+        // SQLite's transactions lock as they begin, and there is a connection for only one.
+        let begins_early = self.database.is_shared() && queue.is_some();
+        let early = async {
+            begins_early.then_some(())?;
+            self.within(PATIENCE, self.database.begin_write()).await.ok()
+        };
+        let (early, turn) = tokio::join!(early, self.turn.lock());
+        let batch = self.within(PATIENCE, self.win_head(early)).await;
+        // Only now, so that what arrived during the wait goes along, or hears of the failure.
+        if let Some(mut queue) = queue {
+            jobs.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(MAX_BATCH - 1));
+        }
         let patience = if jobs.iter().any(|job| job.is_long()) { Duration::MAX } else { PATIENCE };
-        let silent = |_| Error::NO_ANSWER;
-        let Some((transaction, mark)) =
-            timeout(patience, self.stage(jobs)).await.map_err(silent)??
+        let Some((transaction, mark)) = self.within(patience, self.stage(batch?, jobs)).await?
         else {
             return Ok(());
         };
-        let Err(error) = timeout(patience, transaction.commit()).await.map_err(silent).flatten()
-        else {
-            return Ok(());
-        };
-        match timeout(INQUIRY, self.inquire(mark)).await {
+        let kind = if jobs.iter().all(|job| job.is_chore()) { "chores" } else { "requests" };
+        counter!("tidings_write_statements_total", "batch" => kind)
+            .increment(transaction.statements());
+        let Err(error) = self.within(patience, transaction.commit()).await else { return Ok(()) };
+        let landed = timeout(INQUIRY, self.inquire(mark)).await;
+        drop(turn);
+        match landed {
             Ok(Some(true)) => Ok(()),
             Ok(Some(false)) => Err(error),
             Ok(None) | Err(_) => Err(Error::OutcomeUnknown(Some(Arc::new(error)))),
         }
     }
 
-    async fn stage(&self, jobs: &mut [Box<dyn Job>]) -> Result<Option<(Transaction, Mark)>> {
-        let mut batch = Batch::begin(&self.database).await?;
+    /// A transaction that was begun early may have been ended while it waited.
+    async fn win_head(&self, early: Option<Transaction>) -> Result<Batch> {
+        if let Some(transaction) = early {
+            match Batch::begin(transaction).await {
+                Err(error) if is_lost(&error) => {}
+                outcome => return outcome,
+            }
+        }
+        Batch::begin(self.database.begin_write().await?).await
+    }
+
+    async fn within<T>(
+        &self,
+        patience: Duration,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let work = self.database.unless_moved(timeout(patience, Box::pin(work)));
+        work.await.and_then(Result::ok).unwrap_or(Err(Error::NO_ANSWER))
+    }
+
+    async fn stage(
+        &self,
+        mut batch: Batch,
+        jobs: &mut Jobs,
+    ) -> Result<Option<(Transaction, Mark)>> {
         let mut needs = Needs::default();
         jobs.iter().for_each(|job| job.foresee(&mut needs));
         batch.prefetch(needs).await?;
@@ -88,6 +152,7 @@ impl Committer {
                 _ => {}
             }
         }
+        batch.tie_loose_ends().await?;
         if batch.leaves_work {
             // The step that this prompts is queued behind the commit.
             self.work_left.notify_one();
@@ -107,10 +172,14 @@ impl Committer {
                 let is_certain = landed || transaction.log_start().await? < mark.position;
                 Ok(is_certain.then_some(landed))
             };
-            match logged.await {
-                Ok::<_, Error>(answer) => return answer,
+            match self.within(INQUIRY, logged).await {
+                Ok(answer) => return answer,
                 Err(_) => sleep(Duration::from_millis(100)).await,
             }
         }
     }
+}
+
+fn reply(jobs: Jobs, outcome: &Result<()>) {
+    jobs.into_iter().for_each(|job| job.reply(outcome.clone()));
 }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use super::{Batch, Command};
+use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotFound, WrongCredentials};
-use crate::model::{ActionKind, Change, Result, Scan, Token, TokenHash, TokenId, UserId};
+use crate::model::{ActionKind, Change, Result, Token, TokenHash, TokenId, UserId};
 use crate::text;
 
 /// A token that has been drawn but not yet stored.
@@ -23,8 +23,8 @@ pub struct Verified {
 
 impl Verified {
     async fn confirm(&self, batch: &mut Batch) -> Result<()> {
-        if batch.read().await?.password_hash(self.user).await?.as_ref() != Some(&self.password_hash)
-        {
+        batch.load_passwords(&[self.user]).await?;
+        if batch.ledgers.passwords.get(self.user) != Some(&self.password_hash) {
             return Err(WrongCredentials.on(None, "the password has just been changed"));
         }
         Ok(())
@@ -40,9 +40,13 @@ impl Command for LogIn {
         Some(self.0.user)
     }
 
+    fn foresee(&self, needs: &mut Needs) {
+        needs.passwords.push(self.0.user);
+    }
+
     async fn run(&self, batch: &mut Batch) -> Result<Token> {
         self.0.confirm(batch).await?;
-        batch.issue_token(self.0.user, self.1).await
+        Ok(batch.issue_token(self.0.user, self.1))
     }
 }
 
@@ -55,12 +59,11 @@ impl Command for IssueTokens {
     async fn run(&self, batch: &mut Batch) -> Result<()> {
         let keys: Vec<_> = self.0.iter().map(|(name, _)| text::key(name)).collect();
         batch.load_names(keys.iter().collect()).await?;
-        let mut tokens = Vec::new();
         for (name, token) in &self.0 {
             let user = batch.known_user(name).await?;
-            tokens.push(batch.token(user, *token));
+            batch.issue_token(user, *token);
         }
-        batch.write().await?.insert_tokens(&tokens).await
+        Ok(())
     }
 }
 
@@ -76,12 +79,18 @@ impl Command for RevokeToken {
         Some(self.user)
     }
 
+    fn foresee(&self, needs: &mut Needs) {
+        needs.tokens.push(self.token);
+    }
+
     async fn run(&self, batch: &mut Batch) -> Result<()> {
-        match batch.read().await?.token(self.token).await? {
-            Some(token) if token.user == self.user => batch.revoke_tokens(&[token]).await,
-            Some(_) => Err(NotFound.on("tokenId", "you have no such token")),
-            None => Ok(()),
+        batch.load_tokens(&[self.token]).await?;
+        match batch.ledgers.tokens.get(self.token) {
+            Some(&token) if token.user == self.user => batch.revoke_token(token),
+            Some(_) => return Err(NotFound.on("tokenId", "you have no such token")),
+            None => {}
         }
+        Ok(())
     }
 }
 
@@ -99,9 +108,14 @@ impl Command for ChangePassword {
         Some(self.old.user)
     }
 
+    fn foresee(&self, needs: &mut Needs) {
+        needs.passwords.push(self.old.user);
+        needs.token_owners.push(self.old.user);
+    }
+
     async fn run(&self, batch: &mut Batch) -> Result<()> {
         self.old.confirm(batch).await?;
-        batch.write().await?.save_password(self.old.user, &self.password_hash).await?;
+        batch.ledgers.passwords.set(self.old.user, self.password_hash.clone());
         batch.revoke_all_tokens(self.old.user, self.keep).await
     }
 }
@@ -117,27 +131,23 @@ impl Command for SetPassword {
 
     async fn run(&self, batch: &mut Batch) -> Result<()> {
         let user = batch.known_user(&self.name).await?;
-        batch.write().await?.save_password(user, &self.password_hash).await?;
+        batch.ledgers.passwords.set(user, self.password_hash.clone());
         batch.revoke_all_tokens(user, None).await?;
-        batch.record(None, ActionKind::SetPassword, user, None, "").await
+        batch.record(None, ActionKind::SetPassword, user, None, "");
+        Ok(())
     }
 }
 
 impl Batch {
-    pub(super) async fn issue_token(&mut self, user: UserId, token: NewToken) -> Result<Token> {
-        let token = self.token(user, token);
-        self.write().await?.insert_tokens(&[token]).await?;
-        Ok(token)
-    }
-
-    fn token(&mut self, user: UserId, NewToken { hash, lifetime }: NewToken) -> Token {
-        Token {
-            id: TokenId(self.next_row_id()),
-            hash,
-            user,
-            created_at: self.now(),
-            expires_at: self.now().plus(lifetime),
-        }
+    pub(super) fn issue_token(
+        &mut self,
+        user: UserId,
+        NewToken { hash, lifetime }: NewToken,
+    ) -> Token {
+        let (id, created_at) = (TokenId(self.next_row_id()), self.now());
+        let token = Token { id, hash, user, created_at, expires_at: created_at.plus(lifetime) };
+        self.ledgers.tokens.set(id, token);
+        token
     }
 
     pub(super) async fn revoke_all_tokens(
@@ -145,21 +155,17 @@ impl Batch {
         user: UserId,
         keep: Option<TokenId>,
     ) -> Result<()> {
-        let expired_too = crate::model::Timestamp(i64::MIN);
-        let mut tokens = self
-            .read()
-            .await?
-            .tokens_of(user, expired_too, Scan::newest(i32::MAX as usize))
-            .await?;
-        tokens.retain(|token| Some(token.id) != keep);
-        self.revoke_tokens(&tokens).await
-    }
-
-    async fn revoke_tokens(&mut self, tokens: &[Token]) -> Result<()> {
-        self.write().await?.delete_tokens(tokens).await?;
-        for token in tokens {
-            self.log(Change::TokenRevoked(token.hash));
+        self.load_tokens_of(&[user]).await?;
+        let theirs =
+            self.ledgers.tokens.values().filter(|it| it.user == user && Some(it.id) != keep);
+        for token in theirs.copied().collect::<Vec<_>>() {
+            self.revoke_token(token);
         }
         Ok(())
+    }
+
+    fn revoke_token(&mut self, token: Token) {
+        self.ledgers.tokens.set(token.id, None);
+        self.log(Change::TokenRevoked(token.hash));
     }
 }

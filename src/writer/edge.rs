@@ -2,8 +2,8 @@
 
 use super::Batch;
 use crate::model::{
-    Change, Edge, EdgeKind, Effect, NotificationKind, Occasion, Pair, PostId, Relation, Result,
-    Target, UserId,
+    Change, Edge, EdgeKind, Effect, NotificationKind, Occasion, Pair, Position, PostId, Relation,
+    Result, Target, User, UserId,
 };
 
 impl Batch {
@@ -26,12 +26,20 @@ impl Batch {
         unread.retain(|pair| !self.edges.contains_key(pair));
         unread.sort_unstable();
         unread.dedup();
-        let saved = self.saved().find_edges(&unread).await?;
+        let possible: Vec<_> = unread.iter().copied().filter(|&it| self.may_exist(it)).collect();
+        let saved = self.saved().find_edges(&possible).await?;
         for pair in unread {
             let edge = saved.iter().chain(&self.unsaved.edges).find(|edge| edge.pair() == pair);
             self.edges.insert(pair, edge.map(|edge| edge.id));
         }
         Ok(())
+    }
+
+    /// Most people have never blocked anyone, which their row shows.
+    fn may_exist(&self, pair: Pair) -> bool {
+        let has_hidden = |user: &User| user.counts.hiding_changed != Position::default();
+        pair.kind != EdgeKind::Tie(Relation::Block)
+            || self.users.get(pair.owner).is_none_or(has_hidden)
     }
 
     /// Reads at once all that adding or removing these will need.
@@ -44,6 +52,21 @@ impl Batch {
         self.load_edges(&pairs.iter().copied().chain(returned).collect::<Vec<_>>()).await?;
         let occasions: Vec<_> = pairs.iter().flat_map(|&pair| self.occasions(pair)).collect();
         self.load_occasions(&occasions).await
+    }
+
+    /// How many edges of a kind that no row counts each of these owners has.
+    pub(super) async fn load_edge_counts(&mut self, owners: &[(EdgeKind, UserId)]) -> Result<()> {
+        let mut unread = owners.to_vec();
+        unread.retain(|owner| !self.edge_counts.contains_key(owner));
+        let saved = self.saved().edge_counts(&unread).await?;
+        for owner in unread {
+            let among = |edges: &[Edge]| {
+                edges.iter().filter(|it| (it.kind, it.owner) == owner).count() as i64
+            };
+            let unsaved = among(&self.unsaved.edges) - among(&self.unsaved.removed_edges);
+            self.edge_counts.insert(owner, saved.get(&owner).unwrap_or(&0) + unsaved);
+        }
+        Ok(())
     }
 
     /// The pair must have no edge yet.
@@ -98,6 +121,7 @@ impl Batch {
         let Edge { kind, owner, target, .. } = edge;
         let position = self.log(Change::Edge(edge, present));
         let step = if present { 1 } else { -1 };
+        self.edge_counts.entry((kind, owner)).and_modify(|count| *count += step);
         for effect in kind.rules().effects {
             match effect {
                 Effect::Following => self.edit_user(owner).await?.counts.following += step,
@@ -131,7 +155,7 @@ impl Batch {
     }
 
     /// The target, or the author of a target that has been loaded.
-    fn other_party(&self, pair: Pair) -> Option<UserId> {
+    pub(super) fn other_party(&self, pair: Pair) -> Option<UserId> {
         match pair.kind.rules().target {
             Target::User => Some(UserId(pair.target)),
             Target::Post | Target::Comment => self.posts.get(pair.post()?)?.author,

@@ -1,7 +1,7 @@
 //! Deleting an account. One short transaction hides all of it and records the intent; the rows
 //! then go in small steps, which any node resumes after a crash.
 
-use super::{Batch, Command};
+use super::{Batch, Command, Needs};
 use crate::model::{Change, LinkTarget, PostId, PostState, Result, User, UserId, UserStatus};
 use crate::store::{Notices, Remains};
 use crate::text;
@@ -17,6 +17,10 @@ impl Command for CloseAccount {
         Some(self.0)
     }
 
+    fn foresee(&self, needs: &mut Needs) {
+        needs.token_owners.push(self.0);
+    }
+
     async fn run(&self, batch: &mut Batch) -> Result<()> {
         let now = batch.now();
         let user = batch.edit_user(self.0).await?;
@@ -26,8 +30,8 @@ impl Command for CloseAccount {
         batch.leaves_work = true;
         batch.names.insert(name.clone(), None);
         batch.log(Change::NameFreed(name));
-        batch.write().await?.delete_password(self.0).await?;
-        batch.write().await?.delete_markers(self.0).await?;
+        batch.ledgers.passwords.set(self.0, None);
+        batch.ledgers.markers.set(self.0, None);
         batch.revoke_all_tokens(self.0, None).await
     }
 }
@@ -39,6 +43,7 @@ pub struct Purge;
 impl Command for Purge {
     /// Whether there may be more to do.
     type Output = bool;
+    const IS_CHORE: bool = true;
 
     async fn run(&self, batch: &mut Batch) -> Result<bool> {
         // Posts first, so that an account is not closed while anything is left under its own.
@@ -67,7 +72,7 @@ impl Command for Purge {
 /// The text belongs to its authors and stays, but no longer names anyone.
 async fn unlink(batch: &mut Batch, user: UserId, posts: &[PostId]) -> Result<()> {
     batch.load_posts(posts).await?;
-    batch.write().await?.delete_links(posts).await?;
+    batch.remove_link_rows(posts);
     for &id in posts {
         let post = batch.edit_post(id).await?;
         post.links.retain(|link| link.target != LinkTarget::User(user));

@@ -11,6 +11,8 @@ pub(super) trait Job: Send {
 
     fn is_long(&self) -> bool;
 
+    fn is_chore(&self) -> bool;
+
     /// Keeps the command's outcome until the transaction's is known.
     async fn run(&mut self, batch: &mut Batch) -> Result<()>;
 
@@ -37,6 +39,10 @@ impl<C: Command> Job for Typed<C> {
 
     fn is_long(&self) -> bool {
         C::IS_LONG
+    }
+
+    fn is_chore(&self) -> bool {
+        C::IS_CHORE
     }
 
     async fn run(&mut self, batch: &mut Batch) -> Result<()> {

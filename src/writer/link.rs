@@ -4,8 +4,7 @@ use std::collections::HashSet;
 
 use super::Batch;
 use crate::model::{
-    Link, LinkTarget, NameKey, Pair, Position, Relation, Result, Topic, TopicCounts, TopicId,
-    UserId,
+    Link, LinkTarget, NameKey, Pair, Relation, Result, Topic, TopicCounts, TopicId, UserId,
 };
 use crate::text::{self, MAX_LINKS, TokenKind};
 
@@ -57,23 +56,13 @@ impl Batch {
         starts_topics: bool,
     ) -> Result<Vec<Link>> {
         let mut links = self.link_all(&[text], starts_topics).await?.concat();
-        self.load_edges(&self.blocks_in(author, &links)).await?;
+        self.load_edges(&blocks_in(author, &links)).await?;
         for link in &mut links {
-            if let Some(user) = link.addressee().filter(|_| self.may_block(author)) {
+            if let Some(user) = link.addressee() {
                 link.is_quiet = self.has_tie(Relation::Block, author, user).await?;
             }
         }
         Ok(links)
-    }
-
-    /// Most people never have, which their row shows.
-    fn may_block(&self, user: UserId) -> bool {
-        self.users.get(user).is_none_or(|user| user.counts.hiding_changed != Position::default())
-    }
-
-    fn blocks_in(&self, author: UserId, links: &[Link]) -> Vec<Pair> {
-        let targets = links.iter().filter_map(Link::addressee).filter(|_| self.may_block(author));
-        targets.map(|target| Pair::tie(Relation::Block, author, target)).collect()
     }
 
     async fn link_all(&mut self, texts: &[&str], starts_topics: bool) -> Result<Vec<Vec<Link>>> {
@@ -82,18 +71,17 @@ impl Batch {
         Ok(texts.into_iter().map(|candidates| self.resolve(candidates, starts_topics)).collect())
     }
 
-    /// Each text comes with its author. Returns the blocks that linking them will ask about.
+    /// Each text comes with its author. Returns, for each, whom it mentions.
     pub(super) async fn load_link_targets(
         &mut self,
         texts: &[(UserId, &str)],
-    ) -> Result<Vec<Pair>> {
+    ) -> Result<Vec<(UserId, UserId)>> {
         let (authors, texts): (Vec<_>, Vec<_>) = texts.iter().copied().unzip();
         let links = self.link_all(&texts, false).await?;
-        Ok(authors
-            .into_iter()
-            .zip(links)
-            .flat_map(|(author, it)| self.blocks_in(author, &it))
-            .collect())
+        let mentions = |(author, links): (UserId, Vec<Link>)| {
+            links.into_iter().filter_map(move |link| Some((author, link.addressee()?)))
+        };
+        Ok(authors.into_iter().zip(links).flat_map(mentions).collect())
     }
 
     async fn load_candidates(&mut self, texts: &[Vec<Candidate<'_>>]) -> Result<()> {
@@ -182,6 +170,11 @@ impl Batch {
         self.titles.insert(key, Some(id));
         id
     }
+}
+
+fn blocks_in(author: UserId, links: &[Link]) -> Vec<Pair> {
+    let targets = links.iter().filter_map(Link::addressee);
+    targets.map(|target| Pair::tie(Relation::Block, author, target)).collect()
 }
 
 fn unread(keys: Vec<&NameKey>, is_known: impl Fn(&NameKey) -> bool) -> Vec<NameKey> {

@@ -39,20 +39,28 @@ impl Batch {
         }
     }
 
+    pub fn remove_link_rows(&mut self, posts: &[PostId]) {
+        self.unsaved().links.retain(|link| !posts.contains(&PostId(link.post.id)));
+        self.unsaved.unlinked.extend(posts);
+    }
+
+    /// Reads what taking these posts out of their lists will change.
+    pub(super) async fn prepare_unlisting(&mut self, ids: &[PostId]) -> Result<()> {
+        self.load_posts(ids).await?;
+        let posts: Vec<_> = ids.iter().filter_map(|&id| self.posts.get(id)).cloned().collect();
+        self.load_topics(&topics_of(&posts)).await?;
+        self.load_posts(&posts.iter().flat_map(Post::parents).collect::<Vec<_>>()).await
+    }
+
     /// Leaves a tombstone of each post that is still live.
     pub(super) async fn remove_posts(&mut self, ids: &[PostId], state: PostState) -> Result<()> {
-        self.load_posts(ids).await?;
+        self.prepare_unlisting(ids).await?;
         let posts: Vec<Post> = ids
             .iter()
             .filter_map(|&id| self.posts.get(id))
             .filter(|post| post.is_live())
             .cloned()
             .collect();
-        if posts.is_empty() {
-            return Ok(());
-        }
-        self.load_topics(&topics_of(&posts)).await?;
-        self.load_posts(&posts.iter().flat_map(Post::parents).collect::<Vec<_>>()).await?;
         for post in &posts {
             self.count_post(post, -1).await?;
             let tombstone = self.edit_post(post.id).await?;
@@ -61,9 +69,10 @@ impl Batch {
             self.log_removal(post, None);
         }
         let ids: Vec<PostId> = posts.iter().map(|post| post.id).collect();
-        self.write().await?.delete_links(&ids).await?;
-        self.purge_posts(&ids).await?;
-        self.refresh_last_posts(&posts).await
+        self.remove_link_rows(&ids);
+        self.loose_ends.removed_posts.extend(ids);
+        self.loose_ends.unlisted_posts.extend(posts);
+        Ok(())
     }
 
     /// None for a tombstone, which does not count the likes and comments that have yet to go.
@@ -76,16 +85,16 @@ impl Batch {
 
     /// The post must be live, and the audience narrower than its own.
     pub(super) async fn narrow_post(&mut self, post: &Post, audience: Audience) -> Result<()> {
-        self.load_topics(&post.topics()).await?;
+        self.prepare_unlisting(&[post.id]).await?;
         self.count_post(post, -1).await?;
         let narrowed = self.edit_post(post.id).await?;
         narrowed.audience = audience;
         let narrowed = narrowed.clone();
         self.log_removal(post, Some(audience));
         if post.audience.is_public() {
-            self.write().await?.delete_links(&[post.id]).await?;
+            self.remove_link_rows(&[post.id]);
             self.add_link_rows(&narrowed);
-            self.refresh_last_posts(std::slice::from_ref(post)).await?;
+            self.loose_ends.unlisted_posts.push(post.clone());
         }
         Ok(())
     }
@@ -118,7 +127,7 @@ impl Batch {
     }
 
     /// For the authors and the topics that these posts had.
-    async fn refresh_last_posts(&mut self, posts: &[Post]) -> Result<()> {
+    pub(super) async fn refresh_last_posts(&mut self, posts: &[Post]) -> Result<()> {
         let authors: BTreeSet<UserId> = posts.iter().filter_map(|post| post.author).collect();
         let (authors, topics) = (Vec::from_iter(authors), topics_of(posts));
         let lists: Vec<_> = topics.iter().copied().map(ListId::Topic).collect();

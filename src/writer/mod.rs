@@ -1,4 +1,4 @@
-//! The only way to write. One task gathers queued commands into one transaction, which locks the
+//! The only way to write. Queued commands are gathered into one transaction, which locks the
 //! head row first, so commit order, log order and sort order agree on any number of nodes.
 
 pub mod account;
@@ -10,9 +10,12 @@ mod edge;
 pub mod erasure;
 pub mod follower;
 mod job;
+mod ledger;
+mod ledgers;
 pub mod like;
 mod link;
 mod listing;
+mod loose_ends;
 pub mod marker;
 pub mod moderation;
 mod needs;
@@ -21,6 +24,7 @@ pub mod post;
 mod purge;
 mod receipt;
 pub mod relation;
+pub mod report;
 mod search;
 mod sight;
 pub mod sweep;
@@ -29,6 +33,7 @@ mod tracked;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use metrics::counter;
 use tokio::sync::Notify;
 use tokio::sync::mpsc::{self, error::TrySendError};
 
@@ -51,6 +56,8 @@ pub trait Command: Send + Sync + 'static {
 
     /// Whether it may hold its transaction for as long as it likes.
     const IS_LONG: bool = false;
+    /// Whether it is the server's own work, which has a batch to itself.
+    const IS_CHORE: bool = false;
 
     /// The user on whose behalf this runs, who must still be allowed to write.
     fn actor(&self) -> Option<UserId> {
@@ -66,6 +73,7 @@ pub trait Command: Send + Sync + 'static {
 #[derive(Clone)]
 pub struct Writer {
     queue: mpsc::Sender<Box<dyn Job>>,
+    committer: Arc<Committer>,
     work_left: Arc<Notify>,
 }
 
@@ -73,21 +81,31 @@ impl Writer {
     pub fn start(database: Arc<Database>, log: Log) -> Self {
         let (queue, jobs) = mpsc::channel(QUEUE);
         let work_left = Arc::new(Notify::new());
-        tokio::spawn(Committer { database, log, work_left: work_left.clone() }.run(jobs));
-        Self { queue, work_left }
+        let committer = Committer::start(database, log, work_left.clone(), jobs);
+        Self { queue, committer, work_left }
     }
 
     /// Returns once the write is durable and this node's caches show it. The write finishes even
     /// if this future is dropped.
     pub async fn run<C: Command>(&self, command: C) -> Result<C::Output> {
         let (job, outcome) = job::new(command);
+        if C::IS_CHORE {
+            tokio::spawn(self.committer.clone().run_alone(job));
+        } else {
+            self.enqueue(job)?;
+        }
+        outcome.await.unwrap_or(Err(Error::OutcomeUnknown(None)))
+    }
+
+    fn enqueue(&self, job: Box<dyn Job>) -> Result<()> {
         self.queue.try_send(job).map_err(|refusal| match refusal {
             TrySendError::Full(_) => {
                 Error::Unavailable("too many writes are waiting; retry later", None)
             }
             TrySendError::Closed(_) => Error::Unavailable("the server is shutting down", None),
         })?;
-        outcome.await.unwrap_or(Err(Error::OutcomeUnknown(None)))
+        counter!("tidings_writes_queued_total").increment(1);
+        Ok(())
     }
 
     /// Runs one step of a long task, and says how long it took. It then rests for as long, since
@@ -108,7 +126,7 @@ impl Writer {
     }
 
     /// Finishes deletions whenever a batch leaves one unfinished. With one such loop to a node,
-    /// a batch holds one step however many deletions there are.
+    /// there is one step at a time however many deletions there are.
     pub async fn keep_purging(&self) {
         loop {
             self.work_left.notified().await;

@@ -1,61 +1,13 @@
-//! Reports, and what admins do. Each act is recorded in the transaction that carries it out.
+//! What admins do. Each act is recorded in the transaction that carries it out.
 
 use super::comment::no_such_comment;
 use super::sight::no_such_post;
-use super::{Batch, Command};
+use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
     ActionKind, Change, CommentId, ModerationAction, Post, PostId, PostState, Report, ReportId,
     ReportStatus, Result, UserId, UserStatus,
 };
-
-#[derive(Clone, Copy)]
-pub enum Reported {
-    User(UserId),
-    Post(PostId),
-}
-
-/// Filing the same report while it is open changes nothing.
-pub struct FileReport {
-    pub reporter: UserId,
-    pub about: Reported,
-    pub reason: String,
-}
-
-impl Command for FileReport {
-    type Output = ();
-
-    fn actor(&self) -> Option<UserId> {
-        Some(self.reporter)
-    }
-
-    async fn run(&self, batch: &mut Batch) -> Result<()> {
-        let (user, post) = match self.about {
-            Reported::User(user) => (batch.existing_user(user).await?.id, None),
-            Reported::Post(post) => {
-                (batch.live_post(self.reporter, post).await?.entry().author, Some(post))
-            }
-        };
-        if user == self.reporter {
-            return Err(NotAllowed.on(None, "you cannot report yourself"));
-        }
-        if batch.read().await?.has_open_report(self.reporter, user, post).await? {
-            return Ok(());
-        }
-        let (id, reason, created_at) =
-            (ReportId(batch.next_row_id()), self.reason.clone(), batch.now());
-        let report = Report {
-            id,
-            reporter: self.reporter,
-            user,
-            post,
-            reason,
-            created_at,
-            status: ReportStatus::Open,
-        };
-        batch.write().await?.save_report(&report).await
-    }
-}
 
 #[derive(Clone, Copy)]
 pub enum Act {
@@ -83,6 +35,19 @@ impl Command for Moderate {
         Some(self.admin)
     }
 
+    fn foresee(&self, needs: &mut Needs) {
+        match self.act {
+            Act::RemovePost(post) => {
+                needs.posts.push((self.admin, post));
+                needs.unlisted_posts.push(post);
+            }
+            Act::RemoveComment(comment) => needs.comments.push((self.admin, comment)),
+            Act::Suspend(user) | Act::Restore(user) => needs.users.push(user),
+            Act::Resolve(report) => needs.reports.push(report),
+        }
+        needs.is_moderating = true;
+    }
+
     async fn run(&self, batch: &mut Batch) -> Result<()> {
         batch.existing_user(self.admin).await?.authorize_admin()?;
         let done = match self.act {
@@ -93,14 +58,14 @@ impl Command for Moderate {
             Act::Resolve(report) => resolve(batch, report).await?,
         };
         let Some((kind, user, post)) = done else { return Ok(()) };
-        batch.record(Some(self.admin), kind, user, post, &self.note).await
+        batch.record(Some(self.admin), kind, user, post, &self.note);
+        Ok(())
     }
 }
 
 /// Outside its audience, an admin knows of a post only from a report.
 async fn may_moderate(batch: &mut Batch, admin: UserId, post: &Post) -> Result<bool> {
-    Ok(batch.seen_post(admin, post.id).await?.is_some()
-        || batch.read().await?.is_reported(post.entry().author, post.id).await?)
+    Ok(batch.seen_post(admin, post.id).await?.is_some() || batch.is_reported(post).await?)
 }
 
 async fn remove_post(batch: &mut Batch, admin: UserId, id: PostId) -> Result<Done> {
@@ -110,7 +75,7 @@ async fn remove_post(batch: &mut Batch, admin: UserId, id: PostId) -> Result<Don
     }
     let Some(author) = post.author.filter(|_| post.is_live()) else { return Ok(None) };
     batch.remove_posts(&[id], PostState::Removed).await?;
-    batch.write().await?.resolve_reports(author, Some(id)).await?;
+    batch.resolve_reports((author, Some(id)));
     Ok(Some((ActionKind::RemovePost, author, Some(id))))
 }
 
@@ -141,19 +106,20 @@ async fn set_status(batch: &mut Batch, id: UserId, status: UserStatus) -> Result
     if status == UserStatus::Active {
         return Ok(Some((ActionKind::RestoreUser, id, None)));
     }
-    batch.write().await?.resolve_reports(id, None).await?;
+    batch.resolve_reports((id, None));
     Ok(Some((ActionKind::SuspendUser, id, None)))
 }
 
 async fn resolve(batch: &mut Batch, id: ReportId) -> Result<Done> {
-    let report = batch.read().await?.report(id).await?;
+    batch.load_reports(&[id]).await?;
+    let report = batch.ledgers.reports.get(id).cloned();
     let report =
         report.ok_or_else(|| NotFound.on("reportId", format!("there is no report {id}")))?;
-    if report.status == ReportStatus::Resolved {
+    if !report.is_open() {
         return Ok(None);
     }
     let done = (ActionKind::ResolveReport, report.user, report.post);
-    batch.write().await?.save_report(&Report { status: ReportStatus::Resolved, ..report }).await?;
+    batch.ledgers.reports.set(id, Report { status: ReportStatus::Resolved, ..report });
     Ok(Some(done))
 }
 
@@ -173,19 +139,20 @@ impl Command for SetAdmin {
         }
         batch.edit_user(user).await?.is_admin = self.is_admin;
         let kind = if self.is_admin { ActionKind::GrantAdmin } else { ActionKind::RevokeAdmin };
-        batch.record(None, kind, user, None, "").await
+        batch.record(None, kind, user, None, "");
+        Ok(())
     }
 }
 
 impl Batch {
-    pub(super) async fn record(
+    pub(super) fn record(
         &mut self,
         admin: Option<UserId>,
         kind: ActionKind,
         user: UserId,
         post: Option<PostId>,
         note: &str,
-    ) -> Result<()> {
+    ) {
         let action = ModerationAction {
             id: self.next_row_id(),
             admin,
@@ -195,6 +162,6 @@ impl Batch {
             note: note.to_owned(),
             created_at: self.now(),
         };
-        self.write().await?.insert_action(action).await
+        self.unsaved.actions.push(action);
     }
 }

@@ -1,21 +1,46 @@
 //! What a batch's commands are going to read, fetched for all of them at once.
 
 use super::Batch;
-use crate::model::{Pair, PostId, ReceiptKey, Relation, Result, UserId};
+use crate::model::{
+    Accused, CommentId, EdgeKind, NameKey, Pair, PostId, ReceiptKey, Relation, ReportId, Result,
+    Subject, TokenId, UserId,
+};
 
 /// Only for speed: a command still asks the batch for each thing, which reads what is missing.
 #[derive(Default)]
 pub struct Needs<'a> {
     pub(super) users: Vec<UserId>,
-    /// Each with the user who acts on it.
+    pub(super) names: Vec<NameKey>,
+    /// Each with the user who acts on it, here and below.
     pub(super) posts: Vec<(UserId, PostId)>,
+    pub(super) comments: Vec<(UserId, CommentId)>,
+    /// Those of `posts` that will be reposted.
+    pub(super) reposted: Vec<PostId>,
+    /// Those that may be removed or narrowed.
+    pub(super) unlisted_posts: Vec<PostId>,
+    /// Those that will be reported.
+    pub(super) reported_posts: Vec<(UserId, PostId)>,
+    /// Whether an admin is among those who act.
+    pub(super) is_moderating: bool,
     /// Edges that will be asked about.
     pub(super) edges: Vec<Pair>,
     /// Edges that may be added or removed.
     pub(super) changed_edges: Vec<Pair>,
+    pub(super) edge_counts: Vec<(EdgeKind, UserId)>,
+    /// Who wants to follow whom.
+    pub(super) askers: Vec<(UserId, UserId)>,
     /// Texts whose topics and mentions will be linked, each with its author.
     pub(super) texts: Vec<(UserId, &'a str)>,
+    /// Whether some of those are for a narrower audience than everyone.
+    pub(super) has_restricted_texts: bool,
     pub(super) receipts: Vec<ReceiptKey>,
+    pub(super) reports: Vec<ReportId>,
+    pub(super) filings: Vec<(UserId, Accused)>,
+    pub(super) markers: Vec<UserId>,
+    pub(super) passwords: Vec<UserId>,
+    pub(super) tokens: Vec<TokenId>,
+    pub(super) token_owners: Vec<UserId>,
+    pub(super) subjects: Vec<Subject>,
 }
 
 impl Needs<'_> {
@@ -24,24 +49,91 @@ impl Needs<'_> {
     }
 }
 
+fn seconds<T: Copy>(pairs: &[(UserId, T)]) -> Vec<T> {
+    pairs.iter().map(|&(_, it)| it).collect()
+}
+
 impl Batch {
+    /// Each step says more of what the later ones must read.
     pub(super) async fn prefetch(&mut self, mut needs: Needs<'_>) -> Result<()> {
+        let mentions = self.load_link_targets(&needs.texts).await?;
+        let answered = self.prefetch_comments(&mut needs).await?;
+        self.prefetch_posts(&mut needs, &[&mentions[..], &answered].concat()).await?;
+        for (author, mentioned) in mentions {
+            needs.edges.push(Pair::tie(Relation::Block, author, mentioned));
+            if needs.has_restricted_texts {
+                needs.ties_between(Relation::Follow, author, mentioned);
+            }
+        }
+        needs.users.extend(needs.changed_edges.iter().filter_map(|&pair| self.other_party(pair)));
+        self.load_users(&needs.users).await?;
+        self.load_names(needs.names.iter().collect()).await?;
+        let must_ask =
+            |&&(_, target): &&_| self.users.get(target).is_some_and(|it| it.approves_followers);
+        let askers = needs.askers.iter().filter(must_ask);
+        needs.edge_counts.extend(askers.map(|&(user, _)| (EdgeKind::Tie(Relation::Request), user)));
+        self.prepare_edges(&needs.changed_edges).await?;
+        self.load_edges(&needs.edges).await?;
+        self.load_edge_counts(&needs.edge_counts).await?;
+        self.load_receipts(&needs.receipts).await?;
+        self.load_reports(&needs.reports).await?;
+        self.load_filings(&needs.filings).await?;
+        self.load_markers(&needs.markers).await?;
+        self.load_passwords(&needs.passwords).await?;
+        self.load_tokens(&needs.tokens).await?;
+        self.load_tokens_of(&needs.token_owners).await?;
+        self.load_identities(&needs.subjects).await
+    }
+
+    /// Returns each acting user with the author of their comment.
+    async fn prefetch_comments(&mut self, needs: &mut Needs<'_>) -> Result<Vec<(UserId, UserId)>> {
+        self.load_comments(&seconds(&needs.comments)).await?;
+        let mut authors = Vec::new();
+        for (user, comment) in std::mem::take(&mut needs.comments) {
+            let Some(comment) = self.ledgers.comments.get(comment) else { continue };
+            needs.posts.push((user, comment.post));
+            needs.users.push(comment.author);
+            needs.ties_between(Relation::Block, user, comment.author);
+            authors.push((user, comment.author));
+        }
+        Ok(authors)
+    }
+
+    /// `addressed` has acting users, each with someone whom they may notify.
+    async fn prefetch_posts(
+        &mut self,
+        needs: &mut Needs<'_>,
+        addressed: &[(UserId, UserId)],
+    ) -> Result<()> {
         let posts = std::mem::take(&mut needs.posts);
-        self.load_posts(&posts.iter().map(|&(_, post)| post).collect::<Vec<_>>()).await?;
+        self.load_posts(&seconds(&posts)).await?;
+        self.prepare_unlisting(&needs.unlisted_posts).await?;
+        let sources = needs.reposted.iter().filter_map(|&id| self.posts.get(id)?.source);
+        self.load_posts(&sources.collect::<Vec<_>>()).await?;
+        let mut restricted = Vec::new();
         for (user, post) in posts {
             let Some(post) = self.posts.get(post) else { continue };
             if !post.audience.is_public() {
-                needs.ties_between(Relation::Follow, user, post.entry().author);
+                restricted.push(post.id);
+                let told = addressed.iter().filter(|it| it.0 == user).map(|it| it.1);
+                for viewer in told.chain([user]) {
+                    needs.ties_between(Relation::Follow, viewer, post.entry().author);
+                }
             }
             for author in [post.author, post.source_author].into_iter().flatten() {
                 needs.users.push(author);
                 needs.ties_between(Relation::Block, user, author);
+                if needs.has_restricted_texts {
+                    needs.ties_between(Relation::Follow, user, author);
+                }
             }
         }
-        self.load_users(&needs.users).await?;
-        self.prepare_edges(&needs.changed_edges).await?;
-        needs.edges.extend(self.load_link_targets(&needs.texts).await?);
-        self.load_edges(&needs.edges).await?;
-        self.load_receipts(&needs.receipts).await
+        let filing =
+            |&(reporter, id): &_| Some((reporter, (self.posts.get(id)?.author?, Some(id))));
+        needs.filings.extend(needs.reported_posts.iter().filter_map(filing));
+        if needs.is_moderating {
+            self.load_whether_reported(&restricted).await?;
+        }
+        Ok(())
     }
 }

@@ -28,6 +28,8 @@ impl Command for CreatePost {
     fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
         needs.texts.push((self.author, &self.content));
         needs.posts.extend(self.parent.map(|parent| (self.author, parent)));
+        needs.has_restricted_texts |= !self.audience.is_public();
+        needs.reposted.extend(self.parent);
         needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(self.author, key)));
     }
 
@@ -107,6 +109,11 @@ impl Command for DeletePost {
         Some(self.user)
     }
 
+    fn foresee(&self, needs: &mut Needs) {
+        needs.posts.push((self.user, self.post));
+        needs.unlisted_posts.push(self.post);
+    }
+
     async fn run(&self, batch: &mut Batch) -> Result<Vec<TopicId>> {
         let post = batch.known_post(self.user, self.post).await?;
         if post.author != Some(self.user) {
@@ -131,6 +138,11 @@ impl Command for RestrictPost {
 
     fn actor(&self) -> Option<UserId> {
         Some(self.user)
+    }
+
+    fn foresee(&self, needs: &mut Needs) {
+        needs.posts.push((self.user, self.post));
+        needs.unlisted_posts.push(self.post);
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<Vec<TopicId>> {

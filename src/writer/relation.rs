@@ -4,7 +4,6 @@ use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::NotAllowed;
 use crate::model::Relation::{Block, Follow, Request};
 use crate::model::{EdgeKind, MAX_RELATIONS, Pair, Relation, Result, UserId};
-use crate::store::Tally;
 
 /// Makes or ends a tie. Doing either twice changes nothing. A follow stands for its request too.
 pub struct Relate {
@@ -40,8 +39,13 @@ impl Command for Relate {
         let Self { relation, user, target, present } = *self;
         needs.changed_edges.push(Pair::tie(relation, user, target));
         needs.changed_edges.extend(self.ended());
-        if present && relation == Follow {
-            needs.ties_between(Block, user, target);
+        match relation {
+            _ if !present => {}
+            Follow => {
+                needs.ties_between(Block, user, target);
+                needs.askers.push((user, target));
+            }
+            _ => needs.edge_counts.push((EdgeKind::Tie(relation), user)),
         }
     }
 
@@ -100,8 +104,9 @@ impl Batch {
         let count = if relation == Follow {
             self.user(user).await?.map(|user| user.counts.following)
         } else {
-            let ties = Tally::EdgesFrom(EdgeKind::Tie(relation));
-            self.read().await?.tally(ties, &(user.0..=user.0)).await?.remove(&user.0)
+            let owner = (EdgeKind::Tie(relation), user);
+            self.load_edge_counts(&[owner]).await?;
+            self.edge_counts.get(&owner).copied()
         };
         Ok(count.unwrap_or(0) < MAX_RELATIONS as i64)
     }

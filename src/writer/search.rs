@@ -2,10 +2,10 @@
 
 use super::Batch;
 use crate::model::{Post, Result, SortKey, Topic, User};
-use crate::store::Corpus;
+use crate::store::{Corpus, Transaction};
 
 impl Batch {
-    pub(super) async fn index_edited_rows(&mut self) -> Result<()> {
+    pub(super) async fn index_edited_rows(&self, transaction: &Transaction) -> Result<()> {
         let corpora = [
             (
                 Corpus::Posts,
@@ -32,7 +32,6 @@ impl Batch {
                 ),
             ),
         ];
-        let transaction = self.write().await?;
         for (corpus, (stale, texts)) in corpora {
             transaction.unindex(corpus, &stale).await?;
             transaction.index(corpus, texts).await?;

@@ -42,7 +42,8 @@ impl Batch {
         if !post.audience.is_public() {
             let author = post.entry().author;
             let ties = |&(user, _): &(UserId, _)| Pair::both_ways(Relation::Follow, user, author);
-            self.load_edges(&reasons.iter().flat_map(ties).collect::<Vec<_>>()).await?;
+            let others = reasons.iter().filter(|&&(user, _)| user != author);
+            self.load_edges(&others.flat_map(ties).collect::<Vec<_>>()).await?;
             for (user, kind) in std::mem::take(&mut reasons) {
                 if self.sight_of(user, post).await?.knows(post) {
                     reasons.push((user, kind));

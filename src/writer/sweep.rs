@@ -21,6 +21,7 @@ pub struct Sweep {
 impl Command for Sweep {
     /// Whether it found anything, and so may find more.
     type Output = bool;
+    const IS_CHORE: bool = true;
 
     async fn run(&self, batch: &mut Batch) -> Result<bool> {
         let now = batch.now();

@@ -173,6 +173,28 @@ async fn a_second_node_warms_up_from_memcached() {
 
 #[tokio::test]
 #[ignore = "needs memcached"]
+async fn memcached_is_reached_over_ipv6_and_only_what_it_took_counts_as_stored() {
+    let listener = tokio::net::TcpListener::bind("[::1]:0").await.unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let (app, readers) = shared_app(&["--memcached", &address]).await;
+    pages(&app.node, &readers[..1]).await;
+    assert_eq!(app.node.metric("tidings_memcached_stores_total").await, 0);
+
+    tokio::spawn(async move {
+        while let Ok((mut near, _)) = listener.accept().await {
+            let far = tokio::net::TcpStream::connect(memcached().split(',').next().unwrap()).await;
+            tokio::spawn(async move { tokio::io::copy_bidirectional(&mut near, &mut far?).await });
+        }
+    });
+    eventually("something is stored", async || {
+        readers[0].fetch("post", rand::random_range(1000..i64::MAX), "id").await;
+        app.node.metric("tidings_memcached_stores_total").await > 0
+    })
+    .await;
+}
+
+#[tokio::test]
+#[ignore = "needs memcached"]
 async fn a_new_node_does_not_believe_stale_entries() {
     let flags = ["--memcached", &memcached(), "--memcached-timeout", "10s"];
     let (app, readers) = shared_app(&flags).await;

@@ -122,6 +122,8 @@ async fn cors_allows_only_the_configured_origins() {
                 let header = response.headers().get("access-control-allow-origin");
                 let granted = header.is_some_and(|value| value == origin || value == "*");
                 assert_eq!(granted, allowed, "{origin} under {flags:?}");
+                let credentials = response.headers().get("access-control-allow-credentials");
+                assert_eq!(credentials.is_some(), !flags.contains(&"*"));
             }
         }
     }

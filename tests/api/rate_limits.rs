@@ -37,6 +37,9 @@ async fn behind_trusted_proxies_the_rightmost_untrusted_address_counts() {
         ("198.51.100.7, 192.0.2.1", 429),
         ("192.0.2.1, 10.0.0.5", 429),
         ("192.0.2.1, 192.0.2.2, 10.0.0.5", 200),
+        ("[2001:db8::2]", 200),
+        ("[2001:db8::2]:443", 429),
+        ("[2001:db9::2]", 200),
     ] {
         let request = app.node.post(&json!({ "query": QUERY })).header("x-forwarded-for", chain);
         assert_eq!(request.send().await.unwrap().status(), status, "{chain}");

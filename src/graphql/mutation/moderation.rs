@@ -4,7 +4,8 @@ use super::payload::{payloads, respond};
 use crate::graphql::types::{Comment, Post, Report, User};
 use crate::graphql::{Nullable, caller};
 use crate::model::{CommentId, Id, PostId, Reach, ReportId, UserId};
-use crate::writer::moderation::{Act, Reported};
+use crate::writer::moderation::Act;
+use crate::writer::report::Reported;
 
 /// A complaint about a post.
 #[derive(InputObject)]

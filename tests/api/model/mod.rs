@@ -18,7 +18,7 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
 use self::lists::Place;
-use crate::support::{Actor, Community, TestApp, second};
+use crate::support::{Actor, Community, Node, TestApp, second};
 
 const NAMES: [&str; 5] = ["ann", "bob", "cyd", "张三", "李四"];
 /// Only moderates, and so is not among the users.
@@ -43,6 +43,14 @@ async fn no_cache_at_all() {
 #[tokio::test]
 async fn caches_that_hold_everything() {
     run(4, 50, &[]).await;
+}
+
+/// The database is its own replica, so every kind of read is sent as it would be to one.
+#[tokio::test]
+#[ignore = "needs a database server"]
+async fn reads_from_a_replica() {
+    run(5, 25, &["--window-size", "2", "--cache-memory", "16KiB", "--replica-urls", Node::OWN_URL])
+        .await;
 }
 
 async fn run(default_seed: u64, default_steps: u64, flags: &[&str]) {

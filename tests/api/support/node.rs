@@ -34,6 +34,9 @@ pub struct Node {
 }
 
 impl Node {
+    /// As a flag's value, it stands for the URL of the node's database.
+    pub const OWN_URL: &str = "$URL";
+
     /// Starts `tidings serve` with these further flags, and waits until it listens.
     pub async fn start(db: &TestDatabase, flags: &[&str]) -> Self {
         let usual = [
@@ -45,7 +48,8 @@ impl Node {
             ["--metrics-token", METRICS_TOKEN],
         ];
         let usual = usual.iter().filter(|[flag, _]| !flags.contains(flag)).flatten();
-        let args: Vec<_> = usual.chain(flags).map(|&arg| arg.to_owned()).collect();
+        let args: Vec<_> =
+            usual.chain(flags).map(|arg| arg.replace(Self::OWN_URL, &db.url)).collect();
         let (process, origin) = launch(&args).await;
         #[expect(deprecated, reason = "reqwest wants a provider even for plain HTTP")]
         rustls::crypto::ring::default_provider().install_default().ok();

@@ -1,0 +1,187 @@
+//! Reads from replicas. Each statement also reads the replica's head, in the same snapshot, and
+//! its answer counts only if that is in the primary's history and not behind this node.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use metrics::{counter, gauge};
+use sea_orm::{
+    ConnectionTrait, DatabaseConnection, DbBackend, DbErr, QueryResult, Statement, Values,
+};
+use tokio::time::{sleep, timeout};
+
+use super::frontier::Frontier;
+use super::halt::Halt;
+use super::pool::{Role, Route, pool};
+use super::url::Host;
+use crate::model::Result;
+
+/// How long a read waits for a replica that is behind, and how often it asks.
+const LAG_PATIENCE: Duration = Duration::from_millis(50);
+const BETWEEN_TRIES: Duration = Duration::from_millis(2);
+const READ_TIMEOUT: Duration = Duration::from_millis(500);
+const SLOW_READ_TIMEOUT: Duration = Duration::from_secs(4);
+const BETWEEN_PROBES: Duration = Duration::from_millis(200);
+
+pub(super) struct Replica {
+    host: Host,
+    route: Route,
+    pub connections: DatabaseConnection,
+    frontier: Arc<Frontier>,
+    is_in_use: AtomicBool,
+}
+
+#[derive(strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+enum Failure {
+    Behind,
+    OtherHistory,
+    NoAnswer,
+    Error(DbErr),
+}
+
+impl Replica {
+    pub async fn new(
+        host: Host,
+        route: Route,
+        size: u32,
+        frontier: Arc<Frontier>,
+    ) -> Result<Arc<Self>> {
+        let connections = pool(&host.url, route, Role::Reader, size).await?;
+        gauge!("tidings_replica_in_use", "replica" => host.name.clone()).set(1);
+        Ok(Arc::new(Self { host, route, connections, frontier, is_in_use: true.into() }))
+    }
+
+    async fn read(
+        &self,
+        connections: &DatabaseConnection,
+        read: &Statement,
+        halt: Option<&Halt>,
+    ) -> Result<Vec<QueryResult>, Failure> {
+        let read = with_head(read, self.frontier.applied().0, halt.map_or("", |halt| &halt.tag));
+        let attempt = async {
+            let ask = || async {
+                Ok(Some(connections.query_all_raw(read.clone()).await?).filter(|it| !it.is_empty()))
+            };
+            let mut rows = soon(ask).await?.ok_or(Failure::Behind)?;
+            let head = |column| rows[0].try_get::<i64>("", column).map_err(Failure::Error);
+            let stamp = (head("head_position")?, head("head_nonce")?);
+            if soon(|| self.frontier.vouches_for(stamp)).await? != Some(true) {
+                return Err(Failure::OtherHistory);
+            }
+            if rows[0].try_get::<Option<i64>>("", "row_place").map_err(Failure::Error)?.is_none() {
+                rows.clear();
+            }
+            Ok(rows)
+        };
+        let patience = if halt.is_some() { SLOW_READ_TIMEOUT } else { READ_TIMEOUT };
+        timeout(patience, attempt).await.unwrap_or(Err(Failure::NoAnswer))
+    }
+
+    /// No read waits for it again until a probe has found it well.
+    fn set_aside(self: &Arc<Self>, failure: &Failure) {
+        let (name, reason) = (self.host.name.clone(), <&str>::from(failure));
+        counter!("tidings_replica_failures_total", "replica" => name.clone(), "reason" => reason)
+            .increment(1);
+        if !self.is_in_use.swap(false, Relaxed) {
+            return;
+        }
+        match failure {
+            Failure::Behind => tracing::debug!(replica = name, "a replica is behind"),
+            Failure::Error(error) => tracing::warn!(replica = name, %error, "a replica fails"),
+            _ => tracing::warn!(replica = name, reason, "a replica cannot be used"),
+        }
+        let (replica, in_use) =
+            (Arc::downgrade(self), gauge!("tidings_replica_in_use", "replica" => name));
+        in_use.set(0);
+        let probe = Statement::from_string(self.route.backend, "SELECT 1 AS probe");
+        tokio::spawn(async move {
+            loop {
+                sleep(BETWEEN_PROBES).await;
+                let Some(replica) = replica.upgrade() else { return };
+                if replica.read(&replica.connections, &probe, None).await.is_ok() {
+                    in_use.set(1);
+                    return replica.is_in_use.store(true, Relaxed);
+                }
+            }
+        });
+    }
+}
+
+/// Asks until there is an answer, for a moment.
+async fn soon<T, F>(ask: impl Fn() -> F) -> Result<Option<T>, Failure>
+where
+    F: Future<Output = Result<Option<T>, DbErr>>,
+{
+    let started = Instant::now();
+    loop {
+        match ask().await.map_err(Failure::Error)? {
+            None if started.elapsed() < LAG_PATIENCE => sleep(BETWEEN_TRIES).await,
+            answer => return Ok(answer),
+        }
+    }
+}
+
+/// The rows of `read` in their order, or one row of nulls, each with the head. No row if the head
+/// is before `position`.
+fn with_head(read: &Statement, position: i64, tag: &str) -> Statement {
+    let mut values = read.values.clone().map_or(Vec::new(), |Values(values)| values);
+    values.push(position.into());
+    let (needed, place) = match read.db_backend {
+        DbBackend::Postgres => (format!("${}", values.len()), "ROW_NUMBER() OVER ()"),
+        _ => ("?".into(), "CAST(ROW_NUMBER() OVER () AS SIGNED)"),
+    };
+    let sql = format!(
+        "{tag}SELECT numbered.*, head.position AS head_position, head.nonce AS head_nonce FROM head \
+         LEFT JOIN (SELECT answer.*, {place} AS row_place FROM ({}) AS answer) AS numbered ON TRUE \
+         WHERE head.id = 1 AND head.position >= {needed} ORDER BY row_place",
+        read.sql
+    );
+    Statement::from_sql_and_values(read.db_backend, sql, values)
+}
+
+/// Every replica, with the connections that one kind of reader has to it.
+#[derive(Default)]
+pub(super) struct Replicas {
+    all: Vec<(Arc<Replica>, DatabaseConnection)>,
+    next: AtomicUsize,
+}
+
+impl Replicas {
+    pub fn shared(replicas: &[Arc<Replica>]) -> Self {
+        let all = replicas.iter().map(|it| (it.clone(), it.connections.clone())).collect();
+        Self { all, ..Self::default() }
+    }
+
+    pub async fn slow(replicas: &[Arc<Replica>], halt: &Arc<Halt>) -> Result<Self> {
+        let mut slow = Self::default();
+        for replica in replicas {
+            let own = pool(&replica.host.url, replica.route, Role::SlowReader(halt.clone()), 1);
+            slow.all.push((replica.clone(), own.await?));
+        }
+        Ok(slow)
+    }
+
+    /// None if the primary must answer.
+    pub async fn read(&self, read: &Statement, halt: Option<&Halt>) -> Option<Vec<QueryResult>> {
+        let first = self.next.fetch_add(1, Relaxed).checked_rem(self.all.len())?;
+        let is_halted = || halt.is_some_and(Halt::is_on);
+        for at in first..first + self.all.len() {
+            let (replica, connections) = &self.all[at % self.all.len()];
+            if !replica.is_in_use.load(Relaxed) || is_halted() {
+                continue;
+            }
+            match Box::pin(replica.read(connections, read, halt)).await {
+                Ok(rows) => {
+                    counter!("tidings_reads_total", "source" => "replica").increment(1);
+                    return Some(rows);
+                }
+                Err(_) if is_halted() => {}
+                Err(failure) => replica.set_aside(&failure),
+            }
+        }
+        counter!("tidings_reads_total", "source" => "primary").increment(1);
+        None
+    }
+}

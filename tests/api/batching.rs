@@ -1,0 +1,176 @@
+//! A batch's statements do not grow with its size, whatever it holds.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use futures_util::future::join_all;
+use serde_json::{Value, json};
+
+use crate::support::{Actor, Community, TestApp, eventually, second};
+
+const FEW: Range<usize> = 0..4;
+const MANY: Range<usize> = 4..54;
+const STATEMENTS: &str = r#"tidings_write_statements_total{batch="requests"}"#;
+
+#[derive(Clone, Copy)]
+enum Who {
+    Anyone,
+    User,
+    Partner,
+    Admin,
+}
+use Who::{Admin, Anyone, Partner, User};
+
+/// A placeholder for later rows, and the field of the payload that it stands for.
+type Kept = (&'static str, &'static str);
+
+/// Who runs it, the mutation, and its input.
+///
+/// Each user has a partner and a stranger. `$THEIRS` is the partner's repost of the stranger.
+#[rustfmt::skip]
+const TABLE: &[(Who, &str, &str, Option<Kept>)] = &[
+    (Anyone, "register", r#"name: "user$N", password: "$PASSWORD""#, Some(("$USER", "user { uid }"))),
+    (Anyone, "login", r#"name: "user$N", password: "$PASSWORD""#, Some(("$TOKEN", "token"))),
+    (User, "updateProfile", r#"displayName: "User $N", approvesFollowers: true"#, None),
+    (User, "followUser", "userId: $PARTNER", None),
+    (Partner, "followUser", "userId: $USER", None),
+    (User, "acceptFollowRequest", "userId: $PARTNER", None),
+    (User, "createPost", r##"content: "#t$N# @partner$N", idempotencyKey: "k""##, Some(("$POST", "post { tid }"))),
+    (User, "createPost", r#"content: "@partner$N", audience: MUTUALS"#, Some(("$SECRET", "post { tid }"))),
+    (User, "repost", r##"postId: $THEIRS, content: "#t$N# @stranger$N""##, Some(("$REPOST", "post { tid }"))),
+    (Partner, "likePost", "postId: $POST", None),
+    (Partner, "likePost", "postId: $SECRET", None),
+    (Partner, "unlikePost", "postId: $SECRET", None),
+    (Partner, "createComment", r#"postId: $SECRET, content: "@stranger$N""#, Some(("$COMMENT", "comment { id }"))),
+    (User, "createComment", r#"postId: $SECRET, replyToId: "$COMMENT", content: "yes""#, Some(("$REPLY", "comment { id }"))),
+    (User, "markRead", "list: NOTIFICATIONS", None),
+    (User, "deleteComment", r#"commentId: "$REPLY""#, None),
+    (Partner, "reportPost", r#"postId: $SECRET, reason: "spam""#, None),
+    (User, "reportUser", r#"userId: $STRANGER, reason: "spam""#, None),
+    (Partner, "reportUser", r#"userId: $USER, reason: "spam""#, None),
+    (Admin, "resolveReport", "reportId: $REPORT", None),
+    (Admin, "removeComment", r#"commentId: "$COMMENT""#, None),
+    (Admin, "removePost", "postId: $SECRET", None),
+    (User, "restrictPost", "postId: $REPOST, audience: FOLLOWERS", None),
+    (User, "deletePost", "postId: $POST", None),
+    (Admin, "suspendUser", "userId: $STRANGER", None),
+    (Admin, "restoreUser", "userId: $STRANGER", None),
+    (User, "muteUser", "userId: $STRANGER", None),
+    (User, "unmuteUser", "userId: $STRANGER", None),
+    (User, "removeFollower", "userId: $PARTNER", None),
+    (User, "followUser", "userId: $STRANGER", None),
+    (User, "unfollowUser", "userId: $STRANGER", None),
+    (User, "blockUser", "userId: $PARTNER", None),
+    (User, "unblockUser", "userId: $PARTNER", None),
+    (User, "revokeToken", "tokenId: $FIRST_TOKEN", None),
+    (User, "changePassword", r#"currentPassword: "$PASSWORD", newPassword: "$PASSWORD""#, None),
+    (Partner, "logout", "", None),
+    (User, "deleteAccount", r#"password: "$PASSWORD""#, None),
+];
+
+/// One user's placeholders, and what they stand for.
+type Names = Vec<(&'static str, String)>;
+
+fn named<'a>(names: &'a Names, name: &str) -> Option<&'a str> {
+    names.iter().find(|it| it.0 == name).map(|it| &*it.1)
+}
+
+#[tokio::test]
+async fn the_table_has_every_mutation() {
+    let app = TestApp::empty(&[]).await;
+    let schema = app.anonymous().query(r#"{ __type(name: "Mutation") { fields { name } } }"#).await;
+    let fields = schema["__type"]["fields"].as_array().unwrap();
+
+    let mutations: BTreeSet<_> = fields.iter().map(|it| it["name"].as_str().unwrap()).collect();
+    assert_eq!(mutations, TABLE.iter().map(|row| row.1).collect());
+}
+
+#[tokio::test]
+async fn fifty_of_any_mutation_take_no_more_statements_than_four() {
+    let (mut community, mut everyone) = (Community::of(&["root"]), Vec::new());
+    for n in 0..MANY.end {
+        let [partner, stranger] =
+            ["partner", "stranger"].map(|it| community.user(&format!("{it}{n}")));
+        let original = community.post(stranger, "original", second(0));
+        let theirs = community.repost(partner, original, "again", second(1));
+        let ids =
+            [("$N", n as i64), ("$PARTNER", partner), ("$STRANGER", stranger), ("$THEIRS", theirs)];
+        let mut names = Vec::from(ids.map(|(name, id)| (name, id.to_string())));
+        names.push(("$PASSWORD", TestApp::PASSWORD.into()));
+        everyone.push(names);
+    }
+    let app = TestApp::with_admin(&community, "root", &[]).await;
+    let [admin] = app.actors(["root"]).await;
+    let partners = app.crowd(&Vec::from_iter((0..MANY.end).map(|n| format!("partner{n}")))).await;
+
+    let mut growing = Vec::new();
+    for &(who, mutation, input, kept) in TABLE {
+        let mut statements = Vec::new();
+        for group in [FEW, MANY] {
+            let mut requests = Vec::new();
+            for n in group.clone() {
+                let token = match who {
+                    Anyone => None,
+                    User => named(&everyone[n], "$TOKEN"),
+                    Partner => partners[n].token.as_deref(),
+                    Admin => admin.token.as_deref(),
+                };
+                let actor = token.map_or(app.anonymous(), |token| Actor::bearing(&app.node, token));
+                let input = filled_in(&app, input, &everyone[n]).await;
+                let field = kept.map_or("", |(_, field)| field);
+                let query = format!(
+                    "mutation {{ it: {mutation}{input} {{ userErrors {{ message }} {field} }} }}"
+                );
+                requests.push(async move { actor.query(&query).await["it"].take() });
+            }
+            let before = app.node.metric(STATEMENTS).await;
+            let payloads = in_one_batch(&app, requests).await;
+            statements.push(app.node.metric(STATEMENTS).await - before);
+            for (names, mut payload) in everyone[group].iter_mut().zip(payloads) {
+                let errors = payload.as_object_mut().unwrap().remove("userErrors");
+                assert_eq!(errors, Some(json!([])), "{mutation}");
+                names.extend(kept.map(|(name, _)| (name, only_value(&payload))));
+            }
+            eventually("accounts are erased", async || {
+                app.db.count("users WHERE status = 2").await == 0
+            })
+            .await;
+        }
+        println!("{mutation}: {statements:?}");
+        if statements[0] == 0 || statements[1] > statements[0] {
+            growing.push((mutation, input, statements));
+        }
+    }
+    assert!(growing.is_empty(), "{growing:#?}");
+    app.db.assert_consistent().await;
+}
+
+async fn filled_in(app: &TestApp, input: &str, names: &Names) -> String {
+    let (mut input, user) = (input.to_owned(), named(names, "$USER").unwrap_or("0"));
+    for (name, rows) in [("$REPORT", "reports"), ("$FIRST_TOKEN", "tokens")] {
+        if input.contains(name) {
+            let id = app.db.int(&format!("SELECT MIN(id) FROM {rows} WHERE uid = {user}")).await;
+            input = input.replace(name, &id.to_string());
+        }
+    }
+    let input = names.iter().fold(input, |input, (name, value)| input.replace(name, value));
+    if input.is_empty() { input } else { format!("(input: {{ {input} }})") }
+}
+
+async fn in_one_batch(app: &TestApp, requests: Vec<impl Future<Output = Value>>) -> Vec<Value> {
+    let queued = async || app.node.metric("tidings_writes_queued_total").await;
+    let lock = app.db.block_writes().await;
+    let all = queued().await + requests.len() as u64;
+    let release = async {
+        eventually("all are queued", async || queued().await >= all).await;
+        lock.rollback().await.unwrap();
+    };
+    tokio::join!(join_all(requests), release).0
+}
+
+fn only_value(payload: &Value) -> String {
+    match payload {
+        Value::Object(fields) => only_value(fields.values().next().unwrap()),
+        value => value.as_str().unwrap().to_owned(),
+    }
+}

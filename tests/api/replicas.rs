@@ -1,0 +1,72 @@
+//! Replicas and several hosts. `scripts/test-faults` has real replication; here a copy stands in.
+
+use crate::support::{Actor, Community, List, Node, TestApp, TestDatabase, eventually, second};
+
+const FROM_REPLICA: &str = r#"tidings_reads_total{source="replica"}"#;
+
+fn community(text: &str) -> Community {
+    let mut community = Community::of(&["ann"]);
+    (0..3).for_each(|n| _ = community.post(1, text, second(n)));
+    community
+}
+
+fn host(db: &TestDatabase) -> String {
+    let url = url::Url::parse(&db.url).unwrap();
+    format!("{}:{}", url.host_str().unwrap(), url.port().unwrap())
+}
+
+#[tokio::test]
+#[ignore = "needs a database server"]
+async fn a_replica_that_is_behind_or_on_another_history_is_not_believed() {
+    let behind = TestDatabase::with(&community("behind")).await;
+    let db = TestDatabase::with(&community("true")).await;
+    let ahead = TestDatabase::with(&community("ahead")).await;
+    for (replica, reason) in [(&behind, "behind"), (&ahead, "other_history")] {
+        let node = Node::start(&db, &["--replica-urls", &replica.url]).await;
+        let visitor = Actor::anonymous(&node);
+
+        assert_eq!(visitor.fetch("post", 1, "content").await["content"], "true");
+
+        let labels = format!(r#"replica="{}",reason="{reason}""#, host(replica));
+        assert!(node.metric(&format!("tidings_replica_failures_total{{{labels}}}")).await > 0);
+        assert_eq!(node.metric(FROM_REPLICA).await, 0);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs a database server"]
+async fn reads_pass_over_a_dead_replica_and_a_dead_host() {
+    let db = TestDatabase::with(&community("true")).await;
+    let nobody = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let (live, dead) = (host(&db), nobody.local_addr().unwrap().to_string());
+    let replicas = format!("{},{}", db.url.replace(&live, &dead), db.url);
+    let hosts = db.url.replace(&live, &format!("{dead},{live}"));
+    let app = TestApp::on(db, &["--database-url", &hosts, "--replica-urls", &replicas]).await;
+    let [ann] = app.actors(["ann"]).await;
+
+    let tid = ann.post("new").await;
+
+    assert_eq!(ann.read_all(List::Authored(1), 2).await, [tid, 3, 2, 1]);
+    eventually("the live replica is read", async || {
+        ann.fetch("post", rand::random_range(10..i64::MAX), "id").await;
+        app.node.metric(FROM_REPLICA).await > 0
+    })
+    .await;
+    assert_eq!(app.node.metric(&format!(r#"tidings_replica_in_use{{replica="{dead}"}}"#)).await, 0);
+}
+
+#[tokio::test]
+async fn bad_replica_urls_are_refused_without_their_passwords() {
+    let db = TestDatabase::on_sqlite().await;
+    for (url, cause) in [
+        ("postgres://me:hunter2@127.0.0.1:1/db", "needs a PostgreSQL or MySQL database"),
+        (
+            "postgres://me:hun#ter2@127.0.0.1:1/db",
+            "in --replica-urls, the database URL is malformed",
+        ),
+    ] {
+        let outcome = db.run(&["serve", "--listen", "127.0.0.1:0", "--replica-urls", url]).await;
+        assert!(!outcome.stderr.contains("ter2"), "{outcome:?}");
+        outcome.fails_with(cause);
+    }
+}
