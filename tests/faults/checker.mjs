@@ -10,10 +10,11 @@ const repeats = (values) => {
   return values.filter((value) => seen.has(value) || !seen.add(value));
 };
 const tids = (posts) => posts.map((post) => post.tid);
+const storedPosts = (truth) => AUTHORS.flatMap((name) => truth[name + "OwnList"]).sort((a, b) => b.tid - a.tid);
 
 /** By the name of each check. `truth` is the view of a node with nothing cached. */
 export function judge(load, truth) {
-  const stored = AUTHORS.flatMap((name) => truth[name + "OwnList"]).sort((a, b) => b.tid - a.tid);
+  const stored = storedPosts(truth);
   const narrowed = new Set(tids(load.writes.filter(({ how }) => how === "restrict")));
   const open = stored.filter((post) => !narrowed.has(post.tid));
   return {
@@ -24,6 +25,20 @@ export function judge(load, truth) {
     "lists hold only what the reader may see": [...load.followers, ...load.reads].flatMap(strays),
     "a post is served only until it is taken away": load.circle.fans.flatMap(served),
     "enough happened": enough(load),
+  };
+}
+
+/** After a failover that lost writes: the others must stand, and no later read may show a lost one. */
+export function judgeSurvivors(load, truth, crashed, promoted) {
+  const stored = storedPosts(truth);
+  const texts = new Set(stored.map(({ text }) => text));
+  const isLost = ({ text, how, acknowledged }) => !how && acknowledged < promoted && !texts.has(text);
+  const survivors = load.writes.filter((write) => !isLost(write));
+  const reads = load.reads.filter(({ began }) => began > crashed);
+  const ghosts = ({ posts, via }) => posts.filter(({ text }) => !texts.has(text)).map(({ text }) => `lost history: ${via.join(", ")} gave "${text}"`);
+  return {
+    lost: load.writes.filter(isLost),
+    complaints: [...writes({ writes: survivors }, stored), ...reads.flatMap((read) => [...ghosts(read), ...fresh(read, survivors), ...strays(read)])],
   };
 }
 

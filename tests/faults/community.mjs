@@ -81,25 +81,40 @@ export class Community {
     return posts;
   }
 
-  /** Every list, every counter, and the posts with these ids. */
-  async view(node, tids = []) {
+  /** Every counter, and the posts with these ids. */
+  counters(node, tids) {
     const fields = [
       'topic(id: "1") { total lastPostAt }',
       ...AUTHORS.map((name) => `${name}: user(name: "${name}") { postCount lastPostAt }`),
       ...tids.map((tid) => `post${tid}: post(id: "${tid}") { content unavailable author { name } }`),
     ];
     const ask = async () => (await node.ask(this.tokens.reader, `{ ${fields.join(" ")} }`, 10_000)).data;
-    const view = await until(`counters from ${node.name}`, ask);
+    return until(`counters from ${node.name}`, ask);
+  }
+
+  /** Those, and every list. */
+  async view(node, tids = []) {
+    const view = await this.counters(node, tids);
     for (const list of LISTS) view[list.name + "List"] = await this.wholeList(node, list);
     const own = { parent: "viewer", field: "posts" };
     for (const name of AUTHORS) view[name + "OwnList"] = await this.wholeList(node, { ...own, reader: name });
     return view;
   }
 
-  subscribe(node, list, since, onEvent) {
+  subscribe(node, list, since, onEvent, onEnd) {
     const query = `subscription { event: ${list.stream}since: ${JSON.stringify(since)}) { type: __typename syncCursor
       ... on PostAdded { edge { node { tid content } } } ... on PostRemoved { post { tid } } ... on FeedReset { reason } } }`;
-    return node.subscribe(this.tokens.reader, query, onEvent);
+    return node.subscribe(this.tokens.reader, query, onEvent, onEnd);
+  }
+
+  /** The function that it returns waits for an event. If the stream ends, the last is an `End`. */
+  listen(node, list, since) {
+    const events = [];
+    this.subscribe(node, list, since, (event) => events.push(event), () => events.push({ type: "End", syncCursor: events.at(-1)?.syncCursor }));
+    return (holds, what) =>
+      until(`${what} from ${node.name}`, () => events.findLast(holds), 10).catch((error) => {
+        throw new Error(`${error.message}, whose last events were ${events.slice(-3).map(({ type, reason }) => reason ?? type).join(", ")}`);
+      });
   }
 }
 

@@ -24,7 +24,7 @@ export class Load {
   }
 
   async start(random) {
-    const launch = (tasks, client) => tasks.push(client(random.fork()).catch((error) => this.errors.push(error.message)));
+    const launch = (tasks, client) => this.#launch(tasks, client, random);
     for (const list of LISTS) {
       const page = await until("a first page", () => this.community.page(this.nodes[0], list, "first: 1"));
       const follower = (kind) => {
@@ -36,12 +36,22 @@ export class Load {
       launch(this.#readers, (random) => this.#poll(random, follower("edge poller"), page, false));
       if (list.stream) launch(this.#readers, (random) => this.#subscribe(random, follower("subscriber"), page));
     }
-    for (const keyed of [true, true, true, false, false, false]) launch(this.#writers, (random) => this.#write(random, keyed));
+    this.startPosting(random);
     launch(this.#writers, (random) => this.#delete(random));
     this.circle = await Circle.create(this.community, this.nodes);
     launch(this.#writers, async (random) => {
       while (this.#writing) await this.circle.turn(random);
     });
+  }
+
+  /** Only the clients that post and then read. They can start again after `stop`. */
+  startPosting(random) {
+    this.#writing = true;
+    for (const keyed of [true, true, true, false, false, false]) this.#launch(this.#writers, (random) => this.#write(random, keyed), random);
+  }
+
+  #launch(tasks, client, random) {
+    tasks.push(client(random.fork()).catch((error) => this.errors.push(error.message)));
   }
 
   async stop() {

@@ -5,6 +5,8 @@ import WebSocket from "ws";
 import { serve } from "../clients/server.mjs";
 import { defer, until } from "./util.mjs";
 
+export const METRICS_TOKEN = "faults";
+
 export class Node {
   /** Null while it is down, since its port may then be anyone's. */
   server = null;
@@ -42,6 +44,15 @@ export class Node {
 
   ready() {
     return until(`${this.name} to be ready`, async () => (await this.readiness()).status === 200);
+  }
+
+  /** The sum of the series that have these labels. The node needs `--metrics-token`. */
+  async metric(name, labels = {}) {
+    const headers = { authorization: `Bearer ${METRICS_TOKEN}` };
+    const response = await fetch(`${this.server.origin}/metrics`, { headers, signal: AbortSignal.timeout(10_000) });
+    const series = (await response.text()).matchAll(new RegExp(`^${name}(\\{.*\\})? (\\S+)$`, "gm"));
+    const isWanted = ([, found = ""]) => Object.entries(labels).every(([label, value]) => found.includes(`${label}="${value}"`));
+    return [...series].filter(isWanted).reduce((sum, [, , value]) => sum + Number(value), 0);
   }
 
   /** Gives `data`, or the `error`'s extensions, or neither if no answer came. */

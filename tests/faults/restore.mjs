@@ -25,18 +25,13 @@ export async function restore({ community, database, nodes, startNode, truth }) 
   const compare = async (when, nodes, expected) => {
     for (const node of nodes) complaints.push(...differences(`${when}, ${node.name}`, await community.view(node, tids), expected));
   };
-  const listen = (node, since) => {
-    const events = [];
-    community.subscribe(node, HOME, since, (event) => events.push(event));
-    return (holds, what) => until(`${what} from ${node.name}`, () => events.findLast(holds), 10);
-  };
 
   const [newest] = (await truth()).publicList;
   const tids = Array.from({ length: 2 * AUTHORS.length + 1 }, (_, index) => newest.tid + index);
   const backedUp = await truth(tids);
   await whileDown(database.backUp, nodes);
 
-  const streams = nodes.map((node) => listen(node, null));
+  const streams = nodes.map((node) => community.listen(node, HOME, null));
   for (const expect of streams) await expect((event) => event.type === "CaughtUp", "CaughtUp");
   const lost = await write("lost", AUTHORS);
   await until("a delete", () => community.delete(nodes[0], newest));
@@ -58,6 +53,6 @@ export async function restore({ community, database, nodes, startNode, truth }) 
   await compare("after new writes", everyone, await truth(tids));
 
   for (const expect of streams) await expect((event) => event.reason === "HISTORY_CHANGED", "FeedReset on an open stream");
-  await listen(nodes[0], syncCursor)((event) => event.type === "FeedReset", "FeedReset for a lost cursor");
+  await community.listen(nodes[0], HOME, syncCursor)((event) => event.type === "FeedReset", "FeedReset for a lost cursor");
   return complaints;
 }

@@ -7,16 +7,20 @@ import { parseArgs } from "node:util";
 import { ENVIRONMENT } from "../clients/server.mjs";
 import { counts, differences, enough, judge } from "./checker.mjs";
 import { Community } from "./community.mjs";
+import { failOverWithLoss, failOverWithoutLoss } from "./failover.mjs";
 import { CLUSTER_FAULTS, SQLITE_FAULTS } from "./faults.mjs";
 import { Load } from "./load.mjs";
-import { Node } from "./node.mjs";
+import { METRICS_TOKEN, Node } from "./node.mjs";
 import { startProxy } from "./proxy.mjs";
+import { REPLICA_FAULTS, replicaFlags, replicate, shareOfReads } from "./replicated.mjs";
 import { restore } from "./restore.mjs";
 import { startDatabase, startMemcached, startSqlite } from "./storage.mjs";
 import { cleanUp, now, seeded, sleep } from "./util.mjs";
 
-const KINDS = ["postgres", "mariadb", "sqlite"];
-const USAGE = "Usage: scripts/test-faults [postgres|mariadb|sqlite]... [--seed N] [--seconds N]";
+/** How long each kind's faults go on. */
+const SECONDS = { postgres: 25, mariadb: 25, sqlite: 8, "sync-replica": 15, "async-replica": 12 };
+const KINDS = Object.keys(SECONDS);
+const USAGE = `Usage: scripts/test-faults [${KINDS.join("|")}]... [--seed N] [--seconds N]`;
 const BINARY = resolve(process.env.TIDINGS_BIN);
 // So that fills happen all the time.
 const CRAMPED = ["--window-size", "4", "--cache-memory", "64KiB"];
@@ -53,21 +57,25 @@ async function setUp(kind, random, seconds) {
     const community = await Community.create(node);
     return { database, nodes: [node], memcacheds: [], community, truth, faults: SQLITE_FAULTS };
   }
-  const database = await startDatabase(kind);
+  const isReplicated = kind.endsWith("-replica");
+  const database = await startDatabase(isReplicated ? "postgres" : kind);
+  const replicas = isReplicated && (await replicate(database, kind === "sync-replica"));
   const memcacheds = [await startMemcached(), await startMemcached()];
-  const startNode = async (name, caches = []) => {
+  const startNode = async (name, caches = [], index) => {
     const proxy = await startProxy(database.port, random.fork());
-    const flags = ["--database-url", database.url(proxy.port), "--memcached", memcacheds.map(({ address }) => address).join()];
+    const url = database.url(proxy.port);
+    const storage = replicas ? replicaFlags(replicas, url, index) : ["--database-url", url];
+    const flags = [...storage, "--memcached", memcacheds.map(({ address }) => address).join(), "--metrics-token", METRICS_TOKEN];
     return Node.start(name, BINARY, [...flags, ...caches], proxy);
   };
   // Together, so that they race to migrate.
-  const nodes = await Promise.all([CRAMPED, CRAMPED, []].map((caches, index) => startNode(`node ${index + 1}`, caches)));
+  const nodes = await Promise.all([CRAMPED, CRAMPED, []].map((caches, index) => startNode(`node ${index + 1}`, caches, index)));
   const community = await Community.create(nodes[0]);
   const truth = async (tids) => {
     const node = await Node.start("a node without memcached", BINARY, ["--database-url", database.url()]);
     return community.view(node, tids).finally(() => node.kill());
   };
-  return { database, nodes, memcacheds, community, truth, startNode, faults: CLUSTER_FAULTS };
+  return { database, ...replicas, nodes, memcacheds, community, truth, startNode, faults: replicas ? REPLICA_FAULTS : CLUSTER_FAULTS };
 }
 
 function report(kind, check, complaints) {
@@ -110,23 +118,35 @@ async function run(kind, seed, seconds) {
   const load = new Load(community, nodes);
   await load.start(random);
   const began = now();
-  const faults = await torment(kind, { ...world, load }, random, seconds).finally(() => load.stop());
+  const stage = async (check, action) => {
+    const { summary, complaints } = await action({ ...world, load }, random).catch((error) => ({ complaints: [error.message] }));
+    report(kind, check, complaints);
+    if (summary) console.log(`${kind}: ${summary}`);
+  };
+  const underLoad = async () => {
+    if (world.standby) await stage("reads leave the primary", shareOfReads);
+    const dealt = await torment(kind, { ...world, load }, random, seconds);
+    if (kind === "sync-replica") await stage("failover", failOverWithoutLoss);
+    return dealt;
+  };
+  const faults = await underLoad().finally(() => load.stop());
   const took = Math.round((now() - began) / 1000);
 
   const warm = await Promise.all(nodes.map((node) => community.view(node)));
   const truth = await world.truth();
   for (const [check, complaints] of Object.entries(judge(load, truth))) report(kind, check, complaints);
   report(kind, "caches agree with the database", warm.flatMap((view, index) => differences(nodes[index].name, view, truth)));
+  if (kind === "async-replica") await stage("nothing stale after a failover", failOverWithLoss);
   const audit = spawnSync(BINARY, ["check", "--database-url", database.url()], { env: ENVIRONMENT, encoding: "utf8" });
   report(kind, "tidings check", audit.status === 0 ? [] : [audit.stdout + audit.stderr]);
-  if (kind !== "sqlite") report(kind, "restore", await restore(world).catch((error) => [error.message]));
+  if (world.faults === CLUSTER_FAULTS) report(kind, "restore", await restore(world).catch((error) => [error.message]));
   report(kind, "every error is UNAVAILABLE", [...load.errors, ...nodes.flatMap((node) => node.surprises)]);
   console.log(`${kind}, seed ${seed}, ${took} s: ${faults} faults, ${counts(load).map(([what, count]) => `${count} ${what}`).join(", ")}`);
 }
 
 const { kinds, seed, seconds } = options();
 for (const kind of kinds) {
-  await run(kind, seed, seconds ?? (kind === "sqlite" ? 8 : 25)).catch((error) => report(kind, "the run", [error.stack]));
+  await run(kind, seed, seconds ?? SECONDS[kind]).catch((error) => report(kind, "the run", [error.stack]));
   cleanUp();
 }
 console.log(`${tally.passed} passed, ${tally.failed} failed`);

@@ -39,6 +39,8 @@ export async function startDatabase(kind) {
   }
   return {
     port: Number(port),
+    executable,
+    folder,
     url: (via = port) =>
       kind === "postgres"
         ? `postgres://${username}@127.0.0.1:${via}/postgres?sslmode=disable`

@@ -1,0 +1,93 @@
+// Kills the primary under load and promotes the standby, which has less than the straggler.
+
+import assert from "node:assert/strict";
+
+import { differences, judgeSurvivors } from "./checker.mjs";
+import { HOME } from "./community.mjs";
+import { logPosition } from "./replica.mjs";
+import { isInUse } from "./replicated.mjs";
+import { now, until } from "./util.mjs";
+
+/** Enough that the new history takes a while to pass the straggler. */
+const DOOMED_POSTS = 60;
+
+/** The standby must be cut off by now. Returns when each step happened. */
+async function failOver({ nodes, database, standby, straggler, load }) {
+  const isAhead = async () => (await logPosition(straggler.url)) > (await logPosition(standby.url));
+  await until("the straggler to be ahead of the standby", isAhead);
+  await database.crash();
+  const crashed = now();
+  await standby.promote();
+  const promoted = now();
+  database.url = () => standby.url;
+  await Promise.all(nodes.map((node) => until(`${node.name} to write again`, () => load.postOnce(node), 15)));
+  const summary = `every node wrote again ${Math.round(now() - promoted)} ms after the promotion`;
+  for (const node of nodes) {
+    assert.equal(await node.metric("tidings_failovers_total"), 1, `${node.name} did not count one failover`);
+  }
+  // Its caches are cramped, so it is sure to try.
+  await until(`${nodes[1].name} to give up the straggler`, async () => !(await isInUse(nodes[1], straggler)));
+  return { crashed, promoted, summary };
+}
+
+/** The straggler gets a commit that nobody was told of. The checker judges the rest. */
+export async function failOverWithoutLoss(world) {
+  const { standby, load } = world;
+  await standby.cutOff();
+  const { summary } = await failOver(world);
+  await goOn(load);
+  return { summary, complaints: [] };
+}
+
+/** Acknowledged writes are lost, so only plain writers and readers run, and they are judged here. */
+export async function failOverWithLoss(world, random) {
+  const { community, nodes, standby, straggler, load, truth } = world;
+  const streams = nodes.map((node) => community.listen(node, HOME, null));
+  for (const expect of streams) await expect((event) => event.type === "CaughtUp", "CaughtUp");
+  const spared = await until("a post", () => load.postOnce(nodes[0]));
+  const position = await logPosition(world.database.url());
+  await until("the standby to catch up", async () => (await logPosition(standby.url)) >= position);
+
+  const doom = async () => {
+    await standby.cutOff();
+    const earlier = load.writes.length;
+    const doomed = () => load.writes.slice(earlier).filter((write) => write.tid);
+    await until("a delete", () => community.delete(nodes[0], spared));
+    const { syncCursor } = await streams[0]((event) => event.type === "PostRemoved", "the removal");
+    await until("posts that the standby lacks", () => doomed().length >= DOOMED_POSTS);
+    const tids = [spared, ...doomed().slice(0, 20)].map(({ tid }) => tid);
+    await Promise.all(nodes.map((node) => community.counters(node, tids)));
+    const times = await failOver(world);
+    // Until the lost ids are in use again, and the log has passed the straggler's.
+    await until("the new history to be the longer", async () => (await logPosition(standby.url)) > (await logPosition(straggler.url)), 60);
+    await goOn(load);
+    return { ...times, tids, syncCursor };
+  };
+  load.startPosting(random);
+  const { crashed, promoted, summary, tids, syncCursor } = await doom().finally(() => load.stop());
+
+  const warm = await Promise.all(nodes.map((node) => community.view(node, tids)));
+  const stored = await truth(tids);
+  const { lost, complaints } = judgeSurvivors(load, stored, crashed, promoted);
+  complaints.push(...warm.flatMap((view, index) => differences(nodes[index].name, view, stored)));
+  if (lost.length < DOOMED_POSTS) complaints.push(`only ${lost.length} acknowledged posts were lost`);
+  const rejections = await Promise.all(nodes.map((node) => node.metric("tidings_replica_failures_total", { replica: straggler.address, reason: "other_history" })));
+  if (!rejections.some(Boolean)) complaints.push("no node met the straggler's history");
+
+  const isReset = (event) => event.reason === "HISTORY_CHANGED";
+  const resume = (node, cursor) => community.listen(node, HOME, cursor)(isReset, "FeedReset for a lost cursor");
+  let open = 0;
+  for (const [index, expect] of streams.entries()) {
+    // A stream that needed the database while there was none has ended as UNAVAILABLE.
+    const last = await expect((event) => isReset(event) || event.type === "End", "FeedReset on an open stream");
+    if (isReset(last)) open++;
+    else await resume(nodes[index], last.syncCursor);
+  }
+  await resume(nodes[1], syncCursor);
+  return { summary: `${lost.length} acknowledged posts were lost, ${open} of ${streams.length} streams were reset without ending, and ${summary}`, complaints };
+}
+
+function goOn({ reads }) {
+  const earlier = reads.length;
+  return until("reads on the new primary", () => reads.length > earlier + 50);
+}
