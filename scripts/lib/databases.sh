@@ -1,15 +1,18 @@
 # shellcheck shell=bash
-# Throwaway PostgreSQL and MariaDB servers on loopback. Source this file, then:
+# Throwaway PostgreSQL, MariaDB and MySQL servers on loopback. Source this file, then:
 #
 #   trap stop_databases EXIT
-#   start_database postgres     # or mariadb; sets DATABASE_SERVER_URL
+#   start_database postgres     # or mariadb, or mysql-VERSION; sets DATABASE_SERVER_URL
 #
 #   start_database memcached    # adds to MEMCACHED_SERVERS
 #   start_database redis        # sets REDIS_URL
+#   start_database pgbouncer    # stands before the last PostgreSQL; sets POOLER_URL
 #
 # With DATABASE_TLS=1 a server also offers TLS for localhost, signed by the authority in DATABASE_CA.
 # The servers skip fsync unless DATABASE_DURABLE=1. Their data lives in a temporary folder.
 # POSTGRES_SETTINGS holds more of PostgreSQL's settings, as NAME=VALUE between spaces.
+# PGBOUNCER_SETTINGS does the same for PgBouncer, and PGBOUNCER names a program other than Debian's.
+# MySQL comes from conda-forge, and is kept in tidings/ under XDG_CACHE_HOME or ~/.cache.
 
 DATABASE_FOLDERS=()
 DATABASE_PIDS=()
@@ -31,18 +34,20 @@ free_port() {
   echo "$port"
 }
 
-# start_database postgres|mariadb
+# start_database NAME[-VERSION]
 start_database() {
   local folder
   folder=$(mktemp -d "${TMPDIR:-/tmp}/tidings-$1.XXXXXX")
   DATABASE_FOLDERS+=("$folder")
-  "_start_$1" "$folder" "$(free_port)"
+  "_start_${1%%-*}" "$folder" "$(free_port)" "${1#*-}"
 }
 
 # Stops every server that this shell started, and removes its data.
 stop_databases() {
-  local pid
-  for pid in "${DATABASE_PIDS[@]}"; do
+  local at pid
+  # The last first, since it may need an earlier one in order to finish.
+  for ((at = ${#DATABASE_PIDS[@]} - 1; at >= 0; at--)); do
+    pid=${DATABASE_PIDS[at]}
     # SIGTERM alone makes PostgreSQL wait for its clients, and memcached ignores SIGQUIT.
     kill -QUIT "$pid" 2>/dev/null || true
     kill -TERM "$pid" 2>/dev/null || true
@@ -128,6 +133,69 @@ _start_mariadb() {
     "--pid-file=$folder/pid" --max-connections=500 >>"$folder/log" 2>&1 &
   _await_server $! "$folder" mariadb-admin --no-defaults "--socket=$folder/socket" --user=root ping
   export DATABASE_SERVER_URL=mysql://root@127.0.0.1:$port/mysql${DATABASE_TLS:+?ssl-mode=DISABLED}
+}
+
+# _install_mysql VERSION PREFIX
+_install_mysql() {
+  if ! command -v micromamba >/dev/null; then
+    echo "MySQL $1 comes from conda-forge, which needs micromamba on the PATH." >&2
+    echo "See https://mamba.readthedocs.io, or test on mariadb." >&2
+    return 1
+  fi
+  echo "Installing MySQL $1 in $2" >&2
+  # What is there is left from an interrupted try.
+  rm -rf -- "$2"
+  micromamba create --yes --quiet --prefix "$2" --override-channels --channel conda-forge \
+    "mysql-server=$1" >&2 && touch "$2/whole"
+}
+
+_start_mysql() {
+  local folder=$1 port=$2 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/tidings/mysql-$3
+  [[ -e $prefix/whole ]] || _install_mysql "$3" "$prefix" || return
+  "$prefix/bin/mysqld" --version >&2
+  local settings=(--no-defaults "--datadir=$folder/data" "--user=$(id -un)")
+  [[ ${DATABASE_DURABLE:-} == 1 ]] || settings+=(--innodb-flush-log-at-trx-commit=0
+    --innodb-file-per-table=0 --innodb-doublewrite=OFF --skip-log-bin)
+
+  _logged "$folder" "$prefix/bin/mysqld" "${settings[@]}" --initialize-insecure
+  if [[ ${DATABASE_TLS:-} == 1 ]]; then
+    _make_certificate "$folder"
+    settings+=("--ssl-cert=$folder/tls.pem" "--ssl-key=$folder/tls.key")
+  fi
+  "$prefix/bin/mysqld" "${settings[@]}" --bind-address=127.0.0.1 "--port=$port" --mysqlx=OFF \
+    "--socket=$folder/socket" "--pid-file=$folder/pid" --max-connections=500 >>"$folder/log" 2>&1 &
+  # The server's package has no client.
+  _await_server $! "$folder" grep "ready for connections.*port: $port" "$folder/log"
+  export DATABASE_SERVER_URL=mysql://root@127.0.0.1:$port/mysql${DATABASE_TLS:+?ssl-mode=DISABLED}
+}
+
+pgbouncer_program() {
+  local PATH=$PATH:/usr/sbin
+  [[ -n ${PGBOUNCER:-} ]] || command -v pgbouncer >/dev/null || install_packages pgbouncer >&2
+  command -v "${PGBOUNCER:-pgbouncer}" || {
+    echo "There is no program ${PGBOUNCER:-pgbouncer}." >&2
+    return 1
+  }
+}
+
+# It sets only where things are, so that all else is PgBouncer's default.
+_start_pgbouncer() {
+  local folder=$1 port=$2 server_port=${DATABASE_SERVER_URL##*:} program setting owner=()
+  program=$(pgbouncer_program)
+  echo '"tidings" "secret"' >"$folder/users"
+  {
+    printf '%s\n' '[databases]' "*=host=127.0.0.1 port=${server_port%%/*}" '[pgbouncer]' \
+      listen_addr=127.0.0.1 "listen_port=$port" unix_socket_dir= "auth_file=$folder/users"
+    for setting in ${PGBOUNCER_SETTINGS:-}; do echo "$setting"; done
+  } >"$folder/pgbouncer.ini"
+  if ((EUID == 0)); then
+    # It too refuses to run as root.
+    chown -R postgres: "$folder"
+    owner=(--user postgres)
+  fi
+  "$program" "${owner[@]}" "$folder/pgbouncer.ini" >>"$folder/log" 2>&1 &
+  _await_server $! "$folder" bash -c ": </dev/tcp/127.0.0.1/$port"
+  export POOLER_URL=postgres://tidings:secret@127.0.0.1:$port/postgres
 }
 
 # _logged FOLDER COMMAND...: shows the command's output only if it fails.
