@@ -69,10 +69,7 @@ export class Dataset {
   }
 
   postgres() {
-    return this.#database("tidings", async (url) => {
-      await this.#import(url);
-      await psql(url, "--command=VACUUM ANALYZE");
-    });
+    return this.#database("tidings", (url) => this.#importAndAnalyze(url));
   }
 
   /** It replaces the last copy, so that an interrupted run leaves at most one behind. */
@@ -83,6 +80,18 @@ export class Dataset {
     const create = `CREATE DATABASE ${name} TEMPLATE ${original} STRATEGY FILE_COPY`;
     await psql(options.postgres, `--command=${create}`);
     return new URL(name, options.postgres).href;
+  }
+
+  /**
+   * A new import by this build. It replaces the last one of that name.
+   *
+   * @param {string} binary
+   * @param {string} name
+   */
+  async postgresFor(binary, name) {
+    const drop = `DROP DATABASE IF EXISTS ${name}_${this.name} WITH (FORCE)`;
+    await psql(options.postgres, `--command=${drop}`);
+    return this.#database(name, (url) => this.#importAndAnalyze(url, binary));
   }
 
   /** MariaDB cannot rename a database, so a comment says that it is whole. */
@@ -128,6 +137,12 @@ export class Dataset {
   /** @param {string} url */
   async #import(url, binary = TIDINGS) {
     await run([binary, "import", await this.#files(), `--database-url=${url}`]);
+  }
+
+  /** @param {string} url */
+  async #importAndAnalyze(url, binary = TIDINGS) {
+    await this.#import(url, binary);
+    await psql(url, "--command=VACUUM ANALYZE");
   }
 
   /**

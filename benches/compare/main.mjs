@@ -3,6 +3,7 @@
 import { cards } from "./cards.mjs";
 import { readGraph, syntheticGraph } from "./community.mjs";
 import { Dataset } from "./dataset.mjs";
+import { distance } from "./distance/section.mjs";
 import { neighbours } from "./neighbours/section.mjs";
 import { checkNames, options, willRun } from "./options.mjs";
 import { stopServers } from "./processes.mjs";
@@ -27,6 +28,7 @@ const SECTIONS = new Map([
   ["memory", () => memory(standard)],
   ["mix", () => mixed(standard)],
   ["posts", () => posting(standard)],
+  ["distance", distance],
   ["neighbours", () => neighbours(standard)],
   ["search", () => search(standard)],
 ]);

@@ -1,6 +1,6 @@
 // Runs loads in alternation, so that a noisy minute falls on all of them alike.
 
-import { writeFile } from "node:fs/promises";
+import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 
 import { options } from "./options.mjs";
@@ -24,11 +24,12 @@ import { runLoad } from "./processes.mjs";
  * @returns {Promise<Round>}
  */
 export async function send({ system, requests, connections = 32, rate }, round, ...flags) {
-  const file = join(options.scratch, "requests.tsv");
+  const { port } = new URL(system.origin);
+  const file = join(options.scratch, `requests-${port}.tsv`);
   const lines = requests(round).map(({ kind, token, body }) => `${kind}\t${token}\t${body}\n`);
   await writeFile(file, lines.join(""));
   const pace = [`--connections=${connections}`, ...(rate ? [`--rate=${rate}`] : [])];
-  return JSON.parse(await runLoad([new URL(system.origin).port, file, ...pace, ...flags]));
+  return JSON.parse(await runLoad([port, file, ...pace, ...flags]).finally(() => rm(file)));
 }
 
 /**

@@ -12,7 +12,7 @@ import { options } from "./options.mjs";
 
 /** @typedef {{ origin: string, peakMemory(): number }} Server */
 
-const [SERVER_CORE, LOAD_CORE] = ["0", "1"];
+export const [SERVER_CORE, LOAD_CORE] = ["0", "1"];
 export const BOTH_CORES = `${SERVER_CORE},${LOAD_CORE}`;
 export const TIDINGS = join(options.binaries, "tidings");
 export const LOAD = join(options.binaries, "tidings-load");
@@ -51,7 +51,7 @@ export async function start(command, cores = SERVER_CORE) {
   const status = () => readFileSync(`/proc/${child.pid}/status`, "utf8");
   const peakMemory = () => 1024 * Number(/VmHWM:\s*(\d+)/.exec(status())?.[1]);
   for await (const line of createInterface({ input: child.stdout })) {
-    const origin = /listening on (http:\/\/[\d.:]+)/.exec(line)?.[1];
+    const origin = /listening on (\w+:\/\/[\d.:]+)/.exec(line)?.[1];
     if (origin) return { origin, peakMemory };
   }
   throw new Error(`${command.slice(0, 2).join(" ")} ended before it listened.`);
@@ -73,6 +73,8 @@ export async function pinPostgres(cores = SERVER_CORE) {
   await Promise.allSettled(children.trim().split(" ").map(pin));
 }
 
+/** The last first, since it may need an earlier one in order to finish. */
 export async function stopServers() {
-  await Promise.all([...running].map((child) => child.kill() && once(child, "exit")));
+  for (const child of [...running].reverse())
+    if (running.has(child) && child.kill()) await once(child, "exit");
 }

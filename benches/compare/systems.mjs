@@ -79,15 +79,19 @@ async function cursorBack(server, distance) {
   return after;
 }
 
+/** @param {{ origin: string }} server */
+export async function metrics({ origin }) {
+  const headers = { authorization: `Bearer ${SECRET}` };
+  return (await fetch(`${origin}/metrics`, { headers })).text();
+}
+
 /**
  * What all of a Tidings server's caches hold, in bytes.
  *
  * @param {System} system
  */
-export async function cachedBytes({ origin }) {
-  const headers = { authorization: `Bearer ${SECRET}` };
-  const metrics = await (await fetch(`${origin}/metrics`, { headers })).text();
-  const sizes = [...metrics.matchAll(/^tidings_cache_bytes\S* (\d+)/gm)];
+export async function cachedBytes(system) {
+  const sizes = [...(await metrics(system)).matchAll(/^tidings_cache_bytes\S* (\d+)/gm)];
   return sizes.reduce((total, [, bytes]) => total + Number(bytes), 0);
 }
 
