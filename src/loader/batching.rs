@@ -13,8 +13,9 @@ use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
 const MOMENT: Duration = Duration::from_millis(1);
-/// Other requests join the batch meanwhile, so one that is slow must not keep it for long.
-const MAX_HOLD: Duration = Duration::from_millis(20);
+/// Other requests join the batch meanwhile, so one that is slow must not keep it for long. A build
+/// that is not optimised takes some twenty times as long to walk the same page.
+const MAX_HOLD: Duration = Duration::from_millis(if cfg!(debug_assertions) { 400 } else { 20 });
 
 tokio::task_local! {
     static HOLD: RefCell<Hold>;

@@ -33,9 +33,7 @@ impl Primary {
             Ok::<_, Error>(Probe { name: host.name.clone(), route, connection })
         };
         let probes = try_join_all(url.hosts.iter().map(probe)).await?;
-        let found = first_primary(&probes).await;
-        let found =
-            found.map_err(|why| Error::bad_input(format!("no host takes writes: {why}")))?;
+        let found = only_primary(&probes).await.map_err(Error::bad_input)?;
         let (place, primary) = watch::channel(found);
         tokio::spawn(follow(probes, place));
         Ok(Self(primary))
@@ -77,10 +75,19 @@ impl Probe {
     }
 }
 
-async fn first_primary(probes: &[Probe]) -> Result<usize, String> {
+async fn only_primary(probes: &[Probe]) -> Result<usize, String> {
     let looks = join_all(probes.iter().map(Probe::look)).await;
-    let found = looks.iter().position(Result::is_ok);
-    found.ok_or_else(|| looks.into_iter().filter_map(Result::err).collect::<Vec<_>>().join("; "))
+    match Vec::from_iter((0..looks.len()).filter(|&at| looks[at].is_ok()))[..] {
+        [only] => Ok(only),
+        [a, b, ..] => Err(format!(
+            "both {} and {} take writes; stop one, or name only the other",
+            probes[a].name, probes[b].name
+        )),
+        [] => {
+            let why = Vec::from_iter(looks.into_iter().filter_map(Result::err));
+            Err(format!("no host takes writes: {}", why.join("; ")))
+        }
+    }
 }
 
 /// It stays with a host for as long as that takes writes, even if another claims to as well.
@@ -89,7 +96,7 @@ async fn follow(probes: Vec<Probe>, place: watch::Sender<usize>) {
         sleep(BETWEEN_LOOKS).await;
         let current = *place.borrow();
         let Err(why) = probes[current].look().await else { continue };
-        if let Some(found) = first_primary(&probes).await.ok().filter(|&found| found != current) {
+        if let Some(found) = only_primary(&probes).await.ok().filter(|&found| found != current) {
             tracing::warn!(primary = probes[found].name, why, "the database has a new primary");
             counter!("tidings_failovers_total").increment(1);
             place.send_replace(found);

@@ -231,6 +231,9 @@ impl Batch {
     /// nothing to commit.
     pub(super) async fn seal(mut self) -> Result<Option<(Transaction, Mark)>> {
         if self.edits() == 0 {
+            // What its commands found already done may not have reached a synchronous standby, if
+            // the primary has restarted since. A commit waits for that, and a rollback would not.
+            self.transaction.commit().await?;
             return Ok(None);
         }
         // First, since it reads, and the writes that follow can then travel together.

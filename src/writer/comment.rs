@@ -22,7 +22,7 @@ impl Command for CreateComment {
     }
 
     fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
-        needs.texts.push((self.author, &self.content));
+        needs.texts.push((self.author, Some(self.post), &self.content));
         needs.posts.push((self.author, self.post));
         needs.comments.extend(self.parent.map(|parent| (self.author, parent)));
         needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(self.author, key)));

@@ -170,6 +170,8 @@ impl Committer {
                 let batch = transaction.log_from(mark.position, 1).await?.pop();
                 let landed = batch.is_some_and(|batch| batch.nonce == mark.nonce);
                 let is_certain = landed || transaction.log_start().await? < mark.position;
+                // This waits for a synchronous standby, which may not have the batch yet.
+                transaction.commit().await?;
                 Ok(is_certain.then_some(landed))
             };
             match self.within(INQUIRY, logged).await {

@@ -71,17 +71,10 @@ impl Batch {
         Ok(texts.into_iter().map(|candidates| self.resolve(candidates, starts_topics)).collect())
     }
 
-    /// Each text comes with its author. Returns, for each, whom it mentions.
-    pub(super) async fn load_link_targets(
-        &mut self,
-        texts: &[(UserId, &str)],
-    ) -> Result<Vec<(UserId, UserId)>> {
-        let (authors, texts): (Vec<_>, Vec<_>) = texts.iter().copied().unzip();
-        let links = self.link_all(&texts, false).await?;
-        let mentions = |(author, links): (UserId, Vec<Link>)| {
-            links.into_iter().filter_map(move |link| Some((author, link.addressee()?)))
-        };
-        Ok(authors.into_iter().zip(links).flat_map(mentions).collect())
+    /// Returns whom each text mentions.
+    pub(super) async fn load_link_targets(&mut self, texts: &[&str]) -> Result<Vec<Vec<UserId>>> {
+        let links = self.link_all(texts, false).await?;
+        Ok(links.iter().map(|links| links.iter().filter_map(Link::addressee).collect()).collect())
     }
 
     async fn load_candidates(&mut self, texts: &[Vec<Candidate<'_>>]) -> Result<()> {

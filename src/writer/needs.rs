@@ -29,8 +29,9 @@ pub struct Needs<'a> {
     pub(super) edge_counts: Vec<(EdgeKind, UserId)>,
     /// Who wants to follow whom.
     pub(super) askers: Vec<(UserId, UserId)>,
-    /// Texts whose topics and mentions will be linked, each with its author.
-    pub(super) texts: Vec<(UserId, &'a str)>,
+    /// Texts whose topics and mentions will be linked, each with its author, and a comment's with
+    /// its post.
+    pub(super) texts: Vec<(UserId, Option<PostId>, &'a str)>,
     /// Whether some of those are for a narrower audience than everyone.
     pub(super) has_restricted_texts: bool,
     pub(super) receipts: Vec<ReceiptKey>,
@@ -56,15 +57,19 @@ fn seconds<T: Copy>(pairs: &[(UserId, T)]) -> Vec<T> {
 impl Batch {
     /// Each step says more of what the later ones must read.
     pub(super) async fn prefetch(&mut self, mut needs: Needs<'_>) -> Result<()> {
-        let mentions = self.load_link_targets(&needs.texts).await?;
-        let answered = self.prefetch_comments(&mut needs).await?;
-        self.prefetch_posts(&mut needs, &[&mentions[..], &answered].concat()).await?;
-        for (author, mentioned) in mentions {
-            needs.edges.push(Pair::tie(Relation::Block, author, mentioned));
-            if needs.has_restricted_texts {
-                needs.ties_between(Relation::Follow, author, mentioned);
+        let texts = std::mem::take(&mut needs.texts);
+        let mentions = self.load_link_targets(&Vec::from_iter(texts.iter().map(|it| it.2))).await?;
+        let mut addressed = self.prefetch_comments(&mut needs).await?;
+        for ((author, under, _), mentions) in texts.into_iter().zip(mentions) {
+            for mentioned in mentions {
+                addressed.extend(under.map(|post| (post, mentioned)));
+                needs.edges.push(Pair::tie(Relation::Block, author, mentioned));
+                if needs.has_restricted_texts {
+                    needs.ties_between(Relation::Follow, author, mentioned);
+                }
             }
         }
+        self.prefetch_posts(&mut needs, &addressed).await?;
         needs.users.extend(needs.changed_edges.iter().filter_map(|&pair| self.other_party(pair)));
         self.load_users(&needs.users).await?;
         self.load_names(needs.names.iter().collect()).await?;
@@ -85,8 +90,8 @@ impl Batch {
         self.load_identities(&needs.subjects).await
     }
 
-    /// Returns each acting user with the author of their comment.
-    async fn prefetch_comments(&mut self, needs: &mut Needs<'_>) -> Result<Vec<(UserId, UserId)>> {
+    /// Returns each one's post and author.
+    async fn prefetch_comments(&mut self, needs: &mut Needs<'_>) -> Result<Vec<(PostId, UserId)>> {
         self.load_comments(&seconds(&needs.comments)).await?;
         let mut authors = Vec::new();
         for (user, comment) in std::mem::take(&mut needs.comments) {
@@ -94,16 +99,16 @@ impl Batch {
             needs.posts.push((user, comment.post));
             needs.users.push(comment.author);
             needs.ties_between(Relation::Block, user, comment.author);
-            authors.push((user, comment.author));
+            authors.push((comment.post, comment.author));
         }
         Ok(authors)
     }
 
-    /// `addressed` has acting users, each with someone whom they may notify.
+    /// `addressed` has posts, each with someone who may be told of a comment under it.
     async fn prefetch_posts(
         &mut self,
         needs: &mut Needs<'_>,
-        addressed: &[(UserId, UserId)],
+        addressed: &[(PostId, UserId)],
     ) -> Result<()> {
         let posts = std::mem::take(&mut needs.posts);
         self.load_posts(&seconds(&posts)).await?;
@@ -115,10 +120,7 @@ impl Batch {
             let Some(post) = self.posts.get(post) else { continue };
             if !post.audience.is_public() {
                 restricted.push(post.id);
-                let told = addressed.iter().filter(|it| it.0 == user).map(|it| it.1);
-                for viewer in told.chain([user]) {
-                    needs.ties_between(Relation::Follow, viewer, post.entry().author);
-                }
+                needs.ties_between(Relation::Follow, user, post.entry().author);
             }
             for author in [post.author, post.source_author].into_iter().flatten() {
                 needs.users.push(author);
@@ -126,6 +128,11 @@ impl Batch {
                 if needs.has_restricted_texts {
                     needs.ties_between(Relation::Follow, user, author);
                 }
+            }
+        }
+        for &(post, told) in addressed {
+            if let Some(post) = self.posts.get(post).filter(|post| !post.audience.is_public()) {
+                needs.ties_between(Relation::Follow, told, post.entry().author);
             }
         }
         let filing =

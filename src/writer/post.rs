@@ -26,7 +26,7 @@ impl Command for CreatePost {
     }
 
     fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
-        needs.texts.push((self.author, &self.content));
+        needs.texts.push((self.author, None, &self.content));
         needs.posts.extend(self.parent.map(|parent| (self.author, parent)));
         needs.has_restricted_texts |= !self.audience.is_public();
         needs.reposted.extend(self.parent);

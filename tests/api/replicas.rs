@@ -1,6 +1,8 @@
 //! Replicas and several hosts. `scripts/test-faults` has real replication; here a copy stands in.
 
-use crate::support::{Actor, Community, List, Node, TestApp, TestDatabase, eventually, second};
+use crate::support::{
+    Actor, Community, List, Node, Process, TestApp, TestDatabase, eventually, second, tidings,
+};
 
 const FROM_REPLICA: &str = r#"tidings_reads_total{source="replica"}"#;
 
@@ -53,6 +55,17 @@ async fn reads_pass_over_a_dead_replica_and_a_dead_host() {
     })
     .await;
     assert_eq!(app.node.metric(&format!(r#"tidings_replica_in_use{{replica="{dead}"}}"#)).await, 0);
+}
+
+#[tokio::test]
+#[ignore = "needs a database server"]
+async fn it_does_not_choose_between_two_hosts_that_take_writes() {
+    let db = TestDatabase::new().await;
+    let twice = db.url.replace(&host(&db), &[host(&db), host(&db)].join(","));
+
+    let outcome = Process::run(&mut tidings(&["migrate", "--database-url", &twice])).await;
+
+    outcome.fails_with("take writes; stop one");
 }
 
 #[tokio::test]
