@@ -9,8 +9,10 @@ const FANS: i64 = 2_000;
 /// Each fan has a like, its notification and ten comments, so erasing far outlasts a request.
 const ROWS: i64 = 12 * FANS;
 const ROWS_PER_STEP: i64 = 256;
-const LEFT: &str = "(SELECT COUNT(*) FROM likes) + (SELECT COUNT(*) FROM comments)
-    + (SELECT COUNT(*) FROM notifications)";
+/// Without a condition, MySQL counts in parallel, and was seen to be one short beside deletes.
+const LEFT: &str = "(SELECT COUNT(*) FROM likes WHERE tid > 0)
+    + (SELECT COUNT(*) FROM comments WHERE tid > 0)
+    + (SELECT COUNT(*) FROM notifications WHERE uid > 0)";
 const FAN: &str = "fan2000";
 /// The last to be erased.
 const FANS_COMMENT: &str = "10002002";
