@@ -4,6 +4,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use entity::search_era;
 use metrics::{Counter, counter};
 use parking_lot::Mutex;
 use sea_orm::{
@@ -26,7 +27,11 @@ pub struct Store {
 }
 
 /// Reads and writes. Dropping it rolls it back.
-pub struct Transaction(Store);
+pub struct Transaction {
+    store: Store,
+    /// The eras of the search index that have room, once it knows them.
+    pub(super) open_eras: Mutex<Option<Vec<search_era::Model>>>,
+}
 
 impl Store {
     pub(super) fn new(source: Source, metric: &'static str) -> Self {
@@ -47,7 +52,7 @@ impl Store {
 impl Transaction {
     pub(super) fn new(transaction: DatabaseTransaction) -> Self {
         let target = Target::Transaction(transaction, Mutex::default());
-        Self(Store { sql: Sql::new(target, STATEMENTS) })
+        Self { store: Store { sql: Sql::new(target, STATEMENTS) }, open_eras: Mutex::default() }
     }
 
     /// How many it has run.
@@ -57,7 +62,7 @@ impl Transaction {
 
     pub async fn commit(self) -> Result<()> {
         self.sql.flush().await?;
-        if let Target::Transaction(transaction, _) = self.0.sql.target {
+        if let Target::Transaction(transaction, _) = self.store.sql.target {
             transaction.commit().await?;
         }
         Ok(())
@@ -68,7 +73,7 @@ impl Deref for Transaction {
     type Target = Store;
 
     fn deref(&self) -> &Store {
-        &self.0
+        &self.store
     }
 }
 

@@ -31,7 +31,20 @@ impl Store {
     }
 }
 
+/// What one transaction knew of the eras when it ended, which saves the next a round trip.
+#[derive(Default)]
+pub struct OpenEras(Option<Vec<Era>>);
+
 impl Transaction {
+    pub fn take_open_eras(&self) -> OpenEras {
+        OpenEras(self.open_eras.lock().take())
+    }
+
+    /// Only if nothing has been committed since they were taken.
+    pub fn assume(&self, OpenEras(eras): OpenEras) {
+        *self.open_eras.lock() = eras;
+    }
+
     pub(super) async fn open_first_era(&self) -> Result<()> {
         self.insert([empty(1)]).await
     }
@@ -41,7 +54,11 @@ impl Transaction {
         if times.is_empty() {
             return Ok(Vec::new());
         }
-        let mut eras = Entity::find().filter(Column::Room.gt(0)).all(&self.sql).await?;
+        let known = self.open_eras.lock().take();
+        let mut eras = match known {
+            Some(eras) => eras,
+            None => Entity::find().filter(Column::Room.gt(0)).all(&self.sql).await?,
+        };
         let mut places = Vec::new();
         for &Timestamp(time) in times {
             let at = match nearest_open(&eras, time) {
@@ -58,7 +75,9 @@ impl Transaction {
             era.room -= 1;
             places.push(era.id);
         }
-        self.save(eras).await?;
+        self.save(eras.clone()).await?;
+        eras.retain(|era| era.room > 0);
+        *self.open_eras.lock() = Some(eras);
         Ok(places)
     }
 }

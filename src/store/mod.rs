@@ -53,6 +53,7 @@ pub use connection::{Store, Transaction};
 pub use corpus::Corpus;
 pub use database::Database;
 pub use dump::{Bookmark, DumpedRow};
+pub use era::OpenEras;
 pub use error::is_lost;
 pub use expiry::Expired;
 pub use notification::Notices;

@@ -1,5 +1,6 @@
 use entity::user;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::sea_query::UnionType;
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
 use super::{Store, Transaction};
 use crate::model::{
@@ -41,6 +42,27 @@ impl Store {
         let rows =
             self.rows_with::<user::Entity>(user::Column::NameKey, keys.iter().cloned()).await?;
         Ok(rows.into_iter().map(|row| (row.name_key.clone(), row.into())).collect())
+    }
+
+    /// Those with the names or the ids, in one statement. Neither list may be empty or very long.
+    pub async fn users_named_or_numbered(
+        &self,
+        keys: &[NameKey],
+        ids: &[UserId],
+    ) -> Result<Vec<(NameKey, User)>> {
+        let with = |column: user::Column, values| {
+            user::Entity::find().filter(self.one_of(column.into_expr(), values))
+        };
+        let numbered = with(user::Column::Uid, ids.iter().map(|id| id.0.into()).collect());
+        let mut both =
+            with(user::Column::NameKey, keys.iter().map(|key| key.clone().into()).collect());
+        QueryTrait::query(&mut both).union(UnionType::All, numbered.into_query());
+        Ok(both
+            .all(&self.sql)
+            .await?
+            .into_iter()
+            .map(|row| (row.name_key.clone(), row.into()))
+            .collect())
     }
 }
 

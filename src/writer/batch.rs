@@ -11,7 +11,7 @@ use crate::model::{
     Notification, NotificationId, Occasion, Pair, Position, Post, PostId, Receipt, ReceiptKey,
     Removal, Result, Timestamp, Topic, TopicId, User, UserId,
 };
-use crate::store::{PostLink, Store, Transaction};
+use crate::store::{OpenEras, PostLink, Store, Transaction};
 
 pub struct Batch {
     transaction: Transaction,
@@ -81,6 +81,13 @@ impl Batch {
             loose_ends: LooseEnds::default(),
             unsaved: Unsaved::default(),
         })
+    }
+
+    /// Takes over what the batch with this nonce knew, if that was the last to commit.
+    pub(super) fn inherit(&self, nonce: i64, eras: OpenEras) {
+        if nonce == self.head.nonce {
+            self.transaction.assume(eras);
+        }
     }
 
     /// Never earlier than any batch before.

@@ -14,7 +14,7 @@ use super::job::Job;
 use super::{Batch, Needs};
 use crate::changelog::Log;
 use crate::model::{Error, Mark, Result};
-use crate::store::{Database, Transaction, is_lost};
+use crate::store::{Database, OpenEras, Transaction, is_lost};
 
 const MAX_BATCH: usize = 256;
 /// A network that swallows packets must not stop the writer for good.
@@ -34,7 +34,8 @@ pub(super) struct Committer {
     queue: Mutex<Receiver<Box<dyn Job>>>,
     /// Held from asking for the head row until the commit. A node that froze while it had the row
     /// and was next in line for it too would hold the others up twice.
-    turn: Mutex<()>,
+    /// It keeps the open eras as of the last batch, with that batch's nonce.
+    turn: Mutex<(i64, OpenEras)>,
 }
 
 impl Committer {
@@ -44,7 +45,8 @@ impl Committer {
         work_left: Arc<Notify>,
         queue: Receiver<Box<dyn Job>>,
     ) -> Arc<Self> {
-        let committer = Self { database, log, work_left, queue: queue.into(), turn: ().into() };
+        let committer =
+            Self { database, log, work_left, queue: queue.into(), turn: Mutex::default() };
         let committer = Arc::new(committer);
         tokio::spawn(committer.clone().run());
         tokio::spawn(committer.clone().run());
@@ -93,17 +95,20 @@ impl Committer {
             begins_early.then_some(())?;
             self.within(PATIENCE, self.database.begin_write()).await.ok()
         };
-        let (early, turn) = tokio::join!(early, self.turn.lock());
+        let (early, mut turn) = tokio::join!(early, self.turn.lock());
         let batch = self.within(PATIENCE, self.win_head(early)).await;
         // Only now, so that what arrived during the wait goes along, or hears of the failure.
         if let Some(mut queue) = queue {
             jobs.extend(std::iter::from_fn(|| queue.try_recv().ok()).take(MAX_BATCH - 1));
         }
+        let (batch, (nonce, eras)) = (batch?, std::mem::take(&mut *turn));
+        batch.inherit(nonce, eras);
         let patience = if jobs.iter().any(|job| job.is_long()) { Duration::MAX } else { PATIENCE };
-        let Some((transaction, mark)) = self.within(patience, self.stage(batch?, jobs)).await?
+        let Some((transaction, mark)) = self.within(patience, self.stage(batch, jobs)).await?
         else {
             return Ok(());
         };
+        *turn = (mark.nonce, transaction.take_open_eras());
         let kind = if jobs.iter().all(|job| job.is_chore()) { "chores" } else { "requests" };
         counter!("tidings_write_statements_total", "batch" => kind)
             .increment(transaction.statements());

@@ -8,6 +8,9 @@ use crate::model::{
 };
 use crate::text::{self, MAX_LINKS, TokenKind};
 
+/// Well under every back end's limit on bound values.
+const MAX_NAMES_WITH_OTHERS: usize = 4096;
+
 /// What a token of the text might link to.
 enum Candidate<'a> {
     Topic {
@@ -67,17 +70,28 @@ impl Batch {
 
     async fn link_all(&mut self, texts: &[&str], starts_topics: bool) -> Result<Vec<Vec<Link>>> {
         let texts: Vec<_> = texts.iter().map(|text| candidates(text)).collect();
-        self.load_candidates(&texts).await?;
+        self.load_candidates(&texts, &[]).await?;
         Ok(texts.into_iter().map(|candidates| self.resolve(candidates, starts_topics)).collect())
     }
 
-    /// Returns whom each text mentions.
-    pub(super) async fn load_link_targets(&mut self, texts: &[&str]) -> Result<Vec<Vec<UserId>>> {
-        let links = self.link_all(texts, false).await?;
-        Ok(links.iter().map(|links| links.iter().filter_map(Link::addressee).collect()).collect())
+    /// Returns whom each text mentions. If it reads any users, it reads the `others` with them.
+    pub(super) async fn load_link_targets(
+        &mut self,
+        texts: &[&str],
+        others: &[UserId],
+    ) -> Result<Vec<Vec<UserId>>> {
+        let texts: Vec<_> = texts.iter().map(|text| candidates(text)).collect();
+        self.load_candidates(&texts, others).await?;
+        let mentions =
+            |text| self.resolve(text, false).iter().filter_map(Link::addressee).collect();
+        Ok(texts.into_iter().map(mentions).collect())
     }
 
-    async fn load_candidates(&mut self, texts: &[Vec<Candidate<'_>>]) -> Result<()> {
+    async fn load_candidates(
+        &mut self,
+        texts: &[Vec<Candidate<'_>>],
+        others: &[UserId],
+    ) -> Result<()> {
         let (mut titles, mut names) = (Vec::new(), Vec::new());
         for candidate in texts.iter().flatten() {
             match candidate {
@@ -88,7 +102,7 @@ impl Batch {
             }
         }
         self.load_titles(titles).await?;
-        self.load_names(names).await
+        self.load_names_and(names, others).await
     }
 
     pub async fn user_named(&mut self, name: &str) -> Result<Option<UserId>> {
@@ -98,11 +112,21 @@ impl Batch {
     }
 
     pub async fn load_names(&mut self, keys: Vec<&NameKey>) -> Result<()> {
-        let unread = unread(keys, |key| self.names.contains_key(key));
-        let found = self.saved().users_named(&unread).await?;
+        self.load_names_and(keys, &[]).await
+    }
+
+    /// The `others` come along only if that saves a statement.
+    async fn load_names_and(&mut self, keys: Vec<&NameKey>, others: &[UserId]) -> Result<()> {
+        let (unread, others) =
+            (unread(keys, |key| self.names.contains_key(key)), self.users.unread(others));
+        let found = if (1..=MAX_NAMES_WITH_OTHERS).contains(&unread.len()) && !others.is_empty() {
+            self.saved().users_named_or_numbered(&unread, &others).await?
+        } else {
+            self.saved().users_named(&unread).await?
+        };
         self.names.extend(unread.into_iter().map(|key| (key, None)));
         for (key, user) in found {
-            self.names.insert(key, Some(user.id));
+            self.names.entry(key).and_modify(|owner| *owner = Some(user.id));
             self.users.remember(&[], [(user.id, user)]);
         }
         Ok(())

@@ -58,7 +58,8 @@ impl Batch {
     /// Each step says more of what the later ones must read.
     pub(super) async fn prefetch(&mut self, mut needs: Needs<'_>) -> Result<()> {
         let texts = std::mem::take(&mut needs.texts);
-        let mentions = self.load_link_targets(&Vec::from_iter(texts.iter().map(|it| it.2))).await?;
+        let contents = Vec::from_iter(texts.iter().map(|it| it.2));
+        let mentions = self.load_link_targets(&contents, &needs.users).await?;
         let mut addressed = self.prefetch_comments(&mut needs).await?;
         for ((author, under, _), mentions) in texts.into_iter().zip(mentions) {
             for mentioned in mentions {

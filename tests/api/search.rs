@@ -135,6 +135,8 @@ async fn check_puts_a_post_back_in_the_index() {
 /// Ends the eras that are open, as 16,384 posts would.
 async fn end_eras(app: &TestApp) {
     app.db.execute("UPDATE search_eras SET room = 0").await;
+    // A node reads them again only after someone else's write.
+    app.actors(["ann"]).await;
 }
 
 #[tokio::test]
