@@ -1,18 +1,20 @@
 //! The terms that text is indexed by. Chinese has no spaces, so a term is one character, or two
-//! that stand together. A rare word may be made of common pairs, so four letters make a term too. Terms only
-//! narrow a search down; the text itself then decides.
+//! that stand together. An alphabet has so few pairs that a rare word may be made of common ones,
+//! so four of its letters make a term too. Terms only narrow a search down; the text then decides.
 
-use icu_properties::CodePointMapData;
-use icu_properties::props::{GeneralCategory, GeneralCategoryGroup};
+use icu_properties::props::{GeneralCategory, GeneralCategoryGroup, Ideographic};
+use icu_properties::{CodePointMapData, CodePointSetData};
 
 use super::fold::fold;
 
 /// More would not narrow a search further.
 const MAX_QUERY_TERMS: usize = 6;
-/// Beyond these, a common term costs more to read than it saves.
-const ENOUGH_QUERY_TERMS: usize = 2;
+/// So that one term that is common only in older texts does not propose them all.
+const MIN_QUERY_TERMS: usize = 2;
 /// In more of the texts tried than this, a term is common.
 const SELDOM: usize = 1;
+/// About how many entries of the index cost as much to read as one text.
+const ENTRIES_PER_TEXT: f64 = 200.0;
 
 /// The hashes of some runs of characters.
 pub struct Terms(Vec<u32>);
@@ -52,6 +54,7 @@ impl Terms {
 pub struct Needle {
     words: Vec<String>,
     runs: Vec<Run>,
+    tried: usize,
 }
 
 /// A part of a word that is a term.
@@ -70,7 +73,7 @@ impl Needle {
         let mut runs = Vec::new();
         for word in words.iter().map(|word| Vec::from_iter(word.chars())) {
             let has_fours = fours(&word).next().is_some();
-            let adds_something = |run: &&[char]| !has_fours || !run.iter().all(is_letter_or_digit);
+            let adds_something = |run: &&[char]| !has_fours || !run.iter().all(is_in_an_alphabet);
             let all = fours(&word).chain(word.windows(word.len().min(2)).filter(adds_something));
             runs.extend(all.map(|run| Run {
                 text: run.iter().collect(),
@@ -81,20 +84,22 @@ impl Needle {
         // By hash, so that a long query's terms come from all over it.
         runs.sort_unstable_by_key(|run| run.hash);
         runs.dedup_by_key(|run| run.hash);
-        (!words.is_empty()).then_some(Self { words, runs })
+        (!words.is_empty()).then_some(Self { words, runs, tried: 0 })
     }
 
     /// Terms that every matching text has, the rarest so far first. MySQL reads them in order.
     pub fn terms(&self) -> Terms {
         let mut runs = Vec::from_iter(&self.runs);
         runs.sort_by_key(|run| run.seen);
-        let rare = runs.partition_point(|run| run.seen <= SELDOM);
-        Terms(
-            runs.iter()
-                .take(rare.clamp(ENOUGH_QUERY_TERMS, MAX_QUERY_TERMS))
-                .map(|run| run.hash)
-                .collect(),
-        )
+        // The share of all texts that the terms so far would propose.
+        let mut proposed = 1.0;
+        let worth_reading = runs.iter().enumerate().take_while(|(taken, run)| {
+            let share = (run.seen + 1) as f64 / (self.tried + 1) as f64;
+            let saves_more = proposed * (1.0 - share) * ENTRIES_PER_TEXT > share;
+            proposed *= share;
+            *taken < MIN_QUERY_TERMS || run.seen <= SELDOM || saves_more
+        });
+        Terms(worth_reading.take(MAX_QUERY_TERMS).map(|(_, run)| run.hash).collect())
     }
 
     pub fn is_in(&self, text: &str) -> bool {
@@ -104,6 +109,7 @@ impl Needle {
     /// `is_in`, which also learns which terms are common.
     pub fn try_on(&mut self, text: &str) -> bool {
         let folded = fold(text);
+        self.tried += 1;
         self.runs.iter_mut().for_each(|run| run.seen += usize::from(folded.contains(&run.text)));
         self.is_in_folded(&folded)
     }
@@ -114,13 +120,16 @@ impl Needle {
 }
 
 fn fours(word: &[char]) -> impl Iterator<Item = &[char]> {
-    word.windows(4).filter(|run| run.iter().all(is_letter_or_digit))
+    word.windows(4).filter(|run| run.iter().all(is_in_an_alphabet))
 }
 
-/// Marks are not, or one letter under thousands of them would have as many terms.
-fn is_letter_or_digit(&character: &char) -> bool {
+/// Digits count. Marks do not, or one letter under thousands of them would have as many terms.
+/// Nearly every run of four ideographs is unique, so they would be most of the index.
+fn is_in_an_alphabet(&character: &char) -> bool {
     let category = || CodePointMapData::<GeneralCategory>::new().get(character);
-    character.is_ascii_alphanumeric() || GeneralCategoryGroup::Letter.contains(category())
+    let is_ideograph = || CodePointSetData::new::<Ideographic>().contains(character);
+    character.is_ascii_alphanumeric()
+        || !is_ideograph() && GeneralCategoryGroup::Letter.contains(category())
 }
 
 /// 25 bits. Stored indexes depend on it, so it must never change.
@@ -159,5 +168,16 @@ mod tests {
         let mut needle = Needle::new("releaselease").unwrap();
         assert!(!needle.try_on("release"));
         assert!(!Terms::of("release").0.contains(&needle.terms().0[0]));
+    }
+
+    #[test]
+    fn a_phrase_asks_for_more_of_its_common_pairs_while_they_spare_reading_texts() {
+        let asked = |texts: &[&str]| {
+            let mut needle = Needle::new("一二三四五六七八").unwrap();
+            texts.iter().cycle().take(100).for_each(|text| assert!(!needle.try_on(text)));
+            needle.terms().0.len()
+        };
+        assert_eq!(asked(&["一二三四五六七 七八"]), 2);
+        assert_eq!(asked(&["一二三四", "四五六七八", "", "", "", "", "", "", "", ""]), 4);
     }
 }

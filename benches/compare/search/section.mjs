@@ -58,8 +58,8 @@ async function measure(sort, dataset, words, allowance) {
     const limit = allowance * (LIMITS_MS.get(database) ?? 0);
     heads.push(`${database.name}, ms: first, median (under ${limit})`);
     const url = await database.open(dataset);
+    // Not settled afterwards, since a live server's index has entries that wait to be merged.
     await importPosts(url, newer);
-    await database.settle(url);
     for (const { word, tids, cells } of lines) {
       cells.push(await time(url, word, tids, limit));
       await stopServers();

@@ -20,18 +20,17 @@ export function realTexts(file, postCount) {
   const parts = contents(csv).flatMap((text) => text.split(/(?<=[。！？])|[\p{Cc}\u2028\u2029]/u));
   const sentences = [...new Set(parts.map((part) => part.trim()))].filter((it) => it.length > 1);
   const words = chooseWords(sentences.map(fold));
-  // Every other sentence comes back many times, so the one with the rare word is rationed.
-  const [rare] = sentences.splice(
-    sentences.findIndex((sentence) => fold(sentence).includes(words.rare)),
-    1,
-  );
+  // Every other sentence comes back many times, so those with the rare words are rationed.
+  const isRare = (/** @type {string} */ sentence) =>
+    [words.rare, words.phrase].some((word) => fold(sentence).includes(word));
+  const [rare, usual] = [sentences.filter(isRare), sentences.filter((it) => !isRare(it))];
 
   /** @type {Dataset["generate"]} */
   function* generate(users, count) {
     const random = new Random(4);
     for (let tid = 1; tid <= count; tid++) {
-      const picks = range(0, 1 + random.below(3)).map(() => sentences[random.below(sentences.length)]);
-      if (tid % Math.ceil(count / RARE_POSTS) === 1) picks.push(rare);
+      const picks = range(0, 1 + random.below(3)).map(() => usual[random.below(usual.length)]);
+      if (tid % Math.ceil(count / RARE_POSTS) === 1) picks.push(...rare);
       const time = new Date(START + 1000 * tid).toISOString();
       yield { tid, uid: 1 + random.below(users), content: picks.join(" "), time };
     }
@@ -100,6 +99,7 @@ function chooseWords(sentences) {
     common: found([...apart.keys()][0]),
     former,
     rare: found([...triples].find(([, count]) => count === 1)?.[0]),
+    phrase: found(chains.find((chain) => triples.get(chain) === 1)),
     absent: found(characters.map((it) => characters[0] + it).find((it) => !pairs.has(it))),
     pairs: found(chains.find((chain) => !triples.has(chain))),
   };

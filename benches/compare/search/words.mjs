@@ -8,6 +8,7 @@ export const KINDS = {
   common: "Common",
   former: "Formerly common",
   rare: "Rare",
+  phrase: "Rare, of common pairs",
   absent: "Absent",
   pairs: "Absent, of common pairs",
 };
@@ -27,8 +28,24 @@ export const fold = (text) => text.normalize("NFKC").toLowerCase();
  * @returns {Words}
  */
 export function generatedWords(dataset) {
-  const rare = rareRun(dataset);
-  return { common: "地铁", former: "下雨", rare, absent: "火山", pairs: "timelineline" };
+  const [rare, phrase] = [rareName(dataset), rareRun(dataset)];
+  return { common: "地铁", former: "下雨", rare, phrase, absent: "火山", pairs: "timelineline" };
+}
+
+/**
+ * The first long name that only a handful of posts mention. Names are the only rare words here.
+ *
+ * @param {Dataset} dataset
+ */
+function rareName(dataset) {
+  /** @type {Map<string, number>} */
+  const counts = new Map();
+  for (const { content } of dataset.posts()) {
+    const name = /user\d+$/.exec(content)?.[0] ?? "";
+    // So that it starts no other name.
+    if (10 * Number(name.slice(4)) > dataset.userCount) counts.set(name, (counts.get(name) ?? 0) + 1);
+  }
+  return [...counts].reduce((rarest, it) => (it[1] < rarest[1] && rarest[1] > HANDFUL ? it : rarest))[0];
 }
 
 /**
@@ -51,7 +68,7 @@ function rareRun(dataset) {
 }
 
 /**
- * Makes the newer posts, which lack the formerly common and the rare word, and scans all posts.
+ * Makes the newer posts, which lack the formerly common and the rare words, and scans all posts.
  *
  * @param {Dataset} dataset
  * @param {Words} words
@@ -69,7 +86,7 @@ export function scan(dataset, words) {
   let time = "";
   for (const post of dataset.posts()) {
     const text = note(post);
-    const isModel = !text.includes(words.former) && !text.includes(words.rare);
+    const isModel = ![words.former, words.rare, words.phrase].some((word) => text.includes(word));
     if (isModel && models.length < NEWER_POSTS) models.push(post);
     time = post.time;
   }
