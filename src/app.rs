@@ -8,7 +8,7 @@ use anyhow::{Context, anyhow, ensure};
 use crate::auth::{Passwords, Provider};
 use crate::cache::Caches;
 use crate::changelog::Log;
-use crate::config::{CacheConfig, DatabaseConfig, Policy, ProviderConfig};
+use crate::config::{CacheConfig, DatabaseConfig, Policy, ProviderConfig, TopicStyle};
 use crate::loader::{Backing, Loaders, Memcached, SharedTier};
 use crate::service::{Lane, Services};
 use crate::store::{Database, DatabaseUrl};
@@ -30,6 +30,7 @@ impl Core {
         config: &DatabaseConfig,
         replicas: &[String],
         caches: Caches,
+        topic_style: TopicStyle,
     ) -> anyhow::Result<Self> {
         let url: DatabaseUrl = config.url().parse().map_err(|problem: &str| anyhow!(problem))?;
         let replicas: Result<Vec<_>, &str> =
@@ -40,7 +41,8 @@ impl Core {
             Arc::new(database.with_context(|| format!("cannot open the database {url}"))?);
         let caches = Arc::new(caches);
         let log = Log::follow(database.clone(), caches.clone()).await?;
-        Ok(Self { writer: Writer::start(database.clone(), log.clone()), database, caches, log })
+        let writer = Writer::start(database.clone(), log.clone(), topic_style);
+        Ok(Self { writer, database, caches, log })
     }
 
     pub fn would_create(config: &DatabaseConfig) -> bool {
@@ -54,14 +56,15 @@ impl Core {
         work: impl AsyncFnOnce(&Self) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
         ensure!(!Self::would_create(config), "there is no database at {}", config.url());
-        Self::briefly_or_create(config, work).await
+        Self::briefly_or_create(config, TopicStyle::default(), work).await
     }
 
     pub async fn briefly_or_create<T>(
         config: &DatabaseConfig,
+        topic_style: TopicStyle,
         work: impl AsyncFnOnce(&Self) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let core = Self::open(config, &[], Caches::new(0, 1, None)).await?;
+        let core = Self::open(config, &[], Caches::new(0, 1, None), topic_style).await?;
         let outcome = work(&core).await;
         core.close().await;
         outcome

@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use clap::{Args, Command, FromArgMatches};
 
-use crate::config::QueryLimits;
+use crate::config::{QueryLimits, TopicStyle};
 use crate::engine::{Admission, Params};
-use crate::model::Cursor;
-use crate::service::Segment;
+use crate::model::{Cursor, Link, LinkTarget, TopicId};
+use crate::service::{Segment, SegmentKind};
+use crate::text::{self, Token, TokenKind};
 
 static LIMITS: LazyLock<QueryLimits> = LazyLock::new(|| {
     let defaults = QueryLimits::augment_args(Command::new("")).get_matches_from([""]);
@@ -17,19 +18,29 @@ pub(crate) static ADMISSION: LazyLock<Admission> =
     LazyLock::new(|| Admission::new(crate::graphql::schema().types, LIMITS.clone()));
 
 pub fn text(input: &str) {
-    let mut done = 0;
-    for token in crate::text::scan(input) {
-        assert!(
-            token.span.start >= done
-                && input.get(token.span.clone()).is_some_and(|text| !text.is_empty())
-        );
-        done = token.span.end;
+    for style in [TopicStyle::Paired, TopicStyle::Hashtag, TopicStyle::Both] {
+        let (mut done, mut links) = (0, Vec::new());
+        for Token { span, kind } in text::scan(input, style) {
+            assert!(span.start >= done && !span.is_empty());
+            done = span.end;
+            match kind {
+                TokenKind::Link => continue,
+                TokenKind::Topic => {
+                    assert!(!text::key(text::title(&input[span.clone()])).is_empty())
+                }
+                TokenKind::Mention => assert!(text::names(&input[span.clone()]).next().is_some()),
+            }
+            let target = LinkTarget::Topic(TopicId(1));
+            links.push(Link { start: span.start, end: span.end, target, is_quiet: false });
+        }
+        let segments = Segment::split(input, &links);
+        assert_eq!(segments.iter().map(|segment| segment.text).collect::<String>(), input);
+        let linked = segments.iter().filter(|it| matches!(it.kind, SegmentKind::Link(_)));
+        assert_eq!(linked.count(), links.len());
     }
-    assert_eq!(
-        Segment::split(input, &[]).iter().map(|segment| segment.text).collect::<String>(),
-        input
-    );
-    assert!(crate::text::key(input).len() <= 255);
+    let key = text::key(input);
+    assert!(key.len() <= 255 && text::likeness(input).len() <= 255);
+    assert_eq!(text::key(&format!("\u{200B}{input}\u{FE0F}")), key);
 }
 
 pub fn cursor(input: &str) {
@@ -72,7 +83,12 @@ mod tests {
             text(&input);
             Ok(())
         };
-        seeded().run(&"(#|＃|@|https://|a\\.cn| |\n|张三|\\PC){0,30}", property).unwrap();
+        seeded()
+            .run(
+                &"(#|＃|@|https://|a\\.cn|张三|👩|[ \n/=.é_\u{200D}\u{FE0F}\u{20E3}]|\\PC){0,30}",
+                property,
+            )
+            .unwrap();
     }
 
     #[test]

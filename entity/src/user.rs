@@ -35,6 +35,8 @@ pub struct Model {
     /// The newest post, if it is not public.
     pub restricted_timeline: Option<i64>,
     pub restricted_tid: Option<i64>,
+    /// What the name looks like. No one may register a name that looks like another.
+    pub likeness: Vec<u8>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -5,7 +5,7 @@ use sea_orm_migration::prelude::*;
 
 use crate::table::Kind;
 
-/// Rows that exist get null or, in a column that cannot be null, zero.
+/// Rows that exist get null or, in a column that cannot be null, zero or no bytes.
 pub async fn add_columns(
     manager: &SchemaManager<'_>,
     table: &'static str,
@@ -14,9 +14,11 @@ pub async fn add_columns(
     for &(name, kind) in columns {
         if !manager.has_column(table, name).await? {
             let mut column = kind.column(name, manager.get_database_backend());
-            if kind != Kind::NullableInt {
-                column.default(0);
-            }
+            match kind {
+                Kind::NullableInt => &mut column,
+                Kind::Key => column.default(Vec::<u8>::new()),
+                _ => column.default(0),
+            };
             manager.alter_table(Table::alter().table(table).add_column(column).take()).await?;
         }
     }

@@ -9,6 +9,7 @@ mod m0003_follow_requests;
 mod m0004_purges;
 mod m0005_filters;
 mod m0006_search_eras;
+mod m0007_likenesses;
 mod table;
 
 pub use m0005_filters::mark_repost_links;
@@ -27,6 +28,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0004_purges::Migration),
             Box::new(m0005_filters::Migration),
             Box::new(m0006_search_eras::Migration),
+            Box::new(m0007_likenesses::Migration),
         ]
     }
 }

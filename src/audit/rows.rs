@@ -30,6 +30,7 @@ pub(super) async fn users(
     let follow = EdgeKind::Tie(Relation::Follow);
     let mut following = store.tally(Tally::EdgesFrom(follow), &ids).await?;
     let mut followers = store.tally(Tally::EdgesTo(follow), &ids).await?;
+    let likenesses = store.likenesses(&ids).await?;
     let authors: Vec<_> = users.iter().map(|(_, user)| user.id).collect();
 
     for ((key, user), last_posts) in users.iter().zip(store.last_posts(&authors).await?) {
@@ -59,6 +60,8 @@ pub(super) async fn users(
             findings.compare(&row, columns, stored, actual, &fix);
         }
         findings.compare(&row, "name_key", key, &text::user_key(user), &fix);
+        let likeness = text::likeness(&user.name);
+        findings.compare(&row, "likeness", likenesses.get(&user.id.0), Some(&likeness), &fix);
     }
     orphans(findings, "user", [("posts", posts), ("follows", following), ("followers", followers)]);
 
@@ -117,7 +120,7 @@ pub(super) async fn topics(
         let last = |counts: TopicCounts| counts.last_post_at.map(|time| time.0);
         findings.compare(&row, "total", stored.total, actual.total, &fix);
         findings.compare(&row, "lastupdatime", last(stored), last(actual), &fix);
-        findings.compare(&row, "title_key", key, &text::key(&topic.title), &fix);
+        findings.compare(&row, "title_key", key, &text::topic_key(topic), &fix);
     }
     orphans(findings, "topic", [("posts", totals)]);
 

@@ -5,17 +5,19 @@ use clap::Args;
 
 use super::say;
 use crate::app::Core;
-use crate::config::{DatabaseConfig, ImportOptions};
+use crate::config::{DatabaseConfig, ImportOptions, TopicConfig};
 use crate::transfer::import;
 use crate::transfer::restore::Restore;
 
 #[derive(Args)]
 pub(super) struct Import {
-    /// Files or folders: the plain layout, weibo-crawler's, edge lists, or one export
+    /// Files or folders: the plain layout, weibo-crawler's, weibo-search's, edge lists, or one export
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]
     options: ImportOptions,
+    #[command(flatten)]
+    topics: TopicConfig,
     #[command(flatten)]
     database: DatabaseConfig,
 }
@@ -28,6 +30,7 @@ impl Import {
             self.database.database_url =
                 Some(format!("sqlite://{}/empty.db", scratch.path().display()));
         }
+        let style = self.topics.topic_style;
         if let Some(export) = self.paths.iter().find(|path| Restore::recognises(path)) {
             ensure!(
                 self.paths.len() == 1,
@@ -35,13 +38,13 @@ impl Import {
                 export.display()
             );
             let restore = Restore::open(export, self.options.dry_run)?;
-            return say(Core::briefly_or_create(&self.database, async |core| {
+            return say(Core::briefly_or_create(&self.database, style, async |core| {
                 Ok(core.writer.run(restore).await?)
             })
             .await?);
         }
         let stage = import::read(&self.paths, &self.options)?;
-        say(Core::briefly_or_create(&self.database, async |core| {
+        say(Core::briefly_or_create(&self.database, style, async |core| {
             import::run(stage, &self.options, &core.database, &core.writer).await
         })
         .await?)

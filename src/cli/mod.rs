@@ -112,8 +112,10 @@ impl Command {
             Self::Admin(admin) => admin.run().await,
             Self::Check(check) => check.run().await,
             Self::Migrate(database) => {
-                Core::briefly_or_create(&database, async |_| say("The database is up to date."))
-                    .await
+                Core::briefly_or_create(&database, Default::default(), async |_| {
+                    say("The database is up to date.")
+                })
+                .await
             }
             Self::Schema => say(crate::graphql::schema().sdl.trim_end()),
         }

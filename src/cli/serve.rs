@@ -48,7 +48,8 @@ impl Serve {
             .with_context(|| format!("cannot listen on {address}"))?;
         let history = (!self.cache.memcached.is_empty()).then(Arc::default);
         let caches = Caches::new(self.cache.cache_memory.as_u64(), self.cache.window_size, history);
-        let core = Core::open(&self.database, &self.replicas.replica_urls, caches).await?;
+        let style = self.policy.topics.topic_style;
+        let core = Core::open(&self.database, &self.replicas.replica_urls, caches, style).await?;
         for risk in core.database.risks().await? {
             tracing::warn!("the database can lose acknowledged writes: {risk}");
         }

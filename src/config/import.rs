@@ -18,7 +18,7 @@ pub struct ImportOptions {
     /// How to read a date such as 03/04/2024
     #[arg(long, env = "TIDINGS_DATE_ORDER", value_name = "ORDER")]
     pub date_order: Option<DateOrder>,
-    /// The encoding of files that are not UTF-8, UTF-16 or GB18030, such as windows-1252
+    /// The encoding of files with no byte order mark, such as big5 [default: detected]
     #[arg(long, env = "TIDINGS_ENCODING", value_name = "NAME", value_parser = encoding)]
     pub encoding: Option<&'static encoding_rs::Encoding>,
     /// Whether \n, \t and \\ are escapes, as in the tab-separated output of psql and mysql

@@ -79,12 +79,33 @@ pub struct TokenConfig {
     pub token_lifetime: Duration,
 }
 
+/// How a topic is written in a text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum TopicStyle {
+    /// #Between two marks#, as on Weibo
+    #[default]
+    Paired,
+    /// #OneWord after a mark
+    Hashtag,
+    /// Paired if it can be, and otherwise a hashtag
+    Both,
+}
+
+#[derive(Args, Clone)]
+pub struct TopicConfig {
+    /// How topics are written; posts that are stored keep the topics that they have
+    #[arg(long, env = "TIDINGS_TOPIC_STYLE", default_value = "paired", value_name = "STYLE")]
+    pub topic_style: TopicStyle,
+}
+
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Community")]
 pub struct Policy {
     /// The longest post, in grapheme clusters
     #[arg(long, env = "TIDINGS_MAX_POST_LENGTH", default_value = "5000", value_name = "N", value_parser = count(1..=65_536))]
     pub max_post_length: usize,
+    #[command(flatten)]
+    pub topics: TopicConfig,
     /// How far back posts count towards a trend
     #[arg(long, env = "TIDINGS_TREND_WINDOW", default_value = "24h", value_name = "TIME", value_parser = duration)]
     pub trend_window: Duration,

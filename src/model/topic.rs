@@ -6,6 +6,8 @@ use super::{Timestamp, TopicId};
 pub struct Topic {
     pub id: TopicId,
     pub title: String,
+    /// Whether another's title differs only in invisible characters, and has the key for both.
+    pub is_twin: bool,
     pub counts: TopicCounts,
 }
 

@@ -11,6 +11,8 @@ pub const MAX_RELATIONS: usize = 10_000;
 pub struct User {
     pub id: UserId,
     pub name: String,
+    /// Whether another's name differs only in invisible characters, and has the key for both.
+    pub is_twin: bool,
     pub display_name: String,
     pub bio: String,
     pub avatar_url: Option<String>,
@@ -79,6 +81,7 @@ impl User {
         Self {
             id,
             name: name.to_owned(),
+            is_twin: false,
             display_name: name.to_owned(),
             bio: String::new(),
             avatar_url: None,

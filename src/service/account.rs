@@ -41,7 +41,7 @@ impl Caller {
     }
 
     pub async fn user_named(&self, name: &str) -> Result<Option<UserId>> {
-        self.loaders().names.one(text::key(name)).await
+        Ok(self.loaders().names.many(&text::keys(name)).await?.into_iter().flatten().next())
     }
 
     /// An empty `avatar_url` takes the avatar away.

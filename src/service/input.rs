@@ -17,7 +17,7 @@ pub(super) fn required(field: &'static str, value: &str, max_length: usize) -> R
 
 pub(super) fn line(field: &'static str, value: &str, max_length: usize) -> Result<String> {
     let value = required(field, value.trim(), max_length)?;
-    if value.contains(['\n', '\t']) {
+    if !text::is_one_line(&value) {
         return Err(rejection(
             field,
             TextError::Invalid { reason: "must be a single line".into() },

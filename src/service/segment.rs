@@ -1,7 +1,7 @@
 //! Cuts the text of a post or a comment into the runs that a client renders.
 
 use crate::model::{Link, LinkTarget};
-use crate::text::{self, TokenKind};
+use crate::text;
 
 /// A run of a text that is rendered in one way.
 pub struct Segment<'a> {
@@ -19,9 +19,14 @@ pub enum SegmentKind {
 impl<'a> Segment<'a> {
     /// Topics and mentions come from the stored links, so a name registered later stays text.
     pub fn split(content: &'a str, links: &[Link]) -> Vec<Self> {
-        let tokens = if content.contains("://") { text::scan(content) } else { Vec::new() };
-        let urls = tokens.into_iter().filter(|token| token.kind == TokenKind::Link);
-        let mut marked: Vec<_> = urls.map(|url| (url.span, SegmentKind::Url)).collect();
+        let urls = if content.contains("://") { text::links(content) } else { Vec::new() };
+        // A stored link prevails, whatever rules it was found by.
+        let clipped = |text::Token { span, .. }| {
+            let next = links.get(links.partition_point(|link| link.end <= span.start));
+            let span = span.start..next.map_or(span.end, |link| link.start.min(span.end));
+            (!span.is_empty()).then_some((span, SegmentKind::Url))
+        };
+        let mut marked: Vec<_> = urls.into_iter().filter_map(clipped).collect();
         marked.extend(
             links.iter().map(|link| (link.start..link.end, SegmentKind::Link(link.target))),
         );

@@ -17,7 +17,7 @@ impl Caller {
     }
 
     pub async fn topic_titled(&self, title: &str) -> Result<Option<TopicId>> {
-        self.loaders().titles.one(text::key(title)).await
+        Ok(self.loaders().titles.many(&text::keys(title)).await?.into_iter().flatten().next())
     }
 
     pub async fn active_topics(&self, request: PageRequest) -> Result<Page<Arc<Topic>>> {

@@ -32,6 +32,13 @@ impl Store {
         Ok(rows.into_iter().map(|row| (row.name_key.clone(), row.into())).collect())
     }
 
+    pub async fn likenesses(&self, ids: &Ids) -> Result<HashMap<i64, NameKey>> {
+        use user::Column::{Likeness, Uid};
+        let rows =
+            user::Entity::find().select_only().columns([Uid, Likeness]).filter(within(Uid, ids));
+        Ok(rows.into_tuple().all(&self.sql).await?.into_iter().collect())
+    }
+
     pub async fn topics_from(&self, id: i64, limit: u64) -> Result<Vec<(NameKey, Topic)>> {
         let rows = self.rows_from::<topic::Entity>(topic::Column::Kid, id, limit).await?;
         Ok(rows.into_iter().map(|row| (row.title_key.clone(), row.into())).collect())

@@ -23,7 +23,7 @@ pub(super) async fn run(connection: DatabaseConnection) -> Result<()> {
     let outcome = async {
         migrate(begin(&connection).await?).await?;
         // Apart, since MySQL's changes to tables have ended that transaction.
-        fill_search_index(Transaction::new(begin(&connection).await?)).await
+        derive(Transaction::new(begin(&connection).await?)).await
     };
     let outcome = outcome.await;
     if is_mysql {
@@ -65,12 +65,14 @@ async fn migrate(transaction: DatabaseTransaction) -> Result<()> {
     Ok(transaction.commit().await?)
 }
 
-/// A migration empties the index when its terms change. Once filled, it has at least one era.
-async fn fill_search_index(transaction: Transaction) -> Result<()> {
+/// Works out what migrations cannot, since it takes the rules for text. A migration asks for this
+/// by emptying the search index, which once filled has at least one era.
+async fn derive(transaction: Transaction) -> Result<()> {
     if !transaction.has_eras().await? {
         if transaction.head().await?.last_tid > 0 {
             tracing::info!("building the search index; this takes longer with more posts");
         }
+        transaction.rekey().await?;
         transaction.open_first_era().await?;
         let dropped = transaction.drop_search_index().await?;
         transaction.index_everything().await?;

@@ -34,6 +34,7 @@ mod pooler;
 mod post;
 mod primary;
 mod purge;
+mod rekey;
 mod relation;
 mod remains;
 mod removal;

@@ -21,6 +21,7 @@ const ADDED: &[(&str, u32)] = &[
     ("removals.audience", 2),
     ("removals.kept_for", 2),
     ("users.approves_followers", 2),
+    ("users.likeness", 2),
     ("users.restricted_tid", 2),
     ("users.restricted_timeline", 2),
 ];

@@ -49,7 +49,7 @@ fn row(topic: &&Topic) -> topic::Model {
     topic::Model {
         kid: topic.id.0,
         title: topic.title.clone(),
-        title_key: text::key(&topic.title),
+        title_key: text::topic_key(topic),
         lastupdatime: topic.counts.last_post_at.map(|time| time.0),
         total: topic.counts.total,
     }
@@ -59,6 +59,7 @@ impl From<topic::Model> for Topic {
     fn from(row: topic::Model) -> Self {
         let counts =
             TopicCounts { total: row.total, last_post_at: row.lastupdatime.map(Timestamp) };
-        Self { id: TopicId(row.kid), title: row.title, counts }
+        let is_twin = text::is_twin(&row.title, &row.title_key);
+        Self { id: TopicId(row.kid), title: row.title, is_twin, counts }
     }
 }

@@ -35,7 +35,14 @@ impl Store {
     }
 
     pub async fn user_named(&self, name: &str) -> Result<Option<User>> {
-        Ok(self.users_named(&[text::key(name)]).await?.pop().map(|(_, user)| user))
+        let keys = text::keys(name);
+        let found = self.users_named(&keys).await?.into_iter();
+        Ok(found.min_by_key(|(key, _)| Some(key) != keys.first()).map(|(_, user)| user))
+    }
+
+    pub async fn users_like(&self, likenesses: &[NameKey]) -> Result<Vec<(NameKey, User)>> {
+        let rows = self.rows_with::<user::Entity>(user::Column::Likeness, likenesses.to_vec());
+        Ok(rows.await?.into_iter().map(|row| (row.likeness.clone(), row.into())).collect())
     }
 
     pub async fn users_named(&self, keys: &[NameKey]) -> Result<Vec<(NameKey, User)>> {
@@ -82,6 +89,7 @@ fn row(user: &&User) -> user::Model {
         uid: user.id.0,
         name: user.name.clone(),
         name_key: text::user_key(user),
+        likeness: text::likeness(&user.name),
         avatar_url: user.avatar_url.clone().unwrap_or_default(),
         role: user.is_admin.into(),
         status: user.status as i16,
@@ -106,6 +114,7 @@ impl From<user::Model> for User {
         let key = |time: Option<i64>, id: Option<i64>| Some(SortKey::new(time?, id?));
         Self {
             id: UserId(row.uid),
+            is_twin: text::is_twin(&row.name, &row.name_key),
             name: row.name,
             display_name: row.display_name,
             bio: row.bio,

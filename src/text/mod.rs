@@ -1,6 +1,9 @@
 //! Topics, mentions, links and names in text. Everything here is pure.
 
+mod chars;
 mod fold;
+mod identity;
+mod link;
 mod rules;
 mod scan;
 mod terms;
@@ -8,10 +11,10 @@ mod terms;
 mod tests;
 mod url;
 
-pub use fold::{key, user_key};
+pub use identity::{is_twin, key, keys, likeness, likenesses, topic_key, user_key};
 pub use rules::{
-    MAX_LINKS, MAX_POST_BYTES, TextError, check_name, clean, is_blank, strip_controls,
+    MAX_LINKS, MAX_POST_BYTES, TextError, check_name, clean, is_blank, is_one_line, strip_controls,
 };
-pub use scan::{Token, TokenKind, names, scan, title};
+pub use scan::{Token, TokenKind, links, names, scan, title};
 pub use terms::{Needle, Terms};
 pub use url::web_url;

@@ -1,11 +1,14 @@
 //! What a post or a name may hold.
 
-use icu_properties::props::{DefaultIgnorableCodePoint, GeneralCategory, GeneralCategoryGroup};
-use icu_properties::{CodePointMapData, CodePointSetData};
 use unicode_segmentation::UnicodeSegmentation;
 
-/// One grapheme cluster can be any size, so a limit on clusters alone bounds nothing.
+use super::chars::{is_invisible, is_letter_or_digit, is_line_break, is_name_char};
+
 pub const MAX_POST_BYTES: usize = 64 * 1024;
+/// A cluster can be any size, so a limit on clusters alone bounds nothing. The longest emoji has 35.
+const BYTES_PER_GRAPHEME: usize = 40;
+/// It draws nothing, though no property says so.
+const BLANK_BRAILLE: char = '\u{2800}';
 
 /// How many of a post's topics link, and how many of its mentions.
 pub const MAX_LINKS: usize = 256;
@@ -37,6 +40,7 @@ pub fn clean(text: &str, max_graphemes: usize) -> Result<String, TextError> {
     }
     check_length(text.len(), MAX_POST_BYTES, "bytes")?;
     check_length(text.graphemes(true).count(), max_graphemes, "characters")?;
+    check_length(text.len(), max_graphemes * BYTES_PER_GRAPHEME, "bytes")?;
     Ok(text)
 }
 
@@ -52,7 +56,11 @@ pub fn strip_controls(text: &str) -> (String, bool) {
 
 /// Whether the text holds nothing but white space and invisible characters.
 pub fn is_blank(text: &str) -> bool {
-    text.chars().all(|c| c.is_whitespace() || is_invisible(c))
+    text.chars().all(|c| c.is_whitespace() || is_invisible(c) || c == BLANK_BRAILLE)
+}
+
+pub fn is_one_line(text: &str) -> bool {
+    !text.contains(|c| c == '\t' || is_line_break(c))
 }
 
 /// Accepts 2 to 30 letters, digits, marks, `_`, `-` and `·`, with at least one letter or digit.
@@ -78,28 +86,6 @@ pub fn check_name(name: &str) -> Result<(), TextError> {
         return Err(TextError::Invalid { reason: "needs at least one letter or digit".to_owned() });
     }
     Ok(())
-}
-
-pub(super) fn is_name_char(c: char) -> bool {
-    matches!(c, '_' | '-' | '·')
-        || is_letter_or_digit(c)
-        || GeneralCategoryGroup::Mark.contains(category(c))
-}
-
-fn is_letter_or_digit(c: char) -> bool {
-    match category(c) {
-        // The Chinese zero, 〇, is a letter number.
-        GeneralCategory::DecimalNumber | GeneralCategory::LetterNumber => true,
-        other => GeneralCategoryGroup::Letter.contains(other),
-    }
-}
-
-fn category(c: char) -> GeneralCategory {
-    CodePointMapData::<GeneralCategory>::new().get(c)
-}
-
-fn is_invisible(c: char) -> bool {
-    CodePointSetData::new::<DefaultIgnorableCodePoint>().contains(c)
 }
 
 fn is_forbidden_control(c: char) -> bool {

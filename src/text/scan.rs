@@ -1,21 +1,24 @@
 //! Finds links, topics and mentions in one pass, left to right. The first match at a position
 //! wins.
 //!
-//! The pass is linear because a failed match never looks past the next mark of its own kind,
-//! except into a link, which is then consumed whole.
+//! The pass is linear because a failed match looks no further than a title's length or the next
+//! mark of its own kind, except into a link, which is then consumed whole.
 
 use std::iter;
 use std::ops::Range;
 
-use icu_properties::CodePointMapData;
-use icu_properties::props::Script;
+use icu_properties::props::{BinaryProperty, GeneralCategoryGroup, JoinControl};
 
-use super::rules::{is_blank, is_name_char};
+use super::chars::{
+    is_in, is_invisible, is_letter, is_letter_or_digit, is_line_break, is_name_char, is_spaceless,
+    is_word_char, prefix_len,
+};
+use super::link::{link_end, scheme_len};
+use super::rules::is_blank;
+use crate::config::TopicStyle;
 
 const TOPIC_MARKS: [char; 2] = ['#', '＃'];
 const MENTION_MARKS: [char; 2] = ['@', '＠'];
-const LINK_SCHEMES: [&str; 2] = ["http://", "https://"];
-const LINE_BREAKS: [char; 7] = ['\n', '\r', '\u{B}', '\u{C}', '\u{85}', '\u{2028}', '\u{2029}'];
 const MAX_TITLE_CHARS: usize = 100;
 
 /// A stretch of text that may link somewhere.
@@ -34,13 +37,27 @@ pub enum TokenKind {
 }
 
 /// The links, topics and mentions of a text, in order. What lies between them is plain text.
-pub fn scan(text: &str) -> Vec<Token> {
-    let mut tokens = Vec::new();
-    let mut start = 0;
+pub fn scan(text: &str, style: TopicStyle) -> Vec<Token> {
+    tokens(text, |start| {
+        let token = |kind, end| Token { span: start..end, kind };
+        link_end(text, start)
+            .map(|end| token(TokenKind::Link, end))
+            .or_else(|| topic_end(text, start, style).map(|end| token(TokenKind::Topic, end)))
+            .or_else(|| mention_end(text, start).map(|end| token(TokenKind::Mention, end)))
+    })
+}
+
+/// The links alone, even those inside a topic.
+pub fn links(text: &str) -> Vec<Token> {
+    tokens(text, |start| Some(Token { span: start..link_end(text, start)?, kind: TokenKind::Link }))
+}
+
+fn tokens(text: &str, token_at: impl Fn(usize) -> Option<Token>) -> Vec<Token> {
+    let (mut tokens, mut start) = (Vec::new(), 0);
     // The first bytes of the marks and the schemes. None of them continues a character.
     let may_open = |byte: &u8| matches!(byte, b'#' | b'@' | b'h' | b'H' | 0xef);
     while let Some(skipped) = text.as_bytes()[start..].iter().position(may_open) {
-        let token = token_at(text, start + skipped);
+        let token = token_at(start + skipped);
         start = token.as_ref().map_or(start + skipped + 1, |token| token.span.end);
         tokens.extend(token);
     }
@@ -49,73 +66,68 @@ pub fn scan(text: &str) -> Vec<Token> {
 
 /// A topic token without its marks.
 pub fn title(token_text: &str) -> &str {
-    token_text.trim_matches(TOPIC_MARKS)
+    let title = token_text.strip_prefix(TOPIC_MARKS).unwrap_or(token_text);
+    title.strip_suffix(TOPIC_MARKS).unwrap_or(title)
 }
 
 /// The names that a mention token may mean, best first, each with the byte length that the
 /// token has if that name links.
 ///
-/// Chinese puts no space after a Latin name, so `@Scout处理` gives `Scout处理`, then `Scout`.
+/// No space follows the name in `@Scout处理` or `@kenさん`, so the part before is tried too.
 pub fn names(token_text: &str) -> impl Iterator<Item = (&str, usize)> {
     let run = token_text.trim_start_matches(MENTION_MARKS);
     let mark_len = token_text.len() - run.len();
-    let (ascii, rest) = run.split_at(prefix_len(run, |c| c.is_ascii()));
     iter::once(run)
-        .chain(rest.starts_with(is_chinese).then_some(ascii))
+        .chain(run.find(is_spaceless).map(|at| &run[..at]))
         .filter(|name| !name.is_empty())
         .map(move |name| (name, mark_len + name.len()))
 }
 
-fn token_at(text: &str, start: usize) -> Option<Token> {
-    let token = |kind, end| Token { span: start..end, kind };
-    link_end(text, start)
-        .map(|end| token(TokenKind::Link, end))
-        .or_else(|| topic_end(text, start).map(|end| token(TokenKind::Topic, end)))
-        .or_else(|| mention_end(text, start).map(|end| token(TokenKind::Mention, end)))
-}
-
-fn link_end(text: &str, start: usize) -> Option<usize> {
-    let rest = &text[start..];
-    let scheme = LINK_SCHEMES.into_iter().find(|scheme| {
-        rest.get(..scheme.len()).is_some_and(|head| head.eq_ignore_ascii_case(scheme))
-    })?;
-    let rest = &rest[scheme.len()..];
-    let run = &rest[..prefix_len(rest, |c| c.is_ascii_graphic())];
-    let address_len = len_without_trailing_punctuation(run);
-    (address_len > 0).then_some(start + scheme.len() + address_len)
-}
-
-/// A closing bracket belongs to the address only if the address opened it: `/wiki/Tea_(meal)`.
-fn len_without_trailing_punctuation(address: &str) -> usize {
-    let mut open_brackets = 0_usize;
-    let mut len = 0;
-    for (index, byte) in address.bytes().enumerate() {
-        match byte {
-            b'(' | b'[' | b'{' => open_brackets += 1,
-            b')' | b']' | b'}' if open_brackets > 0 => {
-                open_brackets -= 1;
-                len = index + 1;
-            }
-            b')' | b']' | b'}' | b'<' | b'>' | b'"' | b'\'' | b'`' => {}
-            b'.' | b',' | b':' | b';' | b'!' | b'?' | b'*' | b'#' => {}
-            _ => len = index + 1,
-        }
+fn topic_end(text: &str, start: usize, style: TopicStyle) -> Option<usize> {
+    let inside = text.len() - after_topic_mark(&text[start..])?.len();
+    let paired = || paired_end(text, inside);
+    let hashtag = || hashtag_end(text, inside).filter(|_| may_precede_hashtag(&text[..start]));
+    match style {
+        TopicStyle::Paired => paired(),
+        TopicStyle::Hashtag => hashtag(),
+        TopicStyle::Both => paired().or_else(hashtag),
     }
-    len
 }
 
-fn topic_end(text: &str, start: usize) -> Option<usize> {
-    let inside = text[start..].strip_prefix(TOPIC_MARKS)?;
-    let title_start = text.len() - inside.len();
-    let (title_len, closing_mark) =
-        inside.char_indices().take(MAX_TITLE_CHARS + 1).find(|(_, c)| TOPIC_MARKS.contains(c))?;
-    let title = &inside[..title_len];
-    let title_end = title_start + title_len;
+/// The `#` in the emoji #️⃣ is no mark: a key is drawn around it.
+fn after_topic_mark(text: &str) -> Option<&str> {
+    text.strip_prefix(TOPIC_MARKS).filter(|rest| {
+        let rest = rest.strip_prefix(is_invisible).unwrap_or(rest);
+        !rest.starts_with(|c| is_in(GeneralCategoryGroup::EnclosingMark, c))
+    })
+}
+
+fn paired_end(text: &str, title_start: usize) -> Option<usize> {
+    let inside = &text[title_start..];
+    let mut places = inside.char_indices().take(MAX_TITLE_CHARS + 1);
+    let (title, rest) =
+        places.find_map(|(at, _)| Some((&inside[..at], after_topic_mark(&inside[at..])?)))?;
     let is_topic = !is_blank(title)
         && title.trim() == title
-        && !title.contains(LINE_BREAKS)
-        && !yields_to_other_token(text, title_start..title_end);
-    is_topic.then_some(title_end + closing_mark.len_utf8())
+        && !title.contains(is_line_break)
+        && !yields_to_other_token(text, title_start..title_start + title.len());
+    is_topic.then_some(text.len() - rest.len())
+}
+
+fn hashtag_end(text: &str, title_start: usize) -> Option<usize> {
+    let inside = &text[title_start..];
+    // Persian and the scripts of India have joiners inside words.
+    let run = &inside[..word_len(inside, |c| is_word_char(c) || JoinControl::for_char(c))];
+    let title = run.trim_end_matches(JoinControl::for_char);
+    let is_topic = title.contains(|c| is_letter(c) && !is_invisible(c))
+        && title.chars().count() <= MAX_TITLE_CHARS;
+    is_topic.then_some(title_start + title.len())
+}
+
+/// Not the `#` of `C#`, or of `page#top`.
+fn may_precede_hashtag(before: &str) -> bool {
+    let is_mark = |c| is_in(GeneralCategoryGroup::Mark, c);
+    !before.trim_end_matches(is_mark).ends_with(|c| is_letter_or_digit(c) && !is_spaceless(c))
 }
 
 /// Whether a would-be title holds a mention, or ends at a `#` that is part of a link.
@@ -135,27 +147,25 @@ fn yields_to_other_token(text: &str, title: Range<usize>) -> bool {
 
 fn mention_end(text: &str, start: usize) -> Option<usize> {
     let after_mark = text[start..].strip_prefix(MENTION_MARKS)?;
-    let run_len = prefix_len(after_mark, is_name_char);
+    let run_len = word_len(after_mark, is_name_char);
     let is_mention = run_len > 0 && !is_email(&text[..start], after_mark);
     is_mention.then_some(text.len() - after_mark.len() + run_len)
 }
 
+/// It leaves a link that follows its scheme.
+fn word_len(text: &str, belongs: impl Fn(char) -> bool) -> usize {
+    let ends = |&(at, c): &(usize, char)| !belongs(c) || scheme_len(&text[at..]).is_some();
+    text.char_indices().find(ends).map_or(text.len(), |(at, _)| at)
+}
+
 fn is_email(before_mark: &str, after_mark: &str) -> bool {
-    let is_mailbox_char = |c: char| c.is_ascii_alphanumeric() || "._%+-".contains(c);
-    let is_domain_char = |c: char| c.is_ascii_alphanumeric() || ".-".contains(c);
-    let is_domain_suffix = |label: &str| prefix_len(label, |c| c.is_ascii_alphabetic()) >= 2;
+    let is_mailbox_char = |c| is_word_char(c) && !is_invisible(c) || ".%+-".contains(c);
+    let is_domain_char = |c| is_letter_or_digit(c) && !is_spaceless(c) || ".-".contains(c);
+    let is_domain_suffix = |label: &str| label.chars().take_while(|&c| is_letter(c)).count() >= 2;
     before_mark.ends_with(is_mailbox_char)
         && after_mark[..prefix_len(after_mark, is_domain_char)]
             .split('.')
             .take_while(|label| !label.is_empty())
             .skip(1)
             .any(is_domain_suffix)
-}
-
-fn is_chinese(c: char) -> bool {
-    CodePointMapData::<Script>::new().get(c) == Script::Han
-}
-
-fn prefix_len(text: &str, belongs: impl Fn(char) -> bool) -> usize {
-    text.find(|c| !belongs(c)).unwrap_or(text.len())
 }

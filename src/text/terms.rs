@@ -2,9 +2,9 @@
 //! that stand together. An alphabet has so few pairs that a rare word may be made of common ones,
 //! so four of its letters make a term too. Terms only narrow a search down; the text then decides.
 
-use icu_properties::props::{GeneralCategory, GeneralCategoryGroup, Ideographic};
-use icu_properties::{CodePointMapData, CodePointSetData};
+use icu_properties::props::{BinaryProperty, Ideographic};
 
+use super::chars::is_letter;
 use super::fold::fold;
 
 /// More would not narrow a search further.
@@ -13,8 +13,8 @@ const MAX_QUERY_TERMS: usize = 6;
 const MIN_QUERY_TERMS: usize = 2;
 /// In more of the texts tried than this, a term is common.
 const SELDOM: usize = 1;
-/// About how many entries of the index cost as much to read as one text.
-const ENTRIES_PER_TEXT: f64 = 200.0;
+/// About how many entries of the index cost as much to read as one text that does not match.
+const ENTRIES_PER_TEXT: f64 = 1000.0;
 
 /// The hashes of some runs of characters.
 pub struct Terms(Vec<u32>);
@@ -126,10 +126,7 @@ fn fours(word: &[char]) -> impl Iterator<Item = &[char]> {
 /// Digits count. Marks do not, or one letter under thousands of them would have as many terms.
 /// Nearly every run of four ideographs is unique, so they would be most of the index.
 fn is_in_an_alphabet(&character: &char) -> bool {
-    let category = || CodePointMapData::<GeneralCategory>::new().get(character);
-    let is_ideograph = || CodePointSetData::new::<Ideographic>().contains(character);
-    character.is_ascii_alphanumeric()
-        || !is_ideograph() && GeneralCategoryGroup::Letter.contains(category())
+    character.is_ascii_alphanumeric() || !Ideographic::for_char(character) && is_letter(character)
 }
 
 /// 25 bits. Stored indexes depend on it, so it must never change.
@@ -178,6 +175,6 @@ mod tests {
             needle.terms().0.len()
         };
         assert_eq!(asked(&["一二三四五六七 七八"]), 2);
-        assert_eq!(asked(&["一二三四", "四五六七八", "", "", "", "", "", "", "", ""]), 4);
+        assert_eq!(asked(&["一二三四", "四五六七八", "", "", "", "", "", "", "", ""]), 5);
     }
 }

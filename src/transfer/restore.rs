@@ -108,6 +108,7 @@ impl Command for Restore {
         transaction.create_indexes(&indexes.lists).await?;
         if self.manifest.format == 1 {
             transaction.mark_repost_links().await?;
+            transaction.rekey().await?;
         }
         transaction.index_everything().await?;
         transaction.create_indexes(&indexes.search).await?;

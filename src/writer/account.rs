@@ -15,13 +15,17 @@ pub struct Register {
 impl Command for Register {
     type Output = Token;
 
-    fn foresee(&self, needs: &mut Needs) {
-        needs.names.push(text::key(&self.name));
+    fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
+        needs.names.push(&self.name);
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<Token> {
-        if batch.user_named(&self.name).await?.is_some() {
-            return Err(Taken.on("name", format!("the name {} is taken", quote(&self.name))));
+        if let Some(other) = batch.user_like(&self.name).await? {
+            let why = match text::key(&other.name) == text::key(&self.name) {
+                true => "is taken".to_owned(),
+                false => format!("looks too like {}, which is taken", quote(&other.name)),
+            };
+            return Err(Taken.on("name", format!("the name {} {why}", quote(&self.name))));
         }
         let id = batch.register(&self.name);
         batch.ledgers.passwords.set(id, self.password_hash.clone());
@@ -40,9 +44,9 @@ pub struct Provision {
 impl Command for Provision {
     type Output = UserId;
 
-    fn foresee(&self, needs: &mut Needs) {
+    fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
         needs.subjects.push(self.subject);
-        needs.names.push(text::key(&self.name));
+        needs.names.push(&self.name);
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<UserId> {
@@ -58,7 +62,7 @@ impl Command for Provision {
             }
         }
         let mut name = self.name.clone();
-        while batch.user_named(&name).await?.is_some() {
+        while batch.user_like(&name).await?.is_some() {
             name = format!("{}_{}", self.name, rand::random_range(1..100_000));
         }
         let id = batch.register(&name);
@@ -126,11 +130,12 @@ impl Batch {
             .ok_or_else(|| Error::bad_input(format!("there is no user named {}", quote(name))))
     }
 
-    /// The name must be free.
+    /// `user_like` must have found no one.
     fn register(&mut self, name: &str) -> UserId {
         self.head().last_uid += 1;
         let id = UserId(self.head().last_uid);
         self.add_user(User::new(id, name, self.now()));
+        self.likenesses.entry(text::likeness(name)).or_default().push(id);
         id
     }
 

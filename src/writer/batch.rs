@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use super::ledgers::Ledgers;
 use super::loose_ends::LooseEnds;
 use super::tracked::Tracked;
+use crate::config::TopicStyle;
 use crate::model::{
     Accused, Change, Edge, EdgeKind, Error, Head, ListId, Mark, ModerationAction, NameKey,
     Notification, NotificationId, Occasion, Pair, Position, Post, PostId, Receipt, ReceiptKey,
@@ -20,12 +21,15 @@ pub struct Batch {
     changes: Vec<Change>,
     rewrites_history: bool,
     edits: u64,
+    pub(super) topic_style: TopicStyle,
     /// Whether it has begun a deletion that later steps must finish.
     pub(super) leaves_work: bool,
     pub(super) users: Tracked<UserId, User>,
     pub(super) topics: Tracked<TopicId, Topic>,
     pub(super) posts: Tracked<PostId, Post>,
     pub(super) names: HashMap<NameKey, Option<UserId>>,
+    /// Everyone who has each, or had it when the batch began.
+    pub(super) likenesses: HashMap<NameKey, Vec<UserId>>,
     pub(super) titles: HashMap<NameKey, Option<TopicId>>,
     /// The id of the edge of each pair that has been asked about, if it has one.
     pub(super) edges: HashMap<Pair, Option<i64>>,
@@ -57,7 +61,7 @@ pub(super) struct Unsaved {
 }
 
 impl Batch {
-    pub(super) async fn begin(transaction: Transaction) -> Result<Self> {
+    pub(super) async fn begin(transaction: Transaction, topic_style: TopicStyle) -> Result<Self> {
         let (mut head, now) = transaction.lock_head().await?;
         head.clock = head.clock.max(now.0);
         Ok(Self {
@@ -67,11 +71,13 @@ impl Batch {
             changes: Vec::new(),
             rewrites_history: false,
             edits: 0,
+            topic_style,
             leaves_work: false,
             users: Tracked::new(),
             topics: Tracked::new(),
             posts: Tracked::new(),
             names: HashMap::new(),
+            likenesses: HashMap::new(),
             titles: HashMap::new(),
             edges: HashMap::new(),
             occasions: HashMap::new(),

@@ -13,6 +13,7 @@ use tokio::time::{sleep, timeout};
 use super::job::Job;
 use super::{Batch, Needs};
 use crate::changelog::Log;
+use crate::config::TopicStyle;
 use crate::model::{Error, Mark, Result};
 use crate::store::{Database, OpenEras, Transaction, is_lost};
 
@@ -30,6 +31,7 @@ type Queue<'a> = MutexGuard<'a, Receiver<Box<dyn Job>>>;
 pub(super) struct Committer {
     database: Arc<Database>,
     log: Log,
+    topic_style: TopicStyle,
     work_left: Arc<Notify>,
     queue: Mutex<Receiver<Box<dyn Job>>>,
     /// Held from asking for the head row until the commit. A node that froze while it had the row
@@ -42,11 +44,12 @@ impl Committer {
     pub fn start(
         database: Arc<Database>,
         log: Log,
+        topic_style: TopicStyle,
         work_left: Arc<Notify>,
         queue: Receiver<Box<dyn Job>>,
     ) -> Arc<Self> {
-        let committer =
-            Self { database, log, work_left, queue: queue.into(), turn: Mutex::default() };
+        let (queue, turn) = (queue.into(), Mutex::default());
+        let committer = Self { database, log, topic_style, work_left, queue, turn };
         let committer = Arc::new(committer);
         tokio::spawn(committer.clone().run());
         tokio::spawn(committer.clone().run());
@@ -125,12 +128,12 @@ impl Committer {
     /// A transaction that was begun early may have been ended while it waited.
     async fn win_head(&self, early: Option<Transaction>) -> Result<Batch> {
         if let Some(transaction) = early {
-            match Batch::begin(transaction).await {
+            match Batch::begin(transaction, self.topic_style).await {
                 Err(error) if is_lost(&error) => {}
                 outcome => return outcome,
             }
         }
-        Batch::begin(self.database.begin_write().await?).await
+        Batch::begin(self.database.begin_write().await?, self.topic_style).await
     }
 
     async fn within<T>(

@@ -57,7 +57,7 @@ impl Command for IssueTokens {
     type Output = ();
 
     async fn run(&self, batch: &mut Batch) -> Result<()> {
-        let keys: Vec<_> = self.0.iter().map(|(name, _)| text::key(name)).collect();
+        let keys: Vec<_> = self.0.iter().flat_map(|(name, _)| text::keys(name)).collect();
         batch.load_names(keys.iter().collect()).await?;
         for (name, token) in &self.0 {
             let user = batch.known_user(name).await?;

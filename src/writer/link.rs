@@ -3,13 +3,12 @@
 use std::collections::HashSet;
 
 use super::Batch;
+use super::names::unread;
+use crate::config::TopicStyle;
 use crate::model::{
     Link, LinkTarget, NameKey, Pair, Relation, Result, Topic, TopicCounts, TopicId, UserId,
 };
 use crate::text::{self, MAX_LINKS, TokenKind};
-
-/// Well under every back end's limit on bound values.
-const MAX_NAMES_WITH_OTHERS: usize = 4096;
 
 /// What a token of the text might link to.
 enum Candidate<'a> {
@@ -17,7 +16,7 @@ enum Candidate<'a> {
         start: usize,
         end: usize,
         title: &'a str,
-        key: NameKey,
+        keys: Vec<NameKey>,
     },
     /// The names to try in order, each with where the link would end.
     Mention {
@@ -26,23 +25,24 @@ enum Candidate<'a> {
     },
 }
 
-fn candidates(content: &str) -> Vec<Candidate<'_>> {
+fn candidates(content: &str, style: TopicStyle) -> Vec<Candidate<'_>> {
     let candidate = |token: text::Token| {
         let (start, end, text) = (token.span.start, token.span.end, &content[token.span]);
         match token.kind {
             TokenKind::Link => None,
             TokenKind::Topic => {
                 let title = text::title(text);
-                Some(Candidate::Topic { start, end, title, key: text::key(title) })
+                Some(Candidate::Topic { start, end, title, keys: text::keys(title) })
             }
             TokenKind::Mention => {
-                let names =
-                    text::names(text).map(|(name, length)| (text::key(name), start + length));
+                let names = text::names(text).flat_map(|(name, length)| {
+                    text::keys(name).into_iter().map(move |key| (key, start + length))
+                });
                 Some(Candidate::Mention { start, names: names.collect() })
             }
         }
     };
-    text::scan(content).into_iter().filter_map(candidate).collect()
+    text::scan(content, style).into_iter().filter_map(candidate).collect()
 }
 
 impl Batch {
@@ -69,7 +69,7 @@ impl Batch {
     }
 
     async fn link_all(&mut self, texts: &[&str], starts_topics: bool) -> Result<Vec<Vec<Link>>> {
-        let texts: Vec<_> = texts.iter().map(|text| candidates(text)).collect();
+        let texts: Vec<_> = texts.iter().map(|text| candidates(text, self.topic_style)).collect();
         self.load_candidates(&texts, &[]).await?;
         Ok(texts.into_iter().map(|candidates| self.resolve(candidates, starts_topics)).collect())
     }
@@ -80,7 +80,7 @@ impl Batch {
         texts: &[&str],
         others: &[UserId],
     ) -> Result<Vec<Vec<UserId>>> {
-        let texts: Vec<_> = texts.iter().map(|text| candidates(text)).collect();
+        let texts: Vec<_> = texts.iter().map(|text| candidates(text, self.topic_style)).collect();
         self.load_candidates(&texts, others).await?;
         let mentions =
             |text| self.resolve(text, false).iter().filter_map(Link::addressee).collect();
@@ -95,7 +95,7 @@ impl Batch {
         let (mut titles, mut names) = (Vec::new(), Vec::new());
         for candidate in texts.iter().flatten() {
             match candidate {
-                Candidate::Topic { key, .. } => titles.push(key),
+                Candidate::Topic { keys, .. } => titles.extend(keys),
                 Candidate::Mention { names: tries, .. } => {
                     names.extend(tries.iter().map(|(key, _)| key))
                 }
@@ -103,33 +103,6 @@ impl Batch {
         }
         self.load_titles(titles).await?;
         self.load_names_and(names, others).await
-    }
-
-    pub async fn user_named(&mut self, name: &str) -> Result<Option<UserId>> {
-        let key = text::key(name);
-        self.load_names(vec![&key]).await?;
-        Ok(self.names[&key])
-    }
-
-    pub async fn load_names(&mut self, keys: Vec<&NameKey>) -> Result<()> {
-        self.load_names_and(keys, &[]).await
-    }
-
-    /// The `others` come along only if that saves a statement.
-    async fn load_names_and(&mut self, keys: Vec<&NameKey>, others: &[UserId]) -> Result<()> {
-        let (unread, others) =
-            (unread(keys, |key| self.names.contains_key(key)), self.users.unread(others));
-        let found = if (1..=MAX_NAMES_WITH_OTHERS).contains(&unread.len()) && !others.is_empty() {
-            self.saved().users_named_or_numbered(&unread, &others).await?
-        } else {
-            self.saved().users_named(&unread).await?
-        };
-        self.names.extend(unread.into_iter().map(|key| (key, None)));
-        for (key, user) in found {
-            self.names.entry(key).and_modify(|owner| *owner = Some(user.id));
-            self.users.remember(&[], [(user.id, user)]);
-        }
-        Ok(())
     }
 
     async fn load_titles(&mut self, keys: Vec<&NameKey>) -> Result<()> {
@@ -148,16 +121,13 @@ impl Batch {
         let mut links = Vec::new();
         for candidate in candidates {
             match candidate {
-                Candidate::Topic { start, end, title, key } => {
-                    if (starts_topics || self.titles[&key].is_some())
+                Candidate::Topic { start, end, title, keys } => {
+                    let known = keys.iter().find(|&key| self.titles[key].is_some());
+                    if let Some(key) = known.or(keys.last().filter(|_| starts_topics))
                         && admit(&mut topics, key.clone())
                     {
-                        links.push(Link {
-                            start,
-                            end,
-                            target: LinkTarget::Topic(self.topic_titled(title, key)),
-                            is_quiet: false,
-                        });
+                        let target = LinkTarget::Topic(self.topic_titled(title, key.clone()));
+                        links.push(Link { start, end, target, is_quiet: false });
                     }
                 }
                 Candidate::Mention { start, names } => {
@@ -182,8 +152,8 @@ impl Batch {
         }
         self.head().last_kid += 1;
         let id = TopicId(self.head().last_kid);
-        self.topics
-            .insert(id, Topic { id, title: title.to_owned(), counts: TopicCounts::default() });
+        let (title, counts) = (title.to_owned(), TopicCounts::default());
+        self.topics.insert(id, Topic { id, title, is_twin: false, counts });
         self.titles.insert(key, Some(id));
         id
     }
@@ -192,15 +162,6 @@ impl Batch {
 fn blocks_in(author: UserId, links: &[Link]) -> Vec<Pair> {
     let targets = links.iter().filter_map(Link::addressee);
     targets.map(|target| Pair::tie(Relation::Block, author, target)).collect()
-}
-
-fn unread(keys: Vec<&NameKey>, is_known: impl Fn(&NameKey) -> bool) -> Vec<NameKey> {
-    keys.into_iter()
-        .filter(|key| !is_known(key))
-        .collect::<HashSet<_>>()
-        .into_iter()
-        .cloned()
-        .collect()
 }
 
 /// Whether `item` is among the first that a post may link.

@@ -18,6 +18,7 @@ mod listing;
 mod loose_ends;
 pub mod marker;
 pub mod moderation;
+mod names;
 mod needs;
 mod notification;
 pub mod post;
@@ -40,6 +41,7 @@ use tokio::sync::mpsc::{self, error::TrySendError};
 pub use batch::Batch;
 
 use crate::changelog::Log;
+use crate::config::TopicStyle;
 use crate::model::{Error, Result, UserId};
 use crate::store::Database;
 use commit::Committer;
@@ -78,10 +80,10 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn start(database: Arc<Database>, log: Log) -> Self {
+    pub fn start(database: Arc<Database>, log: Log, topic_style: TopicStyle) -> Self {
         let (queue, jobs) = mpsc::channel(QUEUE);
         let work_left = Arc::new(Notify::new());
-        let committer = Committer::start(database, log, work_left.clone(), jobs);
+        let committer = Committer::start(database, log, topic_style, work_left.clone(), jobs);
         Self { queue, committer, work_left }
     }
 

@@ -2,15 +2,17 @@
 
 use super::Batch;
 use crate::model::{
-    Accused, CommentId, EdgeKind, NameKey, Pair, PostId, ReceiptKey, Relation, ReportId, Result,
-    Subject, TokenId, UserId,
+    Accused, CommentId, EdgeKind, Pair, PostId, ReceiptKey, Relation, ReportId, Result, Subject,
+    TokenId, UserId,
 };
+use crate::text;
 
 /// Only for speed: a command still asks the batch for each thing, which reads what is missing.
 #[derive(Default)]
 pub struct Needs<'a> {
     pub(super) users: Vec<UserId>,
-    pub(super) names: Vec<NameKey>,
+    /// Those that someone wants for a new account.
+    pub(super) names: Vec<&'a str>,
     /// Each with the user who acts on it, here and below.
     pub(super) posts: Vec<(UserId, PostId)>,
     pub(super) comments: Vec<(UserId, CommentId)>,
@@ -73,7 +75,10 @@ impl Batch {
         self.prefetch_posts(&mut needs, &addressed).await?;
         needs.users.extend(needs.changed_edges.iter().filter_map(|&pair| self.other_party(pair)));
         self.load_users(&needs.users).await?;
-        self.load_names(needs.names.iter().collect()).await?;
+        let keys = Vec::from_iter(needs.names.iter().copied().flat_map(text::keys));
+        self.load_names(keys.iter().collect()).await?;
+        let likenesses = Vec::from_iter(needs.names.iter().copied().flat_map(text::likenesses));
+        self.load_likenesses(likenesses.iter().collect()).await?;
         let must_ask =
             |&&(_, target): &&_| self.users.get(target).is_some_and(|it| it.approves_followers);
         let askers = needs.askers.iter().filter(must_ask);

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use crate::support::{Actor, TestApp, TestDatabase, numbers};
 
-const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/format-1");
+pub const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/format-1");
 
 #[tokio::test]
 async fn a_sqlite_database_of_format_1_opens_whole() {
@@ -33,6 +33,9 @@ async fn assert_whole(db: TestDatabase) {
     let seen = eve.try_send(text("query"), client["variables"].clone()).await.unwrap();
     assert_eq!(seen.data(), client["data"]);
     app.anonymous().try_login("eve", text("password")).await.accepted();
+
+    let alike = serde_json::json!({ "name": "\u{435}ve", "password": text("password") });
+    app.anonymous().mutate("register", alike, "").await.refused("TAKEN");
 
     let newest = app.db.int("SELECT MAX(tid) FROM posts").await;
     assert!(eve.post("#news# still here, @ann").await > newest);

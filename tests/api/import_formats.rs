@@ -182,16 +182,38 @@ async fn a_line_number_is_the_one_that_an_editor_shows() {
 }
 
 #[tokio::test]
-async fn another_encoding_must_be_named() {
+async fn an_encoding_is_detected_even_in_a_few_words_and_can_be_named() {
+    use encoding_rs::{BIG5, GBK, KOI8_R, WINDOWS_1252};
     let db = database().await;
-    let content = "Un café très serré à Genève";
-    let text = format!("{HEADER}\n1,1,0,{content},1709528767\n");
-    let bytes = encoding_rs::WINDOWS_1252.encode(&text).0;
+    let texts = [
+        (WINDOWS_1252, "Un café très serré à Genève".to_owned(), &[][..]),
+        (WINDOWS_1252, "Müller".into(), &[]),
+        (GBK, "你好".into(), &[]),
+        (GBK, "天气".into(), &[]),
+        (BIG5, "今天的天氣很好，我們一起去公園。".repeat(3), &[]),
+        (KOI8_R, "да".into(), &["--encoding", "koi8-r"]),
+    ];
+    for (tid, (encoding, content, flags)) in (1..).zip(&texts) {
+        let padding = "\n".repeat(100_000);
+        let text = format!("{HEADER}\n{padding}{tid},1,0,{content},1709528767\n");
+        import(&db, &encoding.encode(&text).0, flags, &[]).await;
+    }
 
-    import(&db, &bytes, &[], &["--encoding"]).await;
-    import(&db, &bytes, &["--encoding", "windows-1252"], &[]).await;
+    let contents: Vec<_> = posts(&db, 0).await.into_iter().map(|post| post.3).collect();
+    assert_eq!(contents, texts.map(|(_, content, _)| content));
+}
 
-    assert_eq!(posts(&db, 0).await[0].3, content);
+#[tokio::test]
+async fn a_damaged_row_does_not_garble_the_others() {
+    let db = database().await;
+    let sound = format!("{HEADER}\n1,1,0,café,1709528767\n2,1,0,thé,1709528767\n3,1,0,");
+    let bytes = [sound.as_bytes(), b"\xe5,1709528767\n"].concat();
+
+    import(&db, &bytes, &[], &["line 4, column content: it is not valid UTF-8"]).await;
+    import(&db, &bytes, &["--skip-bad-rows"], &[]).await;
+
+    let contents: Vec<_> = posts(&db, 0).await.into_iter().map(|post| post.3).collect();
+    assert_eq!(contents, ["café", "thé"]);
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{Actor, List, TestApp};
+use crate::support::{Actor, Community, List, TestApp, TestDatabase};
 
 /// The post's text with each linked segment as `[KIND text -> target]`.
 async fn rendered(reader: &Actor, tid: i64) -> String {
@@ -35,6 +35,13 @@ async fn segments_mark_what_links() {
         ("//@张三:好", "//[MENTION @张三 -> 张三]:好"),
         ("cc＠张三 ", "cc[MENTION ＠张三 -> 张三] "),
         ("交给@scout处理", "交给[MENTION @scout -> Scout]处理"),
+        ("@annさん@ann님", "[MENTION @ann -> ann]さん[MENTION @ann -> ann]님"),
+        ("按#\u{FE0F}\u{20E3}键#帮助#", "按#\u{FE0F}\u{20E3}键[TOPIC #帮助# -> 帮助]"),
+        ("http://bü.de/é/杭州。", "[LINK http://bü.de/é/杭州 -> http://bü.de/é/杭州]。"),
+        (
+            "http://a.cn/p//@张三:",
+            "[LINK http://a.cn/p -> http://a.cn/p]//[MENTION @张三 -> 张三]:",
+        ),
         ("#ask @ann now#", "#ask [MENTION @ann -> ann] now#"),
     ] {
         assert_eq!(rendered(&ann, ann.post(content).await).await, expected);
@@ -42,6 +49,8 @@ async fn segments_mark_what_links() {
     let overlong_title = format!("#{}#", "长".repeat(101));
     for plain in [
         "x@163.com",
+        "王五@163.com",
+        "andré@163.com",
         "C# and F#",
         "#a #b",
         "#",
@@ -53,6 +62,74 @@ async fn segments_mark_what_links() {
     ] {
         assert_eq!(rendered(&ann, ann.post(plain).await).await, plain);
     }
+}
+
+#[tokio::test]
+async fn the_topic_style_rules_posts_comments_and_imports_and_clients_are_told_of_it() {
+    let content = "#run #长 跑# #1";
+    for (style, titles) in
+        [("paired", vec!["长 跑"]), ("hashtag", vec!["run", "长"]), ("both", vec!["run", "长 跑"])]
+    {
+        let (db, mut community) = (TestDatabase::new().await, Community::of(&["ann"]));
+        let imported = community.post(1, content, 1_700_000_000_000);
+        let folder = community.to_csv();
+        db.run(&["import", folder.path().to_str().unwrap(), "--topic-style", style])
+            .await
+            .succeeds();
+        let app = TestApp::on(db, &["--topic-style", style]).await;
+        let [ann] = app.actors(["ann"]).await;
+
+        let input = json!({ "postId": imported.to_string(), "content": content });
+        let comment =
+            ann.mutate("createComment", input, "comment { segments { topic { title } } }");
+        let mut texts = vec![comment.await.accepted()["comment"].take()];
+        for tid in [imported, ann.post(content).await] {
+            texts.push(ann.fetch("post", tid, "segments { topic { title } }").await);
+        }
+
+        for text in texts {
+            let segments = text["segments"].as_array().unwrap().iter();
+            assert_eq!(
+                Vec::from_iter(segments.filter_map(|it| it["topic"]["title"].as_str())),
+                titles
+            );
+        }
+        let told = ann.query("{ instance { topicStyle } }").await;
+        assert_eq!(told["instance"]["topicStyle"], style.to_uppercase());
+    }
+}
+
+#[tokio::test]
+async fn a_stored_link_stays_though_an_address_now_reaches_over_it() {
+    let (mut app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    let tid = ann.post("http://a.cn/  @ann").await;
+
+    app.db.execute("UPDATE posts SET content = 'http://a.cn/é@ann'").await;
+    app.node.restart().await;
+
+    assert_eq!(
+        rendered(&ann, tid).await,
+        "[LINK http://a.cn/é -> http://a.cn/é][MENTION @ann -> ann]"
+    );
+}
+
+#[tokio::test]
+async fn text_that_shows_nothing_or_hides_its_size_is_refused() {
+    let (_app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    let heavy = |marks: usize| format!("a{}", "\u{301}".repeat(marks));
+
+    ann.try_post("\u{2800}").await.refused("BLANK");
+    for (input, code) in [
+        (json!({ "displayName": "\u{2800}" }), "BLANK"),
+        (json!({ "displayName": "a\u{2028}b" }), "INVALID"),
+        (json!({ "displayName": "a\u{2029}b" }), "INVALID"),
+        (json!({ "displayName": heavy(3_000) }), "TOO_LONG"),
+        (json!({ "bio": heavy(10_000) }), "TOO_LONG"),
+    ] {
+        ann.mutate("updateProfile", input, "").await.refused(code);
+    }
+    let families = "👨\u{200D}👩\u{200D}👧\u{200D}👦".repeat(50);
+    ann.mutate("updateProfile", json!({ "displayName": families }), "").await.accepted();
 }
 
 #[tokio::test]

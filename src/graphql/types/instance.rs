@@ -1,7 +1,19 @@
-use async_graphql::SimpleObject;
+use async_graphql::{Enum, SimpleObject};
 
 use super::int;
-use crate::config::Policy;
+use crate::config::{self, Policy};
+
+/// How a topic is written in a post or a comment.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "config::TopicStyle")]
+enum TopicStyle {
+    /// `#Between two marks#`, as on Weibo.
+    Paired,
+    /// `#OneWord` after a mark.
+    Hashtag,
+    /// Paired if it can be, and otherwise a hashtag.
+    Both,
+}
 
 /// What a client must know about this server.
 #[derive(SimpleObject)]
@@ -11,6 +23,8 @@ pub struct Instance {
     max_post_length: i32,
     /// Whether anyone may `register`.
     registration_open: bool,
+    /// How topics are written here.
+    topic_style: TopicStyle,
 }
 
 impl From<&Policy> for Instance {
@@ -18,6 +32,7 @@ impl From<&Policy> for Instance {
         Self {
             max_post_length: int(policy.max_post_length),
             registration_open: policy.registration_is_open(),
+            topic_style: policy.topics.topic_style.into(),
         }
     }
 }

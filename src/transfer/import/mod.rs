@@ -14,7 +14,7 @@ use anyhow::bail;
 
 pub use read::read;
 pub use report::Summary;
-pub use stage::{PostRecord, Stage, UserRecord};
+pub use stage::{Naming, PostRecord, Stage, USER_ZERO, UserRecord};
 
 use crate::config::ImportOptions;
 use crate::store::Database;
@@ -30,12 +30,15 @@ pub async fn run(
         validate::validate(&mut stage, &database.reads, options.create_missing_users).await?;
     if !stage.problems.is_empty() && !options.skip_bad_rows {
         bail!(
-            "nothing was imported, because of these rows (--skip-bad-rows would leave them out):\n{}",
-            stage.problems
+            "nothing was imported, because of these rows (--skip-bad-rows would leave them out):\n{}{}",
+            stage.problems,
+            stage.passed_over.under(report::PASSED_OVER),
         );
     }
     let (skipped, notes) = (std::mem::take(&mut stage.problems), std::mem::take(&mut stage.notes));
-    let mut summary = Summary { skipped, notes, is_dry_run: options.dry_run, ..plan.summary };
+    let passed_over = std::mem::take(&mut stage.passed_over);
+    let mut summary =
+        Summary { skipped, notes, passed_over, is_dry_run: options.dry_run, ..plan.summary };
     if !options.dry_run {
         let head = database.reads.head().await?;
         let is_in_use = head.last_uid > 0 || head.last_tid > 0;

@@ -23,6 +23,7 @@ impl Fault {
 }
 
 const SHOWN: usize = 50;
+pub const PASSED_OVER: &str = "Some files were not imported:";
 
 /// Counts every remark, and keeps the first few unless told to keep them all.
 #[derive(Default)]
@@ -42,6 +43,11 @@ impl Remarks {
 
     pub fn is_empty(&self) -> bool {
         self.count == 0
+    }
+
+    /// As lines to follow others, or nothing if there are none.
+    pub fn under(&self, heading: &str) -> String {
+        if self.is_empty() { String::new() } else { format!("\n{heading}\n{self}") }
     }
 }
 
@@ -69,6 +75,7 @@ pub struct Summary {
     pub missing_sources: usize,
     pub skipped: Remarks,
     pub notes: Remarks,
+    pub passed_over: Remarks,
     pub is_dry_run: bool,
     /// Known when the search index was built in a pass of its own.
     pub indexing: Option<Duration>,
@@ -99,6 +106,7 @@ impl fmt::Display for Summary {
         let lines = tallies.map(|(kind, Tally { added, present })| {
             format!("{kind}: {added} added, {present} already present")
         });
-        f.write_str(&lines.join("\n"))
+        // Last, where it is seen.
+        write!(f, "{}{}", lines.join("\n"), self.passed_over.under(PASSED_OVER))
     }
 }

@@ -7,6 +7,10 @@ use super::report::{Fault, Place, Remarks};
 use crate::model::{Attachment, MAX_ATTACHMENTS, PostId, Timestamp, UserId, quote};
 use crate::text::{self, MAX_POST_BYTES};
 
+/// An edge list may count from 0, which is no id. Shifting them all would part them from their
+/// users, and the next free id may be someone's in the next file.
+pub const USER_ZERO: UserId = UserId(999_999_999_999);
+
 pub struct UserRecord {
     pub id: UserId,
     pub name: String,
@@ -15,8 +19,18 @@ pub struct UserRecord {
     pub bio: String,
     pub avatar_url: Option<String>,
     pub created_at: Option<Timestamp>,
-    /// Whether the name is only what the user was called on the day, so that another is no conflict.
-    pub is_nickname: bool,
+    pub naming: Naming,
+}
+
+/// Where a name comes from. Of several for one user the first of these is taken, and only two that
+/// were both given are a conflict.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Naming {
+    Given,
+    /// What the user was called on the day.
+    Nickname,
+    Folder,
+    Unknown,
 }
 
 impl UserRecord {
@@ -28,7 +42,7 @@ impl UserRecord {
             bio: String::new(),
             avatar_url: None,
             created_at: None,
-            is_nickname: false,
+            naming: Naming::Given,
         }
     }
 }
@@ -77,6 +91,8 @@ pub struct Stage {
     spooled: u64,
     pub(super) problems: Remarks,
     pub(super) notes: Remarks,
+    pub(super) passed_over: Remarks,
+    has_user_zero: bool,
 }
 
 impl Stage {
@@ -90,6 +106,8 @@ impl Stage {
             spooled: 0,
             problems: Remarks::default(),
             notes: Remarks::default(),
+            passed_over: Remarks::default(),
+            has_user_zero: false,
         })
     }
 
@@ -118,6 +136,22 @@ impl Stage {
             );
         }
         self.follows.push(StagedFollow { user, target, place });
+    }
+
+    /// An edge of a published graph, where loops are common.
+    pub fn add_edge(&mut self, place: Place, from: UserId, to: UserId, is_mutual: bool) {
+        if from == to {
+            return self
+                .note(place, Fault::new("2", "a loop was left out: no one follows themselves"));
+        }
+        if [from, to].contains(&USER_ZERO) && !std::mem::replace(&mut self.has_user_zero, true) {
+            let remark = format!("ids start at 1, so user 0 is kept as user {USER_ZERO}");
+            self.note(place, Fault::new(if from == USER_ZERO { "1" } else { "2" }, remark));
+        }
+        self.add_follow(place, from, to);
+        if is_mutual {
+            self.add_follow(place, to, from);
+        }
     }
 
     pub fn add_post(&mut self, place: Place, post: PostRecord, is_quoted: bool) -> io::Result<()> {

@@ -1,32 +1,56 @@
-//! Turns any file into UTF-8, or says why it cannot be sure how.
+//! Turns a file into UTF-8.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 use anyhow::bail;
 use chardetng::EncodingDetector;
-use encoding_rs::{DecoderResult, Encoding, GB18030, GBK, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{DecoderResult, Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 const CHUNK: usize = 64 << 10;
+/// With less than this, chardetng takes Chinese for Korean or Hebrew.
+const FEW_BYTES: usize = 64;
 
-/// A file that is positioned at the start of the text.
-pub(super) fn to_utf8(path: &Path, given: Option<&'static Encoding>) -> anyhow::Result<File> {
+/// A file that can be read again, and is not gzipped.
+pub(super) fn open(path: &Path) -> io::Result<File> {
     let mut file = File::open(path)?;
     if !file.metadata()?.is_file() {
         file = spooled(file)?;
     }
-    if super::head(&mut file)?.starts_with(&[0x1f, 0x8b]) {
+    if head(&mut file)?.starts_with(&[0x1f, 0x8b]) {
         file = spooled(flate2::read::MultiGzDecoder::new(file))?;
     }
-    let head = super::head(&mut file)?;
-    let (encoding, bom) = match (Encoding::for_bom(&head), given) {
-        (Some(marked), _) => marked,
-        (None, Some(given)) => (given, 0),
-        (None, None) => (detect(&head, &mut file)?, 0),
+    Ok(file)
+}
+
+/// What comes next in the file, which stays where it is.
+pub(super) fn head(file: &mut File) -> io::Result<Vec<u8>> {
+    let (start, mut head) = (file.stream_position()?, Vec::new());
+    file.take(CHUNK as u64).read_to_end(&mut head)?;
+    file.seek(SeekFrom::Start(start))?;
+    Ok(head)
+}
+
+/// A file that is positioned at the start of the text, and its encoding if that was a guess.
+pub(super) fn to_utf8(
+    mut file: File,
+    given: Option<&'static Encoding>,
+) -> anyhow::Result<(File, Option<&'static Encoding>)> {
+    let head = head(&mut file)?;
+    let known = Encoding::for_bom(&head).or(given.map(|given| (given, 0)));
+    let (encoding, bom) = match (known, &head[..]) {
+        (Some(known), _) => known,
+        // chardetng does not know UTF-16.
+        (_, [1..=255, 0, 1..=255, 0, ..]) => (UTF_16LE, 0),
+        (_, [0, 1..=255, 0, 1..=255, ..]) => (UTF_16BE, 0),
+        _ => (guess(&sample(&mut file)?), 0),
     };
     file.seek(SeekFrom::Start(bom as u64))?;
-    if encoding == UTF_8 { Ok(file) } else { transcode(file, encoding) }
+    if encoding == UTF_8 {
+        return Ok((file, None));
+    }
+    Ok((transcode(file, encoding)?, known.is_none().then_some(encoding)))
 }
 
 fn spooled(mut source: impl Read) -> io::Result<File> {
@@ -36,39 +60,28 @@ fn spooled(mut source: impl Read) -> io::Result<File> {
     Ok(copy)
 }
 
-fn detect(head: &[u8], file: &mut File) -> anyhow::Result<&'static Encoding> {
-    match head {
-        [1..=255, 0, 1..=255, 0, ..] => return Ok(UTF_16LE),
-        [0, 1..=255, 0, 1..=255, ..] => return Ok(UTF_16BE),
-        _ => {}
+/// From where the file stops being ASCII.
+fn sample(file: &mut File) -> io::Result<Vec<u8>> {
+    let mut sample = Vec::new();
+    while file.take(CHUNK as u64).read_to_end(&mut sample)? > 0 && sample.is_ascii() {
+        sample.clear();
     }
-    let (mut sound, mut broken, mut sample) = (0, 0, Vec::new());
-    for line in BufReader::new(file).split(b'\n') {
-        let line = line?;
-        if line.is_ascii() {
-            continue;
-        }
-        *(if str::from_utf8(&line).is_ok() { &mut sound } else { &mut broken }) += 1;
-        if sample.len() < CHUNK * 16 {
-            sample.extend(line.into_iter().chain([b'\n']));
-        }
+    file.take(CHUNK as u64).read_to_end(&mut sample)?;
+    Ok(sample)
+}
+
+fn guess(sample: &[u8]) -> &'static Encoding {
+    let foreign = |bytes: &[u8]| bytes.iter().filter(|byte| !byte.is_ascii()).count();
+    // To chardetng one bad byte rules UTF-8 out, and all the sound rows would be garbled.
+    let damaged: usize = sample.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
+    if 4 * damaged <= foreign(sample) {
+        return UTF_8;
     }
-    // A few damaged lines in UTF-8 are refused one by one, with their places.
-    if broken == 0 || sound > broken {
-        return Ok(UTF_8);
-    }
+    let may_be_chinese =
+        foreign(sample) < FEW_BYTES && sample.split(u8::is_ascii).all(|run| run.len() % 2 == 0);
     let mut detector = EncodingDetector::new();
-    detector.feed(&sample, true);
-    let guess = detector.guess(None, false);
-    // A few Chinese words can pass for anything, but unlike accented Latin they have no lone high bytes.
-    let runs_are_whole_characters = sample.split(u8::is_ascii).all(|run| run.len() % 2 == 0);
-    if guess == GBK || (runs_are_whole_characters && detector.guess(Some(b"cn"), false) == GBK) {
-        return Ok(GB18030);
-    }
-    bail!(
-        "it is not UTF-8, UTF-16 or GB18030; it may be {0}, and if so, add --encoding {0}",
-        guess.name()
-    )
+    detector.feed(sample, false);
+    detector.guess(may_be_chinese.then_some(b"cn"), false)
 }
 
 fn transcode(mut file: File, encoding: &'static Encoding) -> anyhow::Result<File> {
@@ -91,36 +104,6 @@ fn transcode(mut file: File, encoding: &'static Encoding) -> anyhow::Result<File
         if read == 0 {
             copy.rewind()?;
             return Ok(copy);
-        }
-    }
-}
-
-/// Turns CRLF and a lone CR into LF, so that lines are counted alike in every file.
-pub(super) struct Newlines<R> {
-    source: R,
-    after_cr: bool,
-}
-
-impl<R> Newlines<R> {
-    pub fn new(source: R) -> Self {
-        Self { source, after_cr: false }
-    }
-}
-
-impl<R: Read> Read for Newlines<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            let (read, mut kept) = (self.source.read(buffer)?, 0);
-            for at in 0..read {
-                let byte = buffer[at];
-                if !(std::mem::replace(&mut self.after_cr, byte == b'\r') && byte == b'\n') {
-                    buffer[kept] = if byte == b'\r' { b'\n' } else { byte };
-                    kept += 1;
-                }
-            }
-            if kept > 0 || read == 0 {
-                return Ok(kept);
-            }
         }
     }
 }

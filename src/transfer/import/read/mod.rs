@@ -1,39 +1,43 @@
 //! Tells each file's format by its content, and puts what it holds on the stage.
 
-mod crawler;
 mod decode;
 mod edges;
 mod id;
+mod newlines;
 mod plain;
 mod row;
+mod stranger;
 mod table;
 mod time;
+mod weibo;
 
-use std::fs::File;
-use std::io::{Read, Seek};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use walkdir::WalkDir;
 
 use super::Stage;
+use super::report::PASSED_OVER;
 use crate::config::ImportOptions;
 use crate::transfer::progress;
+use row::Source;
 use table::Table;
 
 const EXTENSIONS: [&str; 6] = ["csv", "tsv", "txt", "json", "edges", "gz"];
 const PLAIN_FILES: [&str; 3] = ["users", "follows", "posts"];
-const HEAD_BYTES: u64 = 64 << 10;
 
 pub fn read(paths: &[PathBuf], options: &ImportOptions) -> anyhow::Result<Stage> {
     let mut stage = Stage::new()?;
     stage.problems.keeps_all = options.skip_bad_rows;
     for path in paths {
         let files = files_in(path).with_context(|| format!("cannot read {}", path.display()))?;
+        let (files, others): (Vec<_>, Vec<_>) =
+            files.into_iter().partition(|file| file == path || may_be_data(file));
         let size = |file: &PathBuf| file.metadata().map_or(0, |metadata| metadata.len());
         let (bar, mut recognised) = (progress("Reading", files.iter().map(size).sum()), 0);
         for file in &files {
-            match read_file(file, options, &mut stage)
+            match read_file(file, file == path, options, &mut stage)
                 .with_context(|| format!("cannot read {}", file.display()))?
             {
                 None => recognised += 1,
@@ -42,15 +46,17 @@ pub fn read(paths: &[PathBuf], options: &ImportOptions) -> anyhow::Result<Stage>
                     bail!("cannot read {}: {why}", file.display())
                 }
                 Some(why) => {
-                    stage.notes.add(format_args!("{} was passed over: {why}", file.display()))
+                    stage.passed_over.add(format_args!("{} was passed over: {why}", file.display()))
                 }
             }
             bar.inc(size(file));
         }
+        note_unopened(&others, &mut stage);
         if recognised == 0 {
             bail!(
-                "{} holds no users.csv, follows.csv, posts.csv, weibo-crawler file or edge list",
-                path.display()
+                "{} holds no users.csv, follows.csv, posts.csv, weibo-crawler file or edge list{}",
+                path.display(),
+                stage.passed_over.under(PASSED_OVER),
             );
         }
     }
@@ -66,14 +72,35 @@ fn files_in(path: &Path) -> anyhow::Result<Vec<PathBuf>> {
         WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown)
     {
         let entry = entry?;
-        let may_be_data = entry.path().extension().is_some_and(|extension| {
-            EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
-        });
-        if !entry.file_type().is_dir() && (entry.depth() == 0 || may_be_data) {
+        if !entry.file_type().is_dir() {
             files.push(entry.into_path());
         }
     }
     Ok(files)
+}
+
+/// KONECT's are named `out.NETWORK`.
+fn may_be_data(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+        || file.file_prefix().is_some_and(|prefix| prefix == "out")
+}
+
+/// A line for each extension, since a crawl may have saved thousands of pictures.
+fn note_unopened(files: &[PathBuf], stage: &mut Stage) {
+    let mut kinds = BTreeMap::new();
+    for file in files {
+        kinds.entry(file.extension()).or_insert((file, 0)).1 += 1;
+    }
+    for (first, count) in kinds.into_values() {
+        let others =
+            if count > 1 { format!(", with {} more like it", count - 1) } else { String::new() };
+        stage.passed_over.add(format_args!(
+            "{} was passed over{others}: only names that end in .{} are opened",
+            first.display(),
+            EXTENSIONS.join(", ."),
+        ));
+    }
 }
 
 fn has_plain_name(file: &Path) -> bool {
@@ -84,25 +111,32 @@ fn has_plain_name(file: &Path) -> bool {
 /// Returns why the file is in no format that we know, if it is not.
 fn read_file(
     path: &Path,
+    is_named: bool,
     options: &ImportOptions,
     stage: &mut Stage,
 ) -> anyhow::Result<Option<String>> {
-    let mut file = decode::to_utf8(path, options.encoding)?;
-    let head = head(&mut file)?;
+    let mut file = decode::open(path)?;
+    if let Some(why) = stranger::binary(&decode::head(&mut file)?) {
+        return Ok(Some(why));
+    }
+    let (mut file, guessed) = decode::to_utf8(file, options.encoding)?;
+    let head = decode::head(&mut file)?;
+    let source = Source { path, options, has_markup: weibo::has_markup(&head) };
     if head.trim_ascii_start().starts_with(b"{") {
-        return crawler::read_json(path, file, options, stage);
+        if !weibo::read_json(&source, file, stage)? {
+            return Ok(Some(stranger::text(&head)));
+        }
+    } else {
+        let layouts = [plain::LAYOUTS.as_slice(), &weibo::LAYOUTS, &edges::LAYOUTS].concat();
+        match (Table::recognise(&head, &layouts), edges::recognise(&head, is_named)) {
+            (Ok(table), _) => table.read(&source, file, stage)?,
+            (_, Some(width)) => edges::read(&source, file, width, stage)?,
+            (Err(why), None) => return Ok(Some(why.unwrap_or_else(|| stranger::text(&head)))),
+        }
     }
-    let layouts = [plain::LAYOUTS.as_slice(), &crawler::LAYOUTS].concat();
-    match Table::recognise(&head, &layouts) {
-        Ok(table) => table.read(path, file, options, stage).map(|()| None),
-        Err(_) if edges::recognise(&head) => edges::read(path, file, stage).map(|()| None),
-        Err(why) => Ok(Some(why)),
+    if let Some(encoding) = guessed {
+        let (path, name) = (path.display(), encoding.name());
+        stage.notes.add(format_args!("{path} was read as {name}; --encoding can name another"));
     }
-}
-
-fn head(file: &mut File) -> std::io::Result<Vec<u8>> {
-    let (start, mut head) = (file.stream_position()?, Vec::new());
-    file.take(HEAD_BYTES).read_to_end(&mut head)?;
-    file.seek(std::io::SeekFrom::Start(start))?;
-    Ok(head)
+    Ok(None)
 }

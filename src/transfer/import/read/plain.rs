@@ -5,9 +5,9 @@ use super::table::Layout;
 use crate::transfer::import::{PostRecord, Stage, UserRecord};
 
 pub(super) const LAYOUTS: [Layout; 3] = [
-    Layout { signs: &["tid"], required: &["tid", "uid", "content", "timeline"], stage: post },
-    Layout { signs: &["follow_uid"], required: &["uid", "follow_uid"], stage: follow },
-    Layout { signs: &["uid"], required: &["uid", "name"], stage: user },
+    Layout::new("posts", "tid", &["tid", "uid", "content", "timeline"], post),
+    Layout::new("follows", "follow_uid", &["uid", "follow_uid"], follow),
+    Layout::new("users", "uid", &["uid", "name"], user),
 ];
 
 fn user(row: &Row, stage: &mut Stage) -> Result<(), Trouble> {

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::{id, time};
 use crate::config::ImportOptions;
 use crate::model::Timestamp;
+use crate::transfer::import::Stage;
 use crate::transfer::import::report::{Fault, Place};
 
 /// Why a row could not be staged.
@@ -14,15 +15,36 @@ pub(super) enum Trouble {
     Spool(std::io::Error),
 }
 
-pub(super) struct Row<'a> {
-    pub place: Place,
+/// The file that is being read.
+pub(super) struct Source<'a> {
     pub path: &'a std::path::Path,
     pub options: &'a ImportOptions,
+    /// Whether its texts seem to be Weibo's HTML.
+    pub has_markup: bool,
+}
+
+pub(super) struct Row<'a> {
+    pub place: Place,
+    pub file: &'a Source<'a>,
     /// A column that is absent is empty.
     pub cell: &'a dyn Fn(&str) -> Result<Cow<'a, str>, String>,
 }
 
 impl Row<'_> {
+    /// Puts what `read` makes of it on the stage, or else why it is a bad row.
+    pub fn stage(
+        &self,
+        stage: &mut Stage,
+        read: impl FnOnce(&Row, &mut Stage) -> Result<(), Trouble>,
+    ) -> std::io::Result<()> {
+        match read(self, stage) {
+            Ok(()) => {}
+            Err(Trouble::Row(fault)) => stage.refuse(self.place, fault),
+            Err(Trouble::Spool(error)) => return Err(error),
+        }
+        Ok(())
+    }
+
     pub fn get<T>(
         &self,
         column: &str,
@@ -63,6 +85,7 @@ impl Row<'_> {
 
     /// `zone` is the format's own, for when no other was given.
     pub fn time(&self, text: &str, zone: Option<&jiff::tz::TimeZone>) -> Result<Timestamp, String> {
-        time::parse(text, self.options.timezone.as_ref().or(zone), self.options.date_order)
+        let options = self.file.options;
+        time::parse(text, options.timezone.as_ref().or(zone), options.date_order)
     }
 }

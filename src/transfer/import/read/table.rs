@@ -1,33 +1,66 @@
 //! Delimited text, whatever its delimiter, and wherever near the top its header is.
 
 use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
 
 use anyhow::bail;
 use csv::{ByteRecord, ReaderBuilder};
 
-use super::decode::Newlines;
 use super::id;
-use super::row::{Row, Trouble};
-use crate::config::ImportOptions;
+use super::newlines::Newlines;
+use super::row::{Row, Source, Trouble};
 use crate::transfer::import::Stage;
 use crate::transfer::import::report::{Fault, Place};
 
 const DELIMITERS: &[u8] = b",;\t|";
+const BOM: &[u8] = "\u{feff}".as_bytes();
 const MAX_TITLE_ROWS: usize = 20;
 /// Put after the file. If it does not come back as a row, an open quote swallowed it.
 const END: &str = "\u{1}end of file";
 
+type StageRow = fn(&Row, &mut Stage) -> Result<(), Trouble>;
+
 /// A kind of table.
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
-    /// Any of these marks a header as this layout's.
-    pub signs: &'static [&'static str],
+    /// What it is a table of.
+    pub name: &'static str,
+    /// The column that marks a header as this layout's.
+    pub sign: &'static str,
     /// The id comes first.
     pub required: &'static [&'static str],
-    pub stage: fn(&Row, &mut Stage) -> Result<(), Trouble>,
+    pub stage: StageRow,
+    /// Given the header, the columns of a row that may have others.
+    pub own_columns: fn(&[String], &ByteRecord) -> Option<Vec<String>>,
+}
+
+impl Layout {
+    pub const fn new(
+        name: &'static str,
+        sign: &'static str,
+        required: &'static [&'static str],
+        stage: StageRow,
+    ) -> Self {
+        Self { name, sign, required, stage, own_columns: |_, _| None }
+    }
+
+    /// Those of its required columns that the header has this many times.
+    fn columns(&self, header: &[String], times: impl Fn(usize) -> bool) -> Vec<&'static str> {
+        let count = |column| header.iter().filter(|name| *name == column).count();
+        self.required.iter().copied().filter(|&column| times(count(column))).collect()
+    }
+
+    fn misfit(&self, header: &[String]) -> Option<String> {
+        let (missing, repeated) =
+            (self.columns(header, |n| n == 0), self.columns(header, |n| n > 1));
+        match (missing.is_empty(), repeated.first()) {
+            (true, None) => None,
+            (true, Some(column)) => Some(format!("more than one column {column}")),
+            (false, _) => Some(format!("no column {}", missing.join(" or "))),
+        }
+    }
 }
 
 pub(super) struct Table {
@@ -58,31 +91,39 @@ fn column_name(cell: &[u8]) -> String {
         .replace([' ', '-'], "_")
 }
 
+fn names(cells: &ByteRecord) -> Vec<String> {
+    cells.iter().map(column_name).collect()
+}
+
+/// The names in the first row that has the most, if there are several.
+pub(super) fn likely_header(head: &[u8]) -> Option<Vec<String>> {
+    let rows = DELIMITERS.iter().flat_map(|&delimiter| {
+        reader(head, delimiter, true).into_byte_records().take(MAX_TITLE_ROWS).flatten()
+    });
+    let is_name = |name: &String| name.chars().count() <= 30 && !name.starts_with(char::is_numeric);
+    let headers =
+        rows.map(|cells| names(&cells)).filter(|it| it.len() > 1 && it.iter().all(is_name));
+    headers.min_by_key(|header| Reverse(header.len()))
+}
+
 impl Table {
-    /// The first of `layouts` that a row near the top has a sign of, or why there is none.
-    pub fn recognise(head: &[u8], layouts: &[Layout]) -> Result<Self, String> {
-        let mut why =
-            String::from("no row near its top is a header of the plain layout or of weibo-crawler");
+    /// The layout that a row near the top is the header of, or what the likeliest lacks.
+    pub fn recognise(head: &[u8], layouts: &[Layout]) -> Result<Self, Option<String>> {
+        let mut why = None;
         for &delimiter in DELIMITERS {
-            for (index, cells) in reader(head, delimiter, true)
-                .byte_records()
-                .take(MAX_TITLE_ROWS)
-                .flatten()
-                .enumerate()
-            {
-                let header: Vec<String> = cells.iter().map(column_name).collect();
-                let count = |column: &&str| header.iter().filter(|name| name == column).count();
-                let Some(&layout) =
-                    layouts.iter().find(|layout| layout.signs.iter().any(|sign| count(sign) > 0))
-                else {
-                    continue;
-                };
-                if let Some(odd) = layout.required.iter().find(|column| count(column) != 1) {
+            let rows = reader(head, delimiter, true).into_byte_records().take(MAX_TITLE_ROWS);
+            for (index, cells) in rows.flatten().enumerate() {
+                let header = names(&cells);
+                let signed = layouts.iter().filter(|it| header.iter().any(|name| name == it.sign));
+                let likeliest =
+                    signed.min_by_key(|it| Reverse(it.columns(&header, |n| n > 0).len()));
+                let Some(&layout) = likeliest else { continue };
+                if let Some(misfit) = layout.misfit(&header) {
                     let line = cells.position().map_or(1, csv::Position::line);
-                    why = format!(
-                        "line {line} has {} column {odd}",
-                        if count(odd) == 0 { "no" } else { "more than one" }
-                    );
+                    let name = layout.name;
+                    why.get_or_insert(format!(
+                        "it seems to be a table of {name}, but line {line} has {misfit}"
+                    ));
                     continue;
                 }
                 let is_spaced = cells.iter().skip(1).all(|cell| cell.starts_with(b" "));
@@ -92,13 +133,8 @@ impl Table {
         Err(why)
     }
 
-    pub fn read(
-        &self,
-        path: &Path,
-        file: File,
-        options: &ImportOptions,
-        stage: &mut Stage,
-    ) -> anyhow::Result<()> {
+    pub fn read(mut self, source: &Source, file: File, stage: &mut Stage) -> anyhow::Result<()> {
+        let Source { path, options, .. } = source;
         let end = format!("\n{END}\n");
         let mut rows = reader(
             Newlines::new(file).chain(end.as_bytes()),
@@ -117,16 +153,24 @@ impl Table {
                 bail!("a quote that opens in the row at line {line} is never closed");
             }
             let place = Place { line: line.saturating_sub(1), ..start };
-            if seen > self.preamble && !self.is_filler(&cells) {
-                let cell = |column: &str| self.cell(&cells, column, options.escapes);
-                match self.check_width(&cells).and_then(|()| {
-                    (self.layout.stage)(&Row { place, path, options, cell: &cell }, stage)
-                }) {
-                    Ok(()) => {}
-                    Err(Trouble::Row(fault)) => stage.refuse(place, fault),
-                    Err(Trouble::Spool(error)) => return Err(error.into()),
-                }
+            if seen <= self.preamble {
+                continue;
             }
+            // Each run of a program that appends to a file may write one.
+            if let Some(first) = cells[0].strip_prefix(BOM) {
+                cells = std::iter::once(first).chain(cells.iter().skip(1)).collect();
+            }
+            if cells.as_slice().trim_ascii().is_empty() || self.adopt_header(&cells) {
+                continue;
+            }
+            let own_columns = (self.layout.own_columns)(&self.header, &cells);
+            let header = own_columns.as_ref().unwrap_or(&self.header);
+            let cell = |column: &str| self.cell(header, &cells, column, options.escapes);
+            let row = Row { place, file: source, cell: &cell };
+            row.stage(stage, |row, stage| {
+                check_width(header, &cells)?;
+                (self.layout.stage)(row, stage)
+            })?;
         }
         let posts = &stage.posts[earlier_posts..];
         if id::are_rounded(posts.iter().map(|post| post.id.0)) {
@@ -140,33 +184,25 @@ impl Table {
         Ok(())
     }
 
-    /// An empty row, or the header again, as when files have been joined.
-    fn is_filler(&self, cells: &ByteRecord) -> bool {
-        let may_be_header = !cells[0].first().is_some_and(u8::is_ascii_digit);
-        cells.as_slice().trim_ascii().is_empty()
-            || (may_be_header && cells.iter().map(column_name).eq(self.header.iter().cloned()))
-    }
-
-    fn check_width(&self, cells: &ByteRecord) -> Result<(), Trouble> {
-        let named =
-            self.header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        match cells.iter().enumerate().skip(named).find(|(_, cell)| !cell.trim_ascii().is_empty()) {
-            Some((index, _)) => Err(Fault::new(
-                &(index + 1).to_string(),
-                "the header has no such column; text that holds the delimiter must be quoted",
-            )
-            .into()),
-            None => Ok(()),
+    /// Files that have been joined have a header for each part.
+    fn adopt_header(&mut self, cells: &ByteRecord) -> bool {
+        let is_number = |cell: &[u8]| !cell.is_empty() && cell.iter().all(u8::is_ascii_digit);
+        let is_header = !cells.iter().any(|cell| is_number(cell.trim_ascii()))
+            && self.layout.misfit(&names(cells)).is_none();
+        if is_header {
+            self.header = names(cells);
         }
+        is_header
     }
 
     fn cell<'a>(
         &self,
+        header: &[String],
         cells: &'a ByteRecord,
         column: &str,
         escapes: Option<bool>,
     ) -> Result<Cow<'a, str>, String> {
-        let cell = self.header.iter().position(|name| name == column).and_then(|at| cells.get(at));
+        let cell = header.iter().position(|name| name == column).and_then(|at| cells.get(at));
         let mut text =
             str::from_utf8(cell.unwrap_or_default()).map_err(|_| "it is not valid UTF-8")?;
         // Most cells will do, since those in quotes may have been left without.
@@ -188,6 +224,18 @@ impl Table {
             }
             _ => Ok(text.into()),
         }
+    }
+}
+
+fn check_width(header: &[String], cells: &ByteRecord) -> Result<(), Trouble> {
+    let named = header.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+    match cells.iter().enumerate().skip(named).find(|(_, cell)| !cell.trim_ascii().is_empty()) {
+        Some((index, _)) => Err(Fault::new(
+            &(index + 1).to_string(),
+            "the header has no such column; text that holds the delimiter must be quoted",
+        )
+        .into()),
+        None => Ok(()),
     }
 }
 

@@ -9,9 +9,9 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Stage;
 use super::report::{Fault, Summary};
 use super::stage::StagedPost;
+use super::{Stage, USER_ZERO};
 use crate::model::{PostId, Timestamp, UserId};
 use crate::store::Store;
 
@@ -73,6 +73,7 @@ impl Validation<'_> {
 
     fn unknown(&self, column: &str, user: UserId) -> Option<Fault> {
         (!self.exists(user)).then(|| {
+            let user = if user == USER_ZERO { 0 } else { user.0 };
             Fault::new(
                 column,
                 format!("there is no user {user}; add them, or use --create-missing-users"),

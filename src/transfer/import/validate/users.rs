@@ -6,13 +6,13 @@ use foldhash::{HashMap, HashSet};
 use super::Validation;
 use crate::model::{NameKey, UserId, quote};
 use crate::text;
-use crate::transfer::import::UserRecord;
 use crate::transfer::import::report::Fault;
+use crate::transfer::import::{Naming, USER_ZERO, UserRecord};
 
 impl Validation<'_> {
     pub(super) async fn users(&mut self) -> anyhow::Result<()> {
         let mut staged = take(&mut self.stage.users);
-        staged.sort_by_key(|(_, user)| user.is_nickname);
+        staged.sort_by_key(|(_, user)| user.naming);
         let ids: Vec<UserId> = staged.iter().map(|(_, user)| user.id).collect();
         let keys: Vec<NameKey> = staged.iter().map(|(_, user)| text::key(&user.name)).collect();
         let stored: HashMap<_, _> =
@@ -29,9 +29,9 @@ impl Validation<'_> {
             let earlier = self.new_users.get(&id).map(|&at| &mut self.stage.users[at].1);
             let named = earlier.as_ref().map(|it| &it.name).or(stored.get(&id).map(|it| &it.name));
             // A deleted account has no name, and stays deleted.
-            if let Some(name) =
-                named.filter(|name| owner != Some(id) && !user.is_nickname && !name.is_empty())
-            {
+            if let Some(name) = named.filter(|name| {
+                user.naming == Naming::Given && !name.is_empty() && text::key(name) != key
+            }) {
                 let fault =
                     Fault::new("uid", format!("user {id} is already named {}", quote(name)));
                 self.stage.refuse(place, fault);
@@ -55,6 +55,14 @@ impl Validation<'_> {
                     let remark = format!(
                         "{} was kept, though it could not be registered: it {error}",
                         quote(&user.name)
+                    );
+                    self.stage.note(place, Fault::new("name", remark));
+                }
+                if user.naming == Naming::Unknown {
+                    let remark = format!(
+                        "nothing gives the name of user {id}, who is called {}; \
+                         the crawler's users.csv has it",
+                        user.name
                     );
                     self.stage.note(place, Fault::new("name", remark));
                 }
@@ -89,6 +97,7 @@ impl Validation<'_> {
             self.stage.users.iter().map(|(_, user)| text::key(&user.name)).collect();
         for attempt in 1.. {
             let name = |id: &UserId| {
+                let id = if *id == USER_ZERO { 0 } else { id.0 };
                 if attempt == 1 { format!("user{id}") } else { format!("user{id}_{attempt}") }
             };
             let keys: Vec<NameKey> = others.keys().map(|id| name(id).into_bytes()).collect();

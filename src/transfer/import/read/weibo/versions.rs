@@ -1,0 +1,130 @@
+//! Which version of a tool wrote a row. Some versions left new columns out of the header, and all
+//! append to a file without mending its header, so a row's own shape has the last word.
+
+use csv::ByteRecord;
+
+/// Each version has some of these, in this order. A repost's row then has its source's.
+const CRAWLER: [&str; 18] = [
+    "id",
+    "bid",
+    "正文",
+    "头条文章url",
+    "原始图片url",
+    "视频url",
+    "live_photo视频url",
+    "位置",
+    "日期",
+    "工具",
+    "点赞数",
+    "评论数",
+    "转发数",
+    "话题",
+    "@用户",
+    "完整日期",
+    "是否编辑过",
+    "编辑次数",
+];
+const BEFORE_SOURCE: [&str; 3] = ["是否原创", "源用户id", "源用户昵称"];
+const OF_SOURCE: &str = "源微博";
+
+/// Later versions have more at the end.
+const SEARCH: [&str; 17] = [
+    "id",
+    "bid",
+    "user_id",
+    "用户昵称",
+    "微博正文",
+    "头条文章url",
+    "发布位置",
+    "艾特用户",
+    "话题",
+    "转发数",
+    "评论数",
+    "点赞数",
+    "发布时间",
+    "发布工具",
+    "微博图片url",
+    "微博视频url",
+    "retweet_id",
+];
+
+struct Cells<'a>(&'a ByteRecord);
+
+impl Cells<'_> {
+    fn get(&self, at: usize) -> &[u8] {
+        self.0.get(at).unwrap_or_default().trim_ascii()
+    }
+
+    fn is_count(&self, at: usize) -> bool {
+        !self.get(at).is_empty() && self.get(at).iter().all(u8::is_ascii_digit)
+    }
+
+    fn are_counts(&self, from: usize) -> bool {
+        (from..from + 3).all(|at| self.is_count(at))
+    }
+
+    fn is_time(&self, at: usize) -> bool {
+        self.get(at).first().is_some_and(u8::is_ascii_digit) && !self.is_count(at)
+    }
+
+    fn is_flag(&self, at: usize) -> bool {
+        ["true", "false"].iter().any(|flag| self.get(at).eq_ignore_ascii_case(flag.as_bytes()))
+    }
+
+    fn may_be_addresses(&self, at: usize) -> bool {
+        let cell = self.get(at);
+        cell.is_empty()
+            || ["http", "[", "无"].iter().any(|start| cell.starts_with(start.as_bytes()))
+    }
+}
+
+/// None if the header is a fork's, or if the row fits no version.
+pub fn of_crawler(header: &[String], row: &ByteRecord) -> Option<Vec<String>> {
+    let mut known = CRAWLER.iter();
+    let mut own = header.iter().take_while(|name| !["", BEFORE_SOURCE[0]].contains(&name.as_str()));
+    let is_stock = |name: &String| {
+        let name = name.trim_start_matches(OF_SOURCE);
+        name.is_empty() || CRAWLER.contains(&name) || BEFORE_SOURCE.contains(&name)
+    };
+    if !own.all(|name| known.any(|known| known == name))
+        || !header.iter().all(is_stock)
+        || header.get(1)? != "bid"
+    {
+        return None;
+    }
+
+    let cells = Cells(row);
+    let time = (6..=8).find(|&at| cells.is_time(at) && cells.are_counts(at + 2))?;
+    (3..time - 1).all(|at| cells.may_be_addresses(at)).then_some(())?;
+    let has_full_time = cells.is_time(time + 7);
+    // `False,0` says that it was never edited, unless a source's author and id follow.
+    let next = time + 7 + usize::from(has_full_time);
+    let has_edits = cells.is_flag(next)
+        && cells.is_count(next + 1)
+        && (cells.is_flag(next + 2) || cells.get(next + 3).is_empty());
+    let lacks_article = header.get(time).is_some_and(|name| name == "日期")
+        && !header.iter().any(|name| name == "头条文章url");
+    let own = CRAWLER.into_iter().filter(|&name| match name {
+        "头条文章url" => time > 6 && !lacks_article,
+        "live_photo视频url" => time > 7 || time > 6 && lacks_article,
+        "完整日期" => has_full_time,
+        "是否编辑过" | "编辑次数" => has_edits,
+        _ => true,
+    });
+    let of_source = own.clone().map(|name| format!("{OF_SOURCE}{name}"));
+    Some(own.chain(BEFORE_SOURCE).map(str::to_owned).chain(of_source).collect())
+}
+
+pub fn of_search(header: &[String], row: &ByteRecord) -> Option<Vec<String>> {
+    let version = |has_article: bool| {
+        SEARCH.into_iter().filter(move |&name| has_article || name != "头条文章url")
+    };
+    let is_header = |has_article| version(has_article).zip(header).all(|(ours, name)| ours == name);
+    (is_header(true) || is_header(false)).then_some(())?;
+
+    let cells = Cells(row);
+    let time = (11..=12).find(|&at| cells.is_time(at) && cells.are_counts(at - 3))?;
+    (time == 11 || cells.may_be_addresses(5)).then_some(())?;
+    let names = version(time == 12).chain(std::iter::repeat("later"));
+    Some(names.take(row.len()).map(str::to_owned).collect())
+}

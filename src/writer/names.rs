@@ -1,0 +1,68 @@
+//! Who has a name, or one like it.
+
+use std::collections::HashSet;
+
+use super::Batch;
+use crate::model::{NameKey, Result, User, UserId};
+use crate::text;
+
+/// Well under every back end's limit on bound values.
+const MAX_NAMES_WITH_OTHERS: usize = 4096;
+
+impl Batch {
+    pub async fn user_named(&mut self, name: &str) -> Result<Option<UserId>> {
+        let keys = text::keys(name);
+        self.load_names(keys.iter().collect()).await?;
+        Ok(keys.iter().find_map(|key| self.names[key]))
+    }
+
+    /// Someone with this name, or else with one that it could be mistaken for.
+    pub(super) async fn user_like(&mut self, name: &str) -> Result<Option<&User>> {
+        let (namesake, likenesses) = (self.user_named(name).await?, text::likenesses(name));
+        self.load_likenesses(likenesses.iter().collect()).await?;
+        let alike = likenesses.iter().flat_map(|likeness| &self.likenesses[likeness]);
+        let mut users = namesake.iter().chain(alike).filter_map(|&id| self.users.get(id));
+        Ok(users.find(|user| user.exists()))
+    }
+
+    pub async fn load_names(&mut self, keys: Vec<&NameKey>) -> Result<()> {
+        self.load_names_and(keys, &[]).await
+    }
+
+    /// The `others` come along only if that saves a statement.
+    pub(super) async fn load_names_and(
+        &mut self,
+        keys: Vec<&NameKey>,
+        others: &[UserId],
+    ) -> Result<()> {
+        let (unread, others) =
+            (unread(keys, |key| self.names.contains_key(key)), self.users.unread(others));
+        let found = if (1..=MAX_NAMES_WITH_OTHERS).contains(&unread.len()) && !others.is_empty() {
+            self.saved().users_named_or_numbered(&unread, &others).await?
+        } else {
+            self.saved().users_named(&unread).await?
+        };
+        self.names.extend(unread.into_iter().map(|key| (key, None)));
+        for (key, user) in found {
+            self.names.entry(key).and_modify(|owner| *owner = Some(user.id));
+            self.users.remember(&[], [(user.id, user)]);
+        }
+        Ok(())
+    }
+
+    pub(super) async fn load_likenesses(&mut self, likenesses: Vec<&NameKey>) -> Result<()> {
+        let unread = unread(likenesses, |likeness| self.likenesses.contains_key(likeness));
+        let found = self.saved().users_like(&unread).await?;
+        self.likenesses.extend(unread.into_iter().map(|likeness| (likeness, Vec::new())));
+        for (likeness, user) in found {
+            self.likenesses.entry(likeness).or_default().push(user.id);
+            self.users.remember(&[], [(user.id, user)]);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn unread(keys: Vec<&NameKey>, is_known: impl Fn(&NameKey) -> bool) -> Vec<NameKey> {
+    let unread: HashSet<_> = keys.into_iter().filter(|key| !is_known(key)).collect();
+    unread.into_iter().cloned().collect()
+}
