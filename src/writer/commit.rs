@@ -34,8 +34,8 @@ pub(super) struct Committer {
     topic_style: TopicStyle,
     work_left: Arc<Notify>,
     queue: Mutex<Receiver<Box<dyn Job>>>,
-    /// Held from asking for the head row until the commit. A node that froze while it had the row
-    /// and was next in line for it too would hold the others up twice.
+    /// Held from asking for the head row until the commit is sent. A node that froze while it had
+    /// the row and was next in line for it too would hold the others up twice.
     /// It keeps the open eras as of the last batch, with that batch's nonce.
     turn: Mutex<(i64, OpenEras)>,
 }
@@ -115,10 +115,12 @@ impl Committer {
         let kind = if jobs.iter().all(|job| job.is_chore()) { "chores" } else { "requests" };
         counter!("tidings_write_statements_total", "batch" => kind)
             .increment(transaction.statements());
-        let Err(error) = self.within(patience, transaction.commit()).await else { return Ok(()) };
-        let landed = timeout(INQUIRY, self.inquire(mark)).await;
-        drop(turn);
-        match landed {
+        // Once the commit is on its way, the next batch may wait for the row in the database.
+        let commit = self.within(patience, transaction.commit());
+        let (Err(error), ()) = tokio::join!(biased; commit, async { drop(turn) }) else {
+            return Ok(());
+        };
+        match timeout(INQUIRY, self.inquire(mark)).await {
             Ok(Some(true)) => Ok(()),
             Ok(Some(false)) => Err(error),
             Ok(None) | Err(_) => Err(Error::OutcomeUnknown(Some(Arc::new(error)))),
