@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 
 use super::{Caller, FeedOptions, Sources, filtered_page, scan_until, stored_page};
@@ -11,7 +12,7 @@ use crate::model::{
     User,
 };
 use crate::store::Corpus;
-use crate::text::Needle;
+use crate::text::{Needle, Terms};
 
 const MAX_QUERY_CHARS: usize = 200;
 const GLANCE: usize = 100;
@@ -66,22 +67,34 @@ impl Caller {
                 break;
             }
         }
-        let (needle, limit) = (&needle, scan.limit - found.len());
+        let limit = scan.limit - found.len();
         // Some more than are needed, since asking again costs as much.
         let rest = Scan { limit: limit + SPARE_PROPOSALS, ..scan };
-        let rest = scan_until(limit, rest, |scan| self.confirmed(needle, scan, limit));
-        found.extend(rest.await?);
+        let lessons = &Mutex::new((needle.first_terms(), needle));
+        let ask = |scan| async move {
+            let (terms, needle) = &mut *lessons.lock().await;
+            let keys = self.proposals(Corpus::Posts, terms.clone(), scan).await?;
+            let judged = self.confirmed(needle, &keys, limit).await;
+            // The posts that did not match show which terms would have ruled them out.
+            *terms = needle.terms();
+            judged
+        };
+        found.extend(scan_until(limit, rest, ask).await?);
         Ok(found)
     }
 
-    /// What the index proposes, with the posts that do match. It may stop once `enough` do.
-    async fn confirmed(&self, needle: &Needle, scan: Scan, enough: usize) -> Result<Candidates> {
-        let (keys, _) = self.proposals::<PostId>(Corpus::Posts, needle, scan).await?;
-        let (mut needle, mut judged, mut found) = (needle.clone(), Candidates::new(), 0);
+    /// The keys, with the posts that do match. It may stop once `enough` do.
+    async fn confirmed(
+        &self,
+        needle: &mut Needle,
+        keys: &[SortKey],
+        enough: usize,
+    ) -> Result<Candidates> {
+        let (mut judged, mut found) = (Candidates::new(), 0);
         for keys in keys.chunks(GLANCE) {
-            let ids: Vec<_> = keys.iter().map(|key| PostId(key.id)).collect();
+            let ids = ids_of(keys);
             let texts = self.slowly(|store| async move { store.texts(&ids).await }).await?;
-            let matches = self.matching(&mut needle, texts, usize::MAX).await?;
+            let matches = self.matching(needle, texts, usize::MAX).await?;
             let posts = self.posts(&matches, Reach::Listed).await?.into_iter().flatten();
             let mut posts: HashMap<_, _> = posts.map(|post| (post.id.0, post)).collect();
             found += posts.len();
@@ -124,7 +137,8 @@ impl Caller {
     pub async fn search_users(&self, query: &str, request: PageRequest) -> Result<Page<Arc<User>>> {
         let (needle, sight) = (&needle(query)?, &self.sight().await?);
         filtered_page(request, |scan| async move {
-            let (keys, ids) = self.proposals(Corpus::Users, needle, scan).await?;
+            let keys = self.proposals(Corpus::Users, needle.terms(), scan).await?;
+            let ids = ids_of(&keys);
             Ok(decide(keys, self.users(&ids).await?, |user| {
                 sight.lists_user(user.id) && needle.is_in(&user.searchable())
             }))
@@ -139,24 +153,20 @@ impl Caller {
     ) -> Result<Page<Arc<Topic>>> {
         let needle = &needle(query)?;
         filtered_page(request, |scan| async move {
-            let (keys, ids) = self.proposals(Corpus::Topics, needle, scan).await?;
+            let keys = self.proposals(Corpus::Topics, needle.terms(), scan).await?;
+            let ids = ids_of(&keys);
             Ok(decide(keys, self.listed_topics(&ids).await?, |topic| needle.is_in(&topic.title)))
         })
         .await
     }
 
-    async fn proposals<I: Id>(
-        &self,
-        corpus: Corpus,
-        needle: &Needle,
-        scan: Scan,
-    ) -> Result<(Vec<SortKey>, Vec<I>)> {
-        let terms = needle.terms();
-        let keys =
-            self.slowly(|store| async move { store.search(corpus, &terms, scan).await }).await?;
-        let ids = keys.iter().map(|key| key.id.into()).collect();
-        Ok((keys, ids))
+    async fn proposals(&self, corpus: Corpus, terms: Terms, scan: Scan) -> Result<Vec<SortKey>> {
+        self.slowly(|store| async move { store.search(corpus, &terms, scan).await }).await
     }
+}
+
+fn ids_of<I: Id>(keys: &[SortKey]) -> Vec<I> {
+    keys.iter().map(|key| key.id.into()).collect()
 }
 
 fn decide<T>(

@@ -26,7 +26,13 @@ impl Transaction {
     }
 
     pub(super) async fn drop_search_index(&self) -> Result<Vec<String>> {
-        self.drop_indexes("'post_terms'").await
+        if self.backend() != DbBackend::Sqlite {
+            return self.drop_indexes("'post_terms'").await;
+        }
+        // One merge at the end is less work, and leaves a search one segment to look in.
+        let command = |it| format!("INSERT INTO post_terms (post_terms, rank) VALUES ({it})");
+        self.sql.execute_unprepared(&command("'automerge', 0")).await?;
+        Ok(vec![command("'optimize', NULL"), command("'automerge', 4")])
     }
 
     /// On MySQL, which could not roll this back, they all stay.

@@ -7,6 +7,8 @@ use icu_properties::props::{BinaryProperty, Ideographic};
 use super::chars::is_letter;
 use super::fold::fold;
 
+/// Each costs a look in every era, and a few nearly always do.
+const FIRST_QUERY_TERMS: usize = 3;
 /// More would not narrow a search further.
 const MAX_QUERY_TERMS: usize = 6;
 /// So that one term that is common only in older texts does not propose them all.
@@ -17,6 +19,7 @@ const SELDOM: usize = 1;
 const ENTRIES_PER_TEXT: f64 = 1000.0;
 
 /// The hashes of some runs of characters.
+#[derive(Clone)]
 pub struct Terms(Vec<u32>);
 
 impl Terms {
@@ -85,6 +88,11 @@ impl Needle {
         runs.sort_unstable_by_key(|run| run.hash);
         runs.dedup_by_key(|run| run.hash);
         (!words.is_empty()).then_some(Self { words, runs, tried: 0 })
+    }
+
+    /// For when nothing has been proposed in vain yet.
+    pub fn first_terms(&self) -> Terms {
+        Terms(self.terms().0.into_iter().take(FIRST_QUERY_TERMS).collect())
     }
 
     /// Terms that every matching text has, the rarest so far first. MySQL reads them in order.
