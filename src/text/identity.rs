@@ -1,7 +1,7 @@
 //! When two spellings are the same name or title, as keys that no database's collation decides.
 //!
-//! Format 1 told spellings apart by their invisible characters. Where that left several rows of
-//! one identity, the others are twins, which keep the keys of their own spellings.
+//! Format 1 told spellings apart by their invisible characters. Where that or an import left several
+//! rows of one identity, all but one are twins, which keep the keys of their own spellings.
 
 use icu_properties::props::{BinaryProperty, EmojiComponent, ExtendedPictographic, JoinControl};
 use icu_properties::props::{EmojiModifier, VariationSelector};
@@ -58,7 +58,7 @@ pub fn likenesses(name: &str) -> [NameKey; 2] {
     [likeness(name), likeness(&fold(name))]
 }
 
-fn twin_key(text: &str) -> NameKey {
+pub fn twin_key(text: &str) -> NameKey {
     bounded(fold(text))
 }
 

@@ -42,6 +42,7 @@ fn run_len(text: &str) -> usize {
             (len, has_spaceless) = (len + word, true);
         } else if (next.is_ascii_graphic() || is_name_char(next) && !is_invisible(next))
             && !CHAIN_MARKS.iter().any(|mark| rest.starts_with(mark))
+            || !is_in_host && joins_words(before, rest)
         {
             is_in_host &= !matches!(next, '/' | '?' | '#');
             len += next.len_utf8();
@@ -50,6 +51,12 @@ fn run_len(text: &str) -> usize {
         }
     }
     len
+}
+
+/// As in `/wiki/Bose–Einstein`, `/wiki/ジョン・レノン`, and Persian with its half spaces.
+fn joins_words(before: &str, rest: &str) -> bool {
+    let after = rest.strip_prefix(['–', '・', '\u{200C}']).unwrap_or_default();
+    before.ends_with(is_letter_or_digit) && after.starts_with(is_letter_or_digit)
 }
 
 /// `www.例子.cn` and `example.中国` are hosts. `t.cn好看` and `t.cn.好看` are not.
@@ -61,6 +68,7 @@ fn continues_host(before: &str, after: &str) -> bool {
             false
         }
         Some(name) => {
+            let name = name.strip_prefix("www.").unwrap_or(name);
             let is_whole = name.rsplit_once('.').is_some_and(|(_, suffix)| suffix.is_ascii());
             !is_whole || label_follows || after.starts_with('/')
         }
@@ -75,7 +83,8 @@ fn continues_path(before: &str, has_spaceless: bool) -> bool {
         [.., b'%', high, low] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => true,
         [.., b'_', b'('] => has_spaceless,
         _ => {
-            let joins = |c| matches!(c, '+' | '&') || is_name_char(c) && !c.is_ascii_alphanumeric();
+            let joins =
+                |c| matches!(c, '+' | '&' | '・') || is_name_char(c) && !c.is_ascii_alphanumeric();
             has_spaceless && before.ends_with(joins)
         }
     }

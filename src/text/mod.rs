@@ -11,7 +11,7 @@ mod terms;
 mod tests;
 mod url;
 
-pub use identity::{is_twin, key, keys, likeness, likenesses, topic_key, user_key};
+pub use identity::{is_twin, key, keys, likeness, likenesses, topic_key, twin_key, user_key};
 pub use rules::{
     MAX_LINKS, MAX_POST_BYTES, TextError, check_name, clean, is_blank, is_one_line, strip_controls,
 };

@@ -20,6 +20,7 @@ use crate::config::TopicStyle;
 const TOPIC_MARKS: [char; 2] = ['#', '＃'];
 const MENTION_MARKS: [char; 2] = ['@', '＠'];
 const MAX_TITLE_CHARS: usize = 100;
+const MAX_SHORTER_NAMES: usize = 2;
 
 /// A stretch of text that may link somewhere.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,9 +78,10 @@ pub fn title(token_text: &str) -> &str {
 pub fn names(token_text: &str) -> impl Iterator<Item = (&str, usize)> {
     let run = token_text.trim_start_matches(MENTION_MARKS);
     let mark_len = token_text.len() - run.len();
+    let turns = run.match_indices(is_spaceless).map(|(at, _)| &run[..at]);
+    let turns = turns.filter(|name| name.ends_with(|c| is_name_char(c) && !is_spaceless(c)));
     iter::once(run)
-        .chain(run.find(is_spaceless).map(|at| &run[..at]))
-        .filter(|name| !name.is_empty())
+        .chain(Vec::from_iter(turns.take(MAX_SHORTER_NAMES)).into_iter().rev())
         .map(move |name| (name, mark_len + name.len()))
 }
 
@@ -98,8 +100,12 @@ fn topic_end(text: &str, start: usize, style: TopicStyle) -> Option<usize> {
 fn after_topic_mark(text: &str) -> Option<&str> {
     text.strip_prefix(TOPIC_MARKS).filter(|rest| {
         let rest = rest.strip_prefix(is_invisible).unwrap_or(rest);
-        !rest.starts_with(|c| is_in(GeneralCategoryGroup::EnclosingMark, c))
+        !rest.starts_with(draws_a_key)
     })
+}
+
+fn draws_a_key(c: char) -> bool {
+    is_in(GeneralCategoryGroup::EnclosingMark, c)
 }
 
 fn paired_end(text: &str, title_start: usize) -> Option<usize> {
@@ -126,7 +132,7 @@ fn hashtag_end(text: &str, title_start: usize) -> Option<usize> {
 
 /// Not the `#` of `C#`, or of `page#top`.
 fn may_precede_hashtag(before: &str) -> bool {
-    let is_mark = |c| is_in(GeneralCategoryGroup::Mark, c);
+    let is_mark = |c| is_in(GeneralCategoryGroup::Mark, c) && !draws_a_key(c);
     !before.trim_end_matches(is_mark).ends_with(|c| is_letter_or_digit(c) && !is_spaceless(c))
 }
 
@@ -148,7 +154,10 @@ fn yields_to_other_token(text: &str, title: Range<usize>) -> bool {
 fn mention_end(text: &str, start: usize) -> Option<usize> {
     let after_mark = text[start..].strip_prefix(MENTION_MARKS)?;
     let run_len = word_len(after_mark, is_name_char);
-    let is_mention = run_len > 0 && !is_email(&text[..start], after_mark);
+    let (name, rest) = after_mark.split_at(run_len);
+    // `@ken@example.org` is someone on another server.
+    let is_remote = rest.strip_prefix('@').is_some_and(|domain| is_email(name, domain));
+    let is_mention = run_len > 0 && !is_remote && !is_email(&text[..start], after_mark);
     is_mention.then_some(text.len() - after_mark.len() + run_len)
 }
 

@@ -49,6 +49,10 @@ fn a_link_holds_letters_of_any_script() {
         "example.org/s?q=杭州+天气&page=2",
         "example.org/%E6%9D%AD州",
         "example.org/@小周",
+        "example.org/wiki/Bose–Einstein",
+        "example.org/wiki/ジョン・レノン",
+        "example.org/wiki/کتاب\u{200C}ها",
+        "www.example.中国",
         "例子.测试",
         "example.中国",
         "www.例子.中国",
@@ -103,6 +107,7 @@ fn a_hashtag_is_a_word_with_a_letter() {
     hashtags("#running #marathon_2026!", &["#running", "#marathon_2026"]);
     hashtags("(#café),＃हिन्दी 今天#天气 ❤\u{FE0F}#love", &["#café", "＃हिन्दी", "#天气", "#love"]);
     hashtags("#می\u{200C}روم\u{200C}", &["#می\u{200C}روم"]);
+    hashtags("1\u{FE0F}\u{20E3}#love", &["#love"]);
     hashtags("#two words#", &["#two"]);
     hashtags("#1 #_ # C#sharp cafe\u{301}#top 1#a #\u{3164}", &[]);
     hashtags(&format!("#{}", "a".repeat(101)), &[]);
@@ -130,7 +135,13 @@ fn nothing_inside_a_link_is_a_topic_or_mention() {
 
 #[test]
 fn an_email_address_mentions_no_one() {
-    for address in ["x@163.com", "王五@example.org", "andré@example.org", "a@bücher.example"] {
+    for address in [
+        "x@163.com",
+        "王五@example.org",
+        "andré@example.org",
+        "a@bücher.example",
+        "@ken@example.org",
+    ] {
         assert_tokens(address, &[]);
     }
     assert_tokens("写信给a.b@mail.example.org。", &[]);
@@ -180,6 +191,7 @@ fn a_mention_is_the_longest_run_anywhere() {
 #[test]
 fn a_name_followed_by_a_script_without_spaces_has_a_second_reading() {
     assert_eq!(names_of("@kenさん"), [("kenさん", 10), ("ken", 4)]);
+    assert_eq!(names_of("@小明Tom你好"), [("小明Tom你好", 16), ("小明Tom", 10)]);
     assert_eq!(names_of("@ken님"), [("ken님", 7), ("ken", 4)]);
     assert_eq!(names_of("@Zoë你好"), [("Zoë你好", 11), ("Zoë", 5)]);
     assert_eq!(names_of("@Scout处理"), [("Scout处理", 12), ("Scout", 6)]);

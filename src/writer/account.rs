@@ -141,7 +141,7 @@ impl Batch {
 
     /// The id and the name must be free.
     pub fn add_user(&mut self, user: User) {
-        self.names.insert(text::key(&user.name), Some(user.id));
+        self.names.insert(text::user_key(&user), Some(user.id));
         self.start_markers(user.id);
         self.users.insert(user.id, user);
     }

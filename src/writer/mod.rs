@@ -34,7 +34,7 @@ mod tracked;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use metrics::counter;
+use metrics::{counter, gauge};
 use tokio::sync::Notify;
 use tokio::sync::mpsc::{self, error::TrySendError};
 
@@ -132,11 +132,13 @@ impl Writer {
     pub async fn keep_purging(&self) {
         loop {
             self.work_left.notified().await;
-            if let Err(error) = self.repeat(erasure::Purge).await {
-                tracing::warn!(
+            gauge!("tidings_erasing").set(1);
+            match self.repeat(erasure::Purge).await {
+                Ok(()) => gauge!("tidings_erasing").set(0),
+                Err(error) => tracing::warn!(
                     error = error.detail(),
                     "a deletion was interrupted, and will be resumed"
-                );
+                ),
             }
         }
     }

@@ -10,7 +10,12 @@ use crate::text;
 const MAX_NAMES_WITH_OTHERS: usize = 4096;
 
 impl Batch {
-    pub async fn user_named(&mut self, name: &str) -> Result<Option<UserId>> {
+    pub async fn owner_of(&mut self, key: &NameKey) -> Result<Option<UserId>> {
+        self.load_names(vec![key]).await?;
+        Ok(self.names[key])
+    }
+
+    pub(super) async fn user_named(&mut self, name: &str) -> Result<Option<UserId>> {
         let keys = text::keys(name);
         self.load_names(keys.iter().collect()).await?;
         Ok(keys.iter().find_map(|key| self.names[key]))

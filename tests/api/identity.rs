@@ -115,3 +115,21 @@ async fn names_and_titles_of_format_1_stay_reachable_and_apart() {
     register(&app, "\u{435}ve").await.refused("TAKEN");
     app.db.assert_consistent().await;
 }
+
+#[tokio::test]
+async fn an_import_keeps_names_that_differ_only_invisibly_but_not_the_same_name_twice() {
+    let names = ["ann\u{200B}", "ann", "bob\u{200B}", "bob\u{FEFF}", "\u{2800}\u{2800}"];
+    let db = TestDatabase::with(&Community::of(&names)).await;
+
+    assert!(db.import(&Community::of(&names)).await.succeeds().contains("0 added, 5 already"));
+    for again in &names[..4] {
+        let community = Community::of(&[&names[..], &[again]].concat());
+        db.import(&community).await.fails_with("is taken");
+    }
+
+    db.assert_consistent().await;
+    let app = TestApp::on(db, &[]).await;
+    for (uid, name) in (1..).zip(names) {
+        assert_eq!(look_up(&app.anonymous(), "user", "uid", name).await, Some(uid), "{name:?}");
+    }
+}

@@ -161,7 +161,9 @@ fn cells(version: usize, tid: usize) -> String {
         "日期" => "2022-05-06".into(),
         "完整日期" => "2022-05-06 17:30:00".into(),
         "是否编辑过" => "False".into(),
-        "点赞数" | "评论数" | "转发数" | "编辑次数" => "0".into(),
+        "点赞数" => "100万+".into(),
+        "评论数" => "7.0".into(),
+        "转发数" | "编辑次数" => "0".into(),
         _ => String::new(),
     };
     Vec::from_iter(columns(version).split(',').map(cell)).join(",")
@@ -245,6 +247,7 @@ async fn addresses_are_kept_whole() {
         json!({ "text": "视频 网页链接", "links": [video, "https://a.cn/1"] }),
         json!({ "text": "网页链接 网页链接", "links": ["https://a.cn/1"] }),
         json!({ "text": "视频", "links": [video] }),
+        json!({ "text": "#打开网页链接# 标题", "links": ["https://a.cn/1"] }),
     ])
     .await;
 
@@ -257,6 +260,7 @@ async fn addresses_are_kept_whole() {
             "视频 https://a.cn/1",
             "网页链接 网页链接\nhttps://a.cn/1",
             "视频",
+            "#打开网页链接# 标题\nhttps://a.cn/1",
         ],
     );
 }
@@ -278,10 +282,16 @@ async fn html_is_read_as_what_it_shows_and_words_about_html_stay() {
             "@李四 [笑]",
         ),
         (&link, "https://a.cn/x 好"),
+        ("https://a.cn/?a=1&copy=2", "https://a.cn/?a=1&copy=2"),
         ("&quot;甲&amp;乙&quot;", "\"甲&乙\""),
     ];
-    let plain =
-        ["1 < 2 &amp; <b>粗</b>", "写作 &amp;", "用 <br> 换行", "<script>alert(1)</script>"];
+    let plain = [
+        "1 < 2 &amp; <b>粗</b>",
+        "写作 &amp;",
+        "用 <br> 换行",
+        "<script>alert(1)</script>",
+        "<span>字</span> <a href=\"https://a.cn\">点</a>",
+    ];
 
     assert_eq!(
         from_json(&html.map(|(text, _)| json!({ "text": text }))).await,

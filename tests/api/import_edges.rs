@@ -68,6 +68,7 @@ async fn the_lists_of_snap_konect_and_gephi_give_their_follows_once() {
 
         assert_eq!((follows(&db).await, db.count("users").await), (expected.to_vec(), 3), "{text}");
         assert_eq!(again.matches(": 0 added").count(), 3, "{again}");
+        assert!(report.contains("was read as a list of follows"), "{report}");
         if text.starts_with('0') {
             assert!(
                 report.contains("line 1, column 1: ids start at 1, so user 0 is kept"),
@@ -85,6 +86,9 @@ async fn what_is_no_follow_is_not_made_one() {
     for (text, cause) in [
         ("% asym signed\n1 2 1\n2 3 -1\n", "line 3, column weight: a negative weight"),
         ("source,target,weight\n1,2,-3\n", "line 2, column weight: a negative weight"),
+        ("SOURCE,TARGET,RATING,TIME\n1,2,-10,5\n", "column rating: a negative weight"),
+        ("from,to,text\n1,2,hello\n", "a.txt was passed over: it has an edge list's header"),
+        ("from,to\n/a,/b\n", "a.txt was passed over: it has an edge list's header"),
         ("% bip unweighted\n1 2\n", "bipartite"),
         ("1 2\n2 3 4\n", "line 2, column 3: a line must hold exactly two ids"),
         ("1,2,1700000000\n", "a.txt was passed over"),

@@ -20,6 +20,7 @@ pub struct UserRecord {
     pub avatar_url: Option<String>,
     pub created_at: Option<Timestamp>,
     pub naming: Naming,
+    pub is_twin: bool,
 }
 
 /// Where a name comes from. Of several for one user the first of these is taken, and only two that
@@ -43,6 +44,7 @@ impl UserRecord {
             avatar_url: None,
             created_at: None,
             naming: Naming::Given,
+            is_twin: false,
         }
     }
 }
@@ -92,6 +94,8 @@ pub struct Stage {
     pub(super) problems: Remarks,
     pub(super) notes: Remarks,
     pub(super) passed_over: Remarks,
+    /// How many rows of edge lists have been read.
+    pub(super) edges: usize,
     has_user_zero: bool,
 }
 
@@ -107,6 +111,7 @@ impl Stage {
             problems: Remarks::default(),
             notes: Remarks::default(),
             passed_over: Remarks::default(),
+            edges: 0,
             has_user_zero: false,
         })
     }
@@ -122,7 +127,7 @@ impl Stage {
         user.display_name = self.without_controls(place, "display_name", user.display_name.trim());
         user.bio = self.without_controls(place, "bio", &user.bio);
         user.avatar_url = user.avatar_url.and_then(|url| self.web_url(place, "avatar_url", &url));
-        if text::is_blank(&user.name) {
+        if text::key(&user.name).is_empty() {
             return self.refuse(place, Fault::new("name", "the name is blank"));
         }
         self.users.push((place, user));
@@ -140,6 +145,7 @@ impl Stage {
 
     /// An edge of a published graph, where loops are common.
     pub fn add_edge(&mut self, place: Place, from: UserId, to: UserId, is_mutual: bool) {
+        self.edges += 1;
         if from == to {
             return self
                 .note(place, Fault::new("2", "a loop was left out: no one follows themselves"));

@@ -91,10 +91,10 @@ async fn exists(batch: &mut Batch, user: UserId) -> Result<bool> {
 
 async fn add_users(batch: &mut Batch, users: &[User]) -> Result<()> {
     batch.load_users(&users.iter().map(|user| user.id).collect::<Vec<_>>()).await?;
-    let keys: Vec<_> = users.iter().map(|user| text::key(&user.name)).collect();
+    let keys: Vec<_> = users.iter().map(text::user_key).collect();
     batch.load_names(keys.iter().collect()).await?;
-    for user in users {
-        match batch.user_named(&user.name).await? {
+    for (user, key) in users.iter().zip(&keys) {
+        match batch.owner_of(key).await? {
             Some(owner) if owner == user.id => {}
             None if batch.user(user.id).await?.is_none() => batch.add_user(user.clone()),
             _ => return Err(taken_meanwhile(format!("the id or name of user {}", user.id))),

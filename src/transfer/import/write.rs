@@ -140,6 +140,7 @@ fn users(stage: &mut Stage) -> Vec<User> {
             if record.display_name.is_empty() { record.name.clone() } else { record.display_name };
         User {
             display_name,
+            is_twin: record.is_twin,
             bio: record.bio,
             avatar_url: record.avatar_url,
             ..User::new(record.id, &record.name, created_at)

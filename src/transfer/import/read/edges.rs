@@ -9,14 +9,16 @@ use anyhow::ensure;
 use super::id;
 use super::newlines::Newlines;
 use super::row::{Row, Source, Trouble};
-use super::table::Layout;
+use super::table::{Layout, Table};
 use crate::model::UserId;
 use crate::transfer::import::report::{Fault, Place};
 use crate::transfer::import::{Stage, USER_ZERO};
 
+const NAME: &str = "edges";
+
 macro_rules! layouts {
     ($($from:literal $to:literal),*) => {
-        [$(Layout::new("edges", $to, &[$from, $to], |row, stage| edge(row, [$from, $to], stage))),*]
+        [$(Layout::new(NAME, $to, &[$from, $to], |row, stage| edge(row, [$from, $to], stage))),*]
     };
 }
 
@@ -26,21 +28,34 @@ pub(super) const LAYOUTS: [Layout; 7] = layouts![
 ];
 /// What the columns are called in a file with no header.
 const NUMBERED: [&str; 4] = ["1", "2", "weight", "time"];
+const WEIGHTS: [&str; 3] = ["weight", "rating", "sign"];
+const OTHERS: [&str; 9] =
+    ["", "type", "id", "label", "kind", "timeset", "interval", "time", "timestamp"];
+
+/// Tables of messages and of redirects have `from` and `to` too.
+pub(super) fn is_doubtful(Table { layout, header, first_row, .. }: &Table) -> bool {
+    let fits = |(at, name): (usize, &String)| match layout.required.contains(&name.as_str()) {
+        true => first_row.get(at).is_none_or(|cell| user(&String::from_utf8_lossy(cell)).is_ok()),
+        false => WEIGHTS.contains(&name.as_str()) || OTHERS.contains(&name.as_str()),
+    };
+    layout.name == NAME && !header.iter().enumerate().all(fits)
+}
+
+fn user(text: &str) -> Result<UserId, String> {
+    match text.trim().trim_matches('"') {
+        "0" | "0.0" => Ok(USER_ZERO),
+        _ => id::parse(text).map(UserId),
+    }
+}
 
 fn edge(row: &Row, [from, to]: [&str; 2], stage: &mut Stage) -> Result<(), Trouble> {
-    let user = |column| {
-        row.get(column, |text| match text.trim().trim_matches('"') {
-            "0" | "0.0" => Ok(USER_ZERO),
-            _ => id::parse(text).map(UserId),
-        })
-    };
-    let (follower, followed) = (user(from)?, user(to)?);
-    row.get("weight", |weight| match weight.trim().starts_with('-') {
-        true => {
-            Err("a negative weight marks a foe or an edge that was removed, not a follow".into())
-        }
-        false => Ok(()),
-    })?;
+    let (follower, followed) = (row.get(from, user)?, row.get(to, user)?);
+    for column in WEIGHTS {
+        row.get(column, |weight| match weight.trim().starts_with('-') {
+            true => Err("a negative weight marks a foe or a removed edge, not a follow".into()),
+            false => Ok(()),
+        })?;
+    }
     let is_mutual =
         row.get("type", |kind| Ok(is_one_of(kind.trim(), &["undirected", "mutual"])))?;
     stage.add_edge(row.place, follower, followed, is_mutual);

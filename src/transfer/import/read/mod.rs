@@ -121,7 +121,9 @@ fn read_file(
     }
     let (mut file, guessed) = decode::to_utf8(file, options.encoding)?;
     let head = decode::head(&mut file)?;
-    let source = Source { path, options, has_markup: weibo::has_markup(&head) };
+    let earlier_edges = stage.edges;
+    let source =
+        Source { path, options, has_markup: weibo::has_markup(&String::from_utf8_lossy(&head)) };
     if head.trim_ascii_start().starts_with(b"{") {
         if !weibo::read_json(&source, file, stage)? {
             return Ok(Some(stranger::text(&head)));
@@ -129,10 +131,17 @@ fn read_file(
     } else {
         let layouts = [plain::LAYOUTS.as_slice(), &weibo::LAYOUTS, &edges::LAYOUTS].concat();
         match (Table::recognise(&head, &layouts), edges::recognise(&head, is_named)) {
+            (Ok(table), _) if !is_named && edges::is_doubtful(&table) => {
+                let why = "it has an edge list's header, but other columns or no ids; name it to import it as follows";
+                return Ok(Some(why.into()));
+            }
             (Ok(table), _) => table.read(&source, file, stage)?,
             (_, Some(width)) => edges::read(&source, file, width, stage)?,
             (Err(why), None) => return Ok(Some(why.unwrap_or_else(|| stranger::text(&head)))),
         }
+    }
+    if stage.edges > earlier_edges && !is_named {
+        stage.notes.add(format_args!("{} was read as a list of follows", path.display()));
     }
     if let Some(encoding) = guessed {
         let (path, name) = (path.display(), encoding.name());

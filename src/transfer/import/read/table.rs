@@ -64,9 +64,10 @@ impl Layout {
 }
 
 pub(super) struct Table {
-    layout: Layout,
+    pub layout: Layout,
     delimiter: u8,
-    header: Vec<String>,
+    pub header: Vec<String>,
+    pub first_row: ByteRecord,
     /// Rows up to and including the header.
     preamble: usize,
     /// Whether the header has a space after each delimiter.
@@ -112,7 +113,8 @@ impl Table {
         let mut why = None;
         for &delimiter in DELIMITERS {
             let rows = reader(head, delimiter, true).into_byte_records().take(MAX_TITLE_ROWS);
-            for (index, cells) in rows.flatten().enumerate() {
+            let mut rows = rows.flatten().enumerate();
+            while let Some((index, cells)) = rows.next() {
                 let header = names(&cells);
                 let signed = layouts.iter().filter(|it| header.iter().any(|name| name == it.sign));
                 let likeliest =
@@ -127,7 +129,15 @@ impl Table {
                     continue;
                 }
                 let is_spaced = cells.iter().skip(1).all(|cell| cell.starts_with(b" "));
-                return Ok(Self { layout, delimiter, header, preamble: index + 1, is_spaced });
+                let first_row = rows.next().unwrap_or_default().1;
+                return Ok(Self {
+                    layout,
+                    delimiter,
+                    header,
+                    first_row,
+                    preamble: index + 1,
+                    is_spaced,
+                });
             }
         }
         Err(why)

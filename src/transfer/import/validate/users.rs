@@ -12,9 +12,11 @@ use crate::transfer::import::{Naming, USER_ZERO, UserRecord};
 impl Validation<'_> {
     pub(super) async fn users(&mut self) -> anyhow::Result<()> {
         let mut staged = take(&mut self.stage.users);
-        staged.sort_by_key(|(_, user)| user.naming);
+        // A name with invisible characters comes after the one without.
+        staged.sort_by_cached_key(|(_, user)| (user.naming, text::keys(&user.name).len()));
         let ids: Vec<UserId> = staged.iter().map(|(_, user)| user.id).collect();
-        let keys: Vec<NameKey> = staged.iter().map(|(_, user)| text::key(&user.name)).collect();
+        let keys: Vec<NameKey> =
+            staged.iter().flat_map(|(_, user)| text::keys(&user.name)).collect();
         let stored: HashMap<_, _> =
             self.store.users(&ids).await?.into_iter().map(|user| (user.id, user)).collect();
         let mut owners: HashMap<_, _> = self
@@ -22,10 +24,13 @@ impl Validation<'_> {
             .users_named(&keys)
             .await?
             .into_iter()
-            .map(|(key, user)| (key, user.id))
+            .map(|(key, user)| (key, (user.id, text::twin_key(&user.name))))
             .collect();
-        for ((place, user), key) in staged.into_iter().zip(keys) {
-            let (id, owner) = (user.id, owners.get(&key).copied());
+        for (place, mut user) in staged {
+            let (id, key, spelling) = (user.id, text::key(&user.name), text::twin_key(&user.name));
+            user.is_twin = spelling != key && owners.get(&key).is_some_and(|it| it.1 != spelling);
+            let own_key = if user.is_twin { &spelling } else { &key };
+            let owner = owners.get(own_key).map(|owner| owner.0);
             let earlier = self.new_users.get(&id).map(|&at| &mut self.stage.users[at].1);
             let named = earlier.as_ref().map(|it| &it.name).or(stored.get(&id).map(|it| &it.name));
             // A deleted account has no name, and stays deleted.
@@ -66,7 +71,7 @@ impl Validation<'_> {
                     );
                     self.stage.note(place, Fault::new("name", remark));
                 }
-                owners.insert(key, id);
+                owners.insert(own_key.clone(), (id, spelling));
                 self.new_users.insert(id, self.stage.users.len());
                 self.stage.users.push((place, user));
             }

@@ -6,35 +6,39 @@ use html5gum::{StartTag, Token, Tokenizer};
 use regex::Regex;
 use url::Url;
 
+use crate::config::TopicStyle;
+use crate::text::{scan, web_url};
+
 /// What Weibo shows in the place of an address.
 const WEB_LINK: &str = "网页链接";
 
 /// The tags that Weibo's own markup is made of, as it writes them.
-static TAG: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r"<(?:(?:a|span|img) +[\w-]+=[^<>]*|/a|/?span|br ?/?)>").ok());
+static TAG: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"<(?:(?:a|span|img) +[\w-]+=[^<>]*|/a|/?span|br ?/?)>").expect("it is valid")
+});
+/// A browser would make © of `&copy=2`.
+static BARE_AMPERSAND: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"&(\w+=)").expect("it is valid"));
 
-/// Whether a file that starts so was saved with its HTML.
-pub fn has_markup(head: &[u8]) -> bool {
-    let head = String::from_utf8_lossy(head);
-    ["surl-text", "url-icon", "<br />", "</a>"].iter().any(|sign| head.contains(sign))
+/// What Weibo's markup has, and people who write about HTML seldom do.
+const SIGNS: [&str; 6] =
+    ["surl-text", "url-icon", "<br />", "href='/n/", "href=\"/n/", "href=\"/status/"];
+
+pub fn has_markup(text: &str) -> bool {
+    SIGNS.iter().any(|sign| text.contains(sign))
 }
 
-/// People write about HTML too. But where the tags are Weibo's, any `<` of theirs was escaped.
+/// A file may hold runs with and without HTML. With it, any `<` of the author's was escaped.
 pub fn shown(text: String, file_has_markup: bool) -> String {
-    let opened = text.matches('<').count();
-    let is_html = match opened {
-        0 => file_has_markup && text.contains('&'),
-        _ => {
-            TAG.as_ref().is_some_and(|tag| tag.find_iter(&text).count() == opened)
-                && ["<br />", "<br/>", "</a>", "</span>"].iter().any(|end| text.contains(end))
-        }
-    };
+    let is_html = text.contains(['<', '&'])
+        && (file_has_markup || has_markup(&text))
+        && TAG.find_iter(&text).count() == text.matches('<').count();
     if is_html { render(&text) } else { text }
 }
 
 fn render(html: &str) -> String {
     let (mut shown, mut anchor) = (Spaced::default(), None);
-    for token in Tokenizer::new(html).flatten() {
+    for token in Tokenizer::new(&*BARE_AMPERSAND.replace_all(html, "&amp;$1")).flatten() {
         match token {
             Token::String(run) => shown.push(&String::from_utf8_lossy(&run)),
             Token::StartTag(tag) => match &tag.name[..] {
@@ -66,33 +70,39 @@ fn attribute(tag: &StartTag<()>, name: &str) -> Option<String> {
 fn destination(anchor: &StartTag<()>) -> Option<String> {
     let href = Url::parse(&attribute(anchor, "href")?).ok()?;
     let inner = href.query_pairs().find(|(name, _)| name == "u" && href.path().contains("sinaurl"));
-    crate::text::web_url(inner.as_ref().map_or(href.as_str(), |(_, address)| address)).ok()
+    web_url(inner.as_ref().map_or(href.as_str(), |(_, address)| address)).ok()
 }
 
 /// Puts the real addresses where the text says 网页链接. The list also has Weibo's own pages for
 /// videos and places, and no repeats. If it cannot be matched up, the outside ones go at the end.
 pub fn with_links(text: String, links: &[String]) -> String {
-    let places = text.matches(WEB_LINK).count();
+    if links.is_empty() {
+        return text;
+    }
+    // One inside a topic or a name is the author's own.
+    let tokens = scan(&text, TopicStyle::Paired);
+    let places = text.match_indices(WEB_LINK).map(|(at, _)| at);
+    let is_plain = |at: &usize| !tokens.iter().any(|token| token.span.contains(at));
+    let places = Vec::from_iter(places.filter(is_plain));
     let is_outside = |link: &&String| {
         let host = Url::parse(link).ok().and_then(|url| Some(format!(".{}", url.host_str()?)));
         host.is_some_and(|host| !host.ends_with(".weibo.com") && !host.ends_with(".weibo.cn"))
     };
-    let mut links = Vec::from_iter(links.iter().filter(|link| places > 0 && !text.contains(*link)));
-    if links.len() != places {
+    let mut links = Vec::from_iter(links.iter().filter(|link| !text.contains(*link)));
+    if links.len() != places.len() {
         links.retain(is_outside);
     }
-    if links.is_empty() {
-        text
-    } else if links.len() == places {
-        let (mut spaced, mut links) = (Spaced::default(), links.into_iter());
-        for run in text.split(WEB_LINK) {
-            spaced.push(run);
-            links.next().inspect(|link| spaced.push_address(link));
-        }
-        spaced.text
-    } else {
-        links.iter().fold(text, |text, link| text + "\n" + link)
+    if links.len() != places.len() {
+        return links.iter().fold(text, |text, link| text + "\n" + link);
     }
+    let (mut spaced, mut done) = (Spaced::default(), 0);
+    for (at, link) in places.into_iter().zip(links) {
+        spaced.push(&text[done..at]);
+        spaced.push_address(link);
+        done = at + WEB_LINK.len();
+    }
+    spaced.push(&text[done..]);
+    spaced.text
 }
 
 /// Text into which addresses go, with a space wherever the next words would run into one.

@@ -1,6 +1,8 @@
 //! Which version of a tool wrote a row. Some versions left new columns out of the header, and all
 //! append to a file without mending its header, so a row's own shape has the last word.
 
+use std::ops::RangeInclusive;
+
 use csv::ByteRecord;
 
 /// Each version has some of these, in this order. A repost's row then has its source's.
@@ -55,16 +57,22 @@ impl Cells<'_> {
         self.0.get(at).unwrap_or_default().trim_ascii()
     }
 
+    /// A spreadsheet may have written it as `7.0`.
     fn is_count(&self, at: usize) -> bool {
-        !self.get(at).is_empty() && self.get(at).iter().all(u8::is_ascii_digit)
-    }
-
-    fn are_counts(&self, from: usize) -> bool {
-        (from..from + 3).all(|at| self.is_count(at))
+        str::from_utf8(self.get(at)).is_ok_and(|cell| cell.parse::<f64>().is_ok())
     }
 
     fn is_time(&self, at: usize) -> bool {
-        self.get(at).first().is_some_and(u8::is_ascii_digit) && !self.is_count(at)
+        let numbers = self.get(at).split(|byte| !byte.is_ascii_digit()).filter(|it| !it.is_empty());
+        self.get(at).first().is_some_and(u8::is_ascii_digit) && numbers.count() >= 3
+    }
+
+    /// Which of these places has the time, going by the three counts that start `offset` from it.
+    fn time_among(&self, places: RangeInclusive<usize>, offset: isize) -> Option<usize> {
+        let counts = |&at: &usize| {
+            (offset..offset + 3).filter(|&by| self.is_count(at.saturating_add_signed(by))).count()
+        };
+        places.filter(|at| self.is_time(*at) && counts(at) > 0).max_by_key(counts)
     }
 
     fn is_flag(&self, at: usize) -> bool {
@@ -94,7 +102,7 @@ pub fn of_crawler(header: &[String], row: &ByteRecord) -> Option<Vec<String>> {
     }
 
     let cells = Cells(row);
-    let time = (6..=8).find(|&at| cells.is_time(at) && cells.are_counts(at + 2))?;
+    let time = cells.time_among(6..=8, 2)?;
     (3..time - 1).all(|at| cells.may_be_addresses(at)).then_some(())?;
     let has_full_time = cells.is_time(time + 7);
     // `False,0` says that it was never edited, unless a source's author and id follow.
@@ -123,7 +131,7 @@ pub fn of_search(header: &[String], row: &ByteRecord) -> Option<Vec<String>> {
     (is_header(true) || is_header(false)).then_some(())?;
 
     let cells = Cells(row);
-    let time = (11..=12).find(|&at| cells.is_time(at) && cells.are_counts(at - 3))?;
+    let time = cells.time_among(11..=12, -3)?;
     (time == 11 || cells.may_be_addresses(5)).then_some(())?;
     let names = version(time == 12).chain(std::iter::repeat("later"));
     Some(names.take(row.len()).map(str::to_owned).collect())
