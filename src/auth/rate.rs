@@ -78,7 +78,10 @@ impl<K: Hash + Eq + Clone> Limiter<K> {
             Ok(Err(until)) => until.wait_time_from(limiter.clock().now()),
             Err(_more_than_a_whole_quota) => Duration::from_mins(1),
         };
-        Err(Error::RateLimited(Duration::from_secs(wait.as_secs_f64().ceil().max(1.0) as u64)))
+        Err(Error::RateLimited(
+            "requests",
+            Duration::from_secs(wait.as_secs_f64().ceil().max(1.0) as u64),
+        ))
     }
 
     fn shrink(&self) {

@@ -25,7 +25,7 @@ pub struct DatabaseConfig {
     /// sqlite://FILE, postgres://…, mysql://… or mariadb://…, with commas between the hosts of a cluster; DATABASE_URL works too [default: sqlite://tidings.db]
     #[arg(long, env = "TIDINGS_DATABASE_URL", hide_env_values = true, value_name = "URL")]
     pub database_url: Option<String>,
-    /// Connections for reads, and on SQLite at most two for each core; the writer and the change log have up to five more
+    /// Connections for reads, searches included, and on SQLite at most two for each core; the writer and the change log have up to five more
     #[arg(long, env = "TIDINGS_DATABASE_CONNECTIONS", default_value = "8", value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1000))]
     pub database_connections: u32,
 }

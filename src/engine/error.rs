@@ -101,7 +101,7 @@ impl Refusal {
             }
             Some(Error::Unauthenticated(_)) => RefusalKind::Unauthenticated,
             Some(Error::Forbidden(_)) => RefusalKind::Forbidden,
-            Some(&Error::RateLimited(wait)) => RefusalKind::RateLimited(wait),
+            Some(&Error::RateLimited(_, wait)) => RefusalKind::RateLimited(wait),
             Some(Error::Unavailable(..) | Error::OutcomeUnknown(_)) => RefusalKind::Unavailable,
             Some(Error::Internal(_)) => RefusalKind::Internal,
         };
@@ -126,7 +126,7 @@ impl Refusal {
                 // Clients repeat a 429 without asking whether that is safe.
                 match may_have_written {
                     true => Error::Unavailable("an address has too much to read", None),
-                    false => Error::RateLimited(Duration::from_secs(1)),
+                    false => Error::RateLimited("unread responses", Duration::from_secs(1)),
                 },
                 "max-unsent-per-address",
                 limits.max_unsent_per_address,
@@ -178,7 +178,7 @@ fn code(error: &Error) -> &'static str {
         Error::Rejected(_) | Error::BadInput(_) | Error::OverLimit(..) => BAD_USER_INPUT,
         Error::Unauthenticated(_) => "UNAUTHENTICATED",
         Error::Forbidden(_) => "FORBIDDEN",
-        Error::RateLimited(_) => "RATE_LIMITED",
+        Error::RateLimited(..) => "RATE_LIMITED",
         Error::Unavailable(..) | Error::OutcomeUnknown(_) => "UNAVAILABLE",
         Error::Internal(_) => "INTERNAL_SERVER_ERROR",
     }
@@ -191,7 +191,7 @@ pub(super) fn annotate(error: &mut ServerError, request_id: RequestId, may_have_
     // What async-graphql itself raises while executing is about an argument's value.
     extensions.set("code", cause.as_ref().map_or(BAD_USER_INPUT, code));
     match cause {
-        Some(Error::RateLimited(wait)) => extensions.set("retryAfter", wait.as_secs()),
+        Some(Error::RateLimited(_, wait)) => extensions.set("retryAfter", wait.as_secs()),
         Some(Error::OverLimit(flag, _)) => extensions.set("limit", flag),
         Some(cause) if !cause.is_refusal() => {
             match cause {

@@ -159,7 +159,14 @@ impl Engine {
             Ok(Output::collect(lease, pin!(self.schema.execute(operation, scope))).await)
         };
         let outcome = guarded(self.limits.request_timeout, Box::pin(run)).await;
-        let wrote = entered.is_some_and(|scope| scope.caller.may_have_written());
+        let caller = entered.as_ref().map(|scope| &scope.caller);
+        let wrote = caller.is_some_and(|caller| caller.may_have_written());
+        let outcome = outcome.map_err(|error| match error {
+            Error::Unavailable(TIMED_OUT, _) if caller.is_some_and(|it| it.is_held_up()) => {
+                Error::OVERLOADED
+            }
+            error => error,
+        });
         let (data, draft) = outcome.map_err(|error| Refusal::after(error, id, wrote))?;
 
         let answered = draft.and_then(|mut draft| {
@@ -242,12 +249,14 @@ impl Engine {
     }
 }
 
+const TIMED_OUT: &str = "the request took too long (--request-timeout)";
+
 /// Turns a panic or a long wait into the failure of this request alone.
 async fn guarded<T>(timeout: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
     match tokio::time::timeout(timeout, AssertUnwindSafe(work).catch_unwind()).await {
         Ok(Ok(outcome)) => outcome,
         Ok(Err(_)) => Err(panicked()),
-        Err(_) => Err(Error::Unavailable("the request took too long (--request-timeout)", None)),
+        Err(_) => Err(Error::Unavailable(TIMED_OUT, None)),
     }
 }
 

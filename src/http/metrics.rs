@@ -26,7 +26,9 @@ pub fn record_metrics() -> anyhow::Result<PrometheusHandle> {
         }
     });
     // So that a quiet node reports zero rather than nothing.
-    gauge!("tidings_sockets").set(0);
+    for name in ["tidings_sockets", "tidings_subscription_bytes", "tidings_erasing"] {
+        gauge!(name).set(0);
+    }
     for name in ["tidings_write_batches_total", "tidings_writes_total"] {
         counter!(name).increment(0);
     }
@@ -83,6 +85,7 @@ pub(super) async fn render(
         gauge!("tidings_cache_bytes", &cache).set(usage.bytes as f64);
     }
     gauge!("tidings_unsent_bytes").set(gateway.engine.unsent_bytes() as f64);
+    gauge!("tidings_slow_reads_waiting").set(gateway.engine.services.lane.waiting() as f64);
     gauge!("tidings_log_lag_seconds").set(gateway.engine.services.log.lag());
     (StatusCode::OK, gateway.metrics.render())
 }

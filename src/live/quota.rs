@@ -3,11 +3,14 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use metrics::{counter, gauge};
 use parking_lot::Mutex;
 
 use crate::config::StreamLimits;
 use crate::model::{Error, Result};
 use crate::service::{Caller, Payer};
+
+const HELD: &str = "tidings_subscription_bytes";
 
 pub(super) struct Quotas {
     limits: StreamLimits,
@@ -40,20 +43,24 @@ impl Quotas {
             };
             let (total, limit) = (held.get(payer).unwrap_or(&0) + bytes, limit.as_u64());
             if total > limit {
+                let advice = if bytes > limit { "ask for less" } else { "close some" };
                 let problem = format!(
-                    "the subscriptions of this {whose} would hold {total} bytes, so close some; \
+                    "the subscriptions of this {whose} would hold {total} bytes, so {advice}; \
                      the limit is {limit}"
                 );
+                counter!("tidings_subscriptions_refused_total", "limit" => flag).increment(1);
                 return Err(Error::OverLimit(flag, problem.into()));
             }
         }
         payers.into_iter().flatten().for_each(|payer| *held.entry(payer).or_default() += bytes);
+        gauge!(HELD).increment(bytes as f64);
         Ok(Share { quotas: self.clone(), payers, bytes })
     }
 }
 
 impl Drop for Share {
     fn drop(&mut self) {
+        gauge!(HELD).decrement(self.bytes as f64);
         let mut held = self.quotas.held.lock();
         for payer in self.payers.into_iter().flatten() {
             match held.remove(&payer).map(|total| total - self.bytes) {

@@ -20,8 +20,9 @@ pub enum Error {
     Unauthenticated(&'static str),
     #[error("{0}")]
     Forbidden(&'static str),
-    #[error("too many requests; retry in {} s", .0.as_secs())]
-    RateLimited(Duration),
+    /// What there are too many of, and how long to wait.
+    #[error("too many {}; retry in {} s", .0, .1.as_secs())]
+    RateLimited(&'static str, Duration),
     /// Nothing was written, so a retry is safe.
     #[error("{0}")]
     Unavailable(&'static str, #[source] Option<Cause>),
@@ -36,6 +37,11 @@ pub enum Error {
 impl Error {
     pub const NO_ANSWER: Self =
         Self::Unavailable("the database does not answer; retry later", None);
+
+    pub const OVERLOADED: Self = Self::Unavailable(
+        "the server is overloaded: too many slow reads are waiting; retry later",
+        None,
+    );
 
     pub fn bad_input(message: impl Into<Arc<str>>) -> Self {
         Self::BadInput(message.into())

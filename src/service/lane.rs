@@ -20,10 +20,6 @@ use crate::store::SlowConnection;
 const PATIENCE: Duration = Duration::from_secs(5);
 /// Or one caller's waiting requests could take all of `--max-requests`.
 const MAX_WAITING: usize = 32;
-const OVERLOADED: Error = Error::Unavailable(
-    "the server is overloaded: too many slow reads are waiting; retry later",
-    None,
-);
 
 /// Whom work is charged to.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -39,6 +35,8 @@ pub struct Lane {
     /// One for each of `idle`.
     turns: Arc<Semaphore>,
     idle: Idle,
+    /// Each who waits holds a clone.
+    queue: Arc<()>,
     places: Mutex<HashMap<Option<Payer>, Weak<Place>>>,
 }
 
@@ -58,7 +56,12 @@ impl Drop for Turn {
 impl Lane {
     pub fn new(connections: Vec<Arc<SlowConnection>>) -> Self {
         let turns = Arc::new(Semaphore::new(connections.len()));
-        Self { turns, idle: Arc::new(connections.into()), places: Mutex::default() }
+        Self {
+            turns,
+            idle: Arc::new(connections.into()),
+            queue: Arc::default(),
+            places: Mutex::default(),
+        }
     }
 
     /// Work with no payer is for everyone. If this future is dropped, the statements of `work` are
@@ -70,10 +73,15 @@ impl Lane {
     ) -> Result<T> {
         let place = self.place(payer);
         if Arc::strong_count(&place) > MAX_WAITING {
-            return Err(Error::RateLimited(Duration::from_secs(1)));
+            counter!("tidings_slow_reads_refused_total").increment(1);
+            let what = "of your searches and other slow reads are waiting";
+            return Err(Error::RateLimited(what, Duration::from_secs(1)));
         }
         let place = place.lock_owned().await;
-        let turn = timeout(PATIENCE, self.turn()).await.ok().flatten().ok_or(OVERLOADED)?;
+        let Ok(Some(turn)) = timeout(PATIENCE, self.turn()).await else {
+            counter!("tidings_slow_reads_refused_total").increment(1);
+            return Err(Error::OVERLOADED);
+        };
         counter!("tidings_slow_reads_total").increment(1);
         let (turns, (mut reply, outcome)) = (self.turns.clone(), oneshot::channel());
         let mut work = Box::pin(work(turn.connection.clone()));
@@ -92,7 +100,13 @@ impl Lane {
         outcome.await.map_err(Error::internal)?
     }
 
+    /// How many callers are waiting for a connection.
+    pub fn waiting(&self) -> usize {
+        Arc::strong_count(&self.queue) - 1
+    }
+
     async fn turn(&self) -> Option<Turn> {
+        let _waiting = self.queue.clone();
         let permit = self.turns.clone().acquire_owned().await.ok()?;
         let connection = self.idle.lock().pop()?;
         Some(Turn { connection, idle: self.idle.clone(), _permit: permit })
@@ -152,7 +166,7 @@ mod tests {
 
         let outcomes = join_all(payers.iter().map(|&it| lane.run(it, |_| async { Ok(()) }))).await;
 
-        let refused = outcomes.iter().map(|it| matches!(it, Err(Error::RateLimited(_))));
+        let refused = outcomes.iter().map(|it| matches!(it, Err(Error::RateLimited(..))));
         assert!(refused.eq((0..payers.len()).map(|at| at == MAX_WAITING)));
     }
 

@@ -22,7 +22,7 @@ mod topic;
 mod trend;
 
 use std::net::IpAddr;
-use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -68,6 +68,7 @@ pub struct Caller {
     writes: AtomicU32,
     /// Held through a slow read, so that a request has one in the lane however many it needs.
     slow_read: tokio::sync::Mutex<()>,
+    has_read_slowly: AtomicBool,
     /// Most requests never need it.
     uncached: OnceLock<Uncached>,
 }
@@ -92,6 +93,7 @@ impl Caller {
             sight: Mutex::default(),
             writes: 0.into(),
             slow_read: Default::default(),
+            has_read_slowly: false.into(),
             uncached: OnceLock::new(),
         })
     }
@@ -128,6 +130,11 @@ impl Caller {
         self.writes.load(Ordering::Relaxed) > 0
     }
 
+    /// Whether it has had to take turns with others who are still waiting for theirs.
+    pub fn is_held_up(&self) -> bool {
+        self.has_read_slowly.load(Ordering::Relaxed) && self.services.lane.waiting() > 0
+    }
+
     fn loaders(&self) -> &Loaders {
         &self.services.loaders
     }
@@ -150,6 +157,7 @@ impl Caller {
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let payer = self.viewer().map_or(Payer::Address(self.address), Payer::User);
+        self.has_read_slowly.store(true, Ordering::Relaxed);
         let _only_one = self.slow_read.lock().await;
         Box::pin(self.services.lane.run(Some(payer), work)).await
     }

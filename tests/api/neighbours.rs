@@ -1,7 +1,7 @@
 //! What one caller may take from the others.
 
 use crate::support::Event::{Added, Reset};
-use crate::support::{Community, Feed, List, Socket, Stream, TestApp, eventually, second};
+use crate::support::{Actor, Community, Feed, List, Socket, Stream, TestApp, eventually, second};
 
 const SLOW_READS: &str = "tidings_slow_reads_total";
 
@@ -19,7 +19,7 @@ async fn refusal(socket: &mut Socket, query: &str) -> Option<String> {
 #[tokio::test]
 async fn subscriptions_are_capped_by_what_they_hold_for_a_user_and_an_address() {
     let flags = ["--max-streams-per-user", "256KiB", "--max-streams-per-address", "384KiB"];
-    let (_app, [ann, bob]) = TestApp::with_users(["ann", "bob"], &flags).await;
+    let (app, [ann, bob]) = TestApp::with_users(["ann", "bob"], &flags).await;
     let light = "subscription { timelineChanged { __typename } }";
     let heavy =
         format!("subscription {{ {}: timelineChanged {{ __typename }} }}", "a".repeat(200_000));
@@ -29,6 +29,11 @@ async fn subscriptions_are_capped_by_what_they_hold_for_a_user_and_an_address() 
     assert_eq!(refusal(&mut anns, &heavy).await.unwrap(), "max-streams-per-user");
     assert_eq!(refusal(&mut bobs, &heavy).await.unwrap(), "max-streams-per-address");
     assert_eq!(refusal(&mut anns, light).await, None);
+    assert!(app.node.metric("tidings_subscription_bytes").await > 200_000);
+    for limit in ["max-streams-per-user", "max-streams-per-address"] {
+        let refused = format!("tidings_subscriptions_refused_total{{limit=\"{limit}\"}}");
+        assert_eq!(app.node.metric(&refused).await, 1, "{limit}");
+    }
 
     drop(anns);
     eventually("the share is given back", async || refusal(&mut bobs, &heavy).await.is_none())
@@ -134,12 +139,12 @@ async fn searches_and_trends_are_slow_reads() {
     }
 }
 
-#[tokio::test]
-async fn a_slow_read_delays_no_page_and_stops_in_the_database_when_its_request_ends() {
+/// It has one connection for slow reads, and a search that needs the index never ends.
+async fn app_with_endless_searches(flags: &[&str]) -> (TestApp, [Actor; 2]) {
     let mut community = Community::of(&["ann", "rude"]);
     (0..120).for_each(|n| _ = community.post(1, "zzz", second(n)));
-    let app = TestApp::with(&community, &["--database-connections", "2"]).await;
-    let [ann, rude] = app.actors(["ann", "rude"]).await;
+    let app = TestApp::with(&community, &[&["--database-connections", "2"], flags].concat()).await;
+    let actors = app.actors(["ann", "rude"]).await;
     let endless = match app.db.url.split(':').next().unwrap() {
         "sqlite" => {
             "WITH RECURSIVE n(it) AS (SELECT 1 UNION ALL SELECT it + 1 FROM n) SELECT MAX(it) AS it FROM n"
@@ -152,6 +157,12 @@ async fn a_slow_read_delays_no_page_and_stops_in_the_database_when_its_request_e
     app.db
         .execute(&format!("CREATE VIEW search_eras AS SELECT {columns} FROM ({endless}) e"))
         .await;
+    (app, actors)
+}
+
+#[tokio::test]
+async fn a_slow_read_delays_no_page_and_stops_in_the_database_when_its_request_ends() {
+    let (app, [ann, rude]) = app_with_endless_searches(&[]).await;
 
     let glance = r#"{ searchPosts(query: "zzz") { __typename } }"#;
     rude.query(glance).await;
@@ -164,4 +175,26 @@ async fn a_slow_read_delays_no_page_and_stops_in_the_database_when_its_request_e
 
     // It had the only connection for slow reads.
     ann.query(r#"{ searchUsers(query: "ann") { __typename } }"#).await;
+}
+
+#[tokio::test]
+async fn a_request_that_runs_out_of_time_among_waiting_slow_reads_hears_of_overload() {
+    let (app, [ann, rude]) = app_with_endless_searches(&["--request-timeout", "4s"]).await;
+    let search = r#"{ searchPosts(query: "absent") { __typename } }"#;
+
+    // They keep asking, so that one of them is always waiting.
+    let keep_asking = async |actor: &Actor| loop {
+        drop(actor.send(search).await);
+    };
+    let anonymous = app.anonymous();
+    let refusal = tokio::select! {
+        answer = ann.send(search) => answer.fails_with("UNAVAILABLE"),
+        _ = async {
+            let is_busy = async || app.node.metric(SLOW_READS).await > 0;
+            eventually("it has started", is_busy).await;
+            tokio::join!(keep_asking(&rude), keep_asking(&anonymous))
+        } => unreachable!(),
+    };
+
+    assert!(refusal.contains("overloaded"), "{refusal}");
 }
