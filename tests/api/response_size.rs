@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Community, Process, Response, TestApp, answer, eventually, second, tidings};
+use crate::support::{
+    Community, Process, Response, TestApp, TestDatabase, answer, eventually, second, tidings,
+};
 
 const NORMAL: &str = "{ instance { maxPostLength } }";
 const UNSENT: &str = "tidings_unsent_bytes";
@@ -12,14 +14,13 @@ fn heavy_text() -> String {
     format!("a{}", "\u{301}".repeat(32_000))
 }
 
-/// Ann's bio is heavy, and she has 100 posts.
+/// Ann has 100 posts, and a bio as heavy as format 1 took.
 async fn heavy_app(flags: &[&str]) -> TestApp {
     let mut community = Community::of(&["ann"]);
     (0..100).for_each(|n| _ = community.post(1, "hi", second(n)));
-    let app = TestApp::with(&community, flags).await;
-    let [ann] = app.actors(["ann"]).await;
-    ann.mutate("updateProfile", json!({ "bio": heavy_text() }), "").await.accepted();
-    app
+    let db = TestDatabase::with(&community).await;
+    db.execute(&format!("UPDATE users SET bio = '{}'", heavy_text())).await;
+    TestApp::on(db, flags).await
 }
 
 /// A query whose answer has about this many times 64 kB.
