@@ -21,7 +21,8 @@ use crate::writer::{Batch, Command, Writer};
 const USERS_PER_STEP: usize = 5_000;
 const FOLLOWS_PER_STEP: usize = 20_000;
 const POSTS_PER_STEP: usize = 2_000;
-const TEXT_PER_STEP: usize = 2 << 20;
+/// The database takes a writer that spends seconds on text for a frozen one.
+const TEXT_PER_STEP: usize = 512 << 10;
 /// Below this, building indexes afresh saves nothing.
 const ROWS_WORTH_ONE_LOAD: u64 = 20_000;
 
