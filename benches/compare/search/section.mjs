@@ -61,6 +61,9 @@ async function measure(sort, dataset, words, allowance) {
     // Not settled afterwards, since a live server's index has entries that wait to be merged.
     await importPosts(url, newer);
     for (const { word, tids, cells } of lines) {
+      // The first try brings the index into the database's memory, so that the disk is not measured.
+      await time(url, word, tids, limit);
+      await stopServers();
       cells.push(await time(url, word, tids, limit));
       await stopServers();
     }
