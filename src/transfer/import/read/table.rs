@@ -197,10 +197,13 @@ impl Table {
     /// Files that have been joined have a header for each part.
     fn adopt_header(&mut self, cells: &ByteRecord) -> bool {
         let is_number = |cell: &[u8]| !cell.is_empty() && cell.iter().all(u8::is_ascii_digit);
-        let is_header = !cells.iter().any(|cell| is_number(cell.trim_ascii()))
-            && self.layout.misfit(&names(cells)).is_none();
+        if cells.iter().any(|cell| is_number(cell.trim_ascii())) {
+            return false;
+        }
+        let header = names(cells);
+        let is_header = self.layout.misfit(&header).is_none();
         if is_header {
-            self.header = names(cells);
+            self.header = header;
         }
         is_header
     }

@@ -73,11 +73,16 @@ impl Validation<'_> {
 
     fn unknown(&self, column: &str, user: UserId) -> Option<Fault> {
         (!self.exists(user)).then(|| {
-            let user = if user == USER_ZERO { 0 } else { user.0 };
+            let user = as_written(user);
             Fault::new(
                 column,
                 format!("there is no user {user}; add them, or use --create-missing-users"),
             )
         })
     }
+}
+
+/// The id that the file gave.
+fn as_written(user: UserId) -> i64 {
+    if user == USER_ZERO { 0 } else { user.0 }
 }

@@ -3,11 +3,11 @@ use std::mem::take;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Validation;
+use super::{Validation, as_written};
 use crate::model::{NameKey, UserId, quote};
 use crate::text;
 use crate::transfer::import::report::Fault;
-use crate::transfer::import::{Naming, USER_ZERO, UserRecord};
+use crate::transfer::import::{Naming, UserRecord};
 
 impl Validation<'_> {
     pub(super) async fn users(&mut self) -> anyhow::Result<()> {
@@ -102,7 +102,7 @@ impl Validation<'_> {
             self.stage.users.iter().map(|(_, user)| text::key(&user.name)).collect();
         for attempt in 1.. {
             let name = |id: &UserId| {
-                let id = if *id == USER_ZERO { 0 } else { id.0 };
+                let id = as_written(*id);
                 if attempt == 1 { format!("user{id}") } else { format!("user{id}_{attempt}") }
             };
             let keys: Vec<NameKey> = others.keys().map(|id| name(id).into_bytes()).collect();

@@ -64,8 +64,10 @@ fn author(row: &Row) -> Result<UserRecord, Fault> {
             "the author is known only from the file's path, which must be NAME/UID.csv",
         )
     })?;
+    if !name.is_empty() {
+        return Ok(nicknamed(id, name));
+    }
     Ok(match folder_name(path) {
-        _ if !name.is_empty() => nicknamed(id, name),
         name if owner == Some(id) && name != id.to_string() && !name.is_empty() => {
             UserRecord { naming: Naming::Folder, ..UserRecord::new(id, name) }
         }
