@@ -12,6 +12,7 @@ use crate::config::{CacheConfig, DatabaseConfig, Policy, ProviderConfig, TopicSt
 use crate::loader::{Backing, Loaders, Memcached, SharedTier};
 use crate::service::{Lane, Services};
 use crate::store::{Database, DatabaseUrl};
+use crate::webhook;
 use crate::writer::Writer;
 use crate::writer::sweep::Sweep;
 
@@ -109,15 +110,19 @@ impl Core {
     }
 }
 
-/// Deletes expired rows and finishes deletions. Every node does, harmlessly.
-pub async fn keep_tidy(services: Arc<Services>, log_retention: Duration) {
-    tokio::join!(services.writer.keep_purging(), keep_sweeping(&services, log_retention));
+/// Deletes expired rows, finishes deletions and delivers events. Every node does, harmlessly.
+pub async fn keep_house(services: Arc<Services>, sweep: Sweep, webhook_timeout: Duration) {
+    tokio::join!(
+        services.writer.keep_purging(),
+        keep_sweeping(&services, sweep),
+        webhook::keep_delivering(services.clone(), webhook_timeout),
+    );
 }
 
-async fn keep_sweeping(services: &Services, log_retention: Duration) {
+async fn keep_sweeping(services: &Services, sweep: Sweep) {
     loop {
-        tokio::time::sleep(log_retention.min(SWEEP_INTERVAL)).await;
-        let swept = services.writer.repeat(Sweep { log_retention }).await;
+        tokio::time::sleep(sweep.shortest_retention().min(SWEEP_INTERVAL)).await;
+        let swept = services.writer.repeat(sweep.clone()).await;
         if let Err(error) = swept.and(services.resume_purges().await) {
             tracing::warn!(error = error.detail(), "cannot tidy the database");
         }

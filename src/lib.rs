@@ -20,6 +20,7 @@ mod http;
 mod live;
 mod loader;
 mod model;
+mod outbound;
 #[cfg(any(test, feature = "fuzzing"))]
 #[doc(hidden)]
 pub mod properties;
@@ -27,6 +28,7 @@ mod service;
 mod store;
 mod text;
 mod transfer;
+mod webhook;
 mod writer;
 
 pub use cli::run;

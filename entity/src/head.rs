@@ -22,6 +22,8 @@ pub struct Model {
     pub last_row_id: i64,
     /// Random; keeps databases apart in a shared cache.
     pub database_id: i64,
+    /// Every event after this position is stored. None while no events are recorded.
+    pub events_since: Option<i64>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -5,6 +5,7 @@
 pub mod block;
 pub mod change;
 pub mod comment;
+pub mod event;
 pub mod follow;
 pub mod follow_request;
 pub mod head;
@@ -23,6 +24,8 @@ pub mod read_marker;
 pub mod removal;
 pub mod report;
 pub mod search_era;
+pub mod service_key;
 pub mod token;
 pub mod topic;
 pub mod user;
+pub mod webhook;

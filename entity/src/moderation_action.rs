@@ -7,15 +7,16 @@ use sea_orm::entity::prelude::*;
 pub struct Model {
     #[sea_orm(primary_key, auto_increment = false)]
     pub id: i64,
-    /// None for the command line.
+    /// None for the command line, and for a service key.
     pub uid: Option<i64>,
-    /// 0 remove post, 1 suspend, 2 restore, 3 resolve report, 4 grant admin, 5 revoke it, 6 set password,
-    /// 7 remove comment.
+    /// As `ActionKind` numbers them.
     pub kind: i16,
     pub target_uid: i64,
     pub tid: Option<i64>,
     pub note: String,
     pub created_at: i64,
+    /// The service key that it was done with.
+    pub key_id: Option<i64>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -30,6 +30,12 @@ pub struct Model {
     pub comment_count: i64,
     /// 0 public, 1 followers, 2 mutuals, 3 the author alone.
     pub audience: i16,
+    /// The app's own name for what sort of post this is. Empty if there is none.
+    pub kind: String,
+    /// The app's own JSON. Empty if there is none.
+    pub data: String,
+    /// What lists filter by: twice a hash of `kind`, plus 1 if there are attachments.
+    pub facets: i64,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

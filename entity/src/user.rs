@@ -37,6 +37,10 @@ pub struct Model {
     pub restricted_tid: Option<i64>,
     /// What the name looks like. No one may register a name that looks like another.
     pub likeness: Vec<u8>,
+    /// The app's own id for the user, which `identities` leads here from. Empty if there is none.
+    pub external_id: String,
+    /// The app's own JSON. Empty if there is none.
+    pub data: String,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

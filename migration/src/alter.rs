@@ -5,7 +5,7 @@ use sea_orm_migration::prelude::*;
 
 use crate::table::Kind;
 
-/// Rows that exist get null or, in a column that cannot be null, zero or no bytes.
+/// Rows that exist get null or, in a column that cannot be null, zero or nothing.
 pub async fn add_columns(
     manager: &SchemaManager<'_>,
     table: &'static str,
@@ -16,6 +16,11 @@ pub async fn add_columns(
             let mut column = kind.column(name, manager.get_database_backend());
             match kind {
                 Kind::NullableInt => &mut column,
+                // MySQL allows no default there, and gives the rows an empty text.
+                Kind::Text if manager.get_database_backend() == sea_orm::DbBackend::MySql => {
+                    &mut column
+                }
+                Kind::Text => column.default(""),
                 Kind::Key => column.default(Vec::<u8>::new()),
                 _ => column.default(0),
             };

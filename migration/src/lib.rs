@@ -10,9 +10,11 @@ mod m0004_purges;
 mod m0005_filters;
 mod m0006_search_eras;
 mod m0007_likenesses;
+mod m0008_embedding;
 mod table;
 
 pub use m0005_filters::mark_repost_links;
+pub use m0008_embedding::mark_media;
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
 
@@ -29,6 +31,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0005_filters::Migration),
             Box::new(m0006_search_eras::Migration),
             Box::new(m0007_likenesses::Migration),
+            Box::new(m0008_embedding::Migration),
         ]
     }
 }

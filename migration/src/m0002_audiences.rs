@@ -3,7 +3,7 @@
 use sea_orm_migration::prelude::*;
 use sea_orm_migration::sea_orm::DbBackend;
 
-use crate::alter::{add_columns, rename_column, replace_index};
+use crate::alter::{add_columns, rename_column};
 use crate::table::Kind::{NullableInt, SmallInt};
 
 #[derive(DeriveMigrationName)]
@@ -14,8 +14,6 @@ impl MigrationTrait for Migration {
     async fn up(&self, manager: &SchemaManager) -> Result<(), DbErr> {
         shut_out_format_1(manager).await?;
         add_columns(manager, "posts", &[("audience", SmallInt)]).await?;
-        let covering = ["uid", "state", "timeline", "tid", "src_tid", "src_uid", "audience"];
-        replace_index(manager, "posts", "by_author", &covering).await?;
         let bound = [("restricted_timeline", NullableInt), ("restricted_tid", NullableInt)];
         add_columns(manager, "users", &bound).await?;
         add_columns(manager, "removals", &[("audience", SmallInt), ("kept_for", NullableInt)]).await
@@ -27,8 +25,8 @@ impl MigrationTrait for Migration {
 async fn shut_out_format_1(manager: &SchemaManager<'_>) -> Result<(), DbErr> {
     let connection = manager.get_connection();
     if manager.get_database_backend() == DbBackend::Postgres {
-        // As a writer does first, or the two could each wait for a table that the other holds.
-        connection.execute_unprepared("SELECT 1 FROM head FOR UPDATE").await?;
+        // Before any other table, as a writer does, or the two could each wait for the other.
+        connection.execute_unprepared("LOCK TABLE head IN ACCESS EXCLUSIVE MODE").await?;
     }
     rename_column(manager, "changes", ["body", "entries"]).await?;
     // No node that can read them has anything cached from before.

@@ -17,14 +17,11 @@ impl MigrationTrait for Migration {
             add_columns(manager, table, &[("is_repost", SmallInt)]).await?;
         }
         mark_repost_links(manager.get_connection()).await?;
-        let [live, public, original, of_original] =
-            [("state", Some(0)), ("audience", Some(0)), ("src_tid", None), ("is_repost", Some(0))];
+        let [live, public, of_original] =
+            [("state", Some(0)), ("audience", Some(0)), ("is_repost", Some(0))];
         let by = |owner| vec![owner, "timeline", "tid"];
-        // Or PostgreSQL would rather filter the index of all an author's posts, which is covering.
-        let covering = [by("uid"), vec!["src_tid", "src_uid", "audience"]].concat();
         for (table, name, fixed, columns) in [
-            ("posts", "by_author_original", &[live, original][..], covering),
-            ("posts", "by_time_public", &[live, public], vec!["timeline", "tid"]),
+            ("posts", "by_time_public", &[live, public][..], vec!["timeline", "tid"]),
             ("post_topics", "by_topic_original", &[of_original], by("kid")),
             ("mentions", "by_user_original", &[of_original], by("uid")),
         ] {

@@ -140,6 +140,9 @@ impl Fix {
             Self::Post { id, counts, source_author } => {
                 let post = batch.edit_post(id).await?;
                 (post.counts, post.source_author) = (counts, source_author);
+                if post.is_live() {
+                    post.facets = post.true_facets();
+                }
             }
             Self::LinkRows(id) => {
                 batch.remove_link_rows(&[id]);

@@ -47,6 +47,10 @@ pub(super) async fn examine(
         let source = post.source.and_then(|source| parents.get(&source));
         let source_author = source.and_then(|source| source.author);
         let fix = Fix::Post { id: post.id, counts, source_author };
+        if post.is_live() {
+            let [stored, actual] = [post.facets, post.true_facets()].map(i64::from);
+            findings.compare(&row, "facets", stored, actual, &fix);
+        }
         findings.compare(&row, "repost_count", post.counts.reposts, counts.reposts, &fix);
         findings.compare(&row, "like_count", post.counts.likes, counts.likes, &fix);
         findings.compare(&row, "comment_count", post.counts.comments, counts.comments, &fix);
@@ -68,7 +72,11 @@ pub(super) async fn examine(
                 .add(format!("{row}: via_tid does not name a repost of the same original"), None);
         }
         if !post.is_live()
-            && (!post.content.is_empty() || !post.links.is_empty() || !post.attachments.is_empty())
+            && (!post.content.is_empty()
+                || !post.links.is_empty()
+                || !post.attachments.is_empty()
+                || post.kind.is_some()
+                || post.data.is_some())
         {
             findings.add(format!("{row}: it is deleted, but its text was not erased"), None);
         }

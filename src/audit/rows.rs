@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
 use crate::model::{
-    EdgeKind, ListId, Pair, Relation, Result, Scan, SortKey, TopicCounts, UserCounts, UserStatus,
+    EdgeKind, ListId, Pair, Relation, Result, Scan, SortKey, Subject, TopicCounts, UserCounts,
+    UserStatus,
 };
 use crate::store::{Corpus, Store, Tally};
 use crate::text;
@@ -85,6 +86,15 @@ pub(super) async fn users(
         }
     }
 
+    let external = users
+        .iter()
+        .filter_map(|(_, user)| Some((Subject::external(user.external_id.as_ref()?), user.id)));
+    let external = Vec::from_iter(external);
+    let leads = store.identities(&Vec::from_iter(external.iter().map(|it| it.0))).await?;
+    let leads = HashSet::<_>::from_iter(leads);
+    for (_, user) in external.iter().filter(|it| !leads.contains(it)) {
+        findings.add(format!("user {user}: their external id does not lead to them"), None);
+    }
     for id in store.baseless_notifications(&ids).await? {
         findings.add(format!("notification {id}: its cause is gone"), Fix::Unnotify(id));
     }

@@ -40,13 +40,7 @@ pub(super) struct Jwks {
 
 impl Jwks {
     pub fn start(url: Url, refresh: Duration) -> anyhow::Result<Arc<Self>> {
-        #[expect(deprecated, reason = "the database drivers use ring, and one is enough to build")]
-        rustls::crypto::ring::default_provider().install_default().ok();
-        let client = reqwest::Client::builder()
-            .timeout(FETCH_TIMEOUT)
-            .redirect(reqwest::redirect::Policy::none());
-        // Plain HTTP is allowed only on loopback, where a proxy has no place.
-        let client = if url.scheme() == "http" { client.no_proxy() } else { client }.build()?;
+        let client = crate::outbound::client(&url, FETCH_TIMEOUT)?;
         let jwks =
             Arc::new(Self { url, client, current: RwLock::default(), fetched: Default::default() });
         let refreshed = jwks.clone();

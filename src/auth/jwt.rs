@@ -4,45 +4,19 @@ use std::sync::Arc;
 
 use jsonwebtoken::errors::ErrorKind;
 use jsonwebtoken::{Algorithm, Validation};
-use serde::Deserialize;
-use serde_json::Value;
-use sha2::{Digest, Sha256};
 
+use super::claims::{Claims, Identity};
 use super::jwks::Jwks;
 use crate::cache::Memo;
 use crate::config::ProviderConfig;
-use crate::model::{Error, Result, Subject, Timestamp, TokenHash};
-use crate::text;
+use crate::model::{Error, Result, TokenHash};
 
-const VERIFIED_BYTES: u64 = 8 << 20;
-const BYTES_PER_IDENTITY: u64 = 256;
-/// Leaves room for a suffix, should the name be taken.
-const MAX_NAME_CHARS: usize = 24;
-
-/// Someone whom the provider vouches for.
-pub struct Identity {
-    pub subject: Subject,
-    /// What to call them if they are new.
-    pub name: String,
-    pub issued_at: Timestamp,
-    pub expires_at: Timestamp,
-}
-
-#[derive(Clone, Deserialize)]
-struct Claims {
-    sub: String,
-    exp: f64,
-    iat: Option<f64>,
-    #[serde(default)]
-    preferred_username: Value,
-    #[serde(default)]
-    name: Value,
-}
+const VERIFIED_BYTES: u64 = 16 << 20;
 
 pub struct Provider {
     jwks: Arc<Jwks>,
     issuer: String,
-    audience: String,
+    config: ProviderConfig,
     /// By the key set's generation too, so that a withdrawn key's tokens stop working.
     verified: Memo<(u64, TokenHash), Arc<Identity>>,
 }
@@ -50,15 +24,13 @@ pub struct Provider {
 impl Provider {
     /// None if no provider is configured.
     pub fn start(config: ProviderConfig) -> anyhow::Result<Option<Self>> {
-        let (Some(url), Some(issuer), Some(audience)) =
-            (config.jwks_url, config.jwt_issuer, config.jwt_audience)
-        else {
+        let (Some(url), Some(issuer)) = (config.jwks_url.clone(), config.jwt_issuer.clone()) else {
             return Ok(None);
         };
         Ok(Some(Self {
             jwks: Jwks::start(url, config.jwks_refresh)?,
             issuer,
-            audience,
+            config,
             verified: Memo::new(VERIFIED_BYTES),
         }))
     }
@@ -85,19 +57,24 @@ impl Provider {
 
         let mut validation = Validation::new(header.alg);
         validation.set_issuer(&[&self.issuer]);
-        validation.set_audience(&[&self.audience]);
-        validation.set_required_spec_claims(&["exp", "iss", "aud", "sub"]);
+        validation.set_required_spec_claims(&["exp", "iss", "sub"]);
+        // Without an audience, the flags name a party or a client, which `Claims` checks.
+        validation.validate_aud = self.config.jwt_audience.is_some();
+        if let Some(audience) = &self.config.jwt_audience {
+            validation.set_audience(&[audience]);
+            validation.required_spec_claims.insert("aud".into());
+        }
         validation.validate_nbf = true;
         let mut refusal = "the JWT's key is not one of the identity provider's";
         for key in keys.matching(header.kid.as_deref()) {
             match jsonwebtoken::decode::<Claims>(jwt, key, &validation) {
-                Ok(token) if token.claims.sub.is_empty() => refusal = "the JWT's subject is empty",
                 Ok(token) => {
-                    let identity = Arc::new(self.identity(token.claims));
+                    let identity = token.claims.identity(&self.config, &self.issuer);
+                    let identity = Arc::new(identity.map_err(Error::Unauthenticated)?);
                     self.verified.insert(
                         (keys.generation, hash),
                         identity.clone(),
-                        BYTES_PER_IDENTITY,
+                        jwt.len() as u64,
                     );
                     return Ok(identity);
                 }
@@ -106,33 +83,6 @@ impl Provider {
         }
         Err(Error::Unauthenticated(refusal))
     }
-
-    fn identity(&self, claims: Claims) -> Identity {
-        let time = |seconds: f64| Timestamp((seconds * 1000.0) as i64);
-        let subject =
-            Sha256::new().chain_update(Sha256::digest(&self.issuer)).chain_update(&claims.sub);
-        let name = [&claims.preferred_username, &claims.name]
-            .into_iter()
-            .filter_map(Value::as_str)
-            .find_map(usable_name);
-        Identity {
-            subject: Subject(subject.finalize().into()),
-            name: name.unwrap_or_else(|| "user".into()),
-            issued_at: time(claims.iat.unwrap_or(0.0)),
-            expires_at: time(claims.exp),
-        }
-    }
-}
-
-fn usable_name(claim: &str) -> Option<String> {
-    // Names are public, so an e-mail address loses its domain.
-    let words = claim
-        .split('@')
-        .next()?
-        .split(|c: char| !c.is_alphanumeric() && c != '-')
-        .filter(|word| !word.is_empty());
-    let name: String = words.collect::<Vec<_>>().join("_").chars().take(MAX_NAME_CHARS).collect();
-    text::check_name(&name).is_ok().then_some(name)
 }
 
 fn explain(problem: &ErrorKind) -> &'static str {
@@ -141,8 +91,11 @@ fn explain(problem: &ErrorKind) -> &'static str {
         ErrorKind::ImmatureSignature => "the JWT is not valid yet",
         ErrorKind::InvalidIssuer => "the JWT is from another issuer",
         ErrorKind::InvalidAudience => "the JWT is for another audience",
+        ErrorKind::MissingRequiredClaim(claim) if claim == "aud" => {
+            "the JWT has no aud; check its provider's with --jwt-azp or --jwt-client-id"
+        }
         ErrorKind::MissingRequiredClaim(_) | ErrorKind::Json(_) => {
-            "the JWT needs the claims iss, aud, sub and exp"
+            "the JWT needs the claims iss, sub and exp"
         }
         _ => "the JWT's signature is wrong",
     }

@@ -10,13 +10,14 @@ use governor::clock::Clock;
 use governor::{DefaultKeyedRateLimiter, Quota};
 
 use crate::config::RateConfig;
-use crate::model::{Error, Result, UserId};
+use crate::model::{Error, KeyId, Result, UserId};
 
 pub struct RateLimits {
     per_address: Limiter<IpAddr>,
     sign_ins: Limiter<IpAddr>,
     per_user: Limiter<UserId>,
     writes: Limiter<UserId>,
+    per_key: Limiter<KeyId>,
 }
 
 impl RateLimits {
@@ -27,13 +28,18 @@ impl RateLimits {
             sign_ins: Limiter::new(on, config.rate_sign_ins),
             per_user: Limiter::new(on, config.rate_per_user),
             writes: Limiter::new(on, config.rate_writes),
+            per_key: Limiter::new(on, config.rate_per_key),
         });
         tokio::spawn(forget_the_idle(Arc::downgrade(&limits)));
         limits
     }
 
-    pub fn address(&self, address: IpAddr, requests: usize) -> Result<()> {
-        self.per_address.take(network(address), requests)
+    /// A key pays in the place of its address.
+    pub fn origin(&self, key: Option<KeyId>, address: IpAddr, requests: usize) -> Result<()> {
+        match key {
+            Some(key) => self.per_key.take(key, requests),
+            None => self.per_address.take(network(address), requests),
+        }
     }
 
     pub fn sign_in(&self, address: IpAddr, attempts: usize) -> Result<()> {

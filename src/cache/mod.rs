@@ -19,7 +19,7 @@ pub use window::Window;
 
 use crate::model::{
     Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Pair, Post, PostId,
-    Relation, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
+    Relation, ServiceKey, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
 };
 
 pub type Windows = Layer<ListId, Window>;
@@ -80,7 +80,9 @@ caches! {
     comments: Layer<CommentId, Arc<Comment>> = 2,
     notifications: Layer<NotificationId, Notification> = 1,
     markers: Layer<UserId, Markers> = 1,
-    tokens: Layer<TokenHash, Token> = 3,
+    tokens: Layer<TokenHash, Token> = 2,
+    /// All of them, so that a made-up key costs no read.
+    keys: Layer<(), Arc<[ServiceKey]>> = 1,
     /// The users whose posts no one may see.
     barred: Layer<(), UserSet> = 1,
     identities: Layer<Subject, UserId> = 1,

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use super::Window;
 use crate::model::{
-    Attachment, Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Pair,
-    Post, PostId, Relation, Span, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
+    Attachment, Comment, CommentId, Data, ListId, Markers, NameKey, Notification, NotificationId,
+    Pair, Post, PostId, Relation, ServiceKey, Span, Subject, Token, TokenHash, Topic, TopicId,
+    User, UserId, UserSet,
 };
 
 pub trait Weigh {
@@ -60,6 +61,8 @@ impl Weigh for Arc<Post> {
         allocation(size_of::<Post>())
             + self.attachments.iter().map(attachment).sum::<usize>()
             + allocation(self.content.len())
+            + self.kind.as_ref().map_or(0, |kind| allocation(kind.len()))
+            + self.data.heap_bytes()
             + allocation(size_of_val(&self.links[..]))
     }
 }
@@ -75,9 +78,11 @@ impl Weigh for Arc<User> {
     fn heap_bytes(&self) -> usize {
         let texts = [&self.name, &self.display_name, &self.bio];
         allocation(size_of::<User>())
+            + self.data.heap_bytes()
             + texts
                 .into_iter()
                 .chain(&self.avatar_url)
+                .chain(&self.external_id)
                 .map(|text| allocation(text.len()))
                 .sum::<usize>()
     }
@@ -86,5 +91,17 @@ impl Weigh for Arc<User> {
 impl Weigh for Arc<Topic> {
     fn heap_bytes(&self) -> usize {
         allocation(size_of::<Topic>()) + allocation(self.title.len())
+    }
+}
+
+impl Weigh for Arc<[ServiceKey]> {
+    fn heap_bytes(&self) -> usize {
+        self.iter().map(|key| size_of_val(key) + allocation(key.name.len())).sum()
+    }
+}
+
+impl Weigh for Option<Data> {
+    fn heap_bytes(&self) -> usize {
+        self.as_ref().map_or(0, |data| allocation(data.as_json().len()))
     }
 }

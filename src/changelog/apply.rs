@@ -56,7 +56,8 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
         }
         Change::NameFreed(ref key) => caches.names.forget(key),
         Change::SubjectMoved(subject) => caches.identities.forget(&subject),
-        Change::HistoryChanged => {}
+        Change::KeysChanged => caches.keys.forget(&()),
+        Change::HistoryChanged | Change::WebhooksChanged | Change::Event => {}
         Change::UserCounted(id, counts) => {
             caches.users.update(id, |user| Some(Arc::new(User { counts, ..User::clone(user) })));
             caches.last_posts.set(id, counts.last_posts.newest());

@@ -4,10 +4,12 @@ mod admin;
 mod check;
 mod export;
 mod import;
+mod key;
 mod password;
 mod redact;
 mod serve;
 mod token;
+mod webhook;
 
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
@@ -17,6 +19,7 @@ use tracing_subscriber::EnvFilter;
 
 use crate::app::Core;
 use crate::config::DatabaseConfig;
+use crate::graphql;
 use redact::redact;
 
 /// The back end of a Weibo-style microblog: one binary, one GraphQL endpoint.
@@ -55,6 +58,12 @@ enum Command {
     /// Manage bearer tokens
     #[command(subcommand)]
     Token(token::Token),
+    /// Manage the service keys of an app's back end
+    #[command(subcommand)]
+    Key(key::Key),
+    /// Manage where events are sent
+    #[command(subcommand)]
+    Webhook(webhook::Webhook),
     /// Manage passwords
     #[command(subcommand)]
     Password(password::Password),
@@ -66,7 +75,11 @@ enum Command {
     /// Create the tables, or bring them up to date
     Migrate(DatabaseConfig),
     /// Print the GraphQL schema
-    Schema,
+    Schema {
+        /// As the Apollo Federation subgraph that --federation serves
+        #[arg(long)]
+        subgraph: bool,
+    },
 }
 
 /// Runs the `tidings` command with this process's arguments.
@@ -108,6 +121,8 @@ impl Command {
             Self::Import(import) => import.run().await,
             Self::Export(export) => export.run().await,
             Self::Token(token) => token.run().await,
+            Self::Key(key) => key.run().await,
+            Self::Webhook(webhook) => webhook.run().await,
             Self::Password(password) => password.run().await,
             Self::Admin(admin) => admin.run().await,
             Self::Check(check) => check.run().await,
@@ -117,7 +132,10 @@ impl Command {
                 })
                 .await
             }
-            Self::Schema => say(crate::graphql::schema().sdl.trim_end()),
+            Self::Schema { subgraph: false } => say(graphql::schema().sdl.trim_end()),
+            Self::Schema { subgraph: true } => {
+                say(graphql::subgraph_sdl(&graphql::schema()).trim_end())
+            }
         }
     }
 }

@@ -8,10 +8,12 @@ use super::say;
 use crate::app::{self, Core};
 use crate::cache::Caches;
 use crate::config::{
-    CacheConfig, DatabaseConfig, HttpConfig, Limits, Policy, ProviderConfig, ReplicaConfig,
+    CacheConfig, DatabaseConfig, EventConfig, HttpConfig, Limits, Policy, ProviderConfig,
+    ReplicaConfig,
 };
 use crate::engine::Engine;
 use crate::http::Gateway;
+use crate::writer::sweep::Sweep;
 use crate::{demo, graphql, http};
 
 #[derive(Args)]
@@ -31,6 +33,8 @@ pub(super) struct Serve {
     policy: Policy,
     #[command(flatten)]
     provider: ProviderConfig,
+    #[command(flatten)]
+    events: EventConfig,
     #[command(flatten)]
     limits: Limits,
 }
@@ -55,10 +59,14 @@ impl Serve {
         }
         let services = core.services(self.policy, &self.cache, self.provider).await?;
         services.resume_purges().await?;
-        let tidying = tokio::spawn(app::keep_tidy(services.clone(), self.cache.log_retention));
+        let EventConfig { event_retention, webhook_timeout } = self.events;
+        let sweep = Sweep { log_retention: self.cache.log_retention, event_retention };
+        let housework = tokio::spawn(app::keep_house(services.clone(), sweep, webhook_timeout));
         let login = if self.demo { demo::prepare(&services).await? } else { None };
 
-        let engine = Engine::new(graphql::schema(), services, self.limits);
+        let api = graphql::schema();
+        let subgraph = if self.http.federation { graphql::subgraph(&api) } else { api.clone() };
+        let engine = Engine::new([api, subgraph], services, self.limits);
         let (caches, shutdown) = (core.caches.clone(), Default::default());
         let gateway = Arc::new(Gateway { engine, caches, metrics, config: self.http, shutdown });
         let router = http::router(&gateway, login)?;
@@ -78,7 +86,7 @@ impl Serve {
 
         tracing::info!(%address, version = env!("CARGO_PKG_VERSION"), "serving");
         http::serve(listener, router, gateway, stop).await;
-        tidying.abort();
+        housework.abort();
         core.writer.drain().await;
         core.close().await;
         tracing::info!("stopped");

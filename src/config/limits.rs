@@ -44,7 +44,7 @@ pub struct Limits {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Rate limits")]
 pub struct RateConfig {
-    /// Whether requests are limited per user and per address
+    /// Whether requests are limited per user, per address and per key
     #[arg(long, env = "TIDINGS_RATE_LIMITS", default_value = "on", value_name = "on|off", action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub rate_limits: bool,
     /// Requests a minute from one address
@@ -56,6 +56,9 @@ pub struct RateConfig {
     /// Mutations a minute by one user
     #[arg(long, env = "TIDINGS_RATE_WRITES", default_value = "120", value_name = "N")]
     pub rate_writes: NonZeroU32,
+    /// Requests a minute with one service key, which the other limits then leave alone
+    #[arg(long, env = "TIDINGS_RATE_PER_KEY", default_value = "60000", value_name = "N")]
+    pub rate_per_key: NonZeroU32,
     /// Logins, registrations and other password checks a minute from one address
     #[arg(long, env = "TIDINGS_RATE_SIGN_INS", default_value = "10", value_name = "N")]
     pub rate_sign_ins: NonZeroU32,

@@ -1,5 +1,6 @@
 //! Every setting, as a flag with a `TIDINGS_*` variable.
 
+mod embedding;
 mod import;
 mod limits;
 mod parse;
@@ -13,11 +14,12 @@ use clap::builder::BoolishValueParser;
 use clap::{ArgAction, Args};
 use ipnet::IpNet;
 
+pub use embedding::{EventConfig, ProviderConfig};
 pub use import::{DateOrder, ImportOptions};
 pub use limits::{AnswerLimits, Limits, QueryLimits, RateConfig, StreamLimits};
 pub use parse::is_loopback;
 
-use parse::{address, count, duration, host_and_port, network, origin, secure_url};
+use parse::{address, count, duration, host_and_port, network, origin};
 
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Database")]
@@ -123,23 +125,6 @@ impl Policy {
 }
 
 #[derive(Args, Clone)]
-#[command(next_help_heading = "Identity provider")]
-pub struct ProviderConfig {
-    /// Accept JWTs that are signed by the keys at this address
-    #[arg(long, env = "TIDINGS_JWKS_URL", value_name = "URL", value_parser = secure_url, requires_all = ["jwt_issuer", "jwt_audience"])]
-    pub jwks_url: Option<url::Url>,
-    /// The `iss` that a JWT must have
-    #[arg(long, env = "TIDINGS_JWT_ISSUER", value_name = "ISSUER", requires = "jwks_url")]
-    pub jwt_issuer: Option<String>,
-    /// The `aud` that a JWT must have
-    #[arg(long, env = "TIDINGS_JWT_AUDIENCE", value_name = "AUDIENCE", requires = "jwks_url")]
-    pub jwt_audience: Option<String>,
-    /// How often the keys are fetched again; a JWT with an unknown key fetches them at once
-    #[arg(long, env = "TIDINGS_JWKS_REFRESH", default_value = "5m", value_name = "TIME", value_parser = duration)]
-    pub jwks_refresh: Duration,
-}
-
-#[derive(Args, Clone)]
 #[command(next_help_heading = "HTTP")]
 pub struct HttpConfig {
     /// The address and port to serve on
@@ -154,6 +139,9 @@ pub struct HttpConfig {
     /// Whether GraphiQL is served at /
     #[arg(long, env = "TIDINGS_PLAYGROUND", default_value = "on", value_name = "on|off", action = ArgAction::Set, value_parser = BoolishValueParser::new(), hide_possible_values = true)]
     pub playground: bool,
+    /// Serve an Apollo Federation 2 subgraph at /subgraph
+    #[arg(long, env = "TIDINGS_FEDERATION", value_parser = BoolishValueParser::new())]
+    pub federation: bool,
     /// Serve GraphiQL's files from this folder rather than from a CDN
     #[arg(long, env = "TIDINGS_PLAYGROUND_ASSETS", value_name = "DIR")]
     pub playground_assets: Option<PathBuf>,

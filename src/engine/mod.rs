@@ -18,7 +18,7 @@ pub use admission::{Duty, Operation, OperationType, Params};
 pub use answer::Answer;
 pub use error::{Refusal, RefusalKind, RequestId};
 pub use execution::{Json, Leaf};
-pub use runner::{Client, Engine, Events};
+pub use runner::{Client, Endpoint, Engine, Events};
 pub use schema::Schema;
 pub use scope::{Scope, caller, scope};
 pub use unsent::Lease;

@@ -22,7 +22,7 @@ use super::unsent::{Overflow, Unsent};
 use crate::auth::{RateLimits, Secret, network};
 use crate::config::Limits;
 use crate::live::Hub;
-use crate::model::{Error, Result};
+use crate::model::{Error, KeyId, Result};
 use crate::service::{Caller, Payer, Services};
 
 /// A request counts once against rate limits, and once more for each this much of its cost.
@@ -34,12 +34,21 @@ const LARGE_QUERY_BYTES: usize = 16 << 10;
 /// Roughly what a subscription's futures and its mailbox take.
 const STREAM_BYTES: u64 = 8 << 10;
 
+/// Which schema a request is for.
+#[derive(Clone, Copy, Default)]
+pub enum Endpoint {
+    #[default]
+    Api,
+    Subgraph,
+}
+
 /// What a transport knows of who is asking.
 #[derive(Clone)]
 pub struct Client {
     pub secret: Result<Option<Secret>>,
     pub address: IpAddr,
     pub request_id: RequestId,
+    pub endpoint: Endpoint,
 }
 
 impl Client {
@@ -62,8 +71,8 @@ enum Outcome {
 }
 
 pub struct Engine {
-    schema: Schema,
-    admission: Arc<Admission>,
+    /// By `Endpoint`.
+    schemas: [(Schema, Arc<Admission>); 2],
     rates: Arc<RateLimits>,
     running: Semaphore,
     unsent: Arc<Unsent>,
@@ -75,15 +84,17 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(schema: Schema, services: Arc<Services>, limits: Limits) -> Self {
+    pub fn new(schemas: [Schema; 2], services: Arc<Services>, limits: Limits) -> Self {
         let counters = |kind| {
             ["ok", "refused", "failed"].map(
                 |outcome| counter!("tidings_operations_total", "kind" => kind, "outcome" => outcome),
             )
         };
         Self {
-            admission: Admission::new(schema.types.clone(), limits.query.clone()).into(),
-            schema,
+            schemas: schemas.map(|schema| {
+                let admission = Admission::new(schema.types.clone(), limits.query.clone());
+                (schema, admission.into())
+            }),
             rates: RateLimits::start(&limits.rates),
             running: Semaphore::new(limits.max_requests),
             unsent: Unsent::new(&limits.answers),
@@ -102,21 +113,39 @@ impl Engine {
         Allowance(self.limits.answers.max_response_size.as_u64() as usize)
     }
 
-    /// Counts requests against their address. Transports call this before they read any.
-    pub fn expect(&self, client: &Client, requests: usize) -> Result<(), Refusal> {
-        self.rates.address(client.address, requests).map_err(|error| client.refusal(error))
+    /// Counts requests against their key or their address. Transports call this before they read any.
+    pub async fn expect(&self, client: &Client, requests: usize) -> Result<(), Refusal> {
+        let key = match &client.secret {
+            Ok(Some(secret)) if secret.is_key() => Box::pin(self.key_id(secret)).await,
+            _ => None,
+        };
+        self.rates.origin(key, client.address, requests).map_err(|error| client.refusal(error))
+    }
+
+    async fn key_id(&self, secret: &Secret) -> Option<KeyId> {
+        let key = guarded(self.limits.request_timeout, self.services.live_key(secret)).await;
+        Some(key.ok()??.id)
+    }
+
+    fn schema(&self, client: &Client) -> &Schema {
+        &self.schemas[client.endpoint as usize].0
+    }
+
+    fn admission(&self, client: &Client) -> &Arc<Admission> {
+        &self.schemas[client.endpoint as usize].1
     }
 
     pub async fn admit(&self, params: Params, client: &Client) -> Result<Operation, Refusal> {
         if params.query.as_ref().is_some_and(|query| query.len() > LARGE_QUERY_BYTES) {
             return Box::pin(self.admit_slowly(params, client)).await;
         }
-        catch_unwind(AssertUnwindSafe(|| self.admission.admit(params)))
+        catch_unwind(AssertUnwindSafe(|| self.admission(client).admit(params)))
             .unwrap_or_else(|_| Err(client.refusal(panicked())))
     }
 
     async fn admit_slowly(&self, params: Params, client: &Client) -> Result<Operation, Refusal> {
-        let (admission, payer) = (self.admission.clone(), Payer::Address(network(client.address)));
+        let (admission, payer) =
+            (self.admission(client).clone(), Payer::Address(network(client.address)));
         let admit = move || admission.admit(params);
         let admitting = |_| async { spawn_blocking(admit).await.map_err(|_| panicked()) };
         self.services.lane.run(Some(payer), admitting).await.map_err(|it| client.refusal(it))?
@@ -156,7 +185,7 @@ impl Engine {
         let mut entered = None;
         let run = async {
             let scope = entered.insert(self.enter(&operation, client).await?);
-            Ok(Output::collect(lease, pin!(self.schema.execute(operation, scope))).await)
+            Ok(Output::collect(lease, pin!(self.schema(client).execute(operation, scope))).await)
         };
         let outcome = guarded(self.limits.request_timeout, Box::pin(run)).await;
         let caller = entered.as_ref().map(|scope| &scope.caller);
@@ -197,7 +226,7 @@ impl Engine {
         let scope = scope.map_err(|error| client.refusal(error))?;
         let share = self.hub.reserve(&scope.caller, STREAM_BYTES + operation.bytes());
         let share = share.map_err(|error| client.refusal(error))?;
-        let mut events = self.schema.subscribe(operation, &scope);
+        let mut events = self.schema(client).subscribe(operation, &scope);
         let (unsent, limits) = (self.unsent.clone(), self.limits.answers);
         let (address, id, Allowance(bytes)) = (client.address, client.request_id, self.allowance());
         let too_much = move |overflow| Refusal::overflow(overflow, &limits, id, false);
@@ -231,19 +260,22 @@ impl Engine {
         let count = |duty| plan.writes.iter().filter(|&&write| write == duty).count();
         let (writes, sign_ins) = (plan.writes.len(), count(Duty::SignIn));
         self.rates.sign_in(client.address, sign_ins + count(Duty::PasswordCheck))?;
-        let surcharge = (plan.cost / COST_PER_REQUEST) as usize;
-        self.rates.address(client.address, surcharge)?;
 
-        // A client whose token has expired must still be able to get another.
-        let secret = if sign_ins > 0 && sign_ins == writes {
-            None
-        } else {
-            client.secret.as_ref().map_err(Error::clone)?.as_ref()
+        let secret = match &client.secret {
+            // A client whose token has expired must still be able to get another.
+            Ok(_) | Err(Error::Unauthenticated(_)) if sign_ins > 0 && sign_ins == writes => None,
+            secret => secret.as_ref().map_err(Error::clone)?.as_ref(),
         };
         let caller = Caller::arrive(&self.services, secret, client.address).await?;
-        let payer = caller.viewer();
-        if let Some(user) = payer {
-            self.rates.user(user, 1 + surcharge, writes)?;
+        let (payer, surcharge) = (caller.viewer(), (plan.cost / COST_PER_REQUEST) as usize);
+        match (caller.key_id(), payer) {
+            (key @ Some(_), _) => {
+                self.rates.origin(key, client.address, surcharge + writes.saturating_sub(1))?
+            }
+            (None, user) => {
+                self.rates.origin(None, client.address, surcharge)?;
+                user.map_or(Ok(()), |user| self.rates.user(user, 1 + surcharge, writes))?;
+            }
         }
         Ok(Arc::new(Scope { caller, hub: self.hub.clone(), rates: self.rates.clone(), payer }))
     }

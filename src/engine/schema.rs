@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use async_graphql::{Data, ObjectType, SubscriptionType};
+use async_graphql::parser::types::Field;
+use async_graphql::{ContainerType, Data, ObjectType, Positioned, SubscriptionType};
 use futures_util::FutureExt;
 use futures_util::stream::BoxStream;
 
@@ -19,6 +20,7 @@ pub struct Schema {
     pub types: Arc<Types>,
     pub sdl: Arc<str>,
     roots: Arc<dyn AnyRoots>,
+    meta: Arc<Meta>,
     environment: Environment,
 }
 
@@ -34,9 +36,18 @@ impl Schema {
         let sdl = build().finish().sdl();
         let types = Arc::new(Types::new(&sdl, duty));
         let (query, mutation, subscription) = <(Q, M, S)>::default();
-        let roots = Roots { query, mutation, subscription, meta: Introspection(types.clone()) };
+        let roots = Arc::new(Roots { query, mutation, subscription });
+        let meta = Meta { introspection: Introspection(types.clone()), extra: None };
         let environment = Environment::of(build());
-        Self { types, sdl: sdl.into(), roots: Arc::new(roots), environment }
+        Self { types, sdl: sdl.into(), roots, meta: meta.into(), environment }
+    }
+
+    /// The same resolvers under `sdl`, with `extra` for the query's fields that begin with one `_`.
+    pub fn extended(&self, sdl: &str, extra: impl ContainerType + Send + 'static) -> Self {
+        let types = Arc::new(Types::new(sdl, self.types.duty));
+        let meta =
+            Meta { introspection: Introspection(types.clone()), extra: Some(Box::new(extra)) };
+        Self { types, sdl: sdl.into(), meta: meta.into(), ..self.clone() }
     }
 
     /// Writes the `data` of a query or a mutation.
@@ -46,7 +57,7 @@ impl Schema {
         let ctx = environment.context(&plan.roots);
         match plan.kind {
             OperationType::Mutation => self.roots.mutate(&ctx, scope).await,
-            _ => self.roots.query(&ctx).await,
+            _ => self.roots.query(&ctx, &self.meta).await,
         }
     }
 
@@ -77,22 +88,37 @@ struct Roots<Q, M, S> {
     query: Q,
     mutation: M,
     subscription: S,
-    meta: Introspection,
+}
+
+/// What answers the fields of a query that begin with `_`.
+struct Meta {
+    introspection: Introspection,
+    extra: Option<Box<dyn AnyRoot>>,
+}
+
+trait AnyRoot: Send + Sync {
+    fn write<'a>(&'a self, ctx: &'a Selections<'a>, field: &'a Positioned<Field>) -> Written<'a>;
+}
+
+impl<T: ContainerType + Send> AnyRoot for T {
+    fn write<'a>(&'a self, ctx: &'a Selections<'a>, field: &'a Positioned<Field>) -> Written<'a> {
+        Box::pin(write_field(ctx, self, field))
+    }
 }
 
 trait AnyRoots: Send + Sync {
-    fn query<'a>(&'a self, ctx: &'a Selections<'a>) -> Written<'a>;
+    fn query<'a>(&'a self, ctx: &'a Selections<'a>, meta: &'a Meta) -> Written<'a>;
     fn mutate<'a>(&'a self, ctx: &'a Selections<'a>, scope: &'a Scope) -> Written<'a>;
     fn subscribe<'a>(&'a self, ctx: &'a Selections<'a>) -> BoxStream<'a, Outcome>;
 }
 
 impl<Q: ObjectType, M: ObjectType, S: SubscriptionType> AnyRoots for Roots<Q, M, S> {
-    fn query<'a>(&'a self, ctx: &'a Selections<'a>) -> Written<'a> {
+    fn query<'a>(&'a self, ctx: &'a Selections<'a>, meta: &'a Meta) -> Written<'a> {
         Box::pin(write_object(ctx, "Query", false, move |field| {
-            if field.node.name.node.starts_with("__") {
-                write_field(ctx, &self.meta, field).left_future()
-            } else {
-                write_field(ctx, &self.query, field).right_future()
+            match (field.node.name.node.as_bytes(), &meta.extra) {
+                ([b'_', b'_', ..], _) => meta.introspection.write(ctx, field).left_future(),
+                ([b'_', ..], Some(extra)) => extra.write(ctx, field).left_future(),
+                _ => write_field(ctx, &self.query, field).right_future(),
             }
         }))
     }

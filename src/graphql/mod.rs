@@ -2,10 +2,13 @@
 
 mod mutation;
 mod query;
+mod subgraph;
 mod subscription;
 mod types;
 
 use futures_util::FutureExt;
+
+pub use subgraph::{subgraph, subgraph_sdl};
 
 use crate::engine::{Duty, Schema, caller};
 use crate::model::Result;
@@ -23,6 +26,7 @@ fn duty(parent: &str, field: &str) -> Duty {
         }
         ("Query", "searchPosts" | "searchUsers" | "searchTopics") => Duty::Search,
         ("User", "newMentions") | ("Topic", "newPosts") | ("Unread", _) => Duty::List,
+        ("Query", "_entities") => Duty::EachArgument,
         _ => Duty::Ordinary,
     }
 }

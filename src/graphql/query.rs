@@ -1,11 +1,14 @@
 use async_graphql::{Context, ID, Object};
 
 use super::types::{
-    Instance, ModerationActionConnection, Node, Post, PostConnection, ReportConnection,
-    ReportStatus, Topic, TopicConnection, Trend, User, UserConnection,
+    Event, EventConnection, EventKind, Instance, ModerationActionConnection, ModerationActionKind,
+    Node, Post, PostConnection, ReportConnection, ReportStatus, Topic, TopicConnection, Trend,
+    User, UserConnection,
 };
 use super::{Nullable, caller, restricted};
-use crate::model::{Error, Id, ListId, PageRequest, PostId, Result, TopicId, UserId};
+use crate::model::{
+    Error, EventId, EventKinds, Id, ListId, PageRequest, PostId, Result, TopicId, UserId,
+};
 use crate::service::Sources;
 
 #[derive(Default)]
@@ -35,17 +38,19 @@ impl Query {
         Node::load(ctx, &id).await
     }
 
-    /// A user, by exactly one of `id` and `name`.
+    /// A user, by exactly one of `id`, `name` and `externalId`.
     async fn user(
         &self,
         ctx: &Context<'_>,
         #[graphql(desc = "The user's `id` or `uid`.")] id: Option<ID>,
         #[graphql(desc = "The user's name, in any case or width.")] name: Option<String>,
+        #[graphql(desc = "The app's own id for the user, exactly.")] external_id: Option<String>,
     ) -> Nullable<User> {
-        let id = match (id, name) {
-            (Some(id), None) => UserId::parse(&id),
-            (None, Some(name)) => caller(ctx).user_named(&name).await.transpose()?,
-            _ => Err(Error::bad_input("give exactly one of `id` and `name`")),
+        let id = match (id, name, external_id) {
+            (Some(id), None, None) => UserId::parse(&id),
+            (None, Some(name), None) => caller(ctx).user_named(&name).await.transpose()?,
+            (None, None, Some(id)) => caller(ctx).user_known_as(&id).await.transpose()?,
+            _ => Err(Error::bad_input("give exactly one of `id`, `name` and `externalId`")),
         };
         then_load(id, |id| User::load(ctx, id)).await
     }
@@ -170,9 +175,37 @@ impl Query {
         #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
         first: Option<i32>,
         #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+        #[graphql(desc = "Only these kinds.")] kinds: Option<Vec<ModerationActionKind>>,
     ) -> Nullable<ModerationActionConnection> {
-        restricted(async { caller(ctx).moderation_log(PageRequest::forward(first, after)?).await })
-            .await
+        let kinds = kinds.map(|kinds| Vec::from_iter(kinds.into_iter().map(Into::into)));
+        restricted(async {
+            caller(ctx).moderation_log(kinds.as_deref(), PageRequest::forward(first, after)?).await
+        })
+        .await
+    }
+
+    /// For a key with `events`: what has happened, oldest first, in the order of its commits.
+    async fn events(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going newer: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "An event's cursor or a `syncCursor`. One that has expired is an error.")]
+        after: Option<String>,
+        #[graphql(desc = "Only these kinds.")] kinds: Option<Vec<EventKind>>,
+    ) -> Nullable<EventConnection> {
+        let kinds = EventKinds::of(kinds.map(|kinds| kinds.into_iter().map(Into::into)));
+        restricted(caller(ctx).events(first, after, kinds)).await
+    }
+
+    /// For a key with `events`: one event, such as a webhook named, until it expires.
+    async fn event(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The event's `id`.")] id: ID,
+    ) -> Nullable<Event> {
+        let event = async { caller(ctx).event(EventId::parse(&id)?).await };
+        Some(Box::pin(event).await.transpose()?.map(Event::from))
     }
 
     /// Everyone's public posts, newest first.

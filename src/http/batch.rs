@@ -21,7 +21,7 @@ pub(super) async fn run(
         items.len() as u64,
         engine.limits.max_batch,
     )?;
-    engine.expect(client, items.len() - 1)?;
+    engine.expect(client, items.len() - 1).await?;
     let admit = async |item: &RawValue| {
         let operation =
             engine.admit(from_json("the operation", item.get().as_bytes())?, client).await?;

@@ -1,4 +1,4 @@
-//! The handlers of `/graphql`: which transport a request wants, and its answer.
+//! The handlers of `/graphql` and `/subgraph`: which transport a request wants, and its answer.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -18,8 +18,8 @@ pub(super) async fn get(State(gateway): State<Arc<Gateway>>, request: Request) -
     let (engine, client) = (&gateway.engine, client(&gateway, &parts));
     let upgrade = parts.headers.get(header::UPGRADE);
     if upgrade.is_some_and(|to| to.as_bytes().eq_ignore_ascii_case(b"websocket")) {
-        return match engine.expect(&client, 1) {
-            Ok(()) => socket::upgrade(gateway, parts, client.address).await,
+        return match engine.expect(&client, 1).await {
+            Ok(()) => socket::upgrade(gateway, parts, client).await,
             Err(refusal) => Media::Json.single(Err(refusal)),
         };
     }
@@ -80,7 +80,7 @@ async fn respond(
     let start = Instant::now();
     let mut response = match Accept::of(headers) {
         Some(accept @ Accept { media, .. }) => {
-            let answered = match engine.expect(client, 1) {
+            let answered = match engine.expect(client, 1).await {
                 Ok(()) => answer(accept).await,
                 Err(refusal) => Err(refusal.into()),
             };

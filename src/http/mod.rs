@@ -17,9 +17,9 @@ mod web;
 
 use std::sync::Arc;
 
-use axum::Router;
-use axum::http::HeaderName;
-use axum::routing::get;
+use axum::http::{HeaderName, StatusCode};
+use axum::routing::{any, get};
+use axum::{Extension, Router};
 use metrics_exporter_prometheus::PrometheusHandle;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
@@ -32,7 +32,7 @@ pub use server::{Shutdown, serve};
 
 use crate::cache::Caches;
 use crate::config::HttpConfig;
-use crate::engine::Engine;
+use crate::engine::{Endpoint, Engine};
 
 const REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 
@@ -48,11 +48,17 @@ pub struct Gateway {
 /// `demo` is a name and password for the playground to sign in with.
 pub fn router(gateway: &Arc<Gateway>, demo: Option<(&str, &str)>) -> anyhow::Result<Router> {
     let config = &gateway.config;
+    let graphql = get(graphql::get).post(graphql::post).layer(cors::layer(&config.cors_origins));
+    let subgraph = match config.federation {
+        true => graphql.clone().layer(Extension(Endpoint::Subgraph)),
+        false => any((
+            StatusCode::NOT_FOUND,
+            "there is no subgraph; start the server with --federation\n",
+        )),
+    };
     let mut router = Router::new()
-        .route(
-            "/graphql",
-            get(graphql::get).post(graphql::post).layer(cors::layer(&config.cors_origins)),
-        )
+        .route("/graphql", graphql)
+        .route("/subgraph", subgraph)
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
         .route("/metrics", get(metrics::render))

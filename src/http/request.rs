@@ -27,10 +27,15 @@ pub(super) fn client(gateway: &Gateway, parts: &Parts) -> Client {
         .map(|value| String::from_utf8_lossy(value.as_bytes()));
     let peer = parts.extensions.get().copied().unwrap_or(Peer([0; 4].into()));
     Client {
-        secret: Secret::from_authorization(&authorization.unwrap_or_default()),
+        secret: Secret::from_headers(&authorization.unwrap_or_default(), acts_as(parts)),
+        endpoint: parts.extensions.get().copied().unwrap_or_default(),
         address: address::client(peer, &parts.headers, &gateway.config.trusted_proxies),
         request_id: RequestId::generate(),
     }
+}
+
+pub(super) fn acts_as(parts: &Parts) -> Option<&[u8]> {
+    parts.headers.get("tidings-user").map(HeaderValue::as_bytes)
 }
 
 pub(super) async fn read_body(

@@ -78,7 +78,7 @@ pub fn feed<'a>(
                 told = caller.catch_up().await?.into();
                 yield told.tell(Happening::Reset(reason));
             }
-            let feed = caller.feed(sources, options).await?;
+            let feed = caller.feed(sources, options.clone()).await?;
             let channels = feed.lists().into_iter().map(Channel::List).chain(caller.viewer().map(Channel::Sources));
             let listener = hub.listen_for(caller, channels.collect())?;
             let mark = caller.advance();

@@ -27,12 +27,13 @@ impl<'a> Session<'a> {
         let Some(secret) = secret else { return Ok(Self(None)) };
         // First, so that a logout acknowledged on another node has been applied.
         services.log.current_mark().await?;
-        let login = Box::pin(services.authenticate(secret)).await?;
+        let bearer = Box::pin(services.authenticate(secret)).await?;
+        let standing = bearer.login.map(|login| Channel::Standing(login.user));
         let listener =
-            hub.listen(vec![Channel::Token(secret.hash()), Channel::Standing(login.user)]);
+            hub.listen(standing.into_iter().chain([Channel::Token(secret.hash())]).collect());
         // Again, for what happened before we listened.
         Box::pin(services.authenticate(secret)).await?;
-        Ok(Self(Some(Watch { services, secret, listener, expires_at: login.expires_at })))
+        Ok(Self(Some(Watch { services, secret, listener, expires_at: bearer.expires_at() })))
     }
 
     /// Waits until the token is revoked or expires, or its user is barred.

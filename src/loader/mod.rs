@@ -20,7 +20,7 @@ pub use uncached::Uncached;
 use crate::cache::{Caches, Fetched, LastPosts, PerListKind, Window, Windows};
 use crate::model::{
     Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Pair, Post, PostId,
-    Relation, Scan, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
+    Relation, Scan, ServiceKey, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
 };
 
 pub struct Loaders {
@@ -32,6 +32,7 @@ pub struct Loaders {
     pub relations: Loader<(Relation, UserId), UserSet>,
     pub mutuals: Loader<UserId, UserSet>,
     pub tokens: Loader<TokenHash, Token>,
+    pub keys: Loader<(), Arc<[ServiceKey]>>,
     pub pairs: Loader<Pair, bool>,
     pub comments: Loader<CommentId, Arc<Comment>>,
     pub notifications: Loader<NotificationId, Notification>,
@@ -83,6 +84,9 @@ impl Loaders {
                         .into_iter()
                         .map(|token| (token.hash, token)),
                 ))
+            }),
+            keys: Loader::new(&caches.keys, backing, |database, _| async move {
+                Ok(only([((), database.reads.keys().await?.into())]))
             }),
             pairs: Loader::new(&caches.pairs, backing, |database, pairs| async move {
                 let found = database.reads.find_edges(&pairs).await?;

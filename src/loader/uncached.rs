@@ -1,4 +1,4 @@
-//! What no cache holds: lists below their windows, and a user's tokens. Each request has its own
+//! What no cache holds: lists below their windows, tokens and events. Each request has its own
 //! loader for these, since one request's deep page has nothing to share with another's.
 
 use std::collections::HashMap;
@@ -7,7 +7,7 @@ use std::sync::Arc;
 use async_graphql::dataloader::{DataLoader, Loader};
 
 use super::batching::batching;
-use crate::model::{Entry, Error, ListId, Result, Scan, Timestamp, Token, UserId};
+use crate::model::{Entry, Error, Event, EventId, ListId, Result, Scan, Timestamp, Token, UserId};
 use crate::store::Database;
 
 pub struct Uncached(DataLoader<Reader>);
@@ -23,6 +23,10 @@ impl Uncached {
             return Ok(Vec::new());
         }
         Ok(self.0.load_one(Merge(lists.into(), scan)).await?.unwrap_or_default())
+    }
+
+    pub async fn event(&self, id: EventId) -> Result<Option<Event>> {
+        self.0.load_one(id).await
     }
 
     /// Those that have not expired.
@@ -60,5 +64,14 @@ impl Loader<TokensOf> for Reader {
             found.insert(key, self.0.reads.tokens_of(owner, Timestamp::now(), scan).await?);
         }
         Ok(found)
+    }
+}
+
+impl Loader<EventId> for Reader {
+    type Value = Event;
+    type Error = Error;
+
+    async fn load(&self, ids: &[EventId]) -> Result<HashMap<EventId, Event>> {
+        Ok(self.0.reads.events_numbered(ids).await?.into_iter().map(|it| (it.id, it)).collect())
     }
 }

@@ -61,6 +61,10 @@ pub enum Change {
     UserCounted(UserId, UserCounts),
     TopicCounted(TopicId, TopicCounts),
     TokenRevoked(TokenHash),
+    KeysChanged,
+    WebhooksChanged,
+    /// It gives an event its id, and wakes those who send it.
+    Event,
     /// Anything may have changed, in history too. A change that another version wrote and this
     /// one cannot read counts as a reset.
     Reset,

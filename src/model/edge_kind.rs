@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{NotificationKind, Relation};
+use super::{EventKind, NotificationKind, Relation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum EdgeKind {
@@ -21,6 +21,8 @@ pub struct EdgeRules {
     pub effects: &'static [Effect],
     /// A new edge usually sends the first. All of them go when it does.
     pub notifications: &'static [NotificationKind],
+    /// For when it comes, and for when it goes.
+    pub events: Option<[EventKind; 2]>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,12 +53,13 @@ impl EdgeKind {
     ];
 
     pub fn rules(self) -> EdgeRules {
-        let to = |target| EdgeRules { target, effects: &[], notifications: &[] };
+        let to = |target| EdgeRules { target, effects: &[], notifications: &[], events: None };
         match self {
             Self::Tie(Relation::Follow) => EdgeRules {
                 target: Target::User,
                 effects: &[Effect::Following, Effect::Followers, Effect::FollowsChanged],
                 notifications: &[NotificationKind::Follow, NotificationKind::FollowAccepted],
+                events: Some([EventKind::Followed, EventKind::Unfollowed]),
             },
             Self::Tie(Relation::Block | Relation::Mute) => {
                 EdgeRules { effects: &[Effect::HidingChanged], ..to(Target::User) }
@@ -68,6 +71,7 @@ impl EdgeKind {
                 target: Target::Post,
                 effects: &[Effect::Likes],
                 notifications: &[NotificationKind::Like],
+                events: Some([EventKind::Liked, EventKind::Unliked]),
             },
             Self::Comment => to(Target::Post),
             Self::Reply => to(Target::Comment),

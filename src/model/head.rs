@@ -18,6 +18,8 @@ pub struct Head {
     pub last_row_id: i64,
     /// Random; keeps databases apart in a shared cache.
     pub database_id: i64,
+    /// Every event after this position is stored. None while no events are recorded.
+    pub events_since: Option<i64>,
 }
 
 impl From<&Head> for Mark {

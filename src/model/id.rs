@@ -93,6 +93,8 @@ ids! {
     NotificationId => "Notification",
     ReportId => "Report",
     TokenId => "Token",
+    KeyId => "Key",
+    EventId => "Event",
 }
 
 impl UserId {

@@ -4,7 +4,7 @@ use std::mem::{Discriminant, discriminant};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, EdgeKind, PostId, Timestamp, TopicId, UserId};
+use super::{Audience, EdgeKind, Facets, PostId, Timestamp, TopicId, UserId};
 
 /// A stored list. A home timeline is not one: it is a merge of `Authored` lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -77,12 +77,20 @@ pub struct Entry {
     pub source_author: Option<UserId>,
     /// Public for whatever is not a post.
     pub audience: Audience,
+    #[serde(default)]
+    pub facets: Facets,
 }
 
 impl Entry {
     /// For whatever is not a post.
     pub fn plain(key: SortKey, author: UserId) -> Self {
-        Self { key, author, source_author: None, audience: Audience::Public }
+        Self {
+            key,
+            author,
+            source_author: None,
+            audience: Audience::Public,
+            facets: Facets::default(),
+        }
     }
 
     /// Stands for anything that is the user's, and in no list.

@@ -4,11 +4,16 @@ mod audience;
 mod change;
 mod comment;
 mod cursor;
+mod data;
+mod draft;
 mod edge;
 mod edge_kind;
 mod error;
+mod event;
+mod facets;
 mod head;
 mod id;
+mod key;
 mod list;
 mod marker;
 mod moderation;
@@ -23,19 +28,28 @@ mod time;
 mod token;
 mod topic;
 mod user;
+mod webhook;
 
 pub use audience::Audience;
 pub use change::{Change, LogBatch, Mark, Position};
 pub use comment::Comment;
 pub use cursor::Cursor;
+pub use data::Data;
+pub use draft::Draft;
 pub use edge::{Edge, Pair};
 pub use edge_kind::{EdgeKind, Effect, Target};
 pub use error::{Error, Rejection, RejectionCode, Result, quote};
+pub use event::{About, Event, EventKind, EventKinds};
+pub use facets::{Facets, KindHash};
 pub use head::Head;
-pub use id::{CommentId, GlobalId, Id, NotificationId, PostId, ReportId, TokenId, TopicId, UserId};
+pub use id::{
+    CommentId, EventId, GlobalId, Id, KeyId, NotificationId, PostId, ReportId, TokenId, TopicId,
+    UserId,
+};
+pub use key::{KeyScope, Scopes, ServiceKey};
 pub use list::{Direction, Entry, ListId, SortKey, Span};
 pub use marker::{MarkedList, Markers};
-pub use moderation::{Accused, ActionKind, ModerationAction, Report, ReportStatus};
+pub use moderation::{Accused, ActionKind, Authority, ModerationAction, Report, ReportStatus};
 pub use notification::{Cause, Notification, NotificationKind, Occasion};
 pub use page::{Page, PageRequest};
 pub use post::{
@@ -49,3 +63,4 @@ pub use time::Timestamp;
 pub use token::{Subject, Token, TokenHash};
 pub use topic::{Topic, TopicCounts};
 pub use user::{LastKeys, MAX_RELATIONS, NameKey, Relation, User, UserCounts, UserSet, UserStatus};
+pub use webhook::{Progress, Webhook};

@@ -1,4 +1,4 @@
-use super::{PostId, ReportId, Timestamp, UserId};
+use super::{KeyId, PostId, ReportId, Timestamp, UserId};
 
 /// A complaint about a user, or about one of their posts.
 #[derive(Clone, Debug)]
@@ -32,12 +32,24 @@ pub enum ReportStatus {
     Resolved = 1,
 }
 
-/// The record of something that an admin or an operator did.
+/// By whose right something is done to others. The command line has neither.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Authority {
+    pub admin: Option<UserId>,
+    pub key: Option<KeyId>,
+}
+
+impl Authority {
+    pub fn key(key: KeyId) -> Self {
+        Self { admin: None, key: Some(key) }
+    }
+}
+
+/// The record of something that an admin, a service key or an operator did.
 #[derive(Clone, Debug)]
 pub struct ModerationAction {
     pub id: i64,
-    /// None for the command line.
-    pub admin: Option<UserId>,
+    pub by: Authority,
     pub kind: ActionKind,
     pub user: UserId,
     pub post: Option<PostId>,
@@ -56,4 +68,7 @@ pub enum ActionKind {
     RevokeAdmin = 5,
     SetPassword = 6,
     RemoveComment = 7,
+    UpsertUser = 8,
+    IssueToken = 9,
+    EraseUser = 10,
 }

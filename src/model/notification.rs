@@ -39,8 +39,10 @@ impl Cause {
     Hash,
     Serialize,
     Deserialize,
+    strum::Display,
     strum::FromRepr,
 )]
+#[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 #[repr(i16)]
 pub enum NotificationKind {
     Mention = 0,

@@ -2,7 +2,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Entry, ListId, PostId, SortKey, Timestamp, TopicId, UserId};
+use super::{
+    Audience, Data, Entry, Facets, KindHash, ListId, PostId, SortKey, Timestamp, TopicId, UserId,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Post {
@@ -17,6 +19,10 @@ pub struct Post {
     pub content: Arc<str>,
     pub links: Vec<Link>,
     pub attachments: Vec<Attachment>,
+    pub kind: Option<Arc<str>>,
+    pub data: Option<Data>,
+    /// A tombstone keeps them, so that a filtered stream which resumes knows whether it had the post.
+    pub facets: Facets,
     pub created_at: Timestamp,
     pub state: PostState,
     pub audience: Audience,
@@ -109,6 +115,9 @@ impl Post {
             content: content.into(),
             links: Vec::new(),
             attachments: Vec::new(),
+            kind: None,
+            data: None,
+            facets: Facets::default(),
             created_at,
             state: PostState::Live,
             audience: Audience::Public,
@@ -128,7 +137,13 @@ impl Post {
 
     pub fn erase(&mut self, state: PostState) {
         (self.state, self.content, self.links) = (state, "".into(), Vec::new());
-        self.attachments = Vec::new();
+        (self.attachments, self.kind, self.data) = (Vec::new(), None, None);
+    }
+
+    /// What `facets` should be while it is live.
+    pub fn true_facets(&self) -> Facets {
+        let kind = KindHash::of(self.kind.as_deref().unwrap_or_default());
+        Facets { kind, has_media: !self.attachments.is_empty() }
     }
 
     /// Leaves only what whoever saw it once knows already.
@@ -151,6 +166,7 @@ impl Post {
             author: self.author.unwrap_or(UserId::NOBODY),
             source_author: self.source.map(|_| self.source_author.unwrap_or(UserId::NOBODY)),
             audience: self.audience,
+            facets: self.facets,
         }
     }
 

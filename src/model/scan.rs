@@ -1,4 +1,4 @@
-use super::{Direction, Entry, SortKey, Span, UserId};
+use super::{Direction, Entry, KindHash, SortKey, Span, UserId};
 
 /// The first `limit` entries of `span`, walking in `direction`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -15,6 +15,9 @@ pub struct Sieve {
     pub drops_reposts: bool,
     pub drops_restricted: bool,
     pub drops_author: Option<UserId>,
+    /// The least and the greatest of the kinds that are wanted.
+    pub kinds: Option<[KindHash; 2]>,
+    pub has_media: Option<bool>,
 }
 
 impl Scan {

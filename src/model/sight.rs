@@ -27,6 +27,8 @@ pub enum Reach {
     /// Through something else that they see, as a repost leads to its source.
     Linked,
     Listed,
+    /// Through an event, which the app's back end may read whatever the audience.
+    Overseen,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +43,7 @@ enum Verdict {
 
 impl Sight {
     fn judge(&self, entry: &Entry, is_live: bool, reach: Reach) -> Verdict {
-        if !self.is_in_audience(entry) {
+        if reach != Reach::Overseen && !self.is_in_audience(entry) {
             return if reach == Reach::Linked { Verdict::Concealed } else { Verdict::Absent };
         }
         let is_gone = !is_live || self.barred.contains(entry.author);
@@ -118,7 +120,8 @@ impl Sight {
         post: &Post,
         reach: Reach,
     ) -> Option<Seen<Comment>> {
-        if self.judge(&post.entry(), post.is_live(), Reach::Asked) != Verdict::Shown {
+        let way_in = if reach == Reach::Overseen { reach } else { Reach::Asked };
+        if self.judge(&post.entry(), post.is_live(), way_in) != Verdict::Shown {
             return None;
         }
         match self.judge(&Entry::of_user(comment.author), comment.is_live(), reach) {

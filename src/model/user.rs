@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Error, Position, Result, SortKey, Timestamp, UserId};
+use super::{Data, Entry, Error, Position, Result, SortKey, Timestamp, UserId};
 
 /// How many others one user can follow, block, mute or be waiting for.
 pub const MAX_RELATIONS: usize = 10_000;
@@ -16,6 +16,8 @@ pub struct User {
     pub display_name: String,
     pub bio: String,
     pub avatar_url: Option<String>,
+    pub external_id: Option<String>,
+    pub data: Option<Data>,
     pub is_admin: bool,
     pub status: UserStatus,
     /// Whether a follow of this user begins as a request.
@@ -85,6 +87,8 @@ impl User {
             display_name: name.to_owned(),
             bio: String::new(),
             avatar_url: None,
+            external_id: None,
+            data: None,
             is_admin: false,
             status: UserStatus::Active,
             approves_followers: false,

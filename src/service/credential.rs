@@ -1,72 +1,12 @@
-//! Who a bearer is; signing in and out; passwords and tokens.
+//! Signing in and out; passwords and tokens.
 
-use super::{Caller, Services, input, stored_page};
-use crate::auth::{Identity, Secret};
+use super::{Caller, input, stored_page};
+use crate::auth::Secret;
 use crate::model::RejectionCode::{NotAllowed, WrongCredentials};
-use crate::model::{Error, Page, PageRequest, Result, SortKey, Timestamp, Token, TokenId, UserId};
+use crate::model::{Error, Page, PageRequest, Result, SortKey, Token, TokenId, UserId};
 use crate::text;
-use crate::writer::account::{Provision, Register};
+use crate::writer::account::Register;
 use crate::writer::credential::{ChangePassword, LogIn, RevokeToken, Verified};
-
-/// Proof that a request speaks for a user.
-#[derive(Clone, Copy)]
-pub struct Login {
-    pub user: UserId,
-    /// None for a JWT, which is not stored.
-    pub token: Option<TokenId>,
-    pub expires_at: Timestamp,
-}
-
-impl From<Token> for Login {
-    fn from(token: Token) -> Self {
-        Self { user: token.user, token: Some(token.id), expires_at: token.expires_at }
-    }
-}
-
-impl Services {
-    pub async fn authenticate(&self, secret: &Secret) -> Result<Login> {
-        let gone =
-            || Error::Unauthenticated("the token is unknown, revoked or expired; sign in again");
-        let login = match self.provider.as_ref().zip(secret.as_jwt()) {
-            Some((provider, jwt)) => {
-                let identity = Box::pin(provider.verify(jwt, secret.hash())).await?;
-                if identity.expires_at <= Timestamp::now() {
-                    return Err(gone());
-                }
-                Login {
-                    user: Box::pin(self.user_for(&identity)).await?,
-                    token: None,
-                    expires_at: identity.expires_at,
-                }
-            }
-            None => self
-                .loaders
-                .tokens
-                .one(secret.hash())
-                .await?
-                .filter(|token| token.expires_at > Timestamp::now())
-                .ok_or_else(gone)?
-                .into(),
-        };
-        self.loaders.users.one(login.user).await?.ok_or_else(gone)?.authorize()?;
-        Ok(login)
-    }
-
-    async fn user_for(&self, identity: &Identity) -> Result<UserId> {
-        if let Some(id) = self.loaders.identities.one(identity.subject).await?
-            && self.loaders.users.one(id).await?.is_some_and(|user| user.exists())
-        {
-            return Ok(id);
-        }
-        self.writer
-            .run(Provision {
-                subject: identity.subject,
-                name: identity.name.clone(),
-                issued_at: identity.issued_at,
-            })
-            .await
-    }
-}
 
 impl Caller {
     pub async fn register(&self, name: String, password: String) -> Result<(UserId, Secret)> {
@@ -112,7 +52,10 @@ impl Caller {
     pub async fn log_out(&self) -> Result<()> {
         let token = self.signed_in()?.token;
         self.revoke_token(token.ok_or_else(|| {
-            NotAllowed.on(None, "a JWT lasts until it expires; sign out at the identity provider")
+            NotAllowed.on(
+                None,
+                "this request has no token of ours to revoke; a JWT lasts until it expires",
+            )
         })?)
         .await
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Caller;
 use crate::model::{
-    Audience, EdgeKind, Entry, ListId, Relation, Result, Sieve, Sight, UserId, UserSet,
+    Audience, EdgeKind, Entry, KindHash, ListId, Relation, Result, Sieve, Sight, UserId, UserSet,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -14,15 +14,18 @@ pub enum Sources {
     Home(UserId),
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct FeedOptions {
     pub include_reposts: bool,
     pub include_own: bool,
+    /// Sorted.
+    pub kinds: Option<Arc<[KindHash]>>,
+    pub has_media: Option<bool>,
 }
 
 impl Default for FeedOptions {
     fn default() -> Self {
-        Self { include_reposts: true, include_own: true }
+        Self { include_reposts: true, include_own: true, kinds: None, has_media: None }
     }
 }
 
@@ -30,7 +33,7 @@ pub struct Feed {
     pub sources: Sources,
     /// Empty unless this is a home timeline.
     pub followed: UserSet,
-    include_reposts: bool,
+    options: FeedOptions,
     is_public_only: bool,
     excluded_author: Option<UserId>,
     sight: Arc<Sight>,
@@ -46,7 +49,7 @@ impl Feed {
         Self {
             sources: Sources::List(list),
             followed: UserSet::default(),
-            include_reposts: true,
+            options: FeedOptions::default(),
             is_public_only: false,
             excluded_author: None,
             sight,
@@ -72,14 +75,34 @@ impl Feed {
     }
 
     fn selects(&self, entry: &Entry) -> bool {
-        (self.include_reposts || entry.source_author.is_none())
+        let FeedOptions { include_reposts, ref kinds, has_media, .. } = self.options;
+        (include_reposts || entry.source_author.is_none())
+            && kinds.as_ref().is_none_or(|kinds| kinds.binary_search(&entry.facets.kind).is_ok())
+            && has_media.is_none_or(|has| has == entry.facets.has_media)
             && (!self.is_public_only || entry.audience.is_public())
             && Some(entry.author) != self.excluded_author
     }
 
+    /// What an index can leave out.
     pub(super) fn sieve(&self) -> Sieve {
-        let (drops_reposts, drops_restricted) = (!self.include_reposts, self.is_public_only);
-        Sieve { drops_reposts, drops_restricted, drops_author: None }
+        let (drops_reposts, drops_restricted) =
+            (!self.options.include_reposts, self.is_public_only);
+        Sieve { drops_reposts, drops_restricted, ..Sieve::default() }
+    }
+
+    /// And what the database must look at each row for. A long run of unwanted entries is otherwise
+    /// mostly the `last_author`'s.
+    pub(super) fn slow_sieve(&self, last_author: Option<UserId>) -> Sieve {
+        Sieve {
+            drops_author: last_author.filter(|&it| !self.admits_author(it)),
+            kinds: self.options.kinds.as_ref().and_then(|it| Some([*it.first()?, *it.last()?])),
+            has_media: self.options.has_media,
+            ..self.sieve()
+        }
+    }
+
+    pub(super) fn is_surely_empty(&self) -> bool {
+        self.options.kinds.as_ref().is_some_and(|kinds| kinds.is_empty())
     }
 
     /// False if no post of this author's could be admitted, so that their list need not be read.
@@ -127,7 +150,7 @@ impl Caller {
         Ok(Feed {
             sources,
             followed,
-            include_reposts: options.include_reposts,
+            options,
             is_public_only: matches!(sources, Sources::List(ListId::Public | ListId::Topic(_))),
             excluded_author,
             sight,

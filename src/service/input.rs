@@ -5,6 +5,7 @@ use crate::model::{Error, RejectionCode, Result};
 use crate::text::{self, TextError};
 
 const MAX_KEY_BYTES: usize = 255;
+pub(super) const MAX_NOTE: usize = 1_000;
 
 pub(super) fn optional(field: &'static str, value: &str, max_length: usize) -> Result<String> {
     text::clean(value, max_length).map_err(|error| rejection(field, error))
@@ -24,6 +25,10 @@ pub(super) fn line(field: &'static str, value: &str, max_length: usize) -> Resul
         ));
     }
     Ok(value)
+}
+
+pub(super) fn note(note: Option<&str>) -> Result<String> {
+    optional("note", note.unwrap_or_default(), MAX_NOTE)
 }
 
 pub(super) fn url(field: &'static str, value: &str) -> Result<String> {

@@ -1,8 +1,11 @@
 //! Use cases. Each is a method of `Caller`, so none can run without knowing who is asking.
 
 mod account;
+mod bearer;
 mod comment;
 mod credential;
+mod event;
+mod external;
 mod feed;
 mod input;
 mod lane;
@@ -12,6 +15,7 @@ mod moderation;
 mod notification;
 mod paging;
 mod post;
+mod profile;
 mod relation;
 mod search;
 mod segment;
@@ -27,9 +31,10 @@ use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
 
-pub use credential::Login;
+pub use bearer::{Bearer, KeyGrant, Login};
 pub use feed::{Feed, FeedOptions, Sources};
 pub use lane::{Lane, Payer};
+pub use profile::ProfileInput;
 pub use segment::{Segment, SegmentKind};
 pub use timeline::NewCount;
 pub use trend::Trends;
@@ -39,7 +44,7 @@ use crate::auth::{Passwords, Provider, Secret, network};
 use crate::changelog::Log;
 use crate::config::Policy;
 use crate::loader::{Loaders, Uncached};
-use crate::model::{Error, Mark, Result, Sight, UserId};
+use crate::model::{Error, KeyId, KeyScope, Mark, Result, Sight, UserId};
 use crate::store::{Database, SlowConnection, Store};
 use crate::writer::{Command, Writer};
 
@@ -62,6 +67,7 @@ pub struct Caller {
     /// As rate limits count it.
     pub address: IpAddr,
     login: Mutex<Option<Login>>,
+    key: Option<KeyGrant>,
     mark: Mutex<Mark>,
     sight: Mutex<Option<Arc<Sight>>>,
     /// Writes that were handed to the writer and are not known to have failed.
@@ -81,14 +87,15 @@ impl Caller {
     ) -> Result<Self> {
         // The mark comes first, so that a logout acknowledged on another node has been applied.
         let mark = services.log.current_mark().await?;
-        let login = match secret {
-            Some(secret) => Some(services.authenticate(secret).await?),
-            None => None,
+        let Bearer { login, key } = match secret {
+            Some(secret) => services.authenticate(secret).await?,
+            None => Bearer::default(),
         };
         Ok(Self {
             services: services.clone(),
             address: network(address),
             login: login.into(),
+            key,
             mark: mark.into(),
             sight: Mutex::default(),
             writes: 0.into(),
@@ -120,9 +127,22 @@ impl Caller {
     }
 
     pub fn signed_in(&self) -> Result<Login> {
-        self.login
-            .lock()
-            .ok_or(Error::Unauthenticated("sign in first, and send `Authorization: Bearer TOKEN`"))
+        self.login.lock().ok_or(match self.key {
+            Some(_) => {
+                Error::Forbidden("a service key is no user; name one in the header Tidings-User")
+            }
+            None => Error::Unauthenticated("sign in first, and send `Authorization: Bearer TOKEN`"),
+        })
+    }
+
+    /// The service key that the request came with, whether or not it acts as a user.
+    pub fn key_id(&self) -> Option<KeyId> {
+        self.key.map(|key| key.id)
+    }
+
+    fn key_with(&self, scope: KeyScope) -> Result<KeyId> {
+        let Some(key) = self.key else { return self.signed_in().and(Err(scope.lacking())) };
+        key.scopes.require(scope).map(|()| key.id)
     }
 
     /// Whether running this caller's request again could repeat a write.

@@ -2,12 +2,11 @@
 
 use super::{Caller, input, stored_page};
 use crate::model::{
-    Error, ModerationAction, Page, PageRequest, Report, ReportId, ReportStatus, Result, UserId,
+    ActionKind, Authority, Error, KeyScope, ModerationAction, Page, PageRequest, Report, ReportId,
+    ReportStatus, Result,
 };
 use crate::writer::moderation::{Act, Moderate};
 use crate::writer::report::{FileReport, Reported};
-
-const MAX_NOTE: usize = 1_000;
 
 impl Caller {
     pub async fn file_report(&self, about: Reported, reason: &str) -> Result<()> {
@@ -15,23 +14,18 @@ impl Caller {
         self.write(FileReport {
             reporter,
             about,
-            reason: input::required("reason", reason, MAX_NOTE)?,
+            reason: input::required("reason", reason, input::MAX_NOTE)?,
         })
         .await
     }
 
     pub async fn moderate(&self, act: Act, note: Option<&str>) -> Result<()> {
-        let admin = self.admin().await?;
-        self.write(Moderate {
-            admin,
-            act,
-            note: input::optional("note", note.unwrap_or_default(), MAX_NOTE)?,
-        })
-        .await
+        let by = self.moderator().await?;
+        self.write(Moderate { by, act, note: input::note(note)? }).await
     }
 
     pub async fn report(&self, id: ReportId) -> Result<Option<Report>> {
-        self.admin().await?;
+        self.moderator().await?;
         Ok(self.store().reports_numbered(&[id]).await?.pop())
     }
 
@@ -40,21 +34,33 @@ impl Caller {
         status: ReportStatus,
         request: PageRequest,
     ) -> Result<Page<Report>> {
-        self.admin().await?;
+        self.moderator().await?;
         stored_page(request, |scan| self.store().reports(status, scan)).await
     }
 
-    pub async fn moderation_log(&self, request: PageRequest) -> Result<Page<ModerationAction>> {
-        self.admin().await?;
-        stored_page(request, |scan| self.store().moderation_actions(scan)).await
+    pub async fn moderation_log(
+        &self,
+        kinds: Option<&[ActionKind]>,
+        request: PageRequest,
+    ) -> Result<Page<ModerationAction>> {
+        self.moderator().await?;
+        stored_page(request, |scan| self.store().moderation_actions(kinds, scan)).await
     }
 
-    async fn admin(&self) -> Result<UserId> {
+    pub(super) async fn moderator(&self) -> Result<Authority> {
+        self.authority(KeyScope::Moderate).await
+    }
+
+    /// An admin, or a key with this scope.
+    pub(super) async fn authority(&self, scope: KeyScope) -> Result<Authority> {
+        if self.viewer().is_none() {
+            return self.key_with(scope).map(Authority::key);
+        }
         let id = self.signed_in()?.user;
         self.user(id)
             .await?
             .ok_or(Error::Unauthenticated("this account has been deleted"))?
             .authorize_admin()?;
-        Ok(id)
+        Ok(Authority { admin: Some(id), key: self.key_id() })
     }
 }

@@ -3,14 +3,15 @@
 use std::sync::Arc;
 
 use super::{Caller, input};
-use crate::model::RejectionCode::{Invalid, TooLong};
+use crate::model::RejectionCode::{Invalid, NotAllowed, TooLong};
 use crate::model::{
-    Attachment, Audience, MAX_ATTACHMENTS, Post, PostId, Reach, Relation, Result, Seen, TopicId,
-    UserId,
+    Attachment, Audience, Draft, MAX_ATTACHMENTS, Post, PostId, Reach, Relation, Result, Seen,
+    TopicId, UserId,
 };
 use crate::writer::post::{CreatePost, DeletePost, RestrictPost};
 
 const MAX_ALT: usize = 1_000;
+const MAX_KIND: usize = 64;
 
 impl Caller {
     pub async fn post(&self, id: PostId, reach: Reach) -> Result<Option<Seen<Post>>> {
@@ -66,26 +67,23 @@ impl Caller {
             && self.can_comment(&original).await?)
     }
 
-    /// Posts `content`, as a repost if there is a `parent`.
     pub async fn publish(
         &self,
-        content: &str,
-        attachments: Vec<Attachment>,
-        parent: Option<PostId>,
-        audience: Audience,
+        draft: Draft,
         idempotency_key: Option<String>,
     ) -> Result<Seen<Post>> {
         let author = self.signed_in()?.user;
-        let check = if parent.is_some() || !attachments.is_empty() {
-            input::optional
-        } else {
-            input::required
-        };
-        let content = check("content", content, self.policy().max_post_length)?;
+        if draft.kind.is_some() && self.key_id().is_none() {
+            return Err(NotAllowed.on("kind", "only a service key can set a post's kind"));
+        }
+        let needs_text =
+            draft.parent.is_none() && draft.attachments.is_empty() && draft.data.is_none();
+        let check = if needs_text { input::required } else { input::optional };
+        let content = check("content", &draft.content, self.policy().max_post_length)?;
         input::idempotency_key(idempotency_key.as_deref())?;
-        let attachments = checked(attachments)?;
-        self.write(CreatePost { author, content, attachments, parent, audience, idempotency_key })
-            .await
+        let kind = draft.kind.map(|kind| input::line("kind", &kind, MAX_KIND)).transpose()?;
+        let draft = Draft { content, kind, attachments: checked(draft.attachments)?, ..draft };
+        self.write(CreatePost { author, draft, idempotency_key }).await
     }
 
     /// Returns the topics that the post was in.

@@ -7,7 +7,7 @@ use super::{Caller, Feed, Sources, scan_kept};
 use crate::cache::Window;
 use crate::model::{
     Cursor, Direction, Entry, ListId, Page, PageRequest, Post, PostId, Reach, Result, Scan, Seen,
-    Sieve, SortKey, Span,
+    SortKey, Span,
 };
 
 const MAX_COUNT: usize = 999;
@@ -74,7 +74,7 @@ impl Caller {
             Sources::List(list) if list.edge_kind().is_some() => scan.span = scan.span.by_id(),
             sources => scan.span.up_to = scan.span.up_to.min(self.newest_in(sources)),
         }
-        if scan.span.is_empty() {
+        if scan.span.is_empty() || feed.is_surely_empty() {
             return Ok(Vec::new());
         }
         let mut candidates = self.candidates(feed, scan.span).await?;
@@ -180,9 +180,7 @@ impl Caller {
         let (wanted, last_author) = (scan.limit, &Mutex::new(None));
         let kept = scan_kept(Scan { sieve: feed.sieve(), ..scan }, |scan| async move {
             let rows = if scan.limit > wanted.max(LONG_SKIP) {
-                // A long run that no index leaves out is mostly one unwanted person's.
-                let drops_author = last_author.lock().filter(|&it| !feed.admits_author(it));
-                let scan = Scan { sieve: Sieve { drops_author, ..scan.sieve }, ..scan };
+                let scan = Scan { sieve: feed.slow_sieve(*last_author.lock()), ..scan };
                 let lists = lists.to_vec();
                 self.slowly(|store| async move { store.scan_merged(&lists, scan).await }).await?
             } else {

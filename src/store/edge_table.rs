@@ -118,7 +118,7 @@ impl EdgeIndex {
         select.force_index(self.name, IndexHintScope::All);
         select.expr_as(column(ID).mul(Expr::cust("0")), "time").expr_as(column(ID), "id");
         select.expr_as(column(self.far), "uid");
-        for only_for_posts in ["src_tid", "src_uid", "audience"] {
+        for only_for_posts in ["src_tid", "src_uid", "audience", "facets"] {
             select.expr_as(Expr::cust("NULL"), only_for_posts);
         }
         if backend == DbBackend::Postgres {

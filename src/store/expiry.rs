@@ -1,7 +1,8 @@
 //! Rows that have outlived their use.
 
-use entity::{change, idempotency_key, notification, token};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use entity::{change, event, idempotency_key, notification, token};
+use sea_orm::sea_query::{Expr, ExprTrait, Order, Query};
+use sea_orm::{ColumnTrait, ConnectionTrait, IdenStatic};
 
 use super::{Store, Transaction};
 use crate::model::{Position, Result, Timestamp};
@@ -10,79 +11,54 @@ use crate::model::{Position, Result, Timestamp};
 #[derive(Clone, Copy)]
 pub enum Expired {
     Log(Position),
+    Events(Position),
     Tokens(Timestamp),
     Receipts(Timestamp),
     /// Notifications that were withdrawn.
     Withdrawn(Timestamp),
 }
 
-impl Store {
-    /// The age of the last of the `limit` oldest expired rows, if there are any.
-    pub async fn last_expired(&self, expired: Expired, limit: u64) -> Result<Option<i64>> {
-        match expired {
-            Expired::Log(before) => {
-                self.last_below::<change::Entity>(change::Column::Position, before.0, limit).await
+impl Expired {
+    /// Its table, the column that tells a row's age, and the point.
+    fn bound(self) -> (&'static str, &'static str, i64) {
+        fn below<C: ColumnTrait>(
+            table: impl IdenStatic,
+            age: C,
+            point: i64,
+        ) -> (&'static str, &'static str, i64) {
+            (table.as_str(), age.as_str(), point)
+        }
+        match self {
+            Self::Log(it) => below(change::Entity, change::Column::Position, it.0),
+            Self::Events(it) => below(event::Entity, event::Column::Id, it.0),
+            Self::Tokens(it) => below(token::Entity, token::Column::ExpiresAt, it.0),
+            Self::Receipts(it) => {
+                below(idempotency_key::Entity, idempotency_key::Column::CreatedAt, it.0)
             }
-            Expired::Tokens(now) => {
-                self.last_below::<token::Entity>(token::Column::ExpiresAt, now.0, limit).await
-            }
-            Expired::Withdrawn(before) => {
-                let age = notification::Column::WithdrawnAt;
-                self.last_below::<notification::Entity>(age, before.0, limit).await
-            }
-            Expired::Receipts(before) => {
-                self.last_below::<idempotency_key::Entity>(
-                    idempotency_key::Column::CreatedAt,
-                    before.0,
-                    limit,
-                )
-                .await
+            Self::Withdrawn(it) => {
+                below(notification::Entity, notification::Column::WithdrawnAt, it.0)
             }
         }
     }
+}
 
-    async fn last_below<E: EntityTrait>(
-        &self,
-        age: E::Column,
-        bound: i64,
-        limit: u64,
-    ) -> Result<Option<i64>> {
-        let oldest = E::find()
-            .select_only()
-            .column(age)
-            .filter(age.lt(bound))
-            .order_by_asc(age)
-            .limit(limit);
-        Ok(oldest.into_tuple().all(&self.sql).await?.pop())
+impl Store {
+    /// The age of the last of the `limit` oldest expired rows, if there are any.
+    pub async fn last_expired(&self, expired: Expired, limit: u64) -> Result<Option<i64>> {
+        let ((table, age, point), mut oldest) = (expired.bound(), Query::select());
+        oldest.column(age).from(table).and_where(ExprTrait::lt(Expr::col(age), point));
+        let rows = self.sql.query_all(oldest.order_by(age, Order::Asc).limit(limit)).await?;
+        Ok(rows.last().map(|row| row.try_get_by_index(0)).transpose()?)
     }
 }
 
 impl Transaction {
     /// `last` comes from `last_expired`.
     pub async fn delete_expired(&self, expired: Expired, last: i64) -> Result<()> {
-        match expired {
-            Expired::Log(_) => {
-                self.delete_through::<change::Entity>(change::Column::Position, last).await
-            }
-            Expired::Tokens(_) => {
-                self.delete_through::<token::Entity>(token::Column::ExpiresAt, last).await
-            }
-            Expired::Withdrawn(_) => {
-                self.delete_through::<notification::Entity>(notification::Column::WithdrawnAt, last)
-                    .await
-            }
-            Expired::Receipts(_) => {
-                self.delete_through::<idempotency_key::Entity>(
-                    idempotency_key::Column::CreatedAt,
-                    last,
-                )
-                .await
-            }
-        }
-    }
-
-    async fn delete_through<E: EntityTrait>(&self, age: E::Column, last: i64) -> Result<()> {
-        E::delete_many().filter(age.lte(last)).exec(&self.sql).await?;
+        let (table, age, _) = expired.bound();
+        self.sql
+            .execute(Query::delete().from_table(table).and_where(Expr::col(age).lte(last)))
+            .await?;
         Ok(())
     }
 }

@@ -8,10 +8,11 @@ use sea_orm::{DbBackend, IdenStatic, QueryResult, Statement};
 use super::Store;
 use super::bounds::Bounds;
 use super::edge_table::{EdgeIndex, EdgeTable};
-use crate::model::{Audience, Entry, ListId, PostState, Result, Sieve, SortKey, UserId};
+use crate::model::{Audience, Entry, Facets, ListId, PostState, Result, Sieve, SortKey, UserId};
 
 /// What every list's query selects, and `entry` reads.
-pub(super) const COLUMNS: [&str; 6] = ["time", "id", "uid", "src_tid", "src_uid", "audience"];
+pub(super) const COLUMNS: [&str; 7] =
+    ["time", "id", "uid", "src_tid", "src_uid", "audience", "facets"];
 
 /// The index that a list is read through.
 struct Index {
@@ -103,9 +104,9 @@ fn posts(column: post::Column) -> Expr {
     Expr::col((post::Entity, column))
 }
 
-fn post_columns() -> [Expr; 4] {
-    use post::Column::{Audience, SrcTid, SrcUid, Uid};
-    [Uid, SrcTid, SrcUid, Audience].map(posts)
+fn post_columns() -> [Expr; 5] {
+    use post::Column::{Audience, Facets, SrcTid, SrcUid, Uid};
+    [Uid, SrcTid, SrcUid, Audience, Facets].map(posts)
 }
 
 /// A partial index serves only a statement that spells its condition out.
@@ -153,7 +154,8 @@ fn select_notifications(kind: ListId, owner: Expr, bounds: Bounds) -> SelectStat
     select.from(notification::Entity).and_where(column(Uid).eq(owner));
     select.and_where(column(WithdrawnAt).is_null());
     let key = [CreatedAt, Id].map(column);
-    let rest = [column(ActorUid), column(SrcUid), column(SrcUid), Expr::cust("NULL")];
+    let rest =
+        [column(ActorUid), column(SrcUid), column(SrcUid), Expr::cust("NULL"), Expr::cust("NULL")];
     finish(select, kind, key, rest, bounds)
 }
 
@@ -162,13 +164,20 @@ fn finish(
     mut select: SelectStatement,
     kind: ListId,
     key: [Expr; 2],
-    rest: [Expr; 4],
+    rest: [Expr; 5],
     bounds: Bounds,
 ) -> SelectStatement {
     let sieve = bounds.scan.sieve;
     // Left alone, MariaDB may walk a long list from its top to reach the cursor.
     select.force_index(Index::of(kind, sieve).name, IndexHintScope::All);
     select.and_where_option(sieve.drops_author.map(|author| rest[0].clone().ne(author.0)));
+    if let Some([least, greatest]) = sieve.kinds {
+        let facets = |kind, has_media| i64::from(Facets { kind, has_media });
+        select.and_where(rest[4].clone().between(facets(least, false), facets(greatest, true)));
+    }
+    select.and_where_option(
+        sieve.has_media.map(|has| rest[4].clone().modulo(Expr::cust("2")).eq(i64::from(has))),
+    );
     for (column, name) in key.iter().cloned().chain(rest).zip(COLUMNS) {
         select.expr_as(column, name);
     }
@@ -187,5 +196,6 @@ pub(super) fn entry(row: &QueryResult) -> Result<Entry> {
         author: user(2)?,
         source_author: if is_repost { Some(user(4)?) } else { None },
         audience: row.try_get_by_index::<Option<i16>>(5)?.map(Audience::stored).unwrap_or_default(),
+        facets: row.try_get_by_index::<Option<i64>>(6)?.unwrap_or(0).into(),
     })
 }

@@ -34,6 +34,7 @@ pub(super) fn genesis() -> (head::Model, change::Model) {
         last_kid: 0,
         last_row_id: 0,
         database_id: rand::random(),
+        events_since: None,
     };
     (head, batch)
 }
@@ -62,7 +63,8 @@ same_fields!(
     last_uid,
     last_kid,
     last_row_id,
-    database_id
+    database_id,
+    events_since
 );
 
 impl From<change::Model> for LogBatch {

@@ -6,8 +6,8 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
 use super::{Store, Transaction};
 use crate::model::{
-    Accused, ActionKind, Error, ModerationAction, PostId, Report, ReportId, ReportStatus, Result,
-    Scan, SortKey, Timestamp, UserId,
+    Accused, ActionKind, Authority, Error, KeyId, ModerationAction, PostId, Report, ReportId,
+    ReportStatus, Result, Scan, SortKey, Timestamp, UserId,
 };
 
 impl Store {
@@ -60,15 +60,16 @@ impl Store {
         self.tuples_in(["target_uid", "tid"], rows.collect())
     }
 
-    pub async fn moderation_actions(&self, scan: Scan) -> Result<Vec<(SortKey, ModerationAction)>> {
-        let mut select = moderation_action::Entity::find();
-        scan.apply_by_id(QueryTrait::query(&mut select), moderation_action::Column::Id.into_expr());
-        select
-            .all(&self.sql)
-            .await?
-            .into_iter()
-            .map(|row| Ok((SortKey::by_id(row.id), row.try_into()?)))
-            .collect()
+    /// None stands for every kind.
+    pub async fn moderation_actions(
+        &self,
+        kinds: Option<&[ActionKind]>,
+        scan: Scan,
+    ) -> Result<Vec<(SortKey, ModerationAction)>> {
+        use moderation_action::Column::{Id, Kind};
+        let kinds = kinds.map(|kinds| kinds.iter().map(|&kind| kind as i16).collect());
+        let rows = self.rows_of_kinds::<moderation_action::Entity>([Kind, Id], kinds, scan).await?;
+        rows.into_iter().map(|row| Ok((SortKey::by_id(row.id), row.try_into()?))).collect()
     }
 }
 
@@ -105,7 +106,8 @@ impl Transaction {
     pub async fn insert_actions(&self, actions: Vec<ModerationAction>) -> Result<()> {
         let row = |action: ModerationAction| moderation_action::Model {
             id: action.id,
-            uid: action.admin.map(i64::from),
+            uid: action.by.admin.map(i64::from),
+            key_id: action.by.key.map(i64::from),
             kind: action.kind as i16,
             target_uid: action.user.0,
             tid: action.post.map(i64::from),
@@ -140,7 +142,7 @@ impl TryFrom<moderation_action::Model> for ModerationAction {
     fn try_from(row: moderation_action::Model) -> Result<Self> {
         Ok(Self {
             id: row.id,
-            admin: row.uid.map(UserId),
+            by: Authority { admin: row.uid.map(UserId), key: row.key_id.map(KeyId) },
             kind: ActionKind::from_repr(row.kind)
                 .ok_or_else(|| Error::internal("an unknown kind of moderation action"))?,
             user: UserId(row.target_uid),

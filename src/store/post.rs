@@ -8,8 +8,8 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::{Store, Transaction};
 use crate::model::{
-    Audience, Error, LastKeys, LinkTarget, ListId, Post, PostCounts, PostId, PostState, Result,
-    Scan, Sieve, SortKey, Timestamp, UserId,
+    Audience, Data, Error, LastKeys, LinkTarget, ListId, Post, PostCounts, PostId, PostState,
+    Result, Scan, Sieve, SortKey, Timestamp, UserId,
 };
 
 /// A row of table C or D.
@@ -101,9 +101,10 @@ impl Transaction {
         self.insert(mentions).await
     }
 
-    /// For links that were stored without `is_repost`.
-    pub async fn mark_repost_links(&self) -> Result<()> {
-        Ok(migration::mark_repost_links(&self.sql).await?)
+    /// Works out what the rows of format 1 do not say.
+    pub async fn mark_reposts_and_media(&self) -> Result<()> {
+        migration::mark_repost_links(&self.sql).await?;
+        Ok(migration::mark_media(&self.sql).await?)
     }
 
     pub async fn delete_links(&self, posts: &[PostId]) -> Result<()> {
@@ -131,6 +132,9 @@ impl TryFrom<&Post> for post::Model {
             links: serde_json::to_string(&post.links).map_err(Error::internal)?,
             attachments: serde_json::to_string(&post.attachments).map_err(Error::internal)?,
             like_count: post.counts.likes,
+            kind: post.kind.as_deref().unwrap_or_default().to_owned(),
+            data: Data::column(post.data.as_ref()),
+            facets: post.facets.into(),
             comment_count: post.counts.comments,
             timeline: post.created_at.0,
             state: post.state as i16,
@@ -155,6 +159,9 @@ impl TryFrom<post::Model> for Post {
             links: serde_json::from_str(&row.links).map_err(unreadable)?,
             attachments: serde_json::from_str(&row.attachments).map_err(unreadable)?,
             content: row.content.into(),
+            kind: Some(row.kind).filter(|kind| !kind.is_empty()).map(Into::into),
+            data: Data::stored(row.data),
+            facets: row.facets.into(),
             created_at: Timestamp(row.timeline),
             state: PostState::from_repr(row.state).unwrap_or(PostState::Removed),
             audience: Audience::stored(row.audience),

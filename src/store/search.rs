@@ -23,7 +23,10 @@ impl Store {
     pub async fn search(&self, corpus: Corpus, terms: &Terms, scan: Scan) -> Result<Vec<SortKey>> {
         match corpus {
             Corpus::Posts => self.search_eras(terms, scan).await,
-            _ => self.keys(corpus, self.has_terms(corpus, terms.spell(ONLY_ERA)), scan).await,
+            _ => {
+                self.matching_keys(corpus, self.has_terms(corpus, terms.spell(ONLY_ERA)), scan)
+                    .await
+            }
         }
     }
 
@@ -50,7 +53,7 @@ impl Store {
                 },
             };
             if let Some(matches) = matches {
-                found.extend(self.keys(Corpus::Posts, matches, scan).await?);
+                found.extend(self.matching_keys(Corpus::Posts, matches, scan).await?);
                 scan.keep_best(&mut found);
             }
             many_within = many_within.saturating_sub(eras.drain(..group.len()).len());
@@ -107,7 +110,12 @@ impl Store {
         rows.iter().map(|row| Ok(row.try_get_by_index::<i64>(0)?.into())).collect()
     }
 
-    async fn keys(&self, corpus: Corpus, matches: Expr, scan: Scan) -> Result<Vec<SortKey>> {
+    async fn matching_keys(
+        &self,
+        corpus: Corpus,
+        matches: Expr,
+        scan: Scan,
+    ) -> Result<Vec<SortKey>> {
         let ((table, time, id), mut select) = (corpus.rows(), Query::select());
         select
             .columns([time, id])

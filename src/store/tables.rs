@@ -12,18 +12,27 @@ pub const FORMAT: u32 = 2;
 /// Each table or column that format 1 lacks, and the first format to have it. From an earlier
 /// export, such a table is restored empty, and such a column as null, zero or empty.
 const ADDED: &[(&str, u32)] = &[
+    ("events", 2),
     ("follow_requests", 2),
     ("mentions.is_repost", 2),
+    ("moderation_actions.key_id", 2),
     ("notifications.withdrawn_at", 2),
     ("post_topics.is_repost", 2),
     ("posts.audience", 2),
+    ("posts.data", 2),
+    ("posts.facets", 2),
+    ("posts.kind", 2),
     ("purges", 2),
     ("removals.audience", 2),
     ("removals.kept_for", 2),
+    ("service_keys", 2),
     ("users.approves_followers", 2),
+    ("users.data", 2),
+    ("users.external_id", 2),
     ("users.likeness", 2),
     ("users.restricted_tid", 2),
     ("users.restricted_timeline", 2),
+    ("webhooks", 2),
 ];
 
 /// Everything stored, but for the head, the log, and the search index that is made from these.
@@ -55,6 +64,9 @@ pub fn tables() -> Vec<StoredTable> {
         internal::<purge::Entity>(Stays("until what was under their posts has gone")),
         internal::<removal::Entity>(Stays("streams resume from them, and they hold only ids")),
         internal::<moderation_action::Entity>(Stays("admins answer for what they did")),
+        internal::<service_key::Entity>(Stays("they are the app's, and no user's")),
+        internal::<webhook::Entity>(Stays("they are the operator's")),
+        internal::<event::Entity>(Stays("until they expire, and they hold only ids")),
     ]
 }
 

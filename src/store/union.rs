@@ -96,11 +96,11 @@ impl Store {
 }
 
 /// A term of a union cannot have an order or a limit, but its subquery can.
-fn as_term(select: SelectStatement) -> SelectStatement {
+pub(super) fn as_term(select: SelectStatement) -> SelectStatement {
     Query::select().column(("one", Asterisk)).from_subquery(select, "one").take()
 }
 
-fn union(terms: impl Iterator<Item = SelectStatement>) -> SelectStatement {
+pub(super) fn union(terms: impl Iterator<Item = SelectStatement>) -> SelectStatement {
     terms.reduce(|mut all, term| all.union(UnionType::All, term).take()).unwrap_or_default()
 }
 

@@ -4,7 +4,8 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
 use super::{Store, Transaction};
 use crate::model::{
-    LastKeys, NameKey, Position, Result, SortKey, Timestamp, User, UserCounts, UserId, UserStatus,
+    Data, LastKeys, NameKey, Position, Result, SortKey, Timestamp, User, UserCounts, UserId,
+    UserStatus,
 };
 use crate::text;
 
@@ -92,6 +93,8 @@ fn row(user: &&User) -> user::Model {
         likeness: text::likeness(&user.name),
         avatar_url: user.avatar_url.clone().unwrap_or_default(),
         role: user.is_admin.into(),
+        external_id: user.external_id.clone().unwrap_or_default(),
+        data: Data::column(user.data.as_ref()),
         status: user.status as i16,
         approves_followers: user.approves_followers.into(),
         display_name: user.display_name.clone(),
@@ -119,6 +122,8 @@ impl From<user::Model> for User {
             display_name: row.display_name,
             bio: row.bio,
             avatar_url: Some(row.avatar_url).filter(|url| !url.is_empty()),
+            external_id: Some(row.external_id).filter(|id| !id.is_empty()),
+            data: Data::stored(row.data),
             is_admin: row.role == 1,
             status: UserStatus::from_repr(row.status).unwrap_or(UserStatus::Suspended),
             approves_followers: row.approves_followers == 1,

@@ -2,6 +2,7 @@
 
 mod chars;
 mod fold;
+mod handle;
 mod identity;
 mod link;
 mod rules;
@@ -11,9 +12,11 @@ mod terms;
 mod tests;
 mod url;
 
+pub use handle::{handles, without_domain};
 pub use identity::{is_twin, key, keys, likeness, likenesses, topic_key, twin_key, user_key};
 pub use rules::{
-    MAX_LINKS, MAX_POST_BYTES, TextError, check_name, clean, is_blank, is_one_line, strip_controls,
+    MAX_LINKS, MAX_POST_BYTES, TextError, check_external_id, check_name, clean, is_blank,
+    is_one_line, strip_controls,
 };
 pub use scan::{Token, TokenKind, links, names, scan, title};
 pub use terms::{Needle, Terms};

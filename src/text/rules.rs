@@ -14,7 +14,8 @@ const BLANK_BRAILLE: char = '\u{2800}';
 pub const MAX_LINKS: usize = 256;
 
 const MIN_NAME_CHARS: usize = 2;
-const MAX_NAME_CHARS: usize = 30;
+pub(super) const MAX_NAME_CHARS: usize = 30;
+const MAX_EXTERNAL_ID_BYTES: usize = 255;
 
 /// Why a text was refused. The message ends a sentence whose subject is the field.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -86,6 +87,18 @@ pub fn check_name(name: &str) -> Result<(), TextError> {
         return Err(TextError::Invalid { reason: "needs at least one letter or digit".to_owned() });
     }
     Ok(())
+}
+
+/// An app's own id is compared exactly, so nothing in it is mended.
+pub fn check_external_id(id: &str) -> Result<(), TextError> {
+    if let Some(control) = id.chars().find(|c| c.is_control()) {
+        let reason = format!("holds the control character {}", code_point(control));
+        return Err(TextError::Invalid { reason });
+    }
+    if is_blank(id) {
+        return Err(TextError::Blank);
+    }
+    check_length(id.len(), MAX_EXTERNAL_ID_BYTES, "bytes")
 }
 
 fn is_forbidden_control(c: char) -> bool {

@@ -21,6 +21,7 @@ pub(super) struct Manifest {
     pub last_uid: i64,
     pub last_kid: i64,
     pub last_row_id: i64,
+    pub events_since: Option<i64>,
     pub tables: BTreeMap<String, Contents>,
 }
 
@@ -32,7 +33,9 @@ pub(super) struct Contents {
 
 impl Manifest {
     pub fn new(head: &Head, tables: BTreeMap<String, Contents>) -> Self {
-        let Head { position, clock, last_tid, last_uid, last_kid, last_row_id, .. } = *head;
+        let Head {
+            position, clock, last_tid, last_uid, last_kid, last_row_id, events_since, ..
+        } = *head;
         Self {
             format: FORMAT,
             id: rand::random(),
@@ -42,6 +45,7 @@ impl Manifest {
             last_uid,
             last_kid,
             last_row_id,
+            events_since,
             tables,
         }
     }
@@ -63,7 +67,17 @@ impl Manifest {
     }
 
     pub fn head(&self, ours: &Head) -> Head {
-        let Self { id, position, clock, last_tid, last_uid, last_kid, last_row_id, .. } = *self;
+        let Self {
+            id,
+            position,
+            clock,
+            last_tid,
+            last_uid,
+            last_kid,
+            last_row_id,
+            events_since,
+            ..
+        } = *self;
         Head {
             database_id: id,
             position,
@@ -72,6 +86,7 @@ impl Manifest {
             last_uid,
             last_kid,
             last_row_id,
+            events_since,
             ..ours.clone()
         }
     }

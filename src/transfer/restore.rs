@@ -80,7 +80,7 @@ impl Command for Restore {
         if ours.database_id == self.manifest.id {
             return Ok("This export has already been restored here, so nothing was added.".into());
         }
-        if !batch.is_database_empty() {
+        if !batch.is_database_empty() || ours.last_row_id > 0 {
             return Err(Error::bad_input("an export can be restored only into an empty database"));
         }
         if self.is_dry_run {
@@ -107,7 +107,7 @@ impl Command for Restore {
         bar.set_message("Indexing");
         transaction.create_indexes(&indexes.lists).await?;
         if self.manifest.format == 1 {
-            transaction.mark_repost_links().await?;
+            transaction.mark_reposts_and_media().await?;
             transaction.rekey().await?;
         }
         transaction.index_everything().await?;

@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 
+use super::event::Events;
 use super::ledgers::Ledgers;
 use super::loose_ends::LooseEnds;
 use super::tracked::Tracked;
@@ -40,6 +41,7 @@ pub struct Batch {
     pub(super) edge_counts: HashMap<(EdgeKind, UserId), i64>,
     pub(super) ledgers: Ledgers,
     pub(super) loose_ends: LooseEnds,
+    pub(super) events: Events,
     pub(super) unsaved: Unsaved,
 }
 
@@ -85,6 +87,7 @@ impl Batch {
             edge_counts: HashMap::new(),
             ledgers: Ledgers::default(),
             loose_ends: LooseEnds::default(),
+            events: Events::default(),
             unsaved: Unsaved::default(),
         })
     }
@@ -134,6 +137,11 @@ impl Batch {
     pub fn rewrite_history(&mut self) {
         self.edits += 1;
         self.rewrites_history = true;
+    }
+
+    /// What rewrites history has no positions to give them.
+    pub(super) fn records_events(&self) -> bool {
+        self.head.events_since.is_some() && !self.rewrites_history
     }
 
     /// Whether no user or post has ever been stored.
@@ -249,9 +257,11 @@ impl Batch {
             self.transaction.commit().await?;
             return Ok(None);
         }
-        // First, since it reads, and the writes that follow can then travel together.
+        // First, since they read, and the writes that follow can then travel together.
+        let events = self.take_events().await?;
         self.index_edited_rows(&self.transaction).await?;
         self.save().await?;
+        self.transaction.insert_events(&events).await?;
         self.log_edited_rows();
         self.head.position = self.first.0 + self.changes.len().max(1) as i64 - 1;
         if self.rewrites_history {

@@ -2,8 +2,8 @@ use super::receipt::{Request, receipt_key};
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    Cause, Change, Comment, CommentId, Error, NotificationKind, Post, PostId, PostState, Result,
-    UserId,
+    About, Cause, Change, Comment, CommentId, Error, EventKind, NotificationKind, Post, PostId,
+    PostState, Result, UserId,
 };
 
 pub struct CreateComment {
@@ -77,6 +77,10 @@ impl Command for CreateComment {
         batch.log_comment(&comment, true);
         batch.ledgers.comments.set(id, comment);
         request.record(batch, id.0);
+        batch.emit(
+            EventKind::CommentCreated,
+            About { comment: Some(id), ..About::post(post, Some(host)) },
+        );
         batch
             .notify_of(
                 &under,
@@ -151,6 +155,8 @@ impl Batch {
                 counts.comments -= 1;
             }
             self.log_comment(comment, false);
+            let about = About::post(comment.post, Some(comment.author));
+            self.emit(EventKind::CommentRemoved, About { comment: Some(comment.id), ..about });
             let mut tombstone = comment.clone();
             tombstone.erase(state);
             self.ledgers.comments.set(comment.id, tombstone);

@@ -3,8 +3,10 @@
 use std::time::Duration;
 
 use super::{Batch, Command, Needs};
-use crate::model::RejectionCode::{NotFound, WrongCredentials};
-use crate::model::{ActionKind, Change, Result, Token, TokenHash, TokenId, UserId};
+use crate::model::RejectionCode::{NotAllowed, NotFound, WrongCredentials};
+use crate::model::{
+    ActionKind, Authority, Change, KeyId, Result, Token, TokenHash, TokenId, UserId,
+};
 use crate::text;
 
 /// A token that has been drawn but not yet stored.
@@ -64,6 +66,28 @@ impl Command for IssueTokens {
             batch.issue_token(user, *token);
         }
         Ok(())
+    }
+}
+
+/// For an app's front end, at its back end's request.
+pub struct IssueToken {
+    pub key: KeyId,
+    pub user: UserId,
+    pub token: NewToken,
+}
+
+impl Command for IssueToken {
+    type Output = Token;
+
+    fn foresee(&self, needs: &mut Needs) {
+        needs.users.push(self.user);
+    }
+
+    async fn run(&self, batch: &mut Batch) -> Result<Token> {
+        let standing = batch.existing_user(self.user).await?.authorize();
+        standing.map_err(|why| NotAllowed.on("userId", why.to_string()))?;
+        batch.record(Authority::key(self.key), ActionKind::IssueToken, self.user, None, "");
+        Ok(batch.issue_token(self.user, self.token))
     }
 }
 
@@ -133,7 +157,7 @@ impl Command for SetPassword {
         let user = batch.known_user(&self.name).await?;
         batch.ledgers.passwords.set(user, self.password_hash.clone());
         batch.revoke_all_tokens(user, None).await?;
-        batch.record(None, ActionKind::SetPassword, user, None, "");
+        batch.record(Authority::default(), ActionKind::SetPassword, user, None, "");
         Ok(())
     }
 }

@@ -2,8 +2,8 @@
 
 use super::Batch;
 use crate::model::{
-    Change, Edge, EdgeKind, Effect, NotificationKind, Occasion, Pair, Position, PostId, Relation,
-    Result, Target, User, UserId,
+    About, Change, Edge, EdgeKind, Effect, NotificationKind, Occasion, Pair, Position, PostId,
+    Relation, Result, Target, User, UserId,
 };
 
 impl Batch {
@@ -35,10 +35,10 @@ impl Batch {
         Ok(())
     }
 
-    /// Most people have never blocked anyone, which their row shows.
+    /// Most people have never blocked or muted anyone, which their row shows.
     fn may_exist(&self, pair: Pair) -> bool {
         let has_hidden = |user: &User| user.counts.hiding_changed != Position::default();
-        pair.kind != EdgeKind::Tie(Relation::Block)
+        !matches!(pair.kind, EdgeKind::Tie(Relation::Block | Relation::Mute))
             || self.users.get(pair.owner).is_none_or(has_hidden)
     }
 
@@ -82,6 +82,7 @@ impl Batch {
     ) -> Result<()> {
         self.prepare_edges(&[pair]).await?;
         self.import_edge(pair).await?;
+        self.emit_edge(pair, true);
         self.record_mutual(pair, true).await?;
         match self.occasions(pair).into_iter().find(|occasion| Some(occasion.kind) == news) {
             Some(occasion) => self.announce(occasion).await,
@@ -109,6 +110,7 @@ impl Batch {
                 None => self.unsaved.removed_edges.push(edge),
             }
             self.record_edge(edge, false).await?;
+            self.emit_edge(pair, false);
             self.record_mutual(pair, false).await?;
             for occasion in self.occasions(pair) {
                 self.withdraw(occasion).await?;
@@ -140,6 +142,15 @@ impl Batch {
             }
         }
         Ok(())
+    }
+
+    /// Its actor is the edge's owner, whoever made or ended it.
+    fn emit_edge(&mut self, pair: Pair, present: bool) {
+        if let Some([made, ended]) = pair.kind.rules().events {
+            let about =
+                About { user: self.other_party(pair), post: pair.post(), ..About::default() };
+            self.emit_as(Some(pair.owner), if present { made } else { ended }, about);
+        }
     }
 
     async fn record_mutual(&mut self, pair: Pair, present: bool) -> Result<()> {

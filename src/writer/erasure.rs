@@ -2,7 +2,11 @@
 //! then go in small steps, which any node resumes after a crash.
 
 use super::{Batch, Command, Needs};
-use crate::model::{Change, LinkTarget, PostId, PostState, Result, User, UserId, UserStatus};
+use crate::model::RejectionCode::NotAllowed;
+use crate::model::{
+    About, ActionKind, Authority, Change, EventKind, LinkTarget, PostId, PostState, Result, User,
+    UserId, UserStatus,
+};
 use crate::store::{Notices, Remains};
 use crate::text;
 
@@ -22,18 +26,56 @@ impl Command for CloseAccount {
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<()> {
-        let now = batch.now();
-        let user = batch.edit_user(self.0).await?;
-        let name = text::user_key(user);
-        *user =
-            User { status: UserStatus::Closing, counts: user.counts, ..User::new(self.0, "", now) };
-        batch.leaves_work = true;
-        batch.names.insert(name.clone(), None);
-        batch.log(Change::NameFreed(name));
-        batch.ledgers.passwords.set(self.0, None);
-        batch.ledgers.markers.set(self.0, None);
-        batch.revoke_all_tokens(self.0, None).await
+        close(batch, self.0).await
     }
+}
+
+/// Someone else's account, suspended or not. Doing it twice changes nothing.
+pub struct EraseUser {
+    pub by: Authority,
+    pub user: UserId,
+    pub note: String,
+}
+
+impl Command for EraseUser {
+    type Output = ();
+
+    fn actor(&self) -> Option<UserId> {
+        self.by.admin
+    }
+
+    fn foresee(&self, needs: &mut Needs) {
+        needs.users.push(self.user);
+        needs.token_owners.push(self.user);
+    }
+
+    async fn run(&self, batch: &mut Batch) -> Result<()> {
+        batch.confirm(self.by).await?;
+        if batch.user(self.user).await?.is_some_and(|user| !user.exists()) {
+            return Ok(());
+        }
+        if batch.existing_user(self.user).await?.is_admin && self.by.admin.is_some() {
+            return Err(NotAllowed
+                .on("userId", "an admin cannot erase an admin; run `tidings admin revoke` first"));
+        }
+        close(batch, self.user).await?;
+        batch.record(self.by, ActionKind::EraseUser, self.user, None, &self.note);
+        Ok(())
+    }
+}
+
+async fn close(batch: &mut Batch, id: UserId) -> Result<()> {
+    let now = batch.now();
+    let user = batch.edit_user(id).await?;
+    let name = text::user_key(user);
+    *user = User { status: UserStatus::Closing, counts: user.counts, ..User::new(id, "", now) };
+    batch.leaves_work = true;
+    batch.names.insert(name.clone(), None);
+    batch.log(Change::NameFreed(name));
+    batch.ledgers.passwords.set(id, None);
+    batch.ledgers.markers.set(id, None);
+    batch.emit(EventKind::UserErased, About::user(id));
+    batch.revoke_all_tokens(id, None).await
 }
 
 /// One step of one unfinished deletion, of a post or of an account.
@@ -46,6 +88,7 @@ impl Command for Purge {
     const IS_CHORE: bool = true;
 
     async fn run(&self, batch: &mut Batch) -> Result<bool> {
+        batch.events.are_left_out = true;
         // Posts first, so that an account is not closed while anything is left under its own.
         if batch.purge_queued_posts().await? {
             return Ok(true);

@@ -47,6 +47,7 @@ impl<C: Command> Job for Typed<C> {
 
     async fn run(&mut self, batch: &mut Batch) -> Result<()> {
         let command = &self.command;
+        batch.events.actor = command.actor();
         self.outcome = async {
             if let Some(actor) = command.actor() {
                 batch.authorize(actor).await?;

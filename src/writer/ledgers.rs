@@ -66,7 +66,7 @@ impl Batch {
         Ok(())
     }
 
-    pub(super) async fn load_identities(&mut self, subjects: &[Subject]) -> Result<()> {
+    pub async fn load_identities(&mut self, subjects: &[Subject]) -> Result<()> {
         let unread = self.ledgers.identities.unread(subjects);
         let found = self.saved().identities(&unread).await?;
         self.ledgers.identities.remember(&unread, found);

@@ -4,14 +4,15 @@ use std::collections::{BTreeSet, HashMap};
 
 use super::Batch;
 use crate::model::{
-    Audience, Change, ListId, Post, PostCounts, PostId, PostState, Removal, Result, Scan, TopicId,
-    UserId,
+    About, Audience, Change, EventKind, ListId, Post, PostCounts, PostId, PostState, Removal,
+    Result, Scan, TopicId, UserId,
 };
 use crate::store::PostLink;
 
 impl Batch {
     /// Stores a post whose links are resolved and whose parents exist.
-    pub async fn add_post(&mut self, post: Post) -> Result<()> {
+    pub async fn add_post(&mut self, mut post: Post) -> Result<()> {
+        post.facets = post.true_facets();
         if post.is_live() {
             self.count_post(&post, 1).await?;
             if let Some(author) = post.author {
@@ -67,6 +68,7 @@ impl Batch {
             tombstone.erase(state);
             (tombstone.counts.likes, tombstone.counts.comments) = (0, 0);
             self.log_removal(post, None);
+            self.emit(EventKind::PostRemoved, About::post(post.id, post.author));
         }
         let ids: Vec<PostId> = posts.iter().map(|post| post.id).collect();
         self.remove_link_rows(&ids);
@@ -91,6 +93,7 @@ impl Batch {
         narrowed.audience = audience;
         let narrowed = narrowed.clone();
         self.log_removal(post, Some(audience));
+        self.emit(EventKind::PostEdited, About::post(post.id, post.author));
         if post.audience.is_public() {
             self.remove_link_rows(&[post.id]);
             self.add_link_rows(&narrowed);

@@ -5,8 +5,8 @@ use super::sight::no_such_post;
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    ActionKind, Change, CommentId, ModerationAction, Post, PostId, PostState, Report, ReportId,
-    ReportStatus, Result, UserId, UserStatus,
+    About, ActionKind, Authority, Change, CommentId, EventKind, ModerationAction, Post, PostId,
+    PostState, Report, ReportId, ReportStatus, Result, UserId, UserStatus,
 };
 
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ pub enum Act {
 
 /// An act that has already been done changes nothing, and is not recorded again.
 pub struct Moderate {
-    pub admin: UserId,
+    pub by: Authority,
     pub act: Act,
     pub note: String,
 }
@@ -32,16 +32,17 @@ impl Command for Moderate {
     type Output = ();
 
     fn actor(&self) -> Option<UserId> {
-        Some(self.admin)
+        self.by.admin
     }
 
     fn foresee(&self, needs: &mut Needs) {
+        let admin = self.by.admin.unwrap_or(UserId::NOBODY);
         match self.act {
             Act::RemovePost(post) => {
-                needs.posts.push((self.admin, post));
+                needs.posts.push((admin, post));
                 needs.unlisted_posts.push(post);
             }
-            Act::RemoveComment(comment) => needs.comments.push((self.admin, comment)),
+            Act::RemoveComment(comment) => needs.comments.push((admin, comment)),
             Act::Suspend(user) | Act::Restore(user) => needs.users.push(user),
             Act::Resolve(report) => needs.reports.push(report),
         }
@@ -49,28 +50,29 @@ impl Command for Moderate {
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<()> {
-        batch.existing_user(self.admin).await?.authorize_admin()?;
+        batch.confirm(self.by).await?;
         let done = match self.act {
-            Act::RemovePost(post) => remove_post(batch, self.admin, post).await?,
-            Act::RemoveComment(comment) => remove_comment(batch, self.admin, comment).await?,
+            Act::RemovePost(post) => remove_post(batch, self.by, post).await?,
+            Act::RemoveComment(comment) => remove_comment(batch, self.by, comment).await?,
             Act::Suspend(user) => set_status(batch, user, UserStatus::Suspended).await?,
             Act::Restore(user) => set_status(batch, user, UserStatus::Active).await?,
             Act::Resolve(report) => resolve(batch, report).await?,
         };
         let Some((kind, user, post)) = done else { return Ok(()) };
-        batch.record(Some(self.admin), kind, user, post, &self.note);
+        batch.record(self.by, kind, user, post, &self.note);
         Ok(())
     }
 }
 
-/// Outside its audience, an admin knows of a post only from a report.
-async fn may_moderate(batch: &mut Batch, admin: UserId, post: &Post) -> Result<bool> {
+/// Outside its audience, an admin knows of a post only from a report. A key may know of any.
+async fn may_moderate(batch: &mut Batch, by: Authority, post: &Post) -> Result<bool> {
+    let Some(admin) = by.admin else { return Ok(true) };
     Ok(batch.seen_post(admin, post.id).await?.is_some() || batch.is_reported(post).await?)
 }
 
-async fn remove_post(batch: &mut Batch, admin: UserId, id: PostId) -> Result<Done> {
+async fn remove_post(batch: &mut Batch, by: Authority, id: PostId) -> Result<Done> {
     let post = batch.post(id).await?.ok_or_else(|| no_such_post(id))?.clone();
-    if !may_moderate(batch, admin, &post).await? {
+    if !may_moderate(batch, by, &post).await? {
         return Err(no_such_post(id));
     }
     let Some(author) = post.author.filter(|_| post.is_live()) else { return Ok(None) };
@@ -79,9 +81,9 @@ async fn remove_post(batch: &mut Batch, admin: UserId, id: PostId) -> Result<Don
     Ok(Some((ActionKind::RemovePost, author, Some(id))))
 }
 
-async fn remove_comment(batch: &mut Batch, admin: UserId, id: CommentId) -> Result<Done> {
+async fn remove_comment(batch: &mut Batch, by: Authority, id: CommentId) -> Result<Done> {
     let (comment, post) = batch.comment_and_post(id).await?;
-    if !may_moderate(batch, admin, &post).await? {
+    if !may_moderate(batch, by, &post).await? {
         return Err(no_such_comment(id));
     }
     if !comment.is_live() {
@@ -139,15 +141,21 @@ impl Command for SetAdmin {
         }
         batch.edit_user(user).await?.is_admin = self.is_admin;
         let kind = if self.is_admin { ActionKind::GrantAdmin } else { ActionKind::RevokeAdmin };
-        batch.record(None, kind, user, None, "");
+        batch.record(Authority::default(), kind, user, None, "");
         Ok(())
     }
 }
 
 impl Batch {
+    /// The role may have been taken away since the request was let in.
+    pub(super) async fn confirm(&mut self, by: Authority) -> Result<()> {
+        let Some(admin) = by.admin else { return Ok(()) };
+        self.existing_user(admin).await?.authorize_admin()
+    }
+
     pub(super) fn record(
         &mut self,
-        admin: Option<UserId>,
+        by: Authority,
         kind: ActionKind,
         user: UserId,
         post: Option<PostId>,
@@ -155,13 +163,20 @@ impl Batch {
     ) {
         let action = ModerationAction {
             id: self.next_row_id(),
-            admin,
+            by,
             kind,
             user,
             post,
             note: note.to_owned(),
             created_at: self.now(),
         };
+        // An app's everyday care of its users is in the log, but is not moderation.
+        if !matches!(kind, ActionKind::UpsertUser | ActionKind::IssueToken) {
+            self.emit(
+                EventKind::Moderated,
+                About { post, detail: Some(action.id), ..About::user(user) },
+            );
+        }
         self.unsaved.actions.push(action);
     }
 }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 
 use super::Batch;
-use crate::model::{NameKey, Result, User, UserId};
+use crate::model::RejectionCode::Taken;
+use crate::model::{Change, Error, NameKey, Result, UserId, quote};
 use crate::text;
 
 /// Well under every back end's limit on bound values.
@@ -21,13 +22,48 @@ impl Batch {
         Ok(keys.iter().find_map(|key| self.names[key]))
     }
 
-    /// Someone with this name, or else with one that it could be mistaken for.
-    pub(super) async fn user_like(&mut self, name: &str) -> Result<Option<&User>> {
+    /// Also if it could be mistaken for someone's, unless that is `own`.
+    pub(super) async fn refuse_if_taken(&mut self, name: &str, own: Option<UserId>) -> Result<()> {
         let (namesake, likenesses) = (self.user_named(name).await?, text::likenesses(name));
         self.load_likenesses(likenesses.iter().collect()).await?;
         let alike = likenesses.iter().flat_map(|likeness| &self.likenesses[likeness]);
         let mut users = namesake.iter().chain(alike).filter_map(|&id| self.users.get(id));
-        Ok(users.find(|user| user.exists()))
+        let why = match users.find(|user| user.exists() && Some(user.id) != own) {
+            None => return Ok(()),
+            Some(other) if Some(other.id) == namesake => "is taken".to_owned(),
+            Some(other) => format!("looks too like {}, which is taken", quote(&other.name)),
+        };
+        Err(Taken.on("name", format!("the name {} {why}", quote(name))))
+    }
+
+    pub(super) async fn first_free<'a>(&mut self, names: &'a [String]) -> Result<&'a str> {
+        let mut refusal = Taken.on("name", "no name could be derived; give one");
+        for name in names {
+            match self.refuse_if_taken(name, None).await {
+                Err(taken @ Error::Rejected(_)) => refusal = taken,
+                outcome => return outcome.map(|()| name.as_str()),
+            }
+        }
+        Err(refusal)
+    }
+
+    /// The old name stays taken until the batch ends, since its rows are saved in no order.
+    pub(super) async fn rename(&mut self, id: UserId, name: &str) -> Result<()> {
+        self.refuse_if_taken(name, Some(id)).await?;
+        let user = self.edit_user(id).await?;
+        let freed = text::user_key(user);
+        if user.display_name == user.name {
+            name.clone_into(&mut user.display_name);
+        }
+        (user.name, user.is_twin) = (name.to_owned(), false);
+        self.log(Change::NameFreed(freed));
+        self.take_name(id, name);
+        Ok(())
+    }
+
+    pub(super) fn take_name(&mut self, id: UserId, name: &str) {
+        self.names.insert(text::key(name), Some(id));
+        self.likenesses.entry(text::likeness(name)).or_default().push(id);
     }
 
     pub async fn load_names(&mut self, keys: Vec<&NameKey>) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::text;
 #[derive(Default)]
 pub struct Needs<'a> {
     pub(super) users: Vec<UserId>,
-    /// Those that someone wants for a new account.
+    /// Those that someone wants.
     pub(super) names: Vec<&'a str>,
     /// Each with the user who acts on it, here and below.
     pub(super) posts: Vec<(UserId, PostId)>,
@@ -74,6 +74,8 @@ impl Batch {
         }
         self.prefetch_posts(&mut needs, &addressed).await?;
         needs.users.extend(needs.changed_edges.iter().filter_map(|&pair| self.other_party(pair)));
+        self.load_identities(&needs.subjects).await?;
+        needs.users.extend(needs.subjects.iter().filter_map(|&it| self.ledgers.identities.get(it)));
         self.load_users(&needs.users).await?;
         let keys = Vec::from_iter(needs.names.iter().copied().flat_map(text::keys));
         self.load_names(keys.iter().collect()).await?;
@@ -92,8 +94,7 @@ impl Batch {
         self.load_markers(&needs.markers).await?;
         self.load_passwords(&needs.passwords).await?;
         self.load_tokens(&needs.tokens).await?;
-        self.load_tokens_of(&needs.token_owners).await?;
-        self.load_identities(&needs.subjects).await
+        self.load_tokens_of(&needs.token_owners).await
     }
 
     /// Returns each one's post and author.

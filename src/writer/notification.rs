@@ -25,6 +25,7 @@ impl Batch {
             let id = NotificationId(self.next_position().0);
             let notification = Notification { id, recipient, kind, cause, created_at: self.now() };
             self.log(Change::Notified(recipient, notification.entry()));
+            self.emit_notified(&notification);
             self.unsaved.notifications.push(notification);
         }
         Ok(())

@@ -4,17 +4,13 @@ use super::receipt::{Request, receipt_key};
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    Attachment, Audience, Cause, NotificationKind, Post, PostId, PostState, Result, Seen, TopicId,
-    UserId,
+    About, Audience, Cause, Draft, EventKind, NotificationKind, Post, PostId, PostState, Result,
+    Seen, TopicId, UserId,
 };
 
 pub struct CreatePost {
     pub author: UserId,
-    pub content: String,
-    /// The post to repost.
-    pub parent: Option<PostId>,
-    pub attachments: Vec<Attachment>,
-    pub audience: Audience,
+    pub draft: Draft,
     pub idempotency_key: Option<String>,
 }
 
@@ -26,25 +22,27 @@ impl Command for CreatePost {
     }
 
     fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
-        needs.texts.push((self.author, None, &self.content));
-        needs.posts.extend(self.parent.map(|parent| (self.author, parent)));
-        needs.has_restricted_texts |= !self.audience.is_public();
-        needs.reposted.extend(self.parent);
-        needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(self.author, key)));
+        let Self { author, ref draft, .. } = *self;
+        needs.texts.push((author, None, &draft.content));
+        needs.posts.extend(draft.parent.map(|parent| (author, parent)));
+        needs.has_restricted_texts |= !draft.audience.is_public();
+        needs.reposted.extend(draft.parent);
+        needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(author, key)));
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<Seen<Post>> {
-        // A public post's key goes on matching one that was stored before there were audiences.
-        let kind = match self.audience {
-            Audience::Public => "post".to_owned(),
-            audience => format!("post for {}", audience as i16),
+        let draft = &self.draft;
+        // A plain post's key goes on matching one that format 1 stored.
+        let sort = match (draft.audience, &draft.kind, &draft.data) {
+            (Audience::Public, None, None) => "post".to_owned(),
+            options => serde_json::json!(options).to_string(),
         };
-        let what = (kind, self.parent, &self.content, &self.attachments);
+        let what = (sort, draft.parent, &draft.content, &draft.attachments);
         let request = Request::new(self.author, self.idempotency_key.as_deref(), &what)?;
         if let Some(id) = request.made_earlier(batch).await?.map(PostId) {
             return batch.known_post(self.author, id).await;
         }
-        let parent = match self.parent {
+        let parent = match draft.parent {
             Some(parent) => Some(repostable(batch, self.author, parent).await?),
             None => None,
         };
@@ -54,16 +52,22 @@ impl Command for CreatePost {
             PostId(batch.head().last_tid),
             Some(self.author),
             batch.now(),
-            &self.content,
+            &draft.content,
         );
         if let Some(parent) = &parent {
             post = post.reposting(parent);
         }
-        post.audience = self.audience;
-        post.links = batch.link_own(self.author, &self.content, self.audience.is_public()).await?;
-        post.attachments.clone_from(&self.attachments);
+        post.audience = draft.audience;
+        post.links =
+            batch.link_own(self.author, &draft.content, draft.audience.is_public()).await?;
+        post.attachments.clone_from(&draft.attachments);
+        (post.kind, post.data) = (draft.kind.as_deref().map(Into::into), draft.data.clone());
         batch.add_post(post.clone()).await?;
         request.record(batch, post.id.0);
+        batch.emit(
+            EventKind::PostCreated,
+            About::post(post.id, parent.as_ref().and_then(|it| it.author)),
+        );
 
         let reposted =
             parent.iter().flat_map(|parent| [parent.author, parent.source_author]).flatten();

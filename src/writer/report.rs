@@ -2,7 +2,9 @@
 
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::NotAllowed;
-use crate::model::{Accused, Post, PostId, Report, ReportId, ReportStatus, Result, UserId};
+use crate::model::{
+    About, Accused, EventKind, Post, PostId, Report, ReportId, ReportStatus, Result, UserId,
+};
 
 #[derive(Clone, Copy)]
 pub enum Reported {
@@ -59,6 +61,8 @@ impl Command for FileReport {
                 .ledgers
                 .reports
                 .set(id, Report { id, reporter, user, post, reason, created_at, status });
+            batch
+                .emit(EventKind::Reported, About { post, detail: Some(id.0), ..About::user(user) });
         }
         Ok(())
     }

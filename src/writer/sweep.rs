@@ -16,6 +16,13 @@ const WITHDRAWN_LIFETIME: Duration = Duration::from_hours(7 * 24);
 #[derive(Clone)]
 pub struct Sweep {
     pub log_retention: Duration,
+    pub event_retention: Duration,
+}
+
+impl Sweep {
+    pub fn shortest_retention(&self) -> Duration {
+        self.log_retention.min(self.event_retention)
+    }
 }
 
 impl Command for Sweep {
@@ -32,12 +39,17 @@ impl Command for Sweep {
         let mut found = false;
         for expired in [
             log,
+            Expired::Events(Position::at(now.minus(self.event_retention))),
             Expired::Tokens(now),
             Expired::Receipts(now.minus(RECEIPT_LIFETIME)),
             Expired::Withdrawn(now.minus(WITHDRAWN_LIFETIME)),
         ] {
             if let Some(last) = batch.read().await?.last_expired(expired, ROWS).await? {
                 batch.write().await?.delete_expired(expired, last).await?;
+                if let (Expired::Events(_), Some(since)) = (expired, &mut batch.head().events_since)
+                {
+                    *since = last.max(*since);
+                }
                 // Or a later command of this batch could bring back a row that is gone.
                 batch.occasions.clear();
                 found = true;

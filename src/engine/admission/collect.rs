@@ -127,7 +127,9 @@ impl<'a> Collector<'a> {
             |value: &Value| value.as_variable().is_none_or(|it| self.variables.get(it).is_some());
         let arguments = first.arguments.iter().filter(|it| is_given(&it.value)).map(|it| {
             let at = self.document.places.of(it.value.location());
-            (name(&it.name), Positioned::new(plan::value(&it.value), at))
+            let declared = first.definition.argument_by_name(&it.name);
+            let of = declared.map_or("", |argument| argument.ty.inner_named_type());
+            (name(&it.name), Positioned::new(plan::value(&self.types.schema, of, &it.value), at))
         });
         let field = planned::Field {
             alias: first.alias.as_ref().map(name),

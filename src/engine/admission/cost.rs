@@ -38,6 +38,9 @@ pub(super) fn price(
         _ => 1,
     };
     let items = match field.ty().is_list() {
+        true if duty == Duty::EachArgument => {
+            field.arguments.iter().map(|it| length(&it.value, variables)).sum()
+        }
         true if parent.ends_with("Connection") => parent_page_size,
         true if field.definition.argument_by_name("first").is_some() => page_size(field, variables),
         true => TYPICAL_ITEMS,
@@ -65,9 +68,25 @@ fn page_size(field: &Field, variables: &Measures) -> u64 {
         .min(PageRequest::MAX_SIZE as u64)
 }
 
+/// A value that is not a list stands for a list of one.
+fn length(value: &Value, variables: &Measures) -> u64 {
+    match value {
+        Value::Variable(name) if let Some(Measure::List { items, .. }) = variables.get(name) => {
+            items
+        }
+        Value::List(items) => items.len() as u64,
+        _ => 1,
+    }
+}
+
 fn bytes(value: &Value, variables: &Measures) -> usize {
     match value {
-        Value::Variable(name) if let Some(Measure::Bytes(bytes)) = variables.get(name) => bytes,
+        Value::Variable(name)
+            if let Some(Measure::Bytes(bytes) | Measure::List { bytes, .. }) =
+                variables.get(name) =>
+        {
+            bytes
+        }
         Value::String(text) => text.len(),
         Value::Int(digits) => digits.as_str().len(),
         Value::List(items) => items.iter().map(|item| ITEM_BYTES + bytes(item, variables)).sum(),

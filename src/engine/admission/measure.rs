@@ -19,16 +19,22 @@ pub(super) enum Measure {
     Count(u64),
     /// In whole units.
     Bytes(usize),
+    List {
+        bytes: usize,
+        items: u64,
+    },
 }
 
 impl Measures {
     pub fn of(variables: &Variables) -> Self {
+        let units = |value: &Value| bytes(value) / BYTES_PER_UNIT * BYTES_PER_UNIT;
         let measure = |value: &Value| match value {
             Value::Boolean(flag) => Measure::Flag(*flag),
             Value::Number(number) if let Some(count) = number.as_u64() => {
                 Measure::Count(count.min(PageRequest::MAX_SIZE as u64))
             }
-            other => Measure::Bytes(bytes(other) / BYTES_PER_UNIT * BYTES_PER_UNIT),
+            Value::List(items) => Measure::List { bytes: units(value), items: items.len() as u64 },
+            other => Measure::Bytes(units(other)),
         };
         Self(variables.iter().map(|(name, value)| (name.clone(), measure(value))).collect())
     }
@@ -43,6 +49,7 @@ impl Measures {
 fn bytes(value: &Value) -> usize {
     match value {
         Value::String(text) => text.len(),
+        Value::Binary(json) => json.len(),
         Value::List(items) => items.iter().map(|item| ITEM_BYTES + bytes(item)).sum(),
         Value::Object(fields) => fields.values().map(bytes).sum(),
         _ => 0,
@@ -53,6 +60,7 @@ pub(super) fn memory(value: &Value) -> usize {
     size_of::<Value>()
         + match value {
             Value::String(text) => text.len(),
+            Value::Binary(json) => json.len(),
             Value::List(items) => items.iter().map(memory).sum(),
             Value::Object(fields) => fields.values().map(memory).sum(),
             _ => 0,

@@ -1,5 +1,7 @@
 use async_graphql::Variables;
-use serde::Deserialize;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+use serde_json::value::RawValue;
 
 use crate::engine::error::Refusal;
 
@@ -12,8 +14,26 @@ pub(super) type Hash = [u8; 32];
 pub struct Params {
     pub query: Option<String>,
     pub operation_name: Option<String>,
-    pub variables: Option<Variables>,
+    pub variables: Option<Given>,
     pub extensions: Option<Extensions>,
+}
+
+/// Variables, with the text that they were read from.
+#[derive(Default)]
+pub struct Given {
+    pub(super) values: Variables,
+    pub(super) text: Box<RawValue>,
+}
+
+impl<'de> Deserialize<'de> for Given {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = Box::<RawValue>::deserialize(deserializer)?;
+        let values = serde_json::from_str(text.get());
+        Ok(Self {
+            values: values.map_err(|error| D::Error::custom(format!("in `variables`, {error}")))?,
+            text,
+        })
+    }
 }
 
 #[derive(Deserialize)]

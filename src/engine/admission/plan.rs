@@ -1,5 +1,6 @@
 //! An operation as it will run, in the syntax tree that async-graphql's resolvers read.
 
+use apollo_compiler::Schema;
 use apollo_compiler::executable::{self, OperationType};
 use async_graphql::parser::types::{
     BaseType, OperationDefinition, Selection, SelectionSet, Type, VariableDefinition,
@@ -7,7 +8,7 @@ use async_graphql::parser::types::{
 use async_graphql::{Name, Number, Positioned};
 use async_graphql_value::Value;
 
-use super::types::Duty;
+use super::types::{Duty, VERBATIM};
 
 /// Roughly what a field or a value takes in memory, besides its text.
 const BYTES_PER_NODE: usize = 400;
@@ -54,7 +55,8 @@ pub(super) fn signature(operation: &executable::Operation) -> Positioned<Operati
     })
 }
 
-pub(super) fn value(literal: &executable::Value) -> Value {
+/// `of` is the name of its type, or of its items'.
+pub(super) fn value(schema: &Schema, of: &str, literal: &executable::Value) -> Value {
     use executable::Value as Literal;
     match literal {
         Literal::Null => Value::Null,
@@ -62,6 +64,8 @@ pub(super) fn value(literal: &executable::Value) -> Value {
         Literal::Variable(name) => Value::Variable(Name::new(name)),
         Literal::String(text) => Value::String(text.clone()),
         Literal::Boolean(flag) => Value::Boolean(*flag),
+        Literal::Int(digits) if of == VERBATIM => Value::Binary(digits.to_string().into()),
+        Literal::Float(digits) if of == VERBATIM => Value::Binary(digits.to_string().into()),
         // Only an ID can be too long for 64 bits.
         Literal::Int(digits) => match digits.as_str().parse::<i64>() {
             Ok(number) => Value::Number(number.into()),
@@ -70,10 +74,18 @@ pub(super) fn value(literal: &executable::Value) -> Value {
         Literal::Float(_) => {
             literal.to_f64().and_then(Number::from_f64).map_or(Value::Null, Value::Number)
         }
-        Literal::List(items) => Value::List(items.iter().map(|item| value(item)).collect()),
-        Literal::Object(fields) => Value::Object(
-            fields.iter().map(|(name, field)| (Name::new(name), value(field))).collect(),
-        ),
+        Literal::List(items) => {
+            Value::List(items.iter().map(|item| value(schema, of, item)).collect())
+        }
+        Literal::Object(fields) => {
+            let declared = |name| {
+                Some(schema.get_input_object(of)?.fields.get(name)?.ty.inner_named_type().as_str())
+            };
+            let fields = fields.iter().map(|(name, field)| {
+                (Name::new(name), value(schema, declared(name).unwrap_or(of), field))
+            });
+            Value::Object(fields.collect())
+        }
     }
 }
 
@@ -95,6 +107,7 @@ fn value_bytes(value: &Value) -> usize {
     BYTES_PER_NODE
         + match value {
             Value::String(text) => text.len(),
+            Value::Binary(json) => json.len(),
             Value::Variable(name) => name.len(),
             Value::List(items) => items.iter().map(value_bytes).sum(),
             Value::Object(fields) => fields.values().map(value_bytes).sum(),

@@ -6,7 +6,7 @@ use crate::properties::{self, seeded};
 fn admit(query: &str, variables: serde_json::Value) -> Result<Operation, Refusal> {
     let params = Params {
         query: Some(query.into()),
-        variables: Some(Variables::from_json(variables)),
+        variables: Some(serde_json::from_str(&variables.to_string()).unwrap()),
         ..Params::default()
     };
     properties::ADMISSION.admit(params)

@@ -7,6 +7,10 @@ use apollo_compiler::{Name, Schema};
 
 use super::amendments;
 
+/// The scalar that reaches its resolver as it was written, with no number rounded. The text, or
+/// each number of a literal, is handed over as `Value::Binary`, which no client can send.
+pub(super) const VERBATIM: &str = "JSON";
+
 /// What a field asks of the server, where its type does not tell.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Duty {
@@ -16,6 +20,8 @@ pub enum Duty {
     /// Merges many lists.
     Merge,
     Search,
+    /// Answers with an item for each one in its argument.
+    EachArgument,
     /// Checks a password, and so could be used to guess one.
     PasswordCheck,
     /// Likewise, and needs no token.
@@ -24,7 +30,7 @@ pub enum Duty {
 
 pub struct Types {
     pub schema: Valid<Schema>,
-    pub(super) duty: fn(&str, &str) -> Duty,
+    pub duty: fn(&str, &str) -> Duty,
     possible: HashMap<Name, Vec<Name>>,
 }
 

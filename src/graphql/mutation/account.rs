@@ -4,6 +4,7 @@ use super::payload::{payloads, respond};
 use crate::graphql::types::User;
 use crate::graphql::{Nullable, caller};
 use crate::model::{Id, TokenId};
+use crate::service::ProfileInput;
 
 /// A new account.
 #[derive(InputObject)]
@@ -28,6 +29,8 @@ struct LoginInput {
 /// Changes to the viewer's profile. A field that is absent or null stays as it is.
 #[derive(InputObject)]
 struct UpdateProfileInput {
+    /// As in `register`. The old one becomes free, and mentions that were made go on linking here.
+    name: Option<String>,
     /// One line of at most 50 characters.
     display_name: Option<String>,
     /// At most 500 characters.
@@ -187,14 +190,17 @@ impl AccountMutation {
         #[graphql(desc = "The arguments.")] input: UpdateProfileInput,
     ) -> Nullable<UpdateProfilePayload> {
         respond(async {
-            caller(ctx)
-                .update_profile(
-                    input.display_name.as_deref(),
-                    input.bio.as_deref(),
-                    input.avatar_url.as_deref(),
-                    input.approves_followers,
-                )
-                .await?;
+            let UpdateProfileInput { name, display_name, bio, avatar_url, approves_followers } =
+                input;
+            let profile = ProfileInput {
+                name,
+                display_name,
+                bio,
+                avatar_url,
+                approves_followers,
+                data: None,
+            };
+            caller(ctx).update_profile(profile).await?;
             Ok(UpdateProfilePayload::new(User::viewer(ctx).await))
         })
         .await

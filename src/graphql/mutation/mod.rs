@@ -2,6 +2,7 @@
 
 mod account;
 mod comment;
+mod external;
 mod like;
 mod marker;
 mod moderation;
@@ -21,4 +22,5 @@ pub struct Mutation(
     marker::MarkerMutation,
     relation::RelationMutation,
     moderation::ModerationMutation,
+    external::ExternalMutation,
 );

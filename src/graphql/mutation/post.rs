@@ -1,18 +1,23 @@
 use async_graphql::{Context, ID, InputObject, Object};
 
 use super::payload::{payloads, respond};
-use crate::graphql::types::{AttachmentInput, Audience, Post, PostEdge, Topic, User};
+use crate::graphql::types::{AttachmentInput, Audience, Json, Post, PostEdge, Topic, User};
 use crate::graphql::{Nullable, caller};
-use crate::model::{Id, PostId};
+use crate::model::{Draft, Id, PostId};
 
 /// A new post.
 #[derive(InputObject)]
 struct CreatePostInput {
     /// Plain text, in which `#topics#`, `@names` and links are found. It may be empty if there are
-    /// attachments.
+    /// attachments or `data`.
+    #[graphql(default)]
     content: String,
     /// Up to 18 pictures and videos.
     attachments: Option<Vec<AttachmentInput>>,
+    /// One line of at most 64 characters. Only a service key can set it, so a client can trust it.
+    kind: Option<String>,
+    /// For the app's own use. Whoever sees the post sees this.
+    data: Option<Json>,
     /// Who sees it. It can be narrowed later, but never widened.
     #[graphql(default_with = "Audience::Public")]
     audience: Audience,
@@ -97,17 +102,15 @@ impl PostMutation {
         #[graphql(desc = "The arguments.")] input: CreatePostInput,
     ) -> Nullable<CreatePostPayload> {
         respond(async {
-            let post = Post::from(
-                caller(ctx)
-                    .publish(
-                        &input.content,
-                        input.attachments.into_iter().flatten().map(Into::into).collect(),
-                        None,
-                        input.audience.into(),
-                        input.idempotency_key,
-                    )
-                    .await?,
-            );
+            let draft = Draft {
+                content: input.content,
+                parent: None,
+                attachments: input.attachments.into_iter().flatten().map(Into::into).collect(),
+                audience: input.audience.into(),
+                kind: input.kind,
+                data: input.data.map(Json::checked).transpose()?,
+            };
+            let post = Post::from(caller(ctx).publish(draft, input.idempotency_key).await?);
             Ok(CreatePostPayload::new(Some(post.clone()), Some(post.edge())))
         })
         .await
@@ -121,19 +124,13 @@ impl PostMutation {
         #[graphql(desc = "The arguments.")] input: RepostInput,
     ) -> Nullable<RepostPayload> {
         respond(async {
-            let (content, parent) =
-                (input.content.unwrap_or_default(), PostId::parse(&input.post_id)?);
-            let post = Post::from(
-                caller(ctx)
-                    .publish(
-                        &content,
-                        Vec::new(),
-                        Some(parent),
-                        input.audience.into(),
-                        input.idempotency_key,
-                    )
-                    .await?,
-            );
+            let draft = Draft {
+                content: input.content.unwrap_or_default(),
+                parent: Some(PostId::parse(&input.post_id)?),
+                audience: input.audience.into(),
+                ..Draft::default()
+            };
+            let post = Post::from(caller(ctx).publish(draft, input.idempotency_key).await?);
             Ok(RepostPayload::new(Some(post.clone()), Some(post.edge())))
         })
         .await

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use async_graphql::{Context, Object, SimpleObject};
 
 use super::{
-    Comment, ModerationAction, Notification, Post, PostFilter, Report, Token, Topic, User,
+    Comment, Event, ModerationAction, Notification, Post, PostFilter, Report, Token, Topic, User,
 };
 use crate::graphql::caller;
 use crate::model::{self, Cursor, Page, PageRequest, Result, Seen, SortKey};
@@ -15,13 +15,13 @@ use crate::service::Sources;
 #[derive(SimpleObject)]
 #[graphql(crate = "crate::engine::bridge")]
 pub struct PageInfo {
-    /// Whether there are older items.
+    /// Whether there are items after these: older ones, in a list that is newest first.
     has_next_page: bool,
-    /// Whether there are newer items.
+    /// Whether there are items before these.
     has_previous_page: bool,
-    /// The cursor of the page's first, newest item.
+    /// The cursor of the page's first item.
     start_cursor: Option<String>,
-    /// The cursor of the page's last, oldest item.
+    /// The cursor of the page's last item.
     end_cursor: Option<String>,
 }
 
@@ -90,8 +90,6 @@ macro_rules! plain_connections {
     ($($connection:ident, $edge:ident, $node:ident, $item:ty;)*) => {$(
         connection!($connection, $edge, $node, $item);
 
-
-
         impl From<Page<$item>> for $connection {
             fn from(page: Page<$item>) -> Self {
                 Self { page }
@@ -115,6 +113,18 @@ connection!(
     /// The moment at which this page was read, even an empty one. Poll and subscribe from it.
     sync_cursor: Cursor
 );
+
+connection!(
+    EventConnection, EventEdge, Event, model::Event,
+    /// The `after` for the next call, even on an empty page. It moves past events of other kinds too.
+    sync_cursor: Cursor
+);
+
+impl From<(Page<model::Event>, Cursor)> for EventConnection {
+    fn from((page, sync_cursor): (Page<model::Event>, Cursor)) -> Self {
+        Self { page, sync_cursor }
+    }
+}
 
 impl PostConnection {
     pub fn new(ctx: &Context<'_>, page: Page<Seen<model::Post>>) -> Self {

@@ -1,97 +1,116 @@
-//! The events of a feed stream.
+use async_graphql::{Context, Enum, Object};
 
-use async_graphql::{Enum, Interface, SimpleObject};
+use super::{Comment, DateTime, Global, NotificationKind, Post, User};
+use crate::graphql::Nullable;
+use crate::model::{self, CommentId, EventId, PostId, Reach, ReportId, UserId};
 
-use super::{Post, PostEdge};
-use crate::engine::bridge::{Abstract, AnyObject};
-use crate::live::{self, Happening};
+#[derive(derive_more::From)]
+pub struct Event(model::Event);
 
-/// Something that happened to a list. More types may be added; keep their `syncCursor` too.
-#[derive(Interface)]
-#[graphql(crate = "crate::engine::bridge")]
-#[graphql(field(
-    name = "sync_cursor",
-    ty = "&String",
-    desc = "The point just after this event, to resume from."
-))]
-pub enum FeedEvent {
-    PostAdded(PostAdded),
-    PostRemoved(PostRemoved),
-    CaughtUp(CaughtUp),
-    FeedReset(FeedReset),
-}
-
-impl Abstract for FeedEvent {
-    fn object(&self) -> &dyn AnyObject {
-        match self {
-            Self::PostAdded(it) => it,
-            Self::PostRemoved(it) => it,
-            Self::CaughtUp(it) => it,
-            Self::FeedReset(it) => it,
-        }
-    }
-}
-
-/// A post joined the top of the list.
-#[derive(SimpleObject)]
-#[graphql(crate = "crate::engine::bridge")]
-pub struct PostAdded {
-    /// The point just after this event, to resume from.
-    sync_cursor: String,
-    /// The post and its cursor.
-    edge: PostEdge,
-}
-
-/// A post left the list. The client may never have loaded it.
-#[derive(SimpleObject)]
-#[graphql(crate = "crate::engine::bridge")]
-pub struct PostRemoved {
-    /// The point just after this event, to resume from.
-    sync_cursor: String,
-    /// Its tombstone, unless it left a topic for an audience that the viewer is in.
-    post: Post,
-}
-
-/// The replay is over, and what follows is live. It is sent once.
-#[derive(SimpleObject)]
-#[graphql(crate = "crate::engine::bridge")]
-pub struct CaughtUp {
-    /// The point just after this event, to resume from.
-    sync_cursor: String,
-}
-
-/// Events cannot bring the list up to date: load its first page again. The stream stays open.
-#[derive(SimpleObject)]
-#[graphql(crate = "crate::engine::bridge")]
-pub struct FeedReset {
-    /// The point just after this event, to resume from.
-    sync_cursor: String,
-    /// Why.
-    reason: ResetReason,
-}
-
-/// Why a list must be loaded again. More values may be added.
+/// What happened. More values may be added.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
-#[graphql(remote = "live::ResetReason")]
-enum ResetReason {
-    /// More was missed than is replayed.
-    TooFarBehind,
-    /// Whose posts the viewer sees has changed.
-    SourcesChanged,
-    /// Older posts changed, as by an import or a restore from backup.
-    HistoryChanged,
+#[graphql(remote = "model::EventKind")]
+pub enum EventKind {
+    /// `user` is new.
+    UserCreated,
+    /// `user`'s profile changed, or they were given an external id.
+    UserUpdated,
+    /// `user` is gone. So is all that they wrote, liked and followed, with no further events.
+    UserErased,
+    /// `actor` now follows `user`.
+    Followed,
+    /// `actor` no longer follows `user`, whichever of them ended it.
+    Unfollowed,
+    /// `actor` wrote `post`. If it is a repost, `user` wrote the one that it was made from.
+    PostCreated,
+    /// `post` was edited, or its audience was narrowed.
+    PostEdited,
+    /// `user`'s `post` was deleted or removed, with its likes and comments.
+    PostRemoved,
+    /// `actor` liked `user`'s `post`.
+    Liked,
+    /// `actor` took that back.
+    Unliked,
+    /// `actor` wrote `comment` under `user`'s `post`.
+    CommentCreated,
+    /// `user`'s `comment` was deleted or removed.
+    CommentRemoved,
+    /// `user` has a new notification, from someone whom they neither block nor mute.
+    Notified,
+    /// `actor` reported `user`, or their `post` or `comment`.
+    Reported,
+    /// Something of `user`'s waits for review.
+    SubmissionHeld,
+    /// Something was done to `user` that `moderationLog` explains.
+    Moderated,
 }
 
-impl From<live::Event> for FeedEvent {
-    fn from(live::Event { cursor, happening }: live::Event) -> Self {
-        let sync_cursor = cursor.encode();
-        match happening {
-            Happening::Added(post) => {
-                PostAdded { sync_cursor, edge: Post::from(post).edge() }.into()
-            }
-            Happening::Removed(post) => PostRemoved { sync_cursor, post: post.into() }.into(),
-            Happening::CaughtUp => CaughtUp { sync_cursor }.into(),
-            Happening::Reset(reason) => FeedReset { sync_cursor, reason: reason.into() }.into(),
-        }
+/// Something that happened. It keeps only ids: its objects are as they are now, whatever their
+/// audience, and its ids outlive them.
+#[Object(crate = "crate::engine::bridge")]
+impl Event {
+    /// Opaque, and the same as its delivery's `webhook-id`.
+    async fn id(&self) -> Global<EventId> {
+        Global(self.0.id)
+    }
+
+    /// What happened.
+    async fn kind(&self) -> EventKind {
+        self.0.kind.into()
+    }
+
+    /// When it happened.
+    async fn created_at(&self) -> DateTime {
+        DateTime(self.0.created_at)
+    }
+
+    /// Who did it. Null for a service key and for the command line.
+    async fn actor(&self, ctx: &Context<'_>) -> Nullable<User> {
+        User::load(ctx, self.0.actor?).await
+    }
+
+    /// Whom it concerns.
+    async fn user(&self, ctx: &Context<'_>) -> Nullable<User> {
+        User::load(ctx, self.0.about.user?).await
+    }
+
+    /// The post concerned.
+    async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
+        Post::load(ctx, self.0.about.post?, Reach::Overseen).await
+    }
+
+    /// The comment concerned.
+    async fn comment(&self, ctx: &Context<'_>) -> Nullable<Comment> {
+        Comment::load(ctx, self.0.about.comment?, Reach::Overseen).await
+    }
+
+    /// The `id` of `actor`.
+    async fn actor_id(&self) -> Option<Global<UserId>> {
+        self.0.actor.map(Global)
+    }
+
+    /// The `id` of `user`.
+    async fn user_id(&self) -> Option<Global<UserId>> {
+        self.0.about.user.map(Global)
+    }
+
+    /// The `id` of `post`.
+    async fn post_id(&self) -> Option<Global<PostId>> {
+        self.0.about.post.map(Global)
+    }
+
+    /// The `id` of `comment`.
+    async fn comment_id(&self) -> Option<Global<CommentId>> {
+        self.0.about.comment.map(Global)
+    }
+
+    /// Set on `REPORTED`.
+    async fn report_id(&self) -> Option<Global<ReportId>> {
+        self.0.detail_of(model::EventKind::Reported).map(|id| Global(id.into()))
+    }
+
+    /// Set on `NOTIFIED`.
+    async fn notification_kind(&self) -> Option<NotificationKind> {
+        self.0.notification_kind().map(Into::into)
     }
 }

@@ -1,10 +1,12 @@
 //! What the lists of posts have in common.
 
+use std::collections::BTreeSet;
+
 use async_graphql::{Context, InputObject, SimpleObject};
 
 use super::int;
 use crate::graphql::{Nullable, caller};
-use crate::model::Cursor;
+use crate::model::{Cursor, KindHash};
 use crate::service::{FeedOptions, NewCount, Sources};
 
 /// Which posts to leave out. Give a list, its "new" count and its stream the same filter.
@@ -16,13 +18,21 @@ pub struct PostFilter {
     /// False leaves out, on a user's lists, that user's posts, and on a topic, the viewer's.
     #[graphql(default = true)]
     include_own: bool,
+    /// Leaves only the posts whose own `kind` is one of these. "" stands for those that have none.
+    kinds: Option<Vec<String>>,
+    /// Leaves only the posts that have attachments of their own, or only those that have none.
+    has_media: Option<bool>,
 }
 
 impl PostFilter {
     pub fn options(filter: Option<Self>) -> FeedOptions {
-        filter.map_or_else(FeedOptions::default, |Self { include_reposts, include_own }| {
-            FeedOptions { include_reposts, include_own }
-        })
+        let Some(Self { include_reposts, include_own, kinds, has_media }) = filter else {
+            return FeedOptions::default();
+        };
+        let hashes =
+            |kinds: Vec<String>| BTreeSet::from_iter(kinds.iter().map(|it| KindHash::of(it)));
+        let kinds = kinds.map(|kinds| hashes(kinds).into_iter().collect());
+        FeedOptions { include_reposts, include_own, kinds, has_media }
     }
 }
 

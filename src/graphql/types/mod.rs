@@ -6,7 +6,9 @@ mod comment;
 mod connection;
 mod event;
 mod feed;
+mod feed_event;
 mod instance;
+mod json;
 mod moderation;
 mod node;
 mod notification;
@@ -23,15 +25,17 @@ pub use attachment::{Attachment, AttachmentInput};
 pub use audience::Audience;
 pub use comment::Comment;
 pub use connection::{
-    CommentConnection, ModerationActionConnection, NotificationConnection, PostConnection,
-    PostEdge, ReportConnection, TokenConnection, TopicConnection, UserConnection,
+    CommentConnection, EventConnection, ModerationActionConnection, NotificationConnection,
+    PostConnection, PostEdge, ReportConnection, TokenConnection, TopicConnection, UserConnection,
 };
-pub use event::FeedEvent;
+pub use event::{Event, EventKind};
 pub use feed::{NewPosts, PostFilter};
+pub use feed_event::FeedEvent;
 pub use instance::Instance;
-pub use moderation::{ModerationAction, Report, ReportStatus};
+pub use json::Json;
+pub use moderation::{ModerationAction, ModerationActionKind, Report, ReportStatus};
 pub use node::Node;
-pub use notification::Notification;
+pub use notification::{Notification, NotificationKind};
 pub use post::{Post, Unavailability};
 pub use scalar::{DateTime, Global, int};
 pub use segment::Segment;

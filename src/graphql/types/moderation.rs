@@ -1,7 +1,7 @@
 use async_graphql::{Context, Enum, Object};
 
 use super::{DateTime, Global, Post, User};
-use crate::graphql::Nullable;
+use crate::graphql::{Nullable, caller};
 use crate::model::{self, ReportId};
 
 #[derive(derive_more::From)]
@@ -62,7 +62,7 @@ pub struct ModerationAction(model::ModerationAction);
 /// What was done. More values may be added.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
 #[graphql(remote = "model::ActionKind")]
-enum ModerationActionKind {
+pub enum ModerationActionKind {
     /// `removePost`.
     RemovePost,
     /// `removeComment`.
@@ -79,9 +79,15 @@ enum ModerationActionKind {
     RevokeAdmin,
     /// `tidings password set`.
     SetPassword,
+    /// `upsertUser`, when it made or changed a user.
+    UpsertUser,
+    /// `issueToken`.
+    IssueToken,
+    /// `eraseUser`.
+    EraseUser,
 }
 
-/// The record of something that an admin or an operator did. Only admins see it.
+/// The record of something that an admin, a service key or an operator did. Only admins see it.
 #[Object(crate = "crate::engine::bridge")]
 impl ModerationAction {
     /// What was done.
@@ -89,9 +95,14 @@ impl ModerationAction {
         self.0.kind.into()
     }
 
-    /// Who did it. Null for the command line, or if their account is gone.
+    /// Who did it. Null for a service key or the command line, or if their account is gone.
     async fn admin(&self, ctx: &Context<'_>) -> Nullable<User> {
-        User::load(ctx, self.0.admin?).await
+        User::load(ctx, self.0.by.admin?).await
+    }
+
+    /// The name of the service key that it was done with, if it was.
+    async fn key_name(&self, ctx: &Context<'_>) -> Nullable<String> {
+        caller(ctx).key_name(self.0.by.key?).await.transpose()
     }
 
     /// Whom it was done to, unless their account is gone.

@@ -10,7 +10,7 @@ pub struct Notification(model::Notification);
 /// What happened. More values may be added.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
 #[graphql(remote = "model::NotificationKind")]
-enum NotificationKind {
+pub enum NotificationKind {
     /// The viewer was mentioned in `comment` or, if that is null, in `post`.
     Mention,
     /// `post` is a repost of one of the viewer's.

@@ -1,8 +1,8 @@
 use async_graphql::{Context, Enum, ID, Object};
 
 use super::{
-    Attachment, Audience, CommentConnection, DateTime, Global, PostConnection, PostEdge, Segment,
-    Topic, User, UserConnection, int,
+    Attachment, Audience, CommentConnection, DateTime, Global, Json, PostConnection, PostEdge,
+    Segment, Topic, User, UserConnection, int,
 };
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, PageRequest, PostId, PostState, Reach, Result, Seen};
@@ -12,14 +12,18 @@ use crate::service::Sources;
 pub struct Post(Seen<model::Post>);
 
 impl Post {
+    pub async fn load(ctx: &Context<'_>, id: PostId, reach: Reach) -> Nullable<Self> {
+        Some(caller(ctx).post(id, reach).await.transpose()?.map(Self))
+    }
+
     /// The post that the viewer named.
-    pub async fn asked(ctx: &Context<'_>, id: PostId) -> Nullable<Self> {
-        Some(caller(ctx).post(id, Reach::Asked).await.transpose()?.map(Self))
+    pub fn asked(ctx: &Context<'_>, id: PostId) -> impl Future<Output = Nullable<Self>> {
+        Self::load(ctx, id, Reach::Asked)
     }
 
     /// The post that something in the viewer's sight refers to.
-    pub async fn linked(ctx: &Context<'_>, id: PostId) -> Nullable<Self> {
-        Some(caller(ctx).post(id, Reach::Linked).await.transpose()?.map(Self))
+    pub fn linked(ctx: &Context<'_>, id: PostId) -> impl Future<Output = Nullable<Self>> {
+        Self::load(ctx, id, Reach::Linked)
     }
 
     pub fn edge(self) -> PostEdge {
@@ -75,7 +79,7 @@ impl Post {
         User::load(ctx, self.author_id()?).await
     }
 
-    /// Plain text, as it was typed. It may be empty on a repost, or beside attachments.
+    /// Plain text, as it was typed. It may be empty on a repost, or beside attachments or `data`.
     async fn content(&self) -> &str {
         &self.0.content
     }
@@ -88,6 +92,16 @@ impl Post {
     /// Up to 18 pictures and videos.
     async fn attachments(&self) -> Vec<Attachment<'_>> {
         self.0.attachments.iter().map(Attachment::from).collect()
+    }
+
+    /// The app's own name for what sort of post this is. Only its back end can set it.
+    async fn kind(&self) -> Option<&str> {
+        self.0.kind.as_deref()
+    }
+
+    /// The app's own data. Trust it only on a post with a `kind`: any author can set it.
+    async fn data(&self) -> Option<Json> {
+        self.0.data.as_ref().map(Json::from)
     }
 
     /// Who sees it. To someone who has lost it, it is `ONLY_ME`.

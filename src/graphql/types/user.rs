@@ -3,7 +3,7 @@ use std::sync::Arc;
 use async_graphql::{Context, ID, Object};
 
 use super::{
-    DateTime, Global, NewPosts, NotificationConnection, PostConnection, PostFilter,
+    DateTime, Global, Json, NewPosts, NotificationConnection, PostConnection, PostFilter,
     TokenConnection, Unread, UserConnection, int,
 };
 use crate::graphql::{Nullable, caller, restricted};
@@ -45,6 +45,11 @@ impl User {
         self.0.id.into()
     }
 
+    /// The app's own id for this user, if it has given one. It is public.
+    async fn external_id(&self) -> Option<&str> {
+        self.0.external_id.as_deref()
+    }
+
     /// What follows `@` in a mention. It is unique whatever its case or width.
     async fn name(&self) -> &str {
         &self.0.name
@@ -63,6 +68,11 @@ impl User {
     /// An http or https address, which the server never fetches.
     async fn avatar_url(&self) -> Option<&str> {
         self.0.avatar_url.as_deref().filter(|_| self.is_shown())
+    }
+
+    /// The app's own data, which only its back end can set. It is public.
+    async fn data(&self) -> Option<Json> {
+        self.0.data.as_ref().filter(|_| self.is_shown()).map(Json::from)
     }
 
     /// Whether this user may moderate.

@@ -6,7 +6,6 @@ mod protocol;
 mod wire;
 
 use std::convert::Infallible;
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
@@ -17,8 +16,9 @@ use metrics::gauge;
 use tokio::time::timeout;
 
 use super::Gateway;
+use super::request::acts_as;
 use crate::auth::Secret;
-use crate::engine::{Client, RequestId};
+use crate::engine::Client;
 use crate::live::Session;
 use crate::model::Error;
 use operations::Operations;
@@ -28,7 +28,14 @@ use wire::Wire;
 /// The default is 128 KiB for each socket, and most only ever receive.
 const READ_BUFFER_BYTES: usize = 1024;
 
-pub(super) async fn upgrade(gateway: Arc<Gateway>, mut parts: Parts, address: IpAddr) -> Response {
+/// What the upgrade said. The token is taken only from `connection_init`, as browsers must send it.
+struct Opener {
+    client: Client,
+    acts_as: Option<Vec<u8>>,
+}
+
+pub(super) async fn upgrade(gateway: Arc<Gateway>, mut parts: Parts, client: Client) -> Response {
+    let opener = Opener { client, acts_as: acts_as(&parts).map(Vec::from) };
     let upgrade = match WebSocketUpgrade::from_request_parts(&mut parts, &()).await {
         Ok(upgrade) => upgrade,
         Err(rejection) => return rejection.into_response(),
@@ -43,17 +50,17 @@ pub(super) async fn upgrade(gateway: Arc<Gateway>, mut parts: Parts, address: Ip
         .max_frame_size(max_size)
         .on_upgrade(move |socket| async move {
             gauge!("tidings_sockets").increment(1);
-            serve(&gateway, socket, address).await;
+            serve(&gateway, socket, opener).await;
             gauge!("tidings_sockets").decrement(1);
             drop(open);
         })
 }
 
-async fn serve(gateway: &Gateway, socket: WebSocket, address: IpAddr) {
+async fn serve(gateway: &Gateway, socket: WebSocket, opener: Opener) {
     let speaks_protocol = socket.protocol().is_some();
     let mut wire = Wire::new(socket, gateway.engine.limits.socket_ping_interval);
     let end = if speaks_protocol {
-        let Err(end) = converse(gateway, &mut wire, address).await;
+        let Err(end) = converse(gateway, &mut wire, opener).await;
         end
     } else {
         End::close(protocol::WRONG_SUBPROTOCOL, format!("use the subprotocol {}", protocol::NAME))
@@ -61,16 +68,17 @@ async fn serve(gateway: &Gateway, socket: WebSocket, address: IpAddr) {
     wire.end(end).await;
 }
 
-async fn converse(gateway: &Gateway, wire: &mut Wire, address: IpAddr) -> Result<Infallible, End> {
+async fn converse(gateway: &Gateway, wire: &mut Wire, opener: Opener) -> Result<Infallible, End> {
     let (engine, shutdown) = (&gateway.engine, &gateway.shutdown.begun);
     let restarting = || End::close(protocol::RESTARTING, "the server is restarting; reconnect");
     let too_slow = |_| End::close(protocol::INIT_TIMEOUT, "Connection initialisation timeout");
     let init = shutdown.run_until_cancelled(await_init(wire));
     let init = timeout(engine.limits.socket_ping_interval, init).await.map_err(too_slow)?;
     let init = init.ok_or_else(restarting)??;
-    let secret =
-        Secret::from_authorization(&init.authorization.unwrap_or_default()).map_err(denied)?;
-    let client = Client { secret: Ok(secret.clone()), address, request_id: RequestId::generate() };
+    let acts_as = init.acts_as.map(String::into_bytes).or(opener.acts_as);
+    let secret = Secret::from_headers(&init.authorization.unwrap_or_default(), acts_as.as_deref());
+    let secret = secret.map_err(denied)?;
+    let client = Client { secret: Ok(secret.clone()), ..opener.client };
     let session =
         Session::open(&engine.hub, &engine.services, secret.as_ref()).await.map_err(denied)?;
     wire.send(Outgoing::ConnectionAck).await?;

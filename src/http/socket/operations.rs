@@ -70,7 +70,7 @@ impl<'a> Operations<'a> {
     }
 
     async fn admit(&mut self, payload: &RawValue) -> Result<Operation, Refusal> {
-        self.engine.expect(self.client, 1)?;
+        self.engine.expect(self.client, 1).await?;
         if self.running.len() >= MAX_OPERATIONS {
             return Err(Refusal::invalid(format!(
                 "a socket runs at most {MAX_OPERATIONS} operations at once"

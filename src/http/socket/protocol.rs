@@ -31,6 +31,8 @@ pub enum Kind {
 pub struct Init {
     #[serde(default, alias = "Authorization")]
     pub authorization: Option<String>,
+    #[serde(default, rename = "Tidings-User", alias = "tidings-user")]
+    pub acts_as: Option<String>,
 }
 
 #[derive(Serialize)]

@@ -2,6 +2,7 @@
 //! on disk. The stage is validated against itself and the database. Only then is it written, in
 //! batches that each leave the database consistent, so that a second run finishes a broken one.
 
+mod external;
 mod pace;
 mod read;
 mod report;

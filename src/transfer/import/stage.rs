@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, BufWriter, Read, Seek, SeekFrom, Write};
 
+use super::external::{ExternalIds, is_stand_in};
 use super::report::{Fault, Place, Remarks};
 use crate::model::{Attachment, MAX_ATTACHMENTS, PostId, Timestamp, UserId, quote};
 use crate::text::{self, MAX_POST_BYTES};
@@ -11,6 +12,11 @@ use crate::text::{self, MAX_POST_BYTES};
 /// users, and the next free id may be someone's in the next file.
 pub const USER_ZERO: UserId = UserId(999_999_999_999);
 
+/// The number that the file gave.
+pub(super) fn number(user: UserId) -> i64 {
+    if user == USER_ZERO { 0 } else { user.0 }
+}
+
 pub struct UserRecord {
     pub id: UserId,
     pub name: String,
@@ -18,6 +24,7 @@ pub struct UserRecord {
     pub display_name: String,
     pub bio: String,
     pub avatar_url: Option<String>,
+    pub external_id: Option<String>,
     pub created_at: Option<Timestamp>,
     pub naming: Naming,
     pub is_twin: bool,
@@ -42,6 +49,7 @@ impl UserRecord {
             display_name: String::new(),
             bio: String::new(),
             avatar_url: None,
+            external_id: None,
             created_at: None,
             naming: Naming::Given,
             is_twin: false,
@@ -89,6 +97,9 @@ pub struct Stage {
     pub(super) users: Vec<(Place, UserRecord)>,
     pub(super) follows: Vec<StagedFollow>,
     pub(super) posts: Vec<StagedPost>,
+    pub(super) external_ids: ExternalIds,
+    /// Stored users, each with the external id that they are to get.
+    pub(super) links: Vec<(UserId, String)>,
     spool: BufWriter<File>,
     spooled: u64,
     pub(super) problems: Remarks,
@@ -106,6 +117,8 @@ impl Stage {
             users: Vec::new(),
             follows: Vec::new(),
             posts: Vec::new(),
+            external_ids: ExternalIds::default(),
+            links: Vec::new(),
             spool: BufWriter::new(tempfile::tempfile()?),
             spooled: 0,
             problems: Remarks::default(),
@@ -127,7 +140,7 @@ impl Stage {
         user.display_name = self.without_controls(place, "display_name", user.display_name.trim());
         user.bio = self.without_controls(place, "bio", &user.bio);
         user.avatar_url = user.avatar_url.and_then(|url| self.web_url(place, "avatar_url", &url));
-        if text::key(&user.name).is_empty() {
+        if text::key(&user.name).is_empty() && !is_stand_in(user.id) {
             return self.refuse(place, Fault::new("name", "the name is blank"));
         }
         self.users.push((place, user));
@@ -135,9 +148,10 @@ impl Stage {
 
     pub fn add_follow(&mut self, place: Place, user: UserId, target: UserId) {
         if user == target {
+            let (column, user) = self.as_written("follow_uid", user);
             return self.refuse(
                 place,
-                Fault::new("follow_uid", format!("user {user} cannot follow themselves")),
+                Fault::new(&column, format!("user {user} cannot follow themselves")),
             );
         }
         self.follows.push(StagedFollow { user, target, place });
@@ -223,6 +237,14 @@ impl Stage {
             attachments,
             created_at,
         })
+    }
+
+    /// The column that named a user, and the id that it gave.
+    pub(super) fn as_written(&self, column: &str, user: UserId) -> (String, String) {
+        match self.external_ids.of(user) {
+            Some(id) => (column.replace("uid", "external_id"), quote(id)),
+            None => (column.to_owned(), number(user).to_string()),
+        }
     }
 
     pub(super) fn refuse(&mut self, place: Place, fault: Fault) {

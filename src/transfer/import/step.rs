@@ -3,7 +3,7 @@
 
 use super::PostRecord;
 use crate::model::{
-    Error, Pair, Post, PostId, PostState, Relation, Result, Timestamp, User, UserId,
+    Error, Pair, Post, PostId, PostState, Relation, Result, Subject, Timestamp, User, UserId,
 };
 use crate::text;
 use crate::writer::{Batch, Command};
@@ -17,6 +17,8 @@ pub(super) enum Step {
         clock: i64,
     },
     Users(Vec<User>),
+    /// Stored users, and the external ids that they get.
+    Links(Vec<(UserId, String)>),
     /// Who follows whom.
     Follows(Vec<(UserId, UserId)>),
     MissingSources(Vec<(PostId, Timestamp)>),
@@ -39,6 +41,7 @@ impl Command for Step {
                 Ok(())
             }
             Self::Users(users) => add_users(batch, users).await,
+            Self::Links(links) => link(batch, links).await,
             Self::Follows(ties) => add_follows(batch, ties).await,
             Self::MissingSources(sources) => add_missing_sources(batch, sources).await,
             Self::FoundSources(posts) => {
@@ -62,6 +65,7 @@ impl Step {
         match self {
             Self::Reserve { .. } => None,
             Self::Users(users) => first(users, rows).map(Self::Users),
+            Self::Links(links) => first(links, rows).map(Self::Links),
             Self::Follows(ties) => first(ties, rows).map(Self::Follows),
             Self::MissingSources(sources) => first(sources, rows).map(Self::MissingSources),
             Self::FoundSources(posts) => first(posts, rows).map(Self::FoundSources),
@@ -71,7 +75,10 @@ impl Step {
 
     pub fn rows(&self) -> u64 {
         match self {
-            Self::Reserve { .. } | Self::MissingSources(_) | Self::FoundSources(_) => 0,
+            Self::Reserve { .. }
+            | Self::Links(_)
+            | Self::MissingSources(_)
+            | Self::FoundSources(_) => 0,
             Self::Users(users) => users.len() as u64,
             Self::Follows(ties) => ties.len() as u64,
             Self::Posts(posts) => posts.len() as u64,
@@ -99,6 +106,23 @@ async fn add_users(batch: &mut Batch, users: &[User]) -> Result<()> {
             None if batch.user(user.id).await?.is_none() => batch.add_user(user.clone()),
             _ => return Err(taken_meanwhile(format!("the id or name of user {}", user.id))),
         }
+    }
+    let links = users.iter().filter_map(|user| Some((user.id, user.external_id.clone()?)));
+    link(batch, &Vec::from_iter(links)).await
+}
+
+async fn link(batch: &mut Batch, links: &[(UserId, String)]) -> Result<()> {
+    batch.load_users(&Vec::from_iter(links.iter().map(|it| it.0))).await?;
+    batch.load_identities(&Vec::from_iter(links.iter().map(|it| Subject::external(&it.1)))).await?;
+    for (user, id) in links {
+        let holder = batch.user_for(Subject::external(id)).await?.map(|holder| holder.id);
+        let Some(own) = batch.user(*user).await?.filter(|it| it.exists()) else { continue };
+        if holder.is_some_and(|it| it != *user)
+            || own.external_id.as_ref().is_some_and(|it| it != id)
+        {
+            return Err(taken_meanwhile(format!("the external id of user {user}")));
+        }
+        batch.give_external_id(*user, id).await?;
     }
     Ok(())
 }

@@ -83,6 +83,7 @@ impl Steps {
             });
         }
         opening.extend(users.chunks(USERS_PER_STEP).map(|users| Step::Users(users.to_vec())));
+        opening.extend(stage.links.chunks(USERS_PER_STEP).map(|links| Step::Links(links.to_vec())));
         opening.extend(
             Vec::from_iter(sources.missing)
                 .chunks(POSTS_PER_STEP)
@@ -143,6 +144,7 @@ fn users(stage: &mut Stage) -> Vec<User> {
             display_name,
             is_twin: record.is_twin,
             bio: record.bio,
+            external_id: record.external_id,
             avatar_url: record.avatar_url,
             ..User::new(record.id, &record.name, created_at)
         }

@@ -1,9 +1,11 @@
 use crate::model::quote;
+use crate::text;
 
 /// New ids count up from the highest, so there must be room above it.
 const MAX_ID: i64 = 9_000_000_000_000_000_000;
 /// How many digits a spreadsheet keeps of a number.
 const SPREADSHEET_DIGITS: u32 = 15;
+const ROUNDED: &str = "has been rounded, as by a spreadsheet; export the column again, as text";
 
 pub(super) fn parse(text: &str) -> Result<i64, String> {
     // Spreadsheets are told that a number is text with a leading apostrophe, or with ="…".
@@ -23,11 +25,24 @@ pub(super) fn parse(text: &str) -> Result<i64, String> {
                 .parse::<f64>()
                 .is_ok_and(|number| number.is_finite() && number >= 1e11) =>
         {
-            "has been rounded, as by a spreadsheet; export the column again, as text".into()
+            ROUNDED.into()
         }
         _ => "is not an id, which is a whole number above zero".into(),
     };
     Err(format!("{} {cause}", quote(text)))
+}
+
+/// An app's own id, which may be any text.
+pub(super) fn external(text: &str) -> Result<String, String> {
+    let text = text.trim();
+    let id = text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(text);
+    if id.contains("E+") && id.replace(',', ".").parse::<f64>().is_ok() {
+        return Err(format!("{} {ROUNDED}", quote(id)));
+    }
+    if matches!(id, "\\N" | "NULL" | "null") {
+        return Err("it is null".into());
+    }
+    text::check_external_id(id).map(|()| id.to_owned()).map_err(|error| format!("it {error}"))
 }
 
 /// Whether these look as if a spreadsheet had put zeros for their last digits. One could by

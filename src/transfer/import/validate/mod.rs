@@ -1,6 +1,7 @@
 //! Checks the stage against itself and the database. It takes out what is bad, repeated or
 //! already stored, so that what remains is what there is to write.
 
+mod external;
 mod follows;
 mod posts;
 mod users;
@@ -9,9 +10,9 @@ use std::collections::BTreeMap;
 
 use foldhash::{HashMap, HashSet};
 
+use super::Stage;
 use super::report::{Fault, Summary};
 use super::stage::StagedPost;
-use super::{Stage, USER_ZERO};
 use crate::model::{PostId, Timestamp, UserId};
 use crate::store::Store;
 
@@ -43,6 +44,7 @@ pub(super) async fn validate(
         new_users: HashMap::default(),
         stored_users: HashSet::default(),
     };
+    check.external_ids().await?;
     check.users().await?;
     check.referred_users(create_missing_users).await?;
     check.follows().await?;
@@ -73,16 +75,11 @@ impl Validation<'_> {
 
     fn unknown(&self, column: &str, user: UserId) -> Option<Fault> {
         (!self.exists(user)).then(|| {
-            let user = as_written(user);
+            let (column, user) = self.stage.as_written(column, user);
             Fault::new(
-                column,
+                &column,
                 format!("there is no user {user}; add them, or use --create-missing-users"),
             )
         })
     }
-}
-
-/// The id that the file gave.
-fn as_written(user: UserId) -> i64 {
-    if user == USER_ZERO { 0 } else { user.0 }
 }

@@ -3,10 +3,11 @@ use std::mem::take;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Validation, as_written};
+use super::Validation;
 use crate::model::{NameKey, UserId, quote};
 use crate::text;
 use crate::transfer::import::report::Fault;
+use crate::transfer::import::stage::number;
 use crate::transfer::import::{Naming, UserRecord};
 
 impl Validation<'_> {
@@ -42,11 +43,14 @@ impl Validation<'_> {
                 self.stage.refuse(place, fault);
             } else if let Some(earlier) = earlier {
                 earlier.avatar_url = earlier.avatar_url.take().or(user.avatar_url);
+                earlier.external_id = earlier.external_id.take().or(user.external_id);
                 if earlier.bio.is_empty() {
                     earlier.bio = user.bio;
                 }
             } else if stored.contains_key(&id) {
                 self.plan.summary.users.present += usize::from(self.stored_users.insert(id));
+                let lacks_one = stored[&id].exists() && stored[&id].external_id.is_none();
+                self.stage.links.extend(user.external_id.filter(|_| lacks_one).map(|it| (id, it)));
             } else if let Some(owner) = owner {
                 self.stage.refuse(
                     place,
@@ -102,14 +106,17 @@ impl Validation<'_> {
             self.stage.users.iter().map(|(_, user)| text::key(&user.name)).collect();
         for attempt in 1.. {
             let name = |id: &UserId| {
-                let id = as_written(*id);
+                let id = number(*id);
                 if attempt == 1 { format!("user{id}") } else { format!("user{id}_{attempt}") }
             };
             let keys: Vec<NameKey> = others.keys().map(|id| name(id).into_bytes()).collect();
             taken.extend(self.store.users_named(&keys).await?.into_iter().map(|(key, _)| key));
             for (id, place) in others.extract_if(.., |id, _| !taken.contains(name(id).as_bytes())) {
                 self.new_users.insert(id, self.stage.users.len());
-                self.stage.users.push((place, UserRecord::new(id, name(&id))));
+                let external_id = self.stage.external_ids.of(id).map(str::to_owned);
+                self.stage
+                    .users
+                    .push((place, UserRecord { external_id, ..UserRecord::new(id, name(&id)) }));
             }
             if others.is_empty() {
                 break;

@@ -1,0 +1,97 @@
+//! The events of a feed stream.
+
+use async_graphql::{Enum, Interface, SimpleObject};
+
+use super::{Post, PostEdge};
+use crate::engine::bridge::{Abstract, AnyObject};
+use crate::live::{self, Happening};
+
+/// Something that happened to a list. More types may be added; keep their `syncCursor` too.
+#[derive(Interface)]
+#[graphql(crate = "crate::engine::bridge")]
+#[graphql(field(
+    name = "sync_cursor",
+    ty = "&String",
+    desc = "The point just after this event, to resume from."
+))]
+pub enum FeedEvent {
+    PostAdded(PostAdded),
+    PostRemoved(PostRemoved),
+    CaughtUp(CaughtUp),
+    FeedReset(FeedReset),
+}
+
+impl Abstract for FeedEvent {
+    fn object(&self) -> &dyn AnyObject {
+        match self {
+            Self::PostAdded(it) => it,
+            Self::PostRemoved(it) => it,
+            Self::CaughtUp(it) => it,
+            Self::FeedReset(it) => it,
+        }
+    }
+}
+
+/// A post joined the top of the list.
+#[derive(SimpleObject)]
+#[graphql(crate = "crate::engine::bridge")]
+pub struct PostAdded {
+    /// The point just after this event, to resume from.
+    sync_cursor: String,
+    /// The post and its cursor.
+    edge: PostEdge,
+}
+
+/// A post left the list. The client may never have loaded it.
+#[derive(SimpleObject)]
+#[graphql(crate = "crate::engine::bridge")]
+pub struct PostRemoved {
+    /// The point just after this event, to resume from.
+    sync_cursor: String,
+    /// Its tombstone, unless it left a topic for an audience that the viewer is in.
+    post: Post,
+}
+
+/// The replay is over, and what follows is live. It is sent once.
+#[derive(SimpleObject)]
+#[graphql(crate = "crate::engine::bridge")]
+pub struct CaughtUp {
+    /// The point just after this event, to resume from.
+    sync_cursor: String,
+}
+
+/// Events cannot bring the list up to date: load its first page again. The stream stays open.
+#[derive(SimpleObject)]
+#[graphql(crate = "crate::engine::bridge")]
+pub struct FeedReset {
+    /// The point just after this event, to resume from.
+    sync_cursor: String,
+    /// Why.
+    reason: ResetReason,
+}
+
+/// Why a list must be loaded again. More values may be added.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "live::ResetReason")]
+enum ResetReason {
+    /// More was missed than is replayed.
+    TooFarBehind,
+    /// Whose posts the viewer sees has changed.
+    SourcesChanged,
+    /// Older posts changed, as by an import or a restore from backup.
+    HistoryChanged,
+}
+
+impl From<live::Event> for FeedEvent {
+    fn from(live::Event { cursor, happening }: live::Event) -> Self {
+        let sync_cursor = cursor.encode();
+        match happening {
+            Happening::Added(post) => {
+                PostAdded { sync_cursor, edge: Post::from(post).edge() }.into()
+            }
+            Happening::Removed(post) => PostRemoved { sync_cursor, post: post.into() }.into(),
+            Happening::CaughtUp => CaughtUp { sync_cursor }.into(),
+            Happening::Reset(reason) => FeedReset { sync_cursor, reason: reason.into() }.into(),
+        }
+    }
+}

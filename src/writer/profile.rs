@@ -1,0 +1,62 @@
+use super::{Batch, Command, Needs};
+use crate::model::{About, Data, EventKind, Result, User, UserId};
+
+/// None leaves a field as it is.
+#[derive(Clone, Default)]
+pub struct ProfileEdit {
+    pub name: Option<String>,
+    pub display_name: Option<String>,
+    pub bio: Option<String>,
+    pub avatar_url: Option<Option<String>>,
+    pub approves_followers: Option<bool>,
+    pub data: Option<Option<Data>>,
+}
+
+impl ProfileEdit {
+    pub(super) fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
+        needs.names.extend(self.name.as_deref());
+    }
+
+    /// Returns whether it changed anything.
+    pub(super) async fn apply(&self, batch: &mut Batch, id: UserId) -> Result<bool> {
+        let before = batch.existing_user(id).await?.clone();
+        if let Some(name) = self.name.as_ref().filter(|&name| *name != before.name) {
+            batch.rename(id, name).await?;
+        }
+        let (edit, user) = (self.clone(), batch.existing_user(id).await?.clone());
+        let after = User {
+            display_name: edit.display_name.unwrap_or(user.display_name),
+            bio: edit.bio.unwrap_or(user.bio),
+            avatar_url: edit.avatar_url.unwrap_or(user.avatar_url),
+            approves_followers: edit.approves_followers.unwrap_or(user.approves_followers),
+            data: edit.data.unwrap_or(user.data),
+            ..user
+        };
+        let is_changed = after != before;
+        if is_changed {
+            *batch.edit_user(id).await? = after;
+        }
+        Ok(is_changed)
+    }
+}
+
+pub struct UpdateProfile(pub UserId, pub ProfileEdit);
+
+impl Command for UpdateProfile {
+    type Output = ();
+
+    fn actor(&self) -> Option<UserId> {
+        Some(self.0)
+    }
+
+    fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
+        self.1.foresee(needs);
+    }
+
+    async fn run(&self, batch: &mut Batch) -> Result<()> {
+        if self.1.apply(batch, self.0).await? {
+            batch.emit(EventKind::UserUpdated, About::user(self.0));
+        }
+        Ok(())
+    }
+}
