@@ -5,12 +5,12 @@ import { isDeepStrictEqual } from "node:util";
 
 import { AUTHORS, isForReader, isPublic, LISTS } from "./community.mjs";
 
-const repeats = (values) => {
+export const repeats = (values) => {
   const seen = new Set();
   return values.filter((value) => seen.has(value) || !seen.add(value));
 };
 const tids = (posts) => posts.map((post) => post.tid);
-const storedPosts = (truth) => AUTHORS.flatMap((name) => truth[name + "OwnList"]).sort((a, b) => b.tid - a.tid);
+export const storedPosts = (truth) => AUTHORS.flatMap((name) => truth[name + "OwnList"]).sort((a, b) => b.tid - a.tid);
 
 /** By the name of each check. `truth` is the view of a node with nothing cached. */
 export function judge(load, truth) {

@@ -1,7 +1,7 @@
 // An author who posts to her followers, and then takes the posts away: by narrowing one, and by
 // removing the follower. Each turn has a new follower, so that a loss is for good.
 
-import { signIn } from "../clients/server.mjs";
+import { deed } from "./community.mjs";
 import { AUTHOR, Fan } from "./fan.mjs";
 import { now, sleep, until } from "./util.mjs";
 
@@ -10,12 +10,14 @@ const LINGERING = 2;
 
 export class Circle {
   fans = [];
+  /** Registrations and follows that may or may not have been stored. */
+  unanswered = [];
   #lingering = [];
   #sent = new Map();
   #names = 0;
 
   static async create(community, nodes) {
-    community.tokens[AUTHOR] = await signIn(nodes[0].server, "register", AUTHOR);
+    await community.register(nodes[0].server, AUTHOR);
     return Object.assign(new Circle(), { community, nodes, token: community.tokens[AUTHOR] });
   }
 
@@ -29,7 +31,7 @@ export class Circle {
       await takeAway();
       // At once, since another node is then most likely to be behind.
       await fan.look(this.nodes);
-      await this.#must(anyNode, `likePost(input: { postId: "${post.tid}" })`);
+      await this.#must(anyNode, `likePost(input: { postId: "${post.tid}" })`, "LIKED", AUTHOR, post.tid);
     }
     await this.post(fan, anyNode);
     await fan.look(this.nodes);
@@ -42,11 +44,11 @@ export class Circle {
     const fan = await until("a new follower", async () => {
       const name = `fan${++this.#names}x`;
       const register = `mutation { register(input: { name: "${name}", password: "correct horse" }) { token user { id } } }`;
-      const account = (await pickNode().ask(null, register, 5000)).data?.register;
+      const account = (await this.#try(pickNode(), null, register, "USER_CREATED", name, name))?.register;
       if (!account) return null;
       const { data } = await pickNode().ask(this.token, "{ viewer { id } }");
       const follow = data && `mutation { followUser(input: { userId: "${data.viewer.id}" }) { user { viewerFollows } } }`;
-      const follows = follow && (await pickNode().ask(account.token, follow, 5000)).data?.followUser.user.viewerFollows;
+      const follows = follow && (await this.#try(pickNode(), account.token, follow, "FOLLOWED", name, AUTHOR))?.followUser.user.viewerFollows;
       return follows && Object.assign(new Fan(name, account.token, this.#sent), { id: account.user.id });
     }, 60);
     this.fans.push(fan);
@@ -60,6 +62,7 @@ export class Circle {
     const text = `${AUTHOR} ${key} FOLLOWERS @${fan.name}`;
     this.#sent.set(text, now());
     const tid = await until(`"${text}" to be acknowledged`, async () => (await this.community.post(pickNode(), text, key)).tid, 60);
+    this.community.did("POST_CREATED", AUTHOR, tid, this.#sent.get(text));
     const post = { tid, heldBackBy, acknowledged: now(), losing: fan.removed, restricted: Infinity };
     fan.posts.set(text, post);
     return post;
@@ -67,21 +70,32 @@ export class Circle {
 
   async restrict(post, pickNode) {
     post.losing = now();
-    await this.#must(pickNode, `restrictPost(input: { postId: "${post.tid}", audience: MUTUALS })`);
+    await this.#must(pickNode, `restrictPost(input: { postId: "${post.tid}", audience: MUTUALS })`, "POST_EDITED", AUTHOR, post.tid);
     post.restricted = now();
   }
 
   async remove(fan, pickNode) {
     for (const post of fan.posts.values()) post.losing = Math.min(post.losing, now());
-    await this.#must(pickNode, `removeFollower(input: { userId: "${fan.id}" })`);
+    await this.#must(pickNode, `removeFollower(input: { userId: "${fan.id}" })`, "UNFOLLOWED", fan.name, AUTHOR);
     fan.removed = now();
   }
 
+  /** Sends a fan's mutation once, and records it whether or not it is answered. */
+  async #try(node, token, query, kind, name, about) {
+    const began = now();
+    const { data } = await node.ask(token, query, 5000);
+    if (data) this.community.did(kind, name, about, began);
+    else this.unanswered.push({ name, token, deed: deed(kind, name, about, began) });
+    return data;
+  }
+
   /** Repeats one of the author's mutations until it is acknowledged. */
-  async #must(pickNode, field) {
+  async #must(pickNode, field, kind, actor, about) {
+    const began = now();
     const attempt = async () => (await pickNode().ask(this.token, `mutation { payload: ${field} { userErrors { code } } }`)).data;
     const [refusal] = (await until(field, attempt, 60)).payload.userErrors;
     if (refusal) throw new Error(`${field} was refused as ${refusal.code}`);
+    this.community.did(kind, actor, about, began);
   }
 
   close() {

@@ -1,7 +1,7 @@
 // The users and lists under test, and the requests about them.
 
 import { createPosts, mutate, signIn } from "../clients/server.mjs";
-import { until } from "./util.mjs";
+import { now, until } from "./util.mjs";
 
 export const AUTHORS = ["ann", "bob", "cyd", "dee"];
 
@@ -23,20 +23,38 @@ export const LISTS = [
 ];
 export const [HOME] = LISTS;
 
+/** A write that has an event. `about` is a post's id, or else a user's name. */
+export const deed = (kind, actor, about, began, acknowledged = Infinity) => ({ name: `${kind} by ${actor} of ${about}`, began, acknowledged });
+
 export class Community {
   tokens = {};
+  /** The acknowledged writes that the load does not record itself. */
+  deeds = [];
 
   /** The reader follows every author, and every list starts with a post. */
   static async create({ server }) {
     const community = new Community();
     const { tokens } = community;
-    for (const name of ["reader", ...AUTHORS]) tokens[name] = await signIn(server, "register", name);
-    for (const index of AUTHORS.keys()) {
+    for (const name of ["reader", ...AUTHORS]) await community.register(server, name);
+    for (const [index, name] of AUTHORS.entries()) {
+      const began = now();
       await mutate(server, tokens.reader, `followUser(input: { userId: "${index + 2}" })`);
+      community.did("FOLLOWED", "reader", name, began);
     }
     community.firstText = "ann opens #storm# @reader";
     await createPosts(server, tokens.ann, [community.firstText]);
     return community;
+  }
+
+  async register(server, name) {
+    const began = now();
+    this.tokens[name] = await signIn(server, "register", name);
+    this.did("USER_CREATED", name, name, began);
+  }
+
+  /** Records a write that has just been acknowledged. */
+  did(kind, actor, about, began) {
+    this.deeds.push(deed(kind, actor, about, began, now()));
   }
 
   /** A text starts with its author's name. */

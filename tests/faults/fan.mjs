@@ -12,6 +12,8 @@ export class Fan {
   looks = [];
   events = [];
   streams = [];
+  /** The posts that `drain` tried to write. One that was acknowledged has a `tid`. */
+  sentinels = [];
   /** When `removeFollower` was acknowledged. */
   removed = Infinity;
 
@@ -72,9 +74,11 @@ export class Fan {
   /** Waits until the feeds have sent all that they held. A reset may skip a sentinel, so there may be many. */
   drain(pickNode) {
     const feeds = this.streams.filter(({ name }) => name !== "postChanged");
-    const sentinel = `mutation { createPost(input: { content: "sentinel @${this.name}", audience: ONLY_ME }) { post { id } } }`;
+    const sentinel = `mutation { createPost(input: { content: "sentinel @${this.name}", audience: ONLY_ME }) { post { tid } } }`;
     return until(`${this.name}'s streams to drain`, async () => {
-      await pickNode().ask(this.token, sentinel);
+      const began = now();
+      const { data } = await pickNode().ask(this.token, sentinel);
+      this.sentinels.push({ tid: Number(data?.createPost.post?.tid), began, acknowledged: now() });
       return feeds.every((stream) => stream.isDrained || stream.hasEnded);
     });
   }

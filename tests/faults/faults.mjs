@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 
+import { killSender } from "./takeover.mjs";
 import { now, sleep, until } from "./util.mjs";
 
 async function killNode({ nodes }, random) {
@@ -56,6 +57,7 @@ const behindPausedNode = (how) => async ({ nodes, load: { circle }, startNode },
 
 export const CLUSTER_FAULTS = {
   "kill a node": killNode,
+  "kill the webhook's sender": killSender,
   "pause a node": ({ nodes }, random) => pause(random.pick(nodes)),
   "remove a follower behind a paused node": behindPausedNode("remove"),
   "narrow a post behind a paused node": behindPausedNode("restrict"),

@@ -18,9 +18,9 @@ export class Load {
   #writers = [];
   #readers = [];
 
-  constructor(community, nodes) {
-    Object.assign(this, { community, nodes });
-    Object.assign(this.#record(community.firstText), { tid: 1, acknowledged: now() });
+  constructor(community, nodes, app) {
+    Object.assign(this, { community, nodes, app });
+    Object.assign(this.#record(community.firstText), { tid: 1, began: -Infinity, acknowledged: now() });
   }
 
   async start(random) {
@@ -36,6 +36,7 @@ export class Load {
       launch(this.#readers, (random) => this.#poll(random, follower("edge poller"), page, false));
       if (list.stream) launch(this.#readers, (random) => this.#subscribe(random, follower("subscriber"), page));
     }
+    launch(this.#readers, (random) => this.app.follow(this.nodes, random, () => this.#settled));
     this.startPosting(random);
     launch(this.#writers, (random) => this.#delete(random));
     this.circle = await Circle.create(this.community, this.nodes);
@@ -73,7 +74,7 @@ export class Load {
   }
 
   #record(text) {
-    const write = { text, acknowledged: Infinity, deleting: Infinity, deleted: Infinity };
+    const write = { text, began: now(), acknowledged: Infinity, deleting: Infinity, deleted: Infinity };
     this.writes.push(write);
     return write;
   }

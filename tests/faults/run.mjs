@@ -5,13 +5,17 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 
 import { ENVIRONMENT } from "../clients/server.mjs";
+import { App } from "./app.mjs";
 import { counts, differences, enough, judge } from "./checker.mjs";
 import { Community } from "./community.mjs";
+import { storedDeeds } from "./deeds.mjs";
+import { eventCounts, judgeEvents } from "./event-checker.mjs";
 import { failOverWithLoss, failOverWithoutLoss } from "./failover.mjs";
 import { CLUSTER_FAULTS, SQLITE_FAULTS } from "./faults.mjs";
 import { Load } from "./load.mjs";
 import { METRICS_TOKEN, Node } from "./node.mjs";
 import { startProxy } from "./proxy.mjs";
+import { WEBHOOK_TIMEOUT } from "./receiver.mjs";
 import { REPLICA_FAULTS, replicaFlags, replicate, shareOfReads } from "./replicated.mjs";
 import { restore } from "./restore.mjs";
 import { startDatabase, startMemcached, startSqlite } from "./storage.mjs";
@@ -24,6 +28,7 @@ const USAGE = `Usage: scripts/test-faults [${KINDS.join("|")}]... [--seed N] [--
 const BINARY = resolve(process.env.TIDINGS_BIN);
 // So that fills happen all the time.
 const CRAMPED = ["--window-size", "4", "--cache-memory", "64KiB"];
+const IMPATIENT = ["--webhook-timeout", `${WEBHOOK_TIMEOUT / 1000}s`];
 const OVERTIME = 60_000;
 const tally = { passed: 0, failed: 0 };
 
@@ -47,15 +52,16 @@ function options() {
 async function setUp(kind, random, seconds) {
   if (kind === "sqlite") {
     const database = startSqlite(BINARY, 32 + Math.ceil(seconds / 4));
-    const node = await Node.start("the node", database.binary, ["--database-url", database.url(), ...CRAMPED]);
+    const node = await Node.start("the node", database.binary, ["--database-url", database.url(), ...CRAMPED, ...IMPATIENT]);
     const truth = async () => {
       // One server owns the file, so a restart stands in for a second node.
       await node.kill();
       await node.start();
       return community.view(node);
     };
+    const app = await App.create(BINARY, database, random);
     const community = await Community.create(node);
-    return { database, nodes: [node], memcacheds: [], community, truth, faults: SQLITE_FAULTS };
+    return { app, database, nodes: [node], memcacheds: [], community, truth, faults: SQLITE_FAULTS };
   }
   const isReplicated = kind.endsWith("-replica");
   const database = await startDatabase(isReplicated ? "postgres" : kind);
@@ -66,17 +72,20 @@ async function setUp(kind, random, seconds) {
     const url = database.url(proxy.port);
     const storage = replicas ? replicaFlags(replicas, url, index) : ["--database-url", url];
     const flags = [...storage, "--memcached", memcacheds.map(({ address }) => address).join(), "--metrics-token", METRICS_TOKEN];
-    return Node.start(name, BINARY, [...flags, ...caches], proxy);
+    return Node.start(name, BINARY, [...flags, ...caches, ...IMPATIENT], proxy);
   };
   // Together, so that they race to migrate.
   const nodes = await Promise.all([CRAMPED, CRAMPED, []].map((caches, index) => startNode(`node ${index + 1}`, caches, index)));
+  const app = await App.create(BINARY, database, random);
   const community = await Community.create(nodes[0]);
   const truth = async (tids) => {
-    const node = await Node.start("a node without memcached", BINARY, ["--database-url", database.url()]);
+    const node = await Node.start("a node without memcached", BINARY, ["--database-url", database.url(), ...IMPATIENT]);
     return community.view(node, tids).finally(() => node.kill());
   };
-  return { database, ...replicas, nodes, memcacheds, community, truth, startNode, faults: replicas ? REPLICA_FAULTS : CLUSTER_FAULTS };
+  return { app, database, ...replicas, nodes, memcacheds, community, truth, startNode, faults: replicas ? REPLICA_FAULTS : CLUSTER_FAULTS };
 }
+
+const listed = (counts) => counts.map(([what, count]) => `${count} ${what}`).join(", ");
 
 function report(kind, check, complaints) {
   tally[complaints.length ? "failed" : "passed"]++;
@@ -114,8 +123,8 @@ async function torment(kind, world, random, seconds) {
 async function run(kind, seed, seconds) {
   const random = seeded(seed);
   const world = await setUp(kind, random, seconds);
-  const { community, database, nodes } = world;
-  const load = new Load(community, nodes);
+  const { app, community, database, nodes } = world;
+  const load = new Load(community, nodes, app);
   await load.start(random);
   const began = now();
   const stage = async (check, action) => {
@@ -133,15 +142,20 @@ async function run(kind, seed, seconds) {
   const took = Math.round((now() - began) / 1000);
 
   const warm = await Promise.all(nodes.map((node) => community.view(node)));
+  const events = await app.everyEvent(nodes.at(-1));
+  await app.awaitDelivery(events.at(-1));
   const truth = await world.truth();
   for (const [check, complaints] of Object.entries(judge(load, truth))) report(kind, check, complaints);
   report(kind, "caches agree with the database", warm.flatMap((view, index) => differences(nodes[index].name, view, truth)));
+  const deeds = await storedDeeds(load, truth, nodes.at(-1));
+  for (const [check, complaints] of Object.entries(judgeEvents(app, deeds, events))) report(kind, check, complaints);
+  console.log(`${kind}: ${listed(eventCounts(app, deeds, events))}`);
   if (kind === "async-replica") await stage("nothing stale after a failover", failOverWithLoss);
   const audit = spawnSync(BINARY, ["check", "--database-url", database.url()], { env: ENVIRONMENT, encoding: "utf8" });
   report(kind, "tidings check", audit.status === 0 ? [] : [audit.stdout + audit.stderr]);
   if (world.faults === CLUSTER_FAULTS) report(kind, "restore", await restore(world).catch((error) => [error.message]));
   report(kind, "every error is UNAVAILABLE", [...load.errors, ...nodes.flatMap((node) => node.surprises)]);
-  console.log(`${kind}, seed ${seed}, ${took} s: ${faults} faults, ${counts(load).map(([what, count]) => `${count} ${what}`).join(", ")}`);
+  console.log(`${kind}, seed ${seed}, ${took} s: ${faults} faults, ${listed(counts(load))}`);
 }
 
 const { kinds, seed, seconds } = options();
