@@ -60,10 +60,15 @@ export class Dataset {
     return `sqlite://${await this.#sqliteFile(binary, kind)}`;
   }
 
-  /** For a second server, or one that writes. */
-  async sqliteCopy() {
+  /**
+   * For a second server, or one that writes.
+   *
+   * @param {string} [binary] Another build.
+   */
+  async sqliteCopy(binary) {
+    const url = await (binary ? this.sqliteFor(binary) : this.sqlite());
     const copy = join(await mkdtemp(join(options.scratch, "copy-")), "tidings.db");
-    await copyFile(await this.#sqliteFile(), copy);
+    await copyFile(url.slice("sqlite://".length), copy);
     await run(["sync", copy]);
     return `sqlite://${copy}`;
   }

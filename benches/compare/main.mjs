@@ -6,6 +6,7 @@ import { Dataset } from "./dataset.mjs";
 import { distance } from "./distance/section.mjs";
 import { neighbours } from "./neighbours/section.mjs";
 import { checkNames, options, willRun } from "./options.mjs";
+import { overheads } from "./overheads.mjs";
 import { stopServers } from "./processes.mjs";
 import { follows, memory, pages, smallCache, tenfold } from "./reads.mjs";
 import { search } from "./search/section.mjs";
@@ -28,6 +29,7 @@ const SECTIONS = new Map([
   ["memory", () => memory(standard)],
   ["mix", () => mixed(standard)],
   ["posts", () => posting(standard)],
+  ["overheads", () => overheads(options.baseline)],
   ["distance", distance],
   ["neighbours", () => neighbours(standard)],
   ["search", () => search(standard)],

@@ -92,10 +92,10 @@ fn explain(problem: &ErrorKind) -> &'static str {
         ErrorKind::InvalidIssuer => "the JWT is from another issuer",
         ErrorKind::InvalidAudience => "the JWT is for another audience",
         ErrorKind::MissingRequiredClaim(claim) if claim == "aud" => {
-            "the JWT has no aud; check its provider's with --jwt-azp or --jwt-client-id"
+            "the JWT's claims have no aud; if its provider sets none, use --jwt-azp or --jwt-client-id"
         }
         ErrorKind::MissingRequiredClaim(_) | ErrorKind::Json(_) => {
-            "the JWT needs the claims iss, sub and exp"
+            "the JWT needs the claims iss and sub, as text, and exp"
         }
         _ => "the JWT's signature is wrong",
     }

@@ -111,6 +111,8 @@ async fn entity(ctx: &Context<'_>, representation: &Value) -> Result<Option<Node
             Some(id) => User::load(ctx, id).await.transpose()?.map(Node::User),
             None => None,
         },
+        // Not every user has one.
+        (Some("User"), None, None) => None,
         (Some("Post"), Some(id), _) => {
             Post::asked(ctx, Id::parse(&id)?).await.transpose()?.map(Node::Post)
         }

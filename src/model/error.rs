@@ -98,8 +98,8 @@ impl RejectionCode {
 
 /// Echoes input in a message: escaped, and cut short.
 pub fn quote(input: &str) -> String {
-    match input.char_indices().nth(60) {
-        Some((end, _)) => format!("{:?}…", &input[..end]),
-        None => format!("{input:?}"),
-    }
+    let (shown, rest) = input.split_at(input.char_indices().nth(60).map_or(input.len(), |it| it.0));
+    // `{:?}` would also escape every combining mark, and so much of any Indian word.
+    let shown = shown.escape_debug().to_string().replace("\\'", "'");
+    format!("\"{shown}\"{}", if rest.is_empty() { "" } else { "…" })
 }

@@ -22,11 +22,19 @@ impl Batch {
     }
 
     pub(super) async fn load_edges(&mut self, pairs: &[Pair]) -> Result<()> {
+        self.load_edges_if(pairs, Self::may_exist).await
+    }
+
+    async fn load_edges_if(
+        &mut self,
+        pairs: &[Pair],
+        may_exist: fn(&Self, Pair) -> bool,
+    ) -> Result<()> {
         let mut unread = pairs.to_vec();
         unread.retain(|pair| !self.edges.contains_key(pair));
         unread.sort_unstable();
         unread.dedup();
-        let possible: Vec<_> = unread.iter().copied().filter(|&it| self.may_exist(it)).collect();
+        let possible: Vec<_> = unread.iter().copied().filter(|&it| may_exist(self, it)).collect();
         let saved = self.saved().find_edges(&possible).await?;
         for pair in unread {
             let edge = saved.iter().chain(&self.unsaved.edges).find(|edge| edge.pair() == pair);
@@ -49,7 +57,9 @@ impl Batch {
         let users = pairs.iter().flat_map(|&pair| [Some(pair.owner), self.other_party(pair)]);
         self.load_users(&users.flatten().collect::<Vec<_>>()).await?;
         let returned = pairs.iter().filter_map(|&pair| follow_back(pair));
-        self.load_edges(&pairs.iter().copied().chain(returned).collect::<Vec<_>>()).await?;
+        // With no shortcut, or a stray row could never be removed.
+        self.load_edges_if(&Vec::from_iter(pairs.iter().copied().chain(returned)), |_, _| true)
+            .await?;
         let occasions: Vec<_> = pairs.iter().flat_map(|&pair| self.occasions(pair)).collect();
         self.load_occasions(&occasions).await
     }

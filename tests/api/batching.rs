@@ -18,8 +18,9 @@ enum Who {
     User,
     Partner,
     Admin,
+    Key,
 }
-use Who::{Admin, Anyone, Partner, User};
+use Who::{Admin, Anyone, Key, Partner, User};
 
 /// A placeholder for later rows, and the field of the payload that it stands for.
 type Kept = (&'static str, &'static str);
@@ -31,7 +32,12 @@ type Kept = (&'static str, &'static str);
 const TABLE: &[(Who, &str, &str, Option<Kept>)] = &[
     (Anyone, "register", r#"name: "user$N", password: "$PASSWORD""#, Some(("$USER", "user { uid }"))),
     (Anyone, "login", r#"name: "user$N", password: "$PASSWORD""#, Some(("$TOKEN", "token"))),
-    (User, "updateProfile", r#"displayName: "User $N", approvesFollowers: true"#, None),
+    (User, "updateProfile", r#"name: "renamed$N", displayName: "User $N", approvesFollowers: true"#, None),
+    (Key, "upsertUser", r#"externalId: "new$N", displayName: "Same Name""#, Some(("$EXTERNAL", "user { uid }"))),
+    (Key, "upsertUser", r#"externalId: "new$N", name: "other$N""#, None),
+    (Key, "upsertUser", r#"externalId: "old$N", userId: $PARTNER"#, None),
+    (Key, "issueToken", "userId: $EXTERNAL", None),
+    (Key, "eraseUser", "userId: $EXTERNAL", None),
     (User, "followUser", "userId: $PARTNER", None),
     (Partner, "followUser", "userId: $USER", None),
     (User, "acceptFollowRequest", "userId: $PARTNER", None),
@@ -101,6 +107,7 @@ async fn fifty_of_any_mutation_take_no_more_statements_than_four() {
     }
     let app = TestApp::with_admin(&community, "root", &[]).await;
     let [admin] = app.actors(["root"]).await;
+    let key = app.key(TestApp::ALL_SCOPES).await;
     let partners = app.crowd(&Vec::from_iter((0..MANY.end).map(|n| format!("partner{n}")))).await;
 
     let mut growing = Vec::new();
@@ -114,6 +121,7 @@ async fn fifty_of_any_mutation_take_no_more_statements_than_four() {
                     User => named(&everyone[n], "$TOKEN"),
                     Partner => partners[n].token.as_deref(),
                     Admin => admin.token.as_deref(),
+                    Key => key.token.as_deref(),
                 };
                 let actor = token.map_or(app.anonymous(), |token| Actor::bearing(&app.node, token));
                 let input = filled_in(&app, input, &everyone[n]).await;

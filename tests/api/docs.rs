@@ -7,16 +7,18 @@ use serde_json::{Value, json};
 
 use crate::support::{Process, TestApp, eventually, tidings};
 
-/// The GraphQL blocks of the READMEs and of docs/.
-fn examples() -> Vec<String> {
+/// The GraphQL blocks of the READMEs and of docs/, each with who runs it if that is not the demo user.
+fn examples() -> Vec<(String, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
     let files = [root, &root.join("docs")].map(|folder| fs::read_dir(folder).unwrap());
     let mut examples = Vec::new();
     for path in files.into_iter().flatten().map(|entry| entry.unwrap().path()) {
         if path.extension().is_some_and(|extension| extension == "md") {
             let page = fs::read_to_string(path).unwrap();
-            let blocks = page.split("```graphql\n").skip(1);
-            examples.extend(blocks.map(|rest| rest.split_once("```").unwrap().0.to_owned()));
+            let blocks = page.split("```graphql").skip(1);
+            let blocks =
+                blocks.map(|rest| rest.split_once("```").unwrap().0.split_once('\n').unwrap());
+            examples.extend(blocks.map(|(who, text)| (who.trim().to_owned(), text.to_owned())));
         }
     }
     examples
@@ -31,14 +33,20 @@ async fn every_graphql_example_runs_on_the_demo() {
     let examples = examples();
     assert!(examples.len() >= 10, "only {} examples were found", examples.len());
 
-    for example in examples {
+    let key = app.key(TestApp::ALL_SCOPES).await;
+
+    for (who, example) in examples {
         println!("{example}");
+        let actor = match who.strip_prefix("as key") {
+            Some(rest) => rest.strip_prefix(" for ").map_or(key.clone(), |id| key.acting(id)),
+            None => demo.clone(),
+        };
         let data = if example.starts_with("subscription") {
-            let mut socket = demo.socket().await;
+            let mut socket = actor.socket().await;
             socket.subscribe("example", &example).await;
             socket.data().await
         } else {
-            demo.query(&example).await
+            actor.query(&example).await
         };
         for field in data.as_object().unwrap().values() {
             assert_ne!(*field, Value::Null);

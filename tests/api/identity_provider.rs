@@ -9,7 +9,7 @@ use jsonwebtoken::jwk::Jwk;
 use jsonwebtoken::{Algorithm, EncodingKey, Header};
 use serde_json::{Value, json};
 
-use crate::support::{Actor, Community, TestApp, eventually};
+use crate::support::{Actor, Community, Process, TestApp, eventually, tidings};
 
 const ISSUER: &str = "https://id.example.com";
 const VIEWER: &str = "{ viewer { uid name } }";
@@ -60,7 +60,10 @@ async fn scene(flags: &[&str]) -> (TestApp, Arc<Mutex<Vec<Value>>>) {
     let router = Router::new()
         .route("/keys", get(async move || Json(json!({ "keys": *published.lock().unwrap() }))));
     tokio::spawn(axum::serve(listener, router).into_future());
-    let provider = ["--jwks-url", &url, "--jwt-issuer", ISSUER, "--jwt-audience", "tidings"];
+    let mut provider = vec!["--jwks-url", &url, "--jwt-issuer", ISSUER];
+    if !["--jwt-audience", "--jwt-azp", "--jwt-client-id"].iter().any(|flag| flags.contains(flag)) {
+        provider.extend(["--jwt-audience", "tidings"]);
+    }
     (TestApp::with(&Community::of(&["ann"]), &[&provider, flags].concat()).await, keys)
 }
 
@@ -145,4 +148,104 @@ async fn only_a_later_jwt_starts_afresh_after_a_deletion() {
     before.send(VIEWER).await.fails_with("UNAUTHENTICATED");
     let after = Actor::bearing(&app.node, &Key(1).sign(json!({ "iat": now() + 5 })));
     assert_eq!(after.query(VIEWER).await["viewer"]["uid"], "3");
+}
+
+#[tokio::test]
+async fn each_provider_s_usual_token_works_with_its_documented_flags() {
+    const PICTURE: &str = "https://example.com/dee.png";
+    let profile = json!({ "full_name": "Dee Ray", "avatar_url": PICTURE });
+    // The flag, its claim, the token, and the display name that it gives.
+    let providers = [
+        (
+            "Auth0",
+            "--jwt-audience",
+            "aud",
+            json!({ "aud": ["ours", "https://t.auth0.com/userinfo"], "azp": "spa", "name": "dee@example.com" }),
+            "dee",
+        ),
+        (
+            "Clerk",
+            "--jwt-azp",
+            "azp",
+            json!({ "aud": null, "azp": "ours", "sid": "sess_1", "nbf": now() - 5, "v": 2 }),
+            "user_",
+        ),
+        (
+            "Cognito",
+            "--jwt-client-id",
+            "client_id",
+            json!({ "aud": null, "client_id": "ours", "token_use": "access", "username": "dee" }),
+            "dee",
+        ),
+        (
+            "Firebase",
+            "--jwt-audience",
+            "aud",
+            json!({ "aud": "ours", "name": "王", "picture": PICTURE, "firebase": {} }),
+            "王",
+        ),
+        (
+            "Keycloak",
+            "--jwt-azp",
+            "azp",
+            json!({ "aud": "account", "azp": "ours", "preferred_username": "dee", "name": "हिन्दी" }),
+            "हिन्दी",
+        ),
+        (
+            "Supabase",
+            "--jwt-audience",
+            "aud",
+            json!({ "aud": "ours", "role": "authenticated", "user_metadata": profile }),
+            "Dee Ray",
+        ),
+    ];
+    for (provider, flag, claim, mut claims, shown) in providers {
+        let (app, _) = scene(&[flag, "ours", "--jwt-external-id-claim", "sub"]).await;
+        let user = Actor::bearing(&app.node, &Key(1).sign(claims.clone()))
+            .own("externalId displayName avatarUrl")
+            .await;
+        assert_eq!(user["externalId"], "s1", "{provider}");
+        assert!(
+            user["displayName"].as_str().unwrap().starts_with(shown)
+                && !user.to_string().contains('@'),
+            "{provider}: {user}"
+        );
+        assert_eq!(
+            user["avatarUrl"] == PICTURE,
+            claims.to_string().contains(PICTURE),
+            "{provider}"
+        );
+        for wrong in [json!("theirs"), Value::Null] {
+            claims[claim] = wrong;
+            Actor::bearing(&app.node, &Key(1).sign(claims.clone()))
+                .assert_locked_out("UNAUTHENTICATED")
+                .await;
+        }
+    }
+    let unchecked = ["serve", "--jwks-url", "http://127.0.0.1:1/keys", "--jwt-issuer", ISSUER];
+    Process::run(&mut tidings(&unchecked)).await.fails_with("--jwt-azp");
+}
+
+#[tokio::test]
+async fn a_claim_finds_the_user_with_that_external_id() {
+    let (app, _) = scene(&["--jwt-external-id-claim", "app_id"]).await;
+    let bearing = |claims| Actor::bearing(&app.node, &Key(1).sign(claims));
+    let key = app.key("users").await;
+    key.mutate("upsertUser", json!({ "externalId": "42", "userId": 1 }), "").await.accepted();
+
+    assert_eq!(bearing(json!({ "app_id": 42 })).own("name").await["name"], "ann");
+    bearing(json!({})).assert_locked_out("UNAUTHENTICATED").await;
+    key.on_user("eraseUser", 1).await;
+    bearing(json!({ "app_id": "42" })).assert_locked_out("UNAUTHENTICATED").await;
+    assert_eq!(app.db.count("users").await, 1);
+}
+
+#[tokio::test]
+async fn someone_who_signed_in_before_the_claim_was_named_keeps_their_account() {
+    let (mut app, _) = scene(&[]).await;
+    let dee = Actor::bearing(&app.node, &Key(1).sign(json!({})));
+    assert_eq!(dee.own("uid externalId").await, json!({ "uid": "2", "externalId": null }));
+
+    app.node.add_flags(&["--jwt-external-id-claim", "sub"]).await;
+    assert_eq!(dee.own("uid externalId").await, json!({ "uid": "2", "externalId": "s1" }));
 }

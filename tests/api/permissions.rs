@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::support::{Actor, Community, Response, TestApp, TestDatabase, second};
+use crate::support::{Actor, Community, Response, TestApp, TestDatabase, eventually, second};
 
 /// The table's columns. The owner has blocked `blocked`, and only the owner has a password.
 const ROLES: [&str; 6] = ["anonymous", "owner", "stranger", "blocked", "suspended", "admin"];
@@ -27,9 +27,23 @@ const USERS: Outcomes = [NO_TOKEN, OK, OK, OK, FORBIDDEN, OK];
 const UNBLOCKED: Outcomes = [NO_TOKEN, OK, OK, REFUSED, FORBIDDEN, OK];
 const OTHERS: Outcomes = [NO_TOKEN, REFUSED, OK, OK, FORBIDDEN, OK];
 const ADMINS: Outcomes = [NO_TOKEN, FORBIDDEN, FORBIDDEN, FORBIDDEN, FORBIDDEN, OK];
+const KEYS: Outcomes = [NO_TOKEN, FORBIDDEN, FORBIDDEN, FORBIDDEN, FORBIDDEN, FORBIDDEN];
 
 const fn owner_or(refusal: &'static str) -> Outcomes {
     [NO_TOKEN, OK, refusal, refusal, FORBIDDEN, refusal]
+}
+
+/// The further columns: a key with each scope alone, and a key with all but that one.
+const SCOPES: [&str; 4] = ["users", "act", "events", "moderate"];
+
+/// What a key without `Tidings-User` may do, and the scope that it takes. All else is forbidden.
+/// With `Tidings-User`, a key with `act` is that user, and any other is refused.
+fn scope_for(name: &str, outcomes: Outcomes) -> Option<&'static str> {
+    match name {
+        "upsertUser" | "issueToken" | "eraseUser" => Some("users"),
+        "Query.events" | "Query.event" => Some("events"),
+        _ => (outcomes == ADMINS).then_some("moderate"),
+    }
 }
 
 /// A mutation and its input, or `Type.field` and a query for it.
@@ -46,10 +60,14 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
     ("User.unread", r#"user(id: "1") { unread { home { count } } }"#, owner_or(FORBIDDEN)),
     ("Query.reports", "reports { nodes { id } }", ADMINS),
     ("Query.moderationLog", "moderationLog { nodes { kind } }", ADMINS),
+    ("Query.events", "events { nodes { id } }", KEYS),
+    ("Query.event", "event(id: $EVENT) { id }", KEYS),
 
     ("register", r#"name: "newcomer", password: $PASSWORD"#, ANYONE),
     ("login", r#"name: "owner", password: $PASSWORD"#, ANYONE),
     ("updateProfile", r#"bio: "hello""#, USERS),
+    ("upsertUser", r#"externalId: "new""#, KEYS),
+    ("issueToken", r#"userId: "1""#, KEYS),
     ("createPost", r#"content: "hello""#, USERS),
     ("repost", r#"postId: "1""#, UNBLOCKED),
     ("likePost", r#"postId: "1""#, UNBLOCKED),
@@ -75,6 +93,7 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
     ("removePost", r#"postId: "3""#, ADMINS),
     ("suspendUser", r#"userId: "1""#, ADMINS),
     ("restoreUser", r#"userId: "1""#, ADMINS),
+    ("eraseUser", r#"userId: "4""#, ADMINS),
     ("revokeToken", "tokenId: $TOKEN", owner_or(UNKNOWN)),
     ("changePassword", "currentPassword: $PASSWORD, newPassword: $PASSWORD", owner_or(WRONG)),
     ("logout", "", USERS),
@@ -83,7 +102,30 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
 
 #[tokio::test]
 async fn every_role_gets_the_outcome_in_the_table() {
-    let surprises = join_all((0..ROLES.len()).map(try_column)).await.concat();
+    let columns = (0..ROLES.len())
+        .map(|at| try_column(Who::Role(ROLES[at]), move |_, outcomes| outcomes[at]));
+    let surprises = join_all(columns).await.concat();
+    assert!(surprises.is_empty(), "{}", surprises.join("\n"));
+}
+
+#[tokio::test]
+async fn a_key_does_just_what_its_scopes_allow() {
+    let mut surprises = Vec::new();
+    for scope in SCOPES {
+        let others = Vec::from_iter(SCOPES.into_iter().filter(|&it| it != scope)).join(",");
+        for scopes in [scope, &others] {
+            let acts_as_owner = scope == "act";
+            let expected = |name: &str, outcomes: Outcomes| match acts_as_owner {
+                // It has no token to revoke.
+                true if scopes == scope && name == "logout" => REFUSED,
+                true if scopes == scope => outcomes[1],
+                _ if outcomes == ANYONE => OK,
+                false if scope_for(name, outcomes).is_some_and(|it| scopes.contains(it)) => OK,
+                _ => FORBIDDEN,
+            };
+            surprises.extend(try_column(Who::Key { scopes, acts_as_owner }, expected).await);
+        }
+    }
     assert!(surprises.is_empty(), "{}", surprises.join("\n"));
 }
 
@@ -100,7 +142,9 @@ async fn the_table_has_every_mutation_and_restricted_field() {
             let (name, description) = (text(&field["name"]), text(&field["description"]));
             if parent["name"] == "Mutation" {
                 guarded.insert(name.to_owned());
-            } else if description.starts_with("Private:") || description.starts_with("For admins:")
+            } else if ["Private:", "For admins", "For a key"]
+                .iter()
+                .any(|it| description.starts_with(it))
             {
                 guarded.insert(format!("{}.{name}", text(&parent["name"])));
             }
@@ -111,11 +155,19 @@ async fn the_table_has_every_mutation_and_restricted_field() {
     assert!(odd.is_empty(), "in only one of the schema and the table: {odd:?}");
 }
 
+#[derive(Clone, Copy, Debug)]
+enum Who<'a> {
+    Role(&'a str),
+    Key { scopes: &'a str, acts_as_owner: bool },
+}
+
 /// Returns a line for each outcome that differs from the table's.
-async fn try_column(column: usize) -> Vec<String> {
-    let role = ROLES[column];
+async fn try_column(
+    who: Who<'_>,
+    expected: impl Fn(&str, Outcomes) -> &'static str,
+) -> Vec<String> {
     let (app, placeholders) = scene().await;
-    let mut actor = sign_in(&app, role).await;
+    let mut actor = sign_in(&app, who).await;
     let mut surprises = Vec::new();
     for &(name, body, outcomes) in TABLE {
         let mut operation = match body {
@@ -126,25 +178,29 @@ async fn try_column(column: usize) -> Vec<String> {
         for (placeholder, value) in &placeholders {
             operation = operation.replace(placeholder, &value.to_string());
         }
-        let expected = outcomes[column];
+        let expected = expected(name, outcomes);
         let before = if expected == OK { None } else { Some(app.db.dump().await) };
         let response = actor.send(&operation).await;
         if outcome(name, &response) != expected {
-            surprises.push(format!("{name} as {role}: expected {expected}, got {}", response.0));
+            surprises.push(format!("{name} as {who:?}: expected {expected}, got {}", response.0));
         }
         if let Some(before) = before
             && app.db.dump().await != before
         {
-            surprises.push(format!("{name} as {role} changed the database"));
+            surprises.push(format!("{name} as {who:?} changed the database"));
         }
-        if name == "logout" {
-            actor = sign_in(&app, role).await;
+        if name == "logout" && matches!(who, Who::Role(_)) {
+            actor = sign_in(&app, who).await;
         }
+        eventually("nothing is being erased", async || {
+            app.db.count("users WHERE status = 2").await == 0
+        })
+        .await;
     }
     surprises
 }
 
-async fn scene() -> (TestApp, [(&'static str, Value); 4]) {
+async fn scene() -> (TestApp, Vec<(&'static str, Value)>) {
     let mut community = Community::of(&ROLES[1..]);
     for n in 1..=3 {
         community.post(1, "the owner's", second(n));
@@ -162,7 +218,11 @@ async fn scene() -> (TestApp, [(&'static str, Value); 4]) {
     let reports = admin.query("{ reports { nodes { id } } }").await;
     let tokens = owner.fetch("user", 1, "tokens { nodes { id } }").await;
     let comment = owner.comment(1, None, "the owner's").await;
-    let placeholders = [
+    let key = app.key(TestApp::ALL_SCOPES).await;
+    key.mutate("upsertUser", json!({ "externalId": "owner", "userId": "1" }), "").await.accepted();
+    let events = key.query("{ events { nodes { id } } }").await;
+    let placeholders = vec![
+        ("$EVENT", events["events"]["nodes"][0]["id"].clone()),
         ("$COMMENT", json!(comment)),
         ("$PASSWORD", json!(PASSWORD)),
         ("$REPORT", reports["reports"]["nodes"][0]["id"].clone()),
@@ -171,8 +231,13 @@ async fn scene() -> (TestApp, [(&'static str, Value); 4]) {
     (app, placeholders)
 }
 
-async fn sign_in(app: &TestApp, role: &str) -> Actor {
-    if role == "anonymous" { app.anonymous() } else { app.crowd(&[role]).await.remove(0) }
+async fn sign_in(app: &TestApp, who: Who<'_>) -> Actor {
+    match who {
+        Who::Role("anonymous") => app.anonymous(),
+        Who::Role(role) => app.crowd(&[role]).await.remove(0),
+        Who::Key { scopes, acts_as_owner: true } => app.key(scopes).await.acting("owner"),
+        Who::Key { scopes, .. } => app.key(scopes).await,
+    }
 }
 
 fn outcome(name: &str, Response(body): &Response) -> String {

@@ -30,16 +30,16 @@ struct UpsertUserInput {
 /// Whose token it is to be.
 #[derive(InputObject)]
 struct IssueTokenInput {
-    /// Their `id` or `uid`.
+    /// Their `id` or `uid`, and never their external id.
     user_id: ID,
-    /// By default, and at most, the server's `--token-lifetime`.
+    /// The server's `--token-lifetime` is the default, and a longer one is refused.
     lifetime_seconds: Option<i32>,
 }
 
 /// Whom to erase, and why.
 #[derive(InputObject)]
 struct EraseUserInput {
-    /// Their `id` or `uid`.
+    /// Their `id` or `uid`, and never their external id.
     user_id: ID,
     /// For the moderation log, in at most 1,000 characters.
     note: Option<String>,

@@ -110,6 +110,11 @@ impl ModerationAction {
         User::load(ctx, self.0.user).await
     }
 
+    /// Their `id`, which outlives their account.
+    async fn user_id(&self) -> Global<model::UserId> {
+        Global(self.0.user)
+    }
+
     /// The post concerned, if there was one.
     async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
         Post::linked(ctx, self.0.post?).await

@@ -126,7 +126,7 @@ async fn await_init(wire: &mut Wire) -> Result<Init, End> {
                 return init.map_err(|_| {
                     End::close(
                         protocol::BAD_REQUEST,
-                        "`authorization` must be a string in an object",
+                        "`authorization` and `Tidings-User` must be strings in an object",
                     )
                 });
             }

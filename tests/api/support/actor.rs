@@ -1,6 +1,6 @@
 //! Someone who talks to a node.
 
-use reqwest::Method;
+use reqwest::{Method, RequestBuilder};
 use serde_json::{Value, json};
 
 use super::node::Endpoint;
@@ -11,17 +11,42 @@ pub struct Actor {
     /// None for an anonymous visitor.
     pub viewer: Option<i64>,
     pub token: Option<String>,
+    /// The header `Tidings-User`.
+    pub acts_as: Option<String>,
+    pub path: &'static str,
     pub(super) endpoint: Endpoint,
 }
 
 impl Actor {
     pub fn anonymous(node: &Node) -> Self {
-        Self { viewer: None, token: None, endpoint: node.endpoint.clone() }
+        Self {
+            viewer: None,
+            token: None,
+            acts_as: None,
+            path: "/graphql",
+            endpoint: node.endpoint.clone(),
+        }
     }
 
     /// Sends this token, valid or not, without asking whose it is.
     pub fn bearing(node: &Node, token: &str) -> Self {
         Self { token: Some(token.to_owned()), ..Self::anonymous(node) }
+    }
+
+    /// A service key, as the user with this percent-encoded external id.
+    pub fn acting(&self, external_id: &str) -> Self {
+        Self { acts_as: Some(external_id.to_owned()), ..self.clone() }
+    }
+
+    pub fn at_subgraph(&self) -> Self {
+        Self { path: "/subgraph", ..self.clone() }
+    }
+
+    /// With a service key. Returns an actor for the user, by that key.
+    pub async fn upsert(&self, external_id: &str, name: &str) -> Self {
+        let input = json!({ "externalId": external_id, "name": name });
+        let payload = self.mutate("upsertUser", input, "user { uid }").await.accepted();
+        Self { viewer: Some(number(&payload["user"]["uid"])), ..self.acting(external_id) }
     }
 
     pub fn uid(&self) -> i64 {
@@ -30,12 +55,16 @@ impl Actor {
 
     /// Fails only if no answer arrives.
     pub async fn try_send(&self, query: &str, variables: Value) -> reqwest::Result<Response> {
-        let mut request = self.endpoint.request(Method::POST, "/graphql");
+        let body = json!({ "query": query, "variables": variables });
+        Ok(Response(self.request().json(&body).send().await?.json().await?))
+    }
+
+    pub fn request(&self) -> RequestBuilder {
+        let mut request = self.endpoint.request(Method::POST, self.path);
         if let Some(token) = &self.token {
             request = request.bearer_auth(token);
         }
-        let body = json!({ "query": query, "variables": variables });
-        Ok(Response(request.json(&body).send().await?.json().await?))
+        self.acts_as.iter().fold(request, |request, id| request.header("Tidings-User", id))
     }
 
     pub async fn send(&self, query: &str) -> Response {

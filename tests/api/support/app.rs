@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Actor, Community, Node, TestDatabase, number};
+use super::{Actor, Community, Node, TestDatabase, eventually, number};
 
 pub struct TestApp {
     // Declared first, so that it stops before its database is dropped.
@@ -65,6 +65,24 @@ impl TestApp {
             actors.push(actor);
         }
         actors
+    }
+
+    pub const ALL_SCOPES: &str = "users,act,events,moderate";
+
+    /// A service key that is named for its scopes.
+    pub async fn key(&self, scopes: &str) -> Actor {
+        let key = self.db.run(&["key", "issue", scopes, "--scopes", scopes]).await.succeeds();
+        let key = Actor::bearing(&self.node, key.trim());
+        let is_known = async || key.send("{ __typename }").await.0["errors"].is_null();
+        eventually("the key arrives", is_known).await;
+        key
+    }
+
+    /// A server on an empty database, and a key with every scope.
+    pub async fn with_key(flags: &[&str]) -> (Self, Actor) {
+        let app = Self::empty(flags).await;
+        let key = app.key(Self::ALL_SCOPES).await;
+        (app, key)
     }
 
     pub async fn register(&self, name: &str) -> Actor {

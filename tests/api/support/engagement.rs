@@ -43,7 +43,7 @@ impl Actor {
 
     /// These fields of the actor's own user.
     pub async fn own(&self, fields: &str) -> Value {
-        self.fetch("user", self.uid(), fields).await
+        self.query(&format!("{{ viewer {{ {fields} }} }}")).await["viewer"].take()
     }
 
     /// The newest notifications, each as "KIND by name".

@@ -66,6 +66,12 @@ impl Node {
         self.revive().await;
     }
 
+    /// Restarts with these too.
+    pub async fn add_flags(&mut self, flags: &[&str]) {
+        self.args.extend(flags.iter().map(|&flag| flag.to_owned()));
+        self.restart().await;
+    }
+
     /// Starts again after the process has ended.
     pub async fn revive(&mut self) {
         let (process, origin) = launch(&self.args).await;

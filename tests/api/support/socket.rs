@@ -17,7 +17,9 @@ impl Actor {
     /// A socket that the server has acknowledged as this actor's.
     pub async fn socket(&self) -> Socket {
         let mut socket = Socket::upgrade(&self.endpoint).await;
-        socket.init(self.token.as_deref()).await;
+        let authorization = self.token.as_ref().map(|token| format!("Bearer {token}"));
+        let payload = json!({ "authorization": authorization, "Tidings-User": self.acts_as });
+        socket.send(json!({ "type": "connection_init", "payload": payload })).await;
         assert_eq!(socket.receive().await["type"], "connection_ack");
         socket
     }

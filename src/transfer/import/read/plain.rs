@@ -8,11 +8,14 @@ use crate::transfer::import::external::is_stand_in;
 use crate::transfer::import::report::Fault;
 use crate::transfer::import::{PostRecord, Stage, UserRecord};
 
-pub(super) const LAYOUTS: [Layout; 7] = [
+pub(super) const LAYOUTS: [Layout; 8] = [
     Layout::new("posts", "tid", &["tid", "uid", "content", "timeline"], |row, stage| {
         post(row, row.id("uid")?, stage)
     }),
     Layout::new("follows", "follow_uid", &["uid", "follow_uid"], follow),
+    Layout::new("follows", "follow_external_id", &["uid", "follow_external_id"], |row, stage| {
+        external_follow(row, row.id("uid")?, stage)
+    }),
     Layout::new("users", "uid", &["uid", "name"], |row, stage| user(row, row.id("uid")?, stage)),
     Layout::new("posts", "tid", &["tid", "external_id", "content", "timeline"], |row, stage| {
         post(row, known_as(row, "external_id", stage)?, stage)
@@ -21,7 +24,7 @@ pub(super) const LAYOUTS: [Layout; 7] = [
         "follows",
         "follow_external_id",
         &["external_id", "follow_external_id"],
-        external_follow,
+        |row, stage| external_follow(row, known_as(row, "external_id", stage)?, stage),
     ),
     Layout::new("users", "external_id", &["external_id", "name"], external_user),
     Layout::new("users", "external_id", &["external_id", "display_name"], external_user),
@@ -38,22 +41,26 @@ fn external_user(row: &Row, stage: &mut Stage) -> Result<(), Trouble> {
     }
 }
 
-fn external_follow(row: &Row, stage: &mut Stage) -> Result<(), Trouble> {
-    let (user, target) =
-        (known_as(row, "external_id", stage)?, known_as(row, "follow_external_id", stage)?);
+fn external_follow(row: &Row, user: UserId, stage: &mut Stage) -> Result<(), Trouble> {
+    let target = known_as(row, "follow_external_id", stage)?;
     stage.add_follow(row.place, user, target);
     Ok(())
 }
 
 fn user(row: &Row, id: UserId, stage: &mut Stage) -> Result<(), Trouble> {
-    // Someone with a number may be called NULL; someone without needs no name at all.
+    // Someone with a number may be called NULL; for others, a display name will do.
     let name = if is_stand_in(id) {
         row.optional_text("name")?.unwrap_or_default()
     } else {
         row.text("name")?
     };
+    let display_name = row.optional_text("display_name")?.unwrap_or_default();
+    // Or a line of totals would pass for a user.
+    if is_stand_in(id) && name.trim().is_empty() && display_name.trim().is_empty() {
+        return Err(Fault::new("name", "the name and the display name are both blank").into());
+    }
     let user = UserRecord {
-        display_name: row.optional_text("display_name")?.unwrap_or_default(),
+        display_name,
         bio: row.optional_text("bio")?.unwrap_or_default(),
         avatar_url: row.optional_text("avatar_url")?,
         created_at: row.optional("created_at", |text| row.time(text, None))?,

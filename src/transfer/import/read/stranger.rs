@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::table::likely_header;
 
 const WANTED: &str = "a table of posts needs the columns tid, uid, content and timeline; \
-    one of users, uid and name; and one of follows, uid and follow_uid";
+    one of users, uid and name; and one of follows, uid and follow_uid; external_id can stand for uid";
 const NAMES_SHOWN: usize = 12;
 
 /// None if it may be text.

@@ -17,6 +17,8 @@ use crate::transfer::import::report::{Fault, Place};
 const DELIMITERS: &[u8] = b",;\t|";
 const BOM: &[u8] = "\u{feff}".as_bytes();
 const MAX_TITLE_ROWS: usize = 20;
+/// The API has fields of these names, so someone may expect them to be read.
+const NOT_IMPORTED: [&str; 3] = ["audience", "kind", "data"];
 /// Put after the file. If it does not come back as a row, an open quote swallowed it.
 const END: &str = "\u{1}end of file";
 
@@ -153,6 +155,10 @@ impl Table {
         );
         let (start, earlier_posts) =
             (stage.open(path.display().to_string(), "line"), stage.posts.len());
+        for column in self.header.iter().filter(|name| NOT_IMPORTED.contains(&name.as_str())) {
+            let remark = "it is not imported: posts are loaded as public, with no kind or data";
+            stage.note(start, Fault::new(column, remark));
+        }
         let (mut cells, mut seen) = (ByteRecord::new(), 0);
         while rows.read_byte_record(&mut cells)? && &cells[0] != END.as_bytes() {
             seen += 1;

@@ -33,6 +33,10 @@ impl Validation<'_> {
                     .or_else(|| self.unknown("follow_uid", follow.target))
                 {
                     self.stage.refuse(follow.place, fault);
+                } else if follow.user == follow.target {
+                    // The row named them by number, and by external id.
+                    self.stage
+                        .refuse(follow.place, Fault::new("uid", "no one can follow themselves"));
                 } else if already.is_some_and(|set| set.contains(follow.target)) {
                     self.plan.summary.follows.present += 1;
                 } else if *count >= MAX_RELATIONS {
