@@ -13,8 +13,8 @@ use crate::loader::{Backing, Loaders, Memcached, SharedTier};
 use crate::service::{Lane, Services};
 use crate::store::{Database, DatabaseUrl};
 use crate::webhook;
-use crate::writer::Writer;
 use crate::writer::sweep::Sweep;
+use crate::writer::{Rules, Writer};
 
 const SWEEP_INTERVAL: Duration = Duration::from_mins(1);
 
@@ -31,7 +31,7 @@ impl Core {
         config: &DatabaseConfig,
         replicas: &[String],
         caches: Caches,
-        topic_style: TopicStyle,
+        rules: Rules,
     ) -> anyhow::Result<Self> {
         let url: DatabaseUrl = config.url().parse().map_err(|problem: &str| anyhow!(problem))?;
         let replicas: Result<Vec<_>, &str> =
@@ -42,7 +42,7 @@ impl Core {
             Arc::new(database.with_context(|| format!("cannot open the database {url}"))?);
         let caches = Arc::new(caches);
         let log = Log::follow(database.clone(), caches.clone()).await?;
-        let writer = Writer::start(database.clone(), log.clone(), topic_style);
+        let writer = Writer::start(database.clone(), log.clone(), rules, caches.nudges.clone());
         Ok(Self { writer, database, caches, log })
     }
 
@@ -65,7 +65,8 @@ impl Core {
         topic_style: TopicStyle,
         work: impl AsyncFnOnce(&Self) -> anyhow::Result<T>,
     ) -> anyhow::Result<T> {
-        let core = Self::open(config, &[], Caches::new(0, 1, None), topic_style).await?;
+        let rules = Rules { topic_style, ..Rules::default() };
+        let core = Self::open(config, &[], Caches::new(0, 1, None), rules).await?;
         let outcome = work(&core).await;
         core.close().await;
         outcome
@@ -98,6 +99,7 @@ impl Core {
             ),
             passwords: Passwords::default(),
             trends: Default::default(),
+            downloads: Default::default(),
             lane: Lane::new(self.database.slow.clone()),
             provider: Provider::start(provider)?,
             policy,
@@ -110,10 +112,11 @@ impl Core {
     }
 }
 
-/// Deletes expired rows, finishes deletions and delivers events. Every node does, harmlessly.
+/// Deletes expired rows, finishes deletions, ends suspensions and delivers events. Every node does, harmlessly.
 pub async fn keep_house(services: Arc<Services>, sweep: Sweep, webhook_timeout: Duration) {
     tokio::join!(
         services.writer.keep_purging(),
+        services.keep_ending_suspensions(),
         keep_sweeping(&services, sweep),
         webhook::keep_delivering(services.clone(), webhook_timeout),
     );

@@ -11,12 +11,21 @@ pub struct Model {
     pub uid: Option<i64>,
     /// As `ActionKind` numbers them.
     pub kind: i16,
+    /// 0 if it was done to no user.
     pub target_uid: i64,
     pub tid: Option<i64>,
     pub note: String,
     pub created_at: i64,
     /// The service key that it was done with.
     pub key_id: Option<i64>,
+    pub comment_id: Option<i64>,
+    pub kid: Option<i64>,
+    /// Evidence of its own, or a report's.
+    pub evidence_id: Option<i64>,
+    /// What the user is told. `note` is for admins.
+    pub reason: String,
+    /// When a suspension was to end.
+    pub ends_at: Option<i64>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -36,6 +36,8 @@ pub struct Model {
     pub data: String,
     /// What lists filter by: twice a hash of `kind`, plus 1 if there are attachments.
     pub facets: i64,
+    /// Who may comment: 0 everyone, 1 those whom the author follows, 2 no one.
+    pub comment_policy: i16,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

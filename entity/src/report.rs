@@ -14,6 +14,8 @@ pub struct Model {
     pub created_at: i64,
     /// 0 open, 1 resolved.
     pub state: i16,
+    /// Set if it is about a comment under `tid`.
+    pub comment_id: Option<i64>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

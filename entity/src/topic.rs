@@ -14,6 +14,8 @@ pub struct Model {
     /// The `timeline` of the newest post.
     pub lastupdatime: Option<i64>,
     pub total: i64,
+    /// Set while a moderator hides it.
+    pub hidden_at: Option<i64>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -41,6 +41,8 @@ pub struct Model {
     pub external_id: String,
     /// The app's own JSON. Empty if there is none.
     pub data: String,
+    /// When a suspension ends by itself.
+    pub suspended_until: Option<i64>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

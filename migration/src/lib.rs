@@ -11,6 +11,7 @@ mod m0005_filters;
 mod m0006_search_eras;
 mod m0007_likenesses;
 mod m0008_embedding;
+mod m0009_review;
 mod table;
 
 pub use m0005_filters::mark_repost_links;
@@ -32,6 +33,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0006_search_eras::Migration),
             Box::new(m0007_likenesses::Migration),
             Box::new(m0008_embedding::Migration),
+            Box::new(m0009_review::Migration),
         ]
     }
 }

@@ -60,6 +60,9 @@ pub(super) async fn users(
             let [stored, actual] = keys.map(|key| key.map(|key| (key.time.0, key.id)));
             findings.compare(&row, columns, stored, actual, &fix);
         }
+        if user.suspended_until.is_some() && user.status != UserStatus::Suspended {
+            findings.add(format!("{row}: it has suspended_until, but is not suspended"), None);
+        }
         findings.compare(&row, "name_key", key, &text::user_key(user), &fix);
         let likeness = text::likeness(&user.name);
         findings.compare(&row, "likeness", likenesses.get(&user.id.0), Some(&likeness), &fix);
@@ -94,6 +97,12 @@ pub(super) async fn users(
     let leads = HashSet::<_>::from_iter(leads);
     for (_, user) in external.iter().filter(|it| !leads.contains(it)) {
         findings.add(format!("user {user}: their external id does not lead to them"), None);
+    }
+    for id in store.odd_submissions(&ids).await? {
+        findings.add(format!("submission {id}: its columns do not fit its status"), None);
+    }
+    for id in store.odd_reports(&ids).await? {
+        findings.add(format!("report {id}: only one of it and its evidence is settled"), None);
     }
     for id in store.baseless_notifications(&ids).await? {
         findings.add(format!("notification {id}: its cause is gone"), Fix::Unnotify(id));

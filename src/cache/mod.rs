@@ -4,17 +4,20 @@ mod history;
 mod last_posts;
 mod layer;
 mod memo;
+mod nudges;
 #[cfg(test)]
 mod tests;
 mod weight;
 mod window;
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 pub use history::{History, Stamp};
 pub use last_posts::LastPosts;
 pub use layer::{AnyLayer, Fetched, Key, Layer, Value};
 pub use memo::Memo;
+pub use nudges::Nudges;
 pub use window::Window;
 
 use crate::model::{
@@ -32,6 +35,9 @@ macro_rules! caches {
         pub struct Caches {
             $($(#[$doc])* pub $name: Arc<$layer>,)*
             pub last_posts: Arc<LastPosts>,
+            pub nudges: Arc<Nudges>,
+            /// Rises whenever the word list may have changed. That is too large for a layer.
+            pub word_changes: Arc<AtomicU64>,
             /// The most entries that a window holds.
             pub window_size: usize,
             /// Kept only when there is a shared tier to judge.
@@ -45,6 +51,8 @@ macro_rules! caches {
                 Self {
                     $($name: Arc::new(Layer::new(stringify!($name), memory / 100 * $share, history.clone())),)*
                     last_posts: Arc::new(LastPosts::new("last_posts", memory / 100 * LAST_POSTS_SHARE)),
+                    nudges: Arc::default(),
+                    word_changes: Arc::default(),
                     window_size,
                     history,
                 }
@@ -95,6 +103,11 @@ impl Caches {
         // First, so that no fill from the shared tier slips in behind a layer's clearing.
         self.history.iter().for_each(|history| history.clear());
         self.layers().for_each(AnyLayer::clear);
+        self.doubt_words();
+    }
+
+    pub fn doubt_words(&self) {
+        self.word_changes.fetch_add(1, Ordering::SeqCst);
     }
 
     pub fn windows(&self, list: ListId) -> &Windows {

@@ -39,6 +39,7 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
             caches.mutuals.update(b, |set| Some(set.with(a, present)));
         }
         Change::Notified(user, entry) => {
+            caches.nudges.add(entry.author, user, entry.key);
             let list = ListId::Notifications(user);
             caches.windows(list).update(list, |window| Some(window.with(entry, size)));
         }
@@ -57,7 +58,12 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
         Change::NameFreed(ref key) => caches.names.forget(key),
         Change::SubjectMoved(subject) => caches.identities.forget(&subject),
         Change::KeysChanged => caches.keys.forget(&()),
-        Change::HistoryChanged | Change::WebhooksChanged | Change::Event => {}
+        Change::WordsChanged => caches.doubt_words(),
+        Change::TopicEdited(id) => caches.topics.forget(&id),
+        Change::SuspensionTimed
+        | Change::HistoryChanged
+        | Change::WebhooksChanged
+        | Change::Event => {}
         Change::UserCounted(id, counts) => {
             caches.users.update(id, |user| Some(Arc::new(User { counts, ..User::clone(user) })));
             caches.last_posts.set(id, counts.last_posts.newest());

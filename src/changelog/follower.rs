@@ -60,6 +60,7 @@ impl Follower {
             self.begin(Position(self.mark().position.0 + 1));
             self.database.doubt_what_is_newer();
             self.caches.layers().for_each(AnyLayer::forget_unconfirmed_fills);
+            self.caches.doubt_words();
             if is_final {
                 return Err(error);
             }

@@ -8,6 +8,7 @@ use super::say;
 use crate::app::Core;
 use crate::config::DatabaseConfig;
 use crate::transfer::export;
+use crate::transfer::personal::{self, Ids};
 
 #[derive(Args)]
 pub(super) struct Export {
@@ -17,6 +18,9 @@ pub(super) struct Export {
     /// Only this person's data, without secrets, as DIR/user.json or else on standard output
     #[arg(long, env = "TIDINGS_USER", value_name = "NAME")]
     user: Option<String>,
+    /// With --user, write ids as strings, which JavaScript does not round
+    #[arg(long, requires = "user")]
+    string_ids: bool,
     #[command(flatten)]
     database: DatabaseConfig,
 }
@@ -32,7 +36,12 @@ impl Export {
             return say(format_args!("Exported {rows} rows to {}.", folder.display()));
         };
         let json = Core::briefly(&self.database, async |core| {
-            export::one_user(&core.database, name).await
+            personal::document(
+                &core.database,
+                name,
+                if self.string_ids { Ids::Strings } else { Ids::Numbers },
+            )
+            .await
         })
         .await?;
         let Some(folder) = &self.folder else { return say(json) };

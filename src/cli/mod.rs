@@ -10,6 +10,7 @@ mod redact;
 mod serve;
 mod token;
 mod webhook;
+mod words;
 
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
@@ -70,6 +71,9 @@ enum Command {
     /// Manage who may moderate
     #[command(subcommand)]
     Admin(admin::Admin),
+    /// Manage the list of words that are refused or held
+    #[command(subcommand)]
+    Words(words::Words),
     /// Verify every stored counter and copy against the rows that it comes from
     Check(check::Check),
     /// Create the tables, or bring them up to date
@@ -125,6 +129,7 @@ impl Command {
             Self::Webhook(webhook) => webhook.run().await,
             Self::Password(password) => password.run().await,
             Self::Admin(admin) => admin.run().await,
+            Self::Words(words) => words.run().await,
             Self::Check(check) => check.run().await,
             Self::Migrate(database) => {
                 Core::briefly_or_create(&database, Default::default(), async |_| {

@@ -9,10 +9,11 @@ use crate::app::{self, Core};
 use crate::cache::Caches;
 use crate::config::{
     CacheConfig, DatabaseConfig, EventConfig, HttpConfig, Limits, Policy, ProviderConfig,
-    ReplicaConfig,
+    ReplicaConfig, SafetyConfig,
 };
 use crate::engine::Engine;
 use crate::http::Gateway;
+use crate::writer::Rules;
 use crate::writer::sweep::Sweep;
 use crate::{demo, graphql, http};
 
@@ -52,15 +53,17 @@ impl Serve {
             .with_context(|| format!("cannot listen on {address}"))?;
         let history = (!self.cache.memcached.is_empty()).then(Arc::default);
         let caches = Caches::new(self.cache.cache_memory.as_u64(), self.cache.window_size, history);
-        let style = self.policy.topics.topic_style;
-        let core = Core::open(&self.database, &self.replicas.replica_urls, caches, style).await?;
+        let SafetyConfig { stranger_notifications, evidence_retention, .. } = self.policy.safety;
+        let rules = Rules { topic_style: self.policy.topics.topic_style, stranger_notifications };
+        let core = Core::open(&self.database, &self.replicas.replica_urls, caches, rules).await?;
         for risk in core.database.risks().await? {
             tracing::warn!("the database can lose acknowledged writes: {risk}");
         }
         let services = core.services(self.policy, &self.cache, self.provider).await?;
         services.resume_purges().await?;
         let EventConfig { event_retention, webhook_timeout } = self.events;
-        let sweep = Sweep { log_retention: self.cache.log_retention, event_retention };
+        let sweep =
+            Sweep { log_retention: self.cache.log_retention, event_retention, evidence_retention };
         let housework = tokio::spawn(app::keep_house(services.clone(), sweep, webhook_timeout));
         let login = if self.demo { demo::prepare(&services).await? } else { None };
 

@@ -37,7 +37,7 @@ fn time_zone(text: &str) -> Result<jiff::tz::TimeZone, String> {
     zone.map_err(|_| "write it as Asia/Shanghai, UTC or +08:00".into())
 }
 
-fn encoding(text: &str) -> Result<&'static encoding_rs::Encoding, String> {
+pub fn encoding(text: &str) -> Result<&'static encoding_rs::Encoding, String> {
     encoding_rs::Encoding::for_label_no_replacement(text.as_bytes())
         .ok_or_else(|| "write it as gb18030, big5 or windows-1252".into())
 }

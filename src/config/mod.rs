@@ -4,6 +4,7 @@ mod embedding;
 mod import;
 mod limits;
 mod parse;
+mod safety;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -15,9 +16,10 @@ use clap::{ArgAction, Args};
 use ipnet::IpNet;
 
 pub use embedding::{EventConfig, ProviderConfig};
-pub use import::{DateOrder, ImportOptions};
+pub use import::{DateOrder, ImportOptions, encoding};
 pub use limits::{AnswerLimits, Limits, QueryLimits, RateConfig, StreamLimits};
 pub use parse::is_loopback;
+pub use safety::{ReviewMode, SafetyConfig};
 
 use parse::{address, count, duration, host_and_port, network, origin};
 
@@ -116,6 +118,8 @@ pub struct Policy {
     registration: String,
     #[command(flatten)]
     pub tokens: TokenConfig,
+    #[command(flatten)]
+    pub safety: SafetyConfig,
 }
 
 impl Policy {

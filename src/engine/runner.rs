@@ -245,6 +245,37 @@ impl Engine {
         }))
     }
 
+    /// For a request that is not GraphQL, and that counts as this many, one of them a write if it `writes`.
+    pub async fn welcome(
+        &self,
+        client: &Client,
+        requests: usize,
+        writes: bool,
+    ) -> Result<Caller, Refusal> {
+        self.expect(client, 1).await?;
+        let arrive = async {
+            let secret = client.secret.as_ref().map_err(Error::clone)?.as_ref();
+            let caller = Caller::arrive(&self.services, secret, client.address).await?;
+            self.charge(&caller, client, requests - 1, writes.into()).map(|()| caller)
+        };
+        guarded(self.limits.request_timeout, arrive).await.map_err(|error| client.refusal(error))
+    }
+
+    /// Its key or its address has paid for one request already.
+    fn charge(
+        &self,
+        caller: &Caller,
+        client: &Client,
+        surcharge: usize,
+        writes: usize,
+    ) -> Result<()> {
+        if let key @ Some(_) = caller.key_id() {
+            return self.rates.origin(key, client.address, surcharge + writes.saturating_sub(1));
+        }
+        self.rates.origin(None, client.address, surcharge)?;
+        caller.viewer().map_or(Ok(()), |user| self.rates.user(user, 1 + surcharge, writes))
+    }
+
     /// Sheds load rather than queueing it.
     fn start(&self, client: &Client) -> Result<SemaphorePermit<'_>, Refusal> {
         let overloaded =
@@ -267,16 +298,8 @@ impl Engine {
             secret => secret.as_ref().map_err(Error::clone)?.as_ref(),
         };
         let caller = Caller::arrive(&self.services, secret, client.address).await?;
-        let (payer, surcharge) = (caller.viewer(), (plan.cost / COST_PER_REQUEST) as usize);
-        match (caller.key_id(), payer) {
-            (key @ Some(_), _) => {
-                self.rates.origin(key, client.address, surcharge + writes.saturating_sub(1))?
-            }
-            (None, user) => {
-                self.rates.origin(None, client.address, surcharge)?;
-                user.map_or(Ok(()), |user| self.rates.user(user, 1 + surcharge, writes))?;
-            }
-        }
+        self.charge(&caller, client, (plan.cost / COST_PER_REQUEST) as usize, writes)?;
+        let payer = caller.viewer();
         Ok(Arc::new(Scope { caller, hub: self.hub.clone(), rates: self.rates.clone(), payer }))
     }
 }

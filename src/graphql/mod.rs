@@ -41,3 +41,13 @@ fn restricted<T, U: From<T>>(
     // Boxed before it is awaited, or every field of the parent type would make room for it.
     Box::pin(read).map(|outcome| Some(outcome.map(U::from)))
 }
+
+async fn then_load<I, T, F: Future<Output = Nullable<T>>>(
+    id: Result<I>,
+    load: impl FnOnce(I) -> F,
+) -> Nullable<T> {
+    match id {
+        Ok(id) => load(id).await,
+        Err(error) => Some(Err(error)),
+    }
+}

@@ -4,6 +4,7 @@ mod accept;
 mod address;
 mod batch;
 mod cors;
+mod download;
 mod graphql;
 mod health;
 mod metrics;
@@ -48,7 +49,8 @@ pub struct Gateway {
 /// `demo` is a name and password for the playground to sign in with.
 pub fn router(gateway: &Arc<Gateway>, demo: Option<(&str, &str)>) -> anyhow::Result<Router> {
     let config = &gateway.config;
-    let graphql = get(graphql::get).post(graphql::post).layer(cors::layer(&config.cors_origins));
+    let cors = cors::layer(&config.cors_origins);
+    let graphql = get(graphql::get).post(graphql::post).layer(cors.clone());
     let subgraph = match config.federation {
         true => graphql.clone().layer(Extension(Endpoint::Subgraph)),
         false => any((
@@ -59,6 +61,7 @@ pub fn router(gateway: &Arc<Gateway>, demo: Option<(&str, &str)>) -> anyhow::Res
     let mut router = Router::new()
         .route("/graphql", graphql)
         .route("/subgraph", subgraph)
+        .route("/export", get(download::own_data).layer(cors))
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
         .route("/metrics", get(metrics::render))

@@ -31,7 +31,7 @@ pub(super) fn channels(change: &Change) -> Vec<Channel> {
             .map(Channel::List)
             .chain([Channel::Post(PostId(entry.key.id))])
             .collect(),
-        Change::PostCounted(post, _) => vec![Channel::Post(post)],
+        Change::PostCounted(post, _) | Change::PostEdited(post) => vec![Channel::Post(post)],
         // Asking changes nothing that anyone sees.
         Change::Edge(Edge { kind: EdgeKind::Tie(Relation::Request), .. }, _) => Vec::new(),
         Change::Edge(Edge { kind: EdgeKind::Tie(_), owner, .. }, _) => {

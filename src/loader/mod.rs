@@ -7,6 +7,7 @@ mod memcached;
 mod memcached_client;
 mod shared;
 mod uncached;
+mod words;
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -41,6 +42,7 @@ pub struct Loaders {
     pub identities: Loader<Subject, UserId>,
     pub names: Loader<NameKey, UserId>,
     pub titles: Loader<NameKey, TopicId>,
+    pub words: Arc<words::Words>,
 }
 
 impl Loaders {
@@ -60,6 +62,7 @@ impl Loaders {
         Self {
             windows: caches.all_windows().map(windows),
             last_posts: caches.last_posts.clone(),
+            words: words::Words::new(backing.database.clone(), caches.word_changes.clone()),
             posts: Loader::new(&caches.posts, backing, |database, ids| async move {
                 Ok(rows(database.reads.posts(&ids).await?, ids, |post| post.id))
             }),

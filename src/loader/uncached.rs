@@ -1,13 +1,17 @@
-//! What no cache holds: lists below their windows, tokens and events. Each request has its own
+//! What no cache holds: lists below their windows, tokens, events and moderators' records. Each request has its own
 //! loader for these, since one request's deep page has nothing to share with another's.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use async_graphql::dataloader::{DataLoader, Loader};
+use futures_util::future::try_join_all;
 
 use super::batching::batching;
-use crate::model::{Entry, Error, Event, EventId, ListId, Result, Scan, Timestamp, Token, UserId};
+use crate::model::{
+    Entry, Error, Event, EventId, Evidence, ListId, ModerationAction, PostId, Result, Scan,
+    SortKey, Submission, SubmissionId, SubmissionStatus, Timestamp, Token, UserId,
+};
 use crate::store::Database;
 
 pub struct Uncached(DataLoader<Reader>);
@@ -27,6 +31,32 @@ impl Uncached {
 
     pub async fn event(&self, id: EventId) -> Result<Option<Event>> {
         self.0.load_one(id).await
+    }
+
+    pub async fn action(&self, id: i64) -> Result<Option<ModerationAction>> {
+        self.0.load_one(ActionId(id)).await
+    }
+
+    pub async fn evidence(&self, id: i64) -> Result<Option<Evidence>> {
+        self.0.load_one(EvidenceId(id)).await
+    }
+
+    /// The latest.
+    pub async fn evidence_of(&self, post: PostId) -> Result<Option<Evidence>> {
+        self.0.load_one(EvidenceOf(post)).await
+    }
+
+    pub async fn submission(&self, id: SubmissionId) -> Result<Option<Submission>> {
+        self.0.load_one(id).await
+    }
+
+    /// Those that wait or were rejected.
+    pub async fn submissions(
+        &self,
+        author: UserId,
+        scan: Scan,
+    ) -> Result<Vec<(SortKey, Submission)>> {
+        Ok(self.0.load_one(SubmissionsOf(author, scan)).await?.unwrap_or_default())
     }
 
     /// Those that have not expired.
@@ -52,26 +82,58 @@ impl Loader<Merge> for Reader {
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct TokensOf(UserId, Scan);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct SubmissionsOf(UserId, Scan);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct ActionId(i64);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct EvidenceId(i64);
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct EvidenceOf(PostId);
 
-impl Loader<TokensOf> for Reader {
-    type Value = Vec<Token>;
-    type Error = Error;
+/// Each body gives the keys that it found, with their values.
+macro_rules! loaders {
+    ($($key:ty => $value:ty = |$store:ident, $keys:ident| $body:block)*) => {$(
+        impl Loader<$key> for Reader {
+            type Value = $value;
+            type Error = Error;
 
-    /// A request may read only its viewer's, so however many parents ask, they ask the same.
-    async fn load(&self, keys: &[TokensOf]) -> Result<HashMap<TokensOf, Vec<Token>>> {
-        let mut found = HashMap::new();
-        for &key @ TokensOf(owner, scan) in keys {
-            found.insert(key, self.0.reads.tokens_of(owner, Timestamp::now(), scan).await?);
+            async fn load(&self, $keys: &[$key]) -> Result<HashMap<$key, $value>> {
+                let $store = &self.0.reads;
+                Ok(HashMap::from_iter($body))
+            }
         }
-        Ok(found)
-    }
+    )*};
 }
 
-impl Loader<EventId> for Reader {
-    type Value = Event;
-    type Error = Error;
-
-    async fn load(&self, ids: &[EventId]) -> Result<HashMap<EventId, Event>> {
-        Ok(self.0.reads.events_numbered(ids).await?.into_iter().map(|it| (it.id, it)).collect())
+loaders! {
+    // A request may read only its viewer's of these two, so however many parents ask, they ask the same.
+    TokensOf => Vec<Token> = |store, keys| {
+        let lists = keys.iter().map(|it| store.tokens_of(it.0, Timestamp::now(), it.1));
+        keys.iter().copied().zip(try_join_all(Vec::from_iter(lists)).await?)
+    }
+    SubmissionsOf => Vec<(SortKey, Submission)> = |store, keys| {
+        let unmade = &[SubmissionStatus::Waiting, SubmissionStatus::Rejected];
+        let lists = keys.iter().map(|it| store.submissions(Some(it.0), unmade, it.1));
+        keys.iter().copied().zip(try_join_all(Vec::from_iter(lists)).await?)
+    }
+    EventId => Event = |store, ids| {
+        store.events_numbered(ids).await?.into_iter().map(|it| (it.id, it))
+    }
+    SubmissionId => Submission = |store, ids| {
+        store.submissions_numbered(ids).await?.into_iter().map(|it| (it.id, it))
+    }
+    ActionId => ModerationAction = |store, keys| {
+        let ids = Vec::from_iter(keys.iter().map(|key| key.0));
+        store.actions_numbered(&ids).await?.into_iter().map(|it| (ActionId(it.id), it))
+    }
+    EvidenceId => Evidence = |store, keys| {
+        let ids = Vec::from_iter(keys.iter().map(|key| key.0));
+        store.evidence(&ids).await?.into_iter().map(|(id, it)| (EvidenceId(id), it))
+    }
+    EvidenceOf => Evidence = |store, keys| {
+        let posts = Vec::from_iter(keys.iter().map(|key| key.0));
+        let found = store.evidence_of(&posts).await?;
+        found.into_iter().filter_map(|(_, it)| Some((EvidenceOf(it.post?), it)))
     }
 }

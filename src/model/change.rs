@@ -63,6 +63,10 @@ pub enum Change {
     TokenRevoked(TokenHash),
     KeysChanged,
     WebhooksChanged,
+    WordsChanged,
+    /// The time at which some suspension ends.
+    SuspensionTimed,
+    TopicEdited(TopicId),
     /// It gives an event its id, and wakes those who send it.
     Event,
     /// Anything may have changed, in history too. A change that another version wrote and this

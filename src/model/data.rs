@@ -1,5 +1,6 @@
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 
 use super::RejectionCode::{Invalid, TooLong};
@@ -48,6 +49,13 @@ impl Data {
 
     pub fn column(data: Option<&Self>) -> String {
         data.map_or("", Self::as_json).to_owned()
+    }
+
+    /// Its strings and its keys, each still as JSON.
+    pub fn strings(&self) -> impl Iterator<Item = &str> {
+        static STRING: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r#""(?:[^"\\]|\\.)*""#).expect("it is valid"));
+        STRING.find_iter(&self.0).map(|found| found.as_str())
     }
 
     pub fn as_json(&self) -> &str {

@@ -84,6 +84,8 @@ pub enum RejectionCode {
     WrongCredentials,
     NotAllowed,
     KeyReused,
+    ForbiddenWords,
+    HeldForReview,
 }
 
 impl RejectionCode {

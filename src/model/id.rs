@@ -95,6 +95,7 @@ ids! {
     TokenId => "Token",
     KeyId => "Key",
     EventId => "Event",
+    SubmissionId => "Submission",
 }
 
 impl UserId {

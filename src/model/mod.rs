@@ -10,6 +10,7 @@ mod edge;
 mod edge_kind;
 mod error;
 mod event;
+mod evidence;
 mod facets;
 mod head;
 mod id;
@@ -24,43 +25,51 @@ mod receipt;
 mod removal;
 mod scan;
 mod sight;
+mod submission;
 mod time;
 mod token;
 mod topic;
 mod user;
 mod webhook;
+mod word;
 
 pub use audience::Audience;
 pub use change::{Change, LogBatch, Mark, Position};
 pub use comment::Comment;
 pub use cursor::Cursor;
 pub use data::Data;
-pub use draft::Draft;
+pub use draft::{CommentDraft, Draft, Proposal};
 pub use edge::{Edge, Pair};
 pub use edge_kind::{EdgeKind, Effect, Target};
 pub use error::{Error, Rejection, RejectionCode, Result, quote};
 pub use event::{About, Event, EventKind, EventKinds};
+pub use evidence::Evidence;
 pub use facets::{Facets, KindHash};
 pub use head::Head;
 pub use id::{
-    CommentId, EventId, GlobalId, Id, KeyId, NotificationId, PostId, ReportId, TokenId, TopicId,
-    UserId,
+    CommentId, EventId, GlobalId, Id, KeyId, NotificationId, PostId, ReportId, SubmissionId,
+    TokenId, TopicId, UserId,
 };
 pub use key::{KeyScope, Scopes, ServiceKey};
 pub use list::{Direction, Entry, ListId, SortKey, Span};
 pub use marker::{MarkedList, Markers};
-pub use moderation::{Accused, ActionKind, Authority, ModerationAction, Report, ReportStatus};
+pub use moderation::{
+    Accused, ActionKind, Authority, Deed, ModerationAction, Report, ReportStatus,
+};
 pub use notification::{Cause, Notification, NotificationKind, Occasion};
 pub use page::{Page, PageRequest};
 pub use post::{
-    Attachment, AttachmentKind, Link, LinkTarget, MAX_ATTACHMENTS, Post, PostCounts, PostState,
+    Attachment, AttachmentKind, CommentPolicy, Link, LinkTarget, MAX_ATTACHMENTS, Post, PostCounts,
+    PostState,
 };
 pub use receipt::{Receipt, ReceiptKey};
 pub use removal::Removal;
 pub use scan::{Scan, Sieve};
 pub use sight::{Reach, Seen, Sight};
+pub use submission::{Submission, SubmissionStatus};
 pub use time::Timestamp;
 pub use token::{Subject, Token, TokenHash};
 pub use topic::{Topic, TopicCounts};
 pub use user::{LastKeys, MAX_RELATIONS, NameKey, Relation, User, UserCounts, UserSet, UserStatus};
 pub use webhook::{Progress, Webhook};
+pub use word::{Word, WordAction};

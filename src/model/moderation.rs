@@ -1,28 +1,38 @@
-use super::{KeyId, PostId, ReportId, Timestamp, UserId};
+use super::{CommentId, KeyId, PostId, ReportId, Timestamp, TopicId, UserId};
 
-/// A complaint about a user, or about one of their posts.
+/// A complaint about a user, or about one of their posts or comments.
 #[derive(Clone, Debug)]
 pub struct Report {
     pub id: ReportId,
     pub reporter: UserId,
     pub user: UserId,
     pub post: Option<PostId>,
+    pub comment: Option<CommentId>,
     pub reason: String,
     pub created_at: Timestamp,
     pub status: ReportStatus,
 }
 
-/// A user, and perhaps one post of theirs.
-pub type Accused = (UserId, Option<PostId>);
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Accused {
+    User(UserId),
+    Post(PostId),
+    Comment(CommentId),
+}
 
 impl Report {
     pub fn is_open(&self) -> bool {
         self.status == ReportStatus::Open
     }
 
-    /// Without a post, any report against the user is.
-    pub fn is_about(&self, (user, post): Accused) -> bool {
-        self.user == user && post.is_none_or(|post| self.post == Some(post))
+    pub fn accused(&self) -> Accused {
+        let post = self.post.map_or(Accused::User(self.user), Accused::Post);
+        self.comment.map_or(post, Accused::Comment)
+    }
+
+    /// Whether acting on that settles it, as acting on its user does whatever it is about.
+    pub fn is_settled_with(&self, accused: Accused) -> bool {
+        [self.accused(), Accused::User(self.user)].contains(&accused)
     }
 }
 
@@ -50,11 +60,42 @@ impl Authority {
 pub struct ModerationAction {
     pub id: i64,
     pub by: Authority,
-    pub kind: ActionKind,
-    pub user: UserId,
-    pub post: Option<PostId>,
-    pub note: String,
+    pub deed: Deed,
     pub created_at: Timestamp,
+}
+
+/// What was done, to what, and why.
+#[derive(Clone, Debug)]
+pub struct Deed {
+    pub kind: ActionKind,
+    pub user: Option<UserId>,
+    pub post: Option<PostId>,
+    pub comment: Option<CommentId>,
+    pub topic: Option<TopicId>,
+    pub evidence: Option<i64>,
+    /// When a suspension was to end.
+    pub until: Option<Timestamp>,
+    /// For admins.
+    pub note: String,
+    /// For the user.
+    pub reason: String,
+}
+
+impl Deed {
+    pub fn new(kind: ActionKind, user: impl Into<Option<UserId>>) -> Self {
+        let (note, reason) = Default::default();
+        Self {
+            kind,
+            user: user.into(),
+            post: None,
+            comment: None,
+            topic: None,
+            evidence: None,
+            until: None,
+            note,
+            reason,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::FromRepr)]
@@ -71,4 +112,26 @@ pub enum ActionKind {
     UpsertUser = 8,
     IssueToken = 9,
     EraseUser = 10,
+    ApproveSubmission = 11,
+    RejectSubmission = 12,
+    HideTopic = 13,
+    RestoreTopic = 14,
+    AddWords = 15,
+    RemoveWords = 16,
+}
+
+impl ActionKind {
+    /// Whether its user gets a notification.
+    pub fn is_told(self) -> bool {
+        use ActionKind::*;
+        matches!(
+            self,
+            RemovePost
+                | RemoveComment
+                | SuspendUser
+                | RestoreUser
+                | ApproveSubmission
+                | RejectSubmission
+        )
+    }
 }

@@ -20,11 +20,13 @@ pub struct Cause {
     /// Set if the cause is a repost, so that it is hidden along with the repost.
     pub source_author: Option<UserId>,
     pub comment: Option<CommentId>,
+    /// The id of what a moderator did, who is not named as the actor.
+    pub action: Option<i64>,
 }
 
 impl Cause {
     pub fn by(actor: UserId, post: Option<PostId>) -> Self {
-        Self { actor, post, source_author: None, comment: None }
+        Self { actor, post, source_author: None, comment: None, action: None }
     }
 }
 
@@ -53,6 +55,7 @@ pub enum NotificationKind {
     Follow = 5,
     FollowRequest = 6,
     FollowAccepted = 7,
+    Moderated = 8,
 }
 
 impl NotificationKind {

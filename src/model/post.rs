@@ -26,6 +26,7 @@ pub struct Post {
     pub created_at: Timestamp,
     pub state: PostState,
     pub audience: Audience,
+    pub comment_policy: CommentPolicy,
     pub counts: PostCounts,
 }
 
@@ -36,6 +37,17 @@ pub enum PostState {
     Deleted = 1,
     /// Removed by a moderator.
     Removed = 2,
+}
+
+/// Who may comment, besides the post's author.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, strum::FromRepr)]
+#[repr(i16)]
+pub enum CommentPolicy {
+    #[default]
+    Everyone = 0,
+    /// Those whom the author follows.
+    Followed = 1,
+    Nobody = 2,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -58,6 +70,12 @@ pub struct Attachment {
     pub height: Option<i32>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub alt: String,
+}
+
+impl Attachment {
+    pub fn new(kind: AttachmentKind, url: String) -> Self {
+        Self { kind, url, width: None, height: None, alt: String::new() }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -121,6 +139,7 @@ impl Post {
             created_at,
             state: PostState::Live,
             audience: Audience::Public,
+            comment_policy: CommentPolicy::Everyone,
             counts: PostCounts::default(),
         }
     }
@@ -138,6 +157,7 @@ impl Post {
     pub fn erase(&mut self, state: PostState) {
         (self.state, self.content, self.links) = (state, "".into(), Vec::new());
         (self.attachments, self.kind, self.data) = (Vec::new(), None, None);
+        self.comment_policy = CommentPolicy::Everyone;
     }
 
     /// What `facets` should be while it is live.

@@ -101,6 +101,11 @@ impl Sight {
         Self { barred: UserSet::default(), ..self.clone() }
     }
 
+    /// With audiences alone, as a moderator needs it.
+    pub fn unfiltered(&self) -> Self {
+        Self { blocked: UserSet::default(), muted: UserSet::default(), ..self.unbarred() }
+    }
+
     pub fn post(&self, mut post: Arc<Post>, reach: Reach) -> Option<Seen<Post>> {
         match self.judge(&post.entry(), post.is_live(), reach) {
             Verdict::Absent => return None,

@@ -8,6 +8,8 @@ pub struct Topic {
     pub title: String,
     /// Whether another's title differs only in invisible characters, and has the key for both.
     pub is_twin: bool,
+    /// Set while a moderator hides it.
+    pub hidden_at: Option<Timestamp>,
     pub counts: TopicCounts,
 }
 

@@ -20,6 +20,8 @@ pub struct User {
     pub data: Option<Data>,
     pub is_admin: bool,
     pub status: UserStatus,
+    /// When a suspension ends by itself.
+    pub suspended_until: Option<Timestamp>,
     /// Whether a follow of this user begins as a request.
     pub approves_followers: bool,
     pub created_at: Timestamp,
@@ -91,6 +93,7 @@ impl User {
             data: None,
             is_admin: false,
             status: UserStatus::Active,
+            suspended_until: None,
             approves_followers: false,
             created_at,
             counts: UserCounts::default(),

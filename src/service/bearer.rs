@@ -1,12 +1,10 @@
 //! Who the bearer of a token, a JWT or a service key is.
 
 use super::Services;
-use super::profile::provided;
 use crate::auth::{Identity, Provider, Secret};
 use crate::model::{
     Error, KeyId, KeyScope, Result, Scopes, Subject, Timestamp, Token, TokenId, UserId,
 };
-use crate::text;
 use crate::writer::external::Provision;
 
 const GONE: Error =
@@ -94,7 +92,7 @@ impl Services {
         let sought = identity.external_id.as_deref().map_or(identity.subject, Subject::external);
         let user = match self.user_for(sought).await? {
             Some(user) => user,
-            None => self.writer.run(provision(&identity)).await?,
+            None => self.provision(&identity).await?,
         };
         Ok(Bearer {
             login: Some(Login { user, token: None, expires_at: identity.expires_at }),
@@ -107,14 +105,17 @@ impl Services {
         let Some(id) = self.loaders.identities.one(subject).await? else { return Ok(None) };
         Ok(self.loaders.users.one(id).await?.filter(|user| user.exists()).map(|_| id))
     }
-}
 
-fn provision(identity: &Identity) -> Provision {
-    Provision {
-        subject: identity.subject,
-        external_id: identity.external_id.clone(),
-        handles: text::handles(identity.names.iter().map(String::as_str)),
-        profile: provided(identity.display_name.as_deref(), identity.picture.as_deref()),
-        issued_at: identity.issued_at,
+    async fn provision(&self, identity: &Identity) -> Result<UserId> {
+        let provision = Provision {
+            subject: identity.subject,
+            external_id: identity.external_id.clone(),
+            handles: self.handles(&identity.names).await?,
+            profile: self
+                .provided(identity.display_name.as_deref(), identity.picture.as_deref())
+                .await?,
+            issued_at: identity.issued_at,
+        };
+        self.writer.run(provision).await
     }
 }

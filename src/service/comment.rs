@@ -1,8 +1,10 @@
 use super::{Caller, filtered_page, input};
 use crate::model::{
-    Comment, CommentId, EdgeKind, Page, PageRequest, Post, PostId, Reach, Result, Seen,
+    Comment, CommentDraft, CommentId, CommentPolicy, EdgeKind, Page, PageRequest, Post, PostId,
+    Reach, Result, Seen,
 };
-use crate::writer::comment::{CreateComment, DeleteComment};
+use crate::writer::comment::{DeleteComment, SetCommentPolicy};
+use crate::writer::publish::Published;
 
 impl Caller {
     pub async fn comment(&self, id: CommentId, reach: Reach) -> Result<Option<Seen<Comment>>> {
@@ -51,15 +53,25 @@ impl Caller {
 
     pub async fn create_comment(
         &self,
-        post: PostId,
-        parent: Option<CommentId>,
-        content: &str,
+        draft: CommentDraft,
         idempotency_key: Option<String>,
-    ) -> Result<CommentId> {
-        let author = self.signed_in()?.user;
-        let content = input::required("content", content, self.policy().max_post_length)?;
-        input::idempotency_key(idempotency_key.as_deref())?;
-        self.write(CreateComment { author, post, parent, content, idempotency_key }).await
+    ) -> Result<Published<CommentId>> {
+        self.signed_in()?;
+        let content = input::required("content", &draft.content, self.policy().max_post_length)?;
+        self.propose(CommentDraft { content, ..draft }, idempotency_key).await
+    }
+
+    pub async fn can_comment(&self, post: &Seen<Post>) -> Result<bool> {
+        let is_welcome = match (post.comment_policy, post.author) {
+            (_, author) if author == self.viewer() => true,
+            (CommentPolicy::Followed, Some(author)) => self.follows_viewer(author).await?,
+            (policy, _) => policy == CommentPolicy::Everyone,
+        };
+        Ok(is_welcome && self.can_answer(post).await?)
+    }
+
+    pub async fn set_comment_policy(&self, post: PostId, policy: CommentPolicy) -> Result<()> {
+        self.write(SetCommentPolicy { user: self.signed_in()?.user, post, policy }).await
     }
 
     /// Returns the post that it was under.

@@ -1,10 +1,9 @@
 //! Signing in and out; passwords and tokens.
 
-use super::{Caller, input, stored_page};
+use super::{Caller, ProfileInput, stored_page};
 use crate::auth::Secret;
 use crate::model::RejectionCode::{NotAllowed, WrongCredentials};
 use crate::model::{Error, Page, PageRequest, Result, SortKey, Token, TokenId, UserId};
-use crate::text;
 use crate::writer::account::Register;
 use crate::writer::credential::{ChangePassword, LogIn, RevokeToken, Verified};
 
@@ -13,7 +12,8 @@ impl Caller {
         if !self.policy().registration_is_open() {
             return Err(NotAllowed.on(None, "registration is closed on this server"));
         }
-        text::check_name(&name).map_err(|error| input::rejection("name", error))?;
+        self.checked_profile(ProfileInput { name: Some(name.clone()), ..Default::default() })
+            .await?;
         let password_hash = self.services.passwords.hash("password", password).await?;
         let secret = Secret::generate();
         let token = secret.lasting(self.policy().tokens.token_lifetime);
@@ -31,7 +31,11 @@ impl Caller {
         let secret = Secret::generate();
         match self.write(LogIn(verified, secret.lasting(self.policy().tokens.token_lifetime))).await
         {
-            Err(Error::Forbidden(why)) => Err(NotAllowed.on(None, why)),
+            Err(Error::Forbidden(why)) => {
+                let until = self.user(user).await?.and_then(|user| user.suspended_until);
+                Err(NotAllowed
+                    .on(None, until.map_or(why.to_owned(), |until| format!("{why} until {until}"))))
+            }
             token => Ok((self.adopt(token?), secret)),
         }
     }

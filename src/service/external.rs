@@ -24,11 +24,11 @@ impl Caller {
     ) -> Result<UserId> {
         let key = self.key_with(KeyScope::Users)?;
         text::check_external_id(&external_id).map_err(|it| input::rejection("externalId", it))?;
-        let profile = profile.checked()?;
+        let profile = self.checked_profile(profile).await?;
         let handles = if profile.name.is_some() {
             Vec::new()
         } else {
-            text::handles(profile.display_name.as_deref())
+            self.services.handles(profile.display_name.as_slice()).await?
         };
         self.write(UpsertUser { key, external_id, user, profile, handles }).await
     }
@@ -52,7 +52,7 @@ impl Caller {
 
     pub async fn erase_user(&self, user: UserId, note: Option<&str>) -> Result<()> {
         let by = self.authority(KeyScope::Users).await?;
-        self.write(EraseUser { by, user, note: input::note(note)? }).await
+        self.write(EraseUser { by, user, note: input::note("note", note)? }).await
     }
 
     pub async fn key_name(&self, id: KeyId) -> Result<Option<String>> {

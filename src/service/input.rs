@@ -27,8 +27,8 @@ pub(super) fn line(field: &'static str, value: &str, max_length: usize) -> Resul
     Ok(value)
 }
 
-pub(super) fn note(note: Option<&str>) -> Result<String> {
-    optional("note", note.unwrap_or_default(), MAX_NOTE)
+pub(super) fn note(field: &'static str, note: Option<&str>) -> Result<String> {
+    optional(field, note.unwrap_or_default(), MAX_NOTE)
 }
 
 pub(super) fn url(field: &'static str, value: &str) -> Result<String> {

@@ -4,7 +4,9 @@ mod account;
 mod bearer;
 mod comment;
 mod credential;
+mod download;
 mod event;
+mod evidence;
 mod external;
 mod feed;
 mod input;
@@ -17,13 +19,16 @@ mod paging;
 mod post;
 mod profile;
 mod relation;
+mod review;
 mod search;
 mod segment;
 mod sight;
 mod stream;
+mod suspension;
 mod timeline;
 mod topic;
 mod trend;
+mod word;
 
 use std::net::IpAddr;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
@@ -32,6 +37,7 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 pub use bearer::{Bearer, KeyGrant, Login};
+pub use download::Downloads;
 pub use feed::{Feed, FeedOptions, Sources};
 pub use lane::{Lane, Payer};
 pub use profile::ProfileInput;
@@ -57,6 +63,7 @@ pub struct Services {
     pub passwords: Passwords,
     pub provider: Option<Provider>,
     pub trends: Trends,
+    pub downloads: Downloads,
     pub lane: Lane,
     pub policy: Policy,
 }

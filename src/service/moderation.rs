@@ -2,26 +2,32 @@
 
 use super::{Caller, input, stored_page};
 use crate::model::{
-    ActionKind, Authority, Error, KeyScope, ModerationAction, Page, PageRequest, Report, ReportId,
-    ReportStatus, Result,
+    Accused, ActionKind, Authority, Deed, Error, KeyScope, ModerationAction, Notification, Page,
+    PageRequest, Report, ReportId, ReportStatus, Result,
 };
 use crate::writer::moderation::{Act, Moderate};
-use crate::writer::report::{FileReport, Reported};
+use crate::writer::report::FileReport;
 
 impl Caller {
-    pub async fn file_report(&self, about: Reported, reason: &str) -> Result<()> {
+    pub async fn file_report(&self, accused: Accused, reason: &str) -> Result<()> {
         let reporter = self.signed_in()?.user;
         self.write(FileReport {
             reporter,
-            about,
+            accused,
             reason: input::required("reason", reason, input::MAX_NOTE)?,
         })
         .await
     }
 
-    pub async fn moderate(&self, act: Act, note: Option<&str>) -> Result<()> {
+    pub async fn moderate(&self, act: Act, note: Option<&str>, reason: Option<&str>) -> Result<()> {
         let by = self.moderator().await?;
-        self.write(Moderate { by, act, note: input::note(note)? }).await
+        self.write(Moderate {
+            by,
+            act,
+            note: input::note("note", note)?,
+            reason: input::note("reason", reason)?,
+        })
+        .await
     }
 
     pub async fn report(&self, id: ReportId) -> Result<Option<Report>> {
@@ -47,7 +53,14 @@ impl Caller {
         stored_page(request, |scan| self.store().moderation_actions(kinds, scan)).await
     }
 
-    pub(super) async fn moderator(&self) -> Result<Authority> {
+    /// What a notification of the viewer's tells of, less what is only for admins.
+    pub async fn deed_told_by(&self, notification: &Notification) -> Result<Option<Deed>> {
+        let Some(id) = notification.cause.action else { return Ok(None) };
+        let deed = self.uncached().action(id).await?.map(|action| action.deed);
+        Ok(deed.map(|deed| Deed { note: String::new(), evidence: None, ..deed }))
+    }
+
+    pub async fn moderator(&self) -> Result<Authority> {
         self.authority(KeyScope::Moderate).await
     }
 

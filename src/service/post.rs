@@ -8,7 +8,8 @@ use crate::model::{
     Attachment, Audience, Draft, MAX_ATTACHMENTS, Post, PostId, Reach, Relation, Result, Seen,
     TopicId, UserId,
 };
-use crate::writer::post::{CreatePost, DeletePost, RestrictPost};
+use crate::writer::post::{DeletePost, RestrictPost};
+use crate::writer::publish::Published;
 
 const MAX_ALT: usize = 1_000;
 const MAX_KIND: usize = 64;
@@ -50,7 +51,8 @@ impl Caller {
         Ok(posts)
     }
 
-    pub async fn can_comment(&self, post: &Seen<Post>) -> Result<bool> {
+    /// Whether it is live, and there is no block between its author and the viewer.
+    pub(super) async fn can_answer(&self, post: &Seen<Post>) -> Result<bool> {
         let Some((viewer, author)) = self.viewer().zip(post.author).filter(|_| post.is_live())
         else {
             return Ok(false);
@@ -63,16 +65,16 @@ impl Caller {
         let original = self.post(post.source.unwrap_or(post.id), Reach::Asked).await?;
         let Some(original) = original else { return Ok(false) };
         Ok(post.audience.max(original.audience).is_public()
-            && self.can_comment(post).await?
-            && self.can_comment(&original).await?)
+            && self.can_answer(post).await?
+            && self.can_answer(&original).await?)
     }
 
     pub async fn publish(
         &self,
         draft: Draft,
         idempotency_key: Option<String>,
-    ) -> Result<Seen<Post>> {
-        let author = self.signed_in()?.user;
+    ) -> Result<Published<Seen<Post>>> {
+        self.signed_in()?;
         if draft.kind.is_some() && self.key_id().is_none() {
             return Err(NotAllowed.on("kind", "only a service key can set a post's kind"));
         }
@@ -80,10 +82,9 @@ impl Caller {
             draft.parent.is_none() && draft.attachments.is_empty() && draft.data.is_none();
         let check = if needs_text { input::required } else { input::optional };
         let content = check("content", &draft.content, self.policy().max_post_length)?;
-        input::idempotency_key(idempotency_key.as_deref())?;
         let kind = draft.kind.map(|kind| input::line("kind", &kind, MAX_KIND)).transpose()?;
         let draft = Draft { content, kind, attachments: checked(draft.attachments)?, ..draft };
-        self.write(CreatePost { author, draft, idempotency_key }).await
+        self.propose(draft, idempotency_key).await
     }
 
     /// Returns the topics that the post was in.

@@ -2,9 +2,9 @@
 
 use unicode_segmentation::UnicodeSegmentation;
 
-use super::{Caller, input};
+use super::{Caller, Services, input};
 use crate::model::{Data, Result};
-use crate::text;
+use crate::text::{self, Screened};
 use crate::writer::profile::{ProfileEdit, UpdateProfile};
 
 const MAX_DISPLAY_NAME: usize = 50;
@@ -22,7 +22,7 @@ pub struct ProfileInput {
 }
 
 impl ProfileInput {
-    pub(super) fn checked(self) -> Result<ProfileEdit> {
+    fn checked(self) -> Result<ProfileEdit> {
         let Self { name, display_name, bio, avatar_url, approves_followers, data } = self;
         name.as_deref()
             .map(text::check_name)
@@ -43,21 +43,47 @@ impl ProfileInput {
     }
 }
 
-/// What can be used of a provider's claims. The rest must not keep anyone from signing in.
-pub(super) fn provided(name: Option<&str>, picture: Option<&str>) -> ProfileEdit {
-    let shortened = |name| {
-        text::without_domain(name).graphemes(true).take(MAX_DISPLAY_NAME).collect::<String>()
-    };
-    ProfileEdit {
-        display_name: name
-            .and_then(|name| input::line("name", &shortened(name), MAX_DISPLAY_NAME).ok()),
-        avatar_url: picture.map(|url| text::web_url(url).ok()),
-        ..ProfileEdit::default()
+impl Services {
+    /// Names for a new user, from those of `texts` that hold no listed word.
+    pub(super) async fn handles(&self, texts: &[String]) -> Result<Vec<String>> {
+        let words = self.loaders.words.current().await?;
+        let is_clear = |text: &&String| {
+            text::handles([text.as_str()]).iter().all(|name| words.judge(name).is_none())
+        };
+        Ok(text::handles(texts.iter().filter(is_clear).map(String::as_str)))
+    }
+
+    /// What can be used of a provider's claims. The rest must not keep anyone from signing in.
+    pub(super) async fn provided(
+        &self,
+        name: Option<&str>,
+        picture: Option<&str>,
+    ) -> Result<Screened<ProfileEdit>> {
+        let words = self.loaders.words.current().await?;
+        let is_clear = |text: &String| words.judge(text).is_none();
+        let shortened = |name| {
+            text::without_domain(name).graphemes(true).take(MAX_DISPLAY_NAME).collect::<String>()
+        };
+        let display_name =
+            name.and_then(|name| input::line("name", &shortened(name), MAX_DISPLAY_NAME).ok());
+        Ok(words.screen(ProfileEdit {
+            display_name: display_name.filter(is_clear),
+            avatar_url: picture.map(|url| text::web_url(url).ok().filter(is_clear)),
+            ..ProfileEdit::default()
+        }))
     }
 }
 
 impl Caller {
+    pub(super) async fn checked_profile(
+        &self,
+        input: ProfileInput,
+    ) -> Result<Screened<ProfileEdit>> {
+        let profile = self.screen(input.checked()?).await?;
+        profile.must_be_clear().map(|()| profile)
+    }
+
     pub async fn update_profile(&self, input: ProfileInput) -> Result<()> {
-        self.write(UpdateProfile(self.signed_in()?.user, input.checked()?)).await
+        self.write(UpdateProfile(self.signed_in()?.user, self.checked_profile(input).await?)).await
     }
 }

@@ -2,7 +2,7 @@ use std::sync::Arc;
 
 use futures_util::future::try_join_all;
 
-use super::{Caller, Feed, filtered_page};
+use super::{Caller, Feed, filtered_page, stored_page};
 use crate::model::{ListId, Page, PageRequest, Result, Scan, Topic, TopicId};
 use crate::text;
 
@@ -29,10 +29,20 @@ impl Caller {
         .await
     }
 
-    /// In the order of `ids`. None for one whose posts no one may see.
+    /// The latest hidden first.
+    pub async fn hidden_topics(&self, request: PageRequest) -> Result<Page<Arc<Topic>>> {
+        self.moderator().await?;
+        let page = stored_page(request, |scan| self.store().hidden_topics(scan)).await?;
+        let topics = self.loaders().topics.many(&page.values()).await?;
+        Ok(page.replace(topics))
+    }
+
+    /// In the order of `ids`. None for one that is hidden, or whose posts no one may see.
     pub(super) async fn listed_topics(&self, ids: &[TopicId]) -> Result<Vec<Option<Arc<Topic>>>> {
         let (topics, anyone) =
             tokio::try_join!(self.loaders().topics.many(ids), self.sight_of(None))?;
+        let topics =
+            Vec::from_iter(topics.into_iter().map(|it| it.filter(|it| it.hidden_at.is_none())));
         if anyone.unlisted_users().is_empty() {
             return Ok(topics);
         }

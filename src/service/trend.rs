@@ -12,6 +12,8 @@ use crate::store::SlowConnection;
 
 /// One account cannot make a trend.
 const MIN_AUTHORS: i64 = 2;
+/// More than a page, since some may be hidden, then or later.
+const KEPT: usize = 10 * PageRequest::MAX_SIZE;
 const MAX_AGE: Duration = Duration::from_mins(1);
 /// A count that is quicker than this is simply made again after a write.
 const CHEAP: Duration = Duration::from_millis(20);
@@ -45,12 +47,13 @@ impl Caller {
         if !last.as_ref().is_some_and(|count| count.serves(mark)) {
             let since = Timestamp::now().minus(self.policy().trend_window);
             let unseen = self.sight_of(None).await?.unlisted_users();
+            let min_age = self.policy().safety.trend_account_age;
             let count = move |store: Arc<SlowConnection>| async move {
                 let started = Instant::now();
-                let counts = store.authors_by_topic(since, MIN_AUTHORS, &unseen).await?;
+                let counts = store.authors_by_topic(since, MIN_AUTHORS, &unseen, min_age).await?;
                 let mut topics = Vec::from_iter(counts);
                 topics.sort_unstable_by_key(|&(topic, authors)| Reverse((authors, topic)));
-                topics.truncate(PageRequest::MAX_SIZE);
+                topics.truncate(KEPT);
                 *last = Some(Count { topics, mark, made: Instant::now(), took: started.elapsed() });
                 Ok(last)
             };
@@ -59,14 +62,17 @@ impl Caller {
             let counting = tokio::spawn(async move { services.lane.run(None, count).await });
             last = counting.await.map_err(Error::internal)??;
         }
-        let (ids, authors): (Vec<_>, Vec<i64>) =
-            last.iter().flat_map(|count| &count.topics).take(limit).copied().unzip();
+        let ranked = last.as_ref().map(|count| count.topics.clone()).unwrap_or_default();
         drop(last);
-        let topics = self.loaders().topics.many(&ids).await?;
-        Ok(topics
-            .into_iter()
-            .zip(authors)
-            .filter_map(|(topic, authors)| Some((topic?, authors)))
-            .collect())
+        let (mut trends, mut ranked) = (Vec::new(), ranked.into_iter());
+        while trends.len() < limit && ranked.len() > 0 {
+            let (ids, authors): (Vec<_>, Vec<i64>) =
+                ranked.by_ref().take(limit - trends.len()).unzip();
+            let topics = self.loaders().topics.many(&ids).await?.into_iter().zip(authors);
+            trends.extend(topics.filter_map(|(topic, authors)| {
+                Some((topic.filter(|it| it.hidden_at.is_none())?, authors))
+            }));
+        }
+        Ok(trends)
     }
 }

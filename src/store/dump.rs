@@ -95,12 +95,13 @@ impl Store {
         table: &StoredTable,
         owner: Option<UserId>,
         bookmark: &mut Bookmark,
+        limit: u64,
     ) -> Result<Vec<DumpedRow>> {
         let mut select = Query::select();
         select
             .columns(table.columns.iter().map(|column| column.name))
             .from(table.name)
-            .limit(5_000);
+            .limit(limit);
         select.and_where_option(owner.map(|owner| Expr::col("uid").eq(owner.0)));
         let passed = table.key.iter().zip(&bookmark.0).rev().fold(
             None,

@@ -1,4 +1,5 @@
 use entity::event::{Column, Entity, Model};
+use sea_orm::EntityTrait;
 
 use super::{Store, Transaction};
 use crate::model::{
@@ -17,7 +18,8 @@ impl Store {
         let span = Span { above: SortKey::by_id(after.0), up_to: SortKey::by_id(up_to.0) };
         let kinds = kinds.listed().map(|kinds| kinds.iter().map(|&kind| kind as i16).collect());
         let scan = Scan::new(span, Direction::Newer, limit);
-        let rows = self.rows_of_kinds::<Entity>([Column::Kind, Column::Id], kinds, scan).await?;
+        let rows =
+            self.rows_of_kinds(Entity::find(), [Column::Kind, Column::Id], kinds, scan).await?;
         Ok(rows.into_iter().filter_map(event).collect())
     }
 

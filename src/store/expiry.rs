@@ -1,6 +1,6 @@
 //! Rows that have outlived their use.
 
-use entity::{change, event, idempotency_key, notification, token};
+use entity::{change, event, idempotency_key, notification, submission, token};
 use sea_orm::sea_query::{Expr, ExprTrait, Order, Query};
 use sea_orm::{ColumnTrait, ConnectionTrait, IdenStatic};
 
@@ -14,6 +14,8 @@ pub enum Expired {
     Events(Position),
     Tokens(Timestamp),
     Receipts(Timestamp),
+    /// Those that were settled.
+    Submissions(Timestamp),
     /// Notifications that were withdrawn.
     Withdrawn(Timestamp),
 }
@@ -35,6 +37,7 @@ impl Expired {
             Self::Receipts(it) => {
                 below(idempotency_key::Entity, idempotency_key::Column::CreatedAt, it.0)
             }
+            Self::Submissions(it) => below(submission::Entity, submission::Column::SettledAt, it.0),
             Self::Withdrawn(it) => {
                 below(notification::Entity, notification::Column::WithdrawnAt, it.0)
             }

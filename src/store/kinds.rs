@@ -13,6 +13,7 @@ impl Store {
     /// Each kind walks its own part of an index, so a rare one costs no more than a common one.
     pub(super) async fn rows_of_kinds<E: EntityTrait>(
         &self,
+        rows: sea_orm::Select<E>,
         [kind, id]: [E::Column; 2],
         kinds: Option<Vec<i16>>,
         scan: Scan,
@@ -23,12 +24,12 @@ impl Store {
             select
         };
         let select = match kinds {
-            None => bounded(E::find()),
+            None => bounded(rows),
             Some(kinds) if kinds.is_empty() => return Ok(Vec::new()),
             Some(mut kinds) => {
                 kinds.sort_unstable();
                 kinds.dedup();
-                let of_kind = |&it: &i16| as_term(bounded(E::find().filter(kind.eq(it))));
+                let of_kind = |&it: &i16| as_term(bounded(rows.clone().filter(kind.eq(it))));
                 let mut select = Query::select();
                 select.column(Asterisk).from_subquery(union(kinds.iter().map(of_kind)), "merged");
                 select.order_by_expr(Expr::col(id), scan.order()).limit(scan.limit as u64).take()

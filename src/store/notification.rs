@@ -89,6 +89,7 @@ impl Transaction {
                 comment_id: cause.comment.map(i64::from),
                 created_at: created_at.0,
                 withdrawn_at: None,
+                action_id: cause.action,
             }
         };
         self.insert(notifications.iter().map(row).collect::<Vec<_>>()).await
@@ -122,6 +123,7 @@ fn notification(row: notification::Model) -> Option<Notification> {
             post: row.tid.map(PostId),
             source_author: row.src_uid.map(UserId),
             comment: row.comment_id.map(CommentId),
+            action: row.action_id,
         },
         created_at: Timestamp(row.created_at),
     })

@@ -8,8 +8,8 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::{Store, Transaction};
 use crate::model::{
-    Audience, Data, Error, LastKeys, LinkTarget, ListId, Post, PostCounts, PostId, PostState,
-    Result, Scan, Sieve, SortKey, Timestamp, UserId,
+    Audience, CommentPolicy, Data, Error, LastKeys, LinkTarget, ListId, Post, PostCounts, PostId,
+    PostState, Result, Scan, Sieve, SortKey, Timestamp, UserId,
 };
 
 /// A row of table C or D.
@@ -139,6 +139,7 @@ impl TryFrom<&Post> for post::Model {
             timeline: post.created_at.0,
             state: post.state as i16,
             audience: post.audience as i16,
+            comment_policy: post.comment_policy as i16,
             repost_count: post.counts.reposts,
         })
     }
@@ -165,6 +166,8 @@ impl TryFrom<post::Model> for Post {
             created_at: Timestamp(row.timeline),
             state: PostState::from_repr(row.state).unwrap_or(PostState::Removed),
             audience: Audience::stored(row.audience),
+            comment_policy: CommentPolicy::from_repr(row.comment_policy)
+                .unwrap_or(CommentPolicy::Nobody),
             counts: PostCounts {
                 reposts: row.repost_count,
                 likes: row.like_count,

@@ -59,14 +59,18 @@ impl Store {
                 any(self.edges_of(user, kind, limit).await?).map(Remains::Edges)
             }
             Erasure::Notifications => {
-                let rows = self.rows_of(user, table, &["uid", "actor_uid"], limit).await?;
+                let rows = self.rows_of(user, table, &["uid", "actor_uid"], None, limit).await?;
                 let id = |key| if let Value::BigInt(id) = key { id } else { None };
                 rows.map(|rows| {
                     Remains::Notifications(rows.keys.into_iter().filter_map(id).collect())
                 })
             }
             Erasure::Rows(parties) => {
-                self.rows_of(user, table, parties, limit).await?.map(Remains::Rows)
+                self.rows_of(user, table, parties, None, limit).await?.map(Remains::Rows)
+            }
+            Erasure::Reports => {
+                let bare = Some(super::evidence::is_gone_from_report());
+                self.rows_of(user, table, &["uid"], bare, limit).await?.map(Remains::Rows)
             }
             Erasure::Stays(_) => None,
         })
@@ -91,6 +95,7 @@ impl Store {
         user: UserId,
         table: &StoredTable,
         parties: &[&'static str],
+        only: Option<Expr>,
         limit: usize,
     ) -> Result<Option<Rows>> {
         let Some(key) = table.key.last() else { return Ok(None) };
@@ -101,6 +106,7 @@ impl Store {
                 .column(key.name)
                 .from(table.name)
                 .and_where(is_theirs.clone())
+                .and_where_option(only.clone())
                 .limit(limit as u64);
             let rows = self.sql.query_all(&select).await?;
             let keys = rows.iter().map(|row| key.kind.decode(row, 0)).collect::<Result<_>>()?;

@@ -13,26 +13,39 @@ pub const FORMAT: u32 = 2;
 /// export, such a table is restored empty, and such a column as null, zero or empty.
 const ADDED: &[(&str, u32)] = &[
     ("events", 2),
+    ("evidence", 2),
     ("follow_requests", 2),
     ("mentions.is_repost", 2),
+    ("moderation_actions.comment_id", 2),
+    ("moderation_actions.ends_at", 2),
+    ("moderation_actions.evidence_id", 2),
     ("moderation_actions.key_id", 2),
+    ("moderation_actions.kid", 2),
+    ("moderation_actions.reason", 2),
+    ("notifications.action_id", 2),
     ("notifications.withdrawn_at", 2),
     ("post_topics.is_repost", 2),
     ("posts.audience", 2),
+    ("posts.comment_policy", 2),
     ("posts.data", 2),
     ("posts.facets", 2),
     ("posts.kind", 2),
     ("purges", 2),
     ("removals.audience", 2),
     ("removals.kept_for", 2),
+    ("reports.comment_id", 2),
     ("service_keys", 2),
+    ("submissions", 2),
+    ("topics.hidden_at", 2),
     ("users.approves_followers", 2),
     ("users.data", 2),
     ("users.external_id", 2),
     ("users.likeness", 2),
     ("users.restricted_tid", 2),
     ("users.restricted_timeline", 2),
+    ("users.suspended_until", 2),
     ("webhooks", 2),
+    ("words", 2),
 ];
 
 /// Everything stored, but for the head, the log, and the search index that is made from these.
@@ -40,7 +53,7 @@ const ADDED: &[(&str, u32)] = &[
 /// An account is erased in this order. Posts come first, so that followers' streams hear of
 /// their removal.
 pub fn tables() -> Vec<StoredTable> {
-    use Erasure::{Comments, Edges, Mentions, Notifications, Posts, Rows, Stays};
+    use Erasure::{Comments, Edges, Mentions, Notifications, Posts, Reports, Rows, Stays};
     let ties = |relation| Edges(EdgeKind::Tie(relation));
     vec![
         personal::<post::Entity>(Posts),
@@ -52,7 +65,8 @@ pub fn tables() -> Vec<StoredTable> {
         personal::<follow_request::Entity>(ties(Relation::Request)),
         personal::<block::Entity>(ties(Relation::Block)),
         personal::<mute::Entity>(ties(Relation::Mute)),
-        personal::<report::Entity>(Rows(&["uid", "target_uid"])),
+        personal::<report::Entity>(Reports),
+        personal::<submission::Entity>(Rows(&["uid"])),
         personal::<read_marker::Entity>(Rows(&["uid"])),
         personal::<user::Entity>(Stays("emptied, so that its id is never reused")),
         internal::<idempotency_key::Entity>(Rows(&["uid"])),
@@ -64,6 +78,8 @@ pub fn tables() -> Vec<StoredTable> {
         internal::<purge::Entity>(Stays("until what was under their posts has gone")),
         internal::<removal::Entity>(Stays("streams resume from them, and they hold only ids")),
         internal::<moderation_action::Entity>(Stays("admins answer for what they did")),
+        internal::<evidence::Entity>(Stays("or an abuser could erase the case against them")),
+        internal::<word::Entity>(Stays("they are the moderators'")),
         internal::<service_key::Entity>(Stays("they are the app's, and no user's")),
         internal::<webhook::Entity>(Stays("they are the operator's")),
         internal::<event::Entity>(Stays("until they expire, and they hold only ids")),
@@ -77,6 +93,8 @@ pub(super) enum Erasure {
     Mentions,
     Comments,
     Notifications,
+    /// Those that the user filed, but for any that has evidence, which goes when that does.
+    Reports,
     /// Those from the user, and those to the user.
     Edges(EdgeKind),
     /// Those with the user in any of these columns are deleted, and nothing is counted or logged.

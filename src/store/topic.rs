@@ -1,7 +1,7 @@
 //! Table B.
 
 use entity::topic;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryTrait};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
 use super::{Store, Transaction};
 use crate::model::{NameKey, Result, Scan, SortKey, Timestamp, Topic, TopicCounts, TopicId};
@@ -22,16 +22,26 @@ impl Store {
 
     /// The topics that have posts, by the time of their latest.
     pub async fn active_topics(&self, scan: Scan) -> Result<Vec<(SortKey, TopicId)>> {
-        let mut select = topic::Entity::find().filter(topic::Column::Lastupdatime.is_not_null());
+        self.topics_by(topic::Column::Lastupdatime, scan).await
+    }
+
+    pub async fn hidden_topics(&self, scan: Scan) -> Result<Vec<(SortKey, TopicId)>> {
+        self.topics_by(topic::Column::HiddenAt, scan).await
+    }
+
+    /// Those that have this time.
+    async fn topics_by(&self, time: topic::Column, scan: Scan) -> Result<Vec<(SortKey, TopicId)>> {
+        let mut select = topic::Entity::find()
+            .select_only()
+            .columns([time, topic::Column::Kid])
+            .filter(time.is_not_null());
         scan.apply(
             QueryTrait::query(&mut select),
-            topic::Column::Lastupdatime.into_expr(),
+            time.into_expr(),
             topic::Column::Kid.into_expr(),
         );
-        let rows = select.all(&self.sql).await?.into_iter();
-        Ok(rows
-            .map(|row| (SortKey::new(row.lastupdatime.unwrap_or(0), row.kid), TopicId(row.kid)))
-            .collect())
+        let rows: Vec<(i64, i64)> = select.into_tuple().all(&self.sql).await?;
+        Ok(rows.into_iter().map(|(time, id)| (SortKey::new(time, id), TopicId(id))).collect())
     }
 }
 
@@ -52,6 +62,7 @@ fn row(topic: &&Topic) -> topic::Model {
         title_key: text::topic_key(topic),
         lastupdatime: topic.counts.last_post_at.map(|time| time.0),
         total: topic.counts.total,
+        hidden_at: topic.hidden_at.map(|time| time.0),
     }
 }
 
@@ -60,6 +71,12 @@ impl From<topic::Model> for Topic {
         let counts =
             TopicCounts { total: row.total, last_post_at: row.lastupdatime.map(Timestamp) };
         let is_twin = text::is_twin(&row.title, &row.title_key);
-        Self { id: TopicId(row.kid), title: row.title, is_twin, counts }
+        Self {
+            id: TopicId(row.kid),
+            title: row.title,
+            is_twin,
+            hidden_at: row.hidden_at.map(Timestamp),
+            counts,
+        }
     }
 }

@@ -1,6 +1,7 @@
 use std::collections::HashMap;
+use std::time::Duration;
 
-use entity::{post, post_topic};
+use entity::{post, post_topic, user};
 use sea_orm::ConnectionTrait;
 use sea_orm::sea_query::{Expr, ExprTrait, Func, Query, SelectStatement};
 
@@ -11,19 +12,22 @@ const AUTHORS_PER_STATEMENT: usize = 1024;
 
 impl Store {
     /// For each topic that at least `min_authors` different people have posted in since then, how
-    /// many did, leaving out those who are `unseen`.
+    /// many did, leaving out those who are `unseen`, and posts by accounts then younger than `min_age`.
     pub async fn authors_by_topic(
         &self,
         since: Timestamp,
         min_authors: i64,
         unseen: &[UserId],
+        min_age: Option<Duration>,
     ) -> Result<HashMap<TopicId, i64>> {
-        let mut everyone = select_authors(since);
+        let mut everyone = select_authors(since, min_age);
         everyone.and_having(authors().gte(min_authors));
         let mut counts: HashMap<_, _> = self.counts(&everyone).await?.into_iter().collect();
         for users in unseen.chunks(AUTHORS_PER_STATEMENT) {
             let is_unseen = self.one_of(author(), users.iter().map(|user| user.0.into()).collect());
-            for (topic, count) in self.counts(select_authors(since).and_where(is_unseen)).await? {
+            for (topic, count) in
+                self.counts(select_authors(since, min_age).and_where(is_unseen)).await?
+            {
                 counts.entry(topic).and_modify(|all| *all -= count);
             }
         }
@@ -47,7 +51,21 @@ fn authors() -> Expr {
     Func::count_distinct(author()).into()
 }
 
-fn select_authors(since: Timestamp) -> SelectStatement {
+fn select_authors(since: Timestamp, min_age: Option<Duration>) -> SelectStatement {
+    let was_old_enough = |age| {
+        let users = |column| Expr::col((user::Entity, column));
+        let came_of_age = users(user::Column::CreatedAt).add(Timestamp(0).plus(age).0);
+        let mut select = Query::select();
+        select
+            .column(user::Column::Uid)
+            .from(user::Entity)
+            .and_where(users(user::Column::Uid).eq(author()));
+        Expr::exists(
+            select
+                .and_where(came_of_age.lte(Expr::col((post::Entity, post::Column::Timeline))))
+                .take(),
+        )
+    };
     let link = Expr::col((post_topic::Entity, post_topic::Column::Tid));
     Query::select()
         .column(post_topic::Column::Kid)
@@ -57,6 +75,7 @@ fn select_authors(since: Timestamp) -> SelectStatement {
         // Only live posts are in topics, but the indexes by time begin with this.
         .and_where(Expr::col(post::Column::State).eq(PostState::Live as i16))
         .and_where(Expr::col((post::Entity, post::Column::Timeline)).gte(since.0))
+        .and_where_option(min_age.map(was_old_enough))
         .group_by_col(post_topic::Column::Kid)
         .take()
 }

@@ -1,6 +1,6 @@
 use entity::user;
 use sea_orm::sea_query::UnionType;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
 use super::{Store, Transaction};
 use crate::model::{
@@ -23,6 +23,18 @@ impl Store {
     /// An account whose deletion is not finished.
     pub async fn closing_user(&self) -> Result<Option<UserId>> {
         Ok(self.users_with(&[UserStatus::Closing], Some(1)).await?.pop())
+    }
+
+    /// The timed suspensions that end first.
+    pub async fn suspension_ends(&self, limit: u64) -> Result<Vec<(UserId, Timestamp)>> {
+        use user::Column::{SuspendedUntil, Uid};
+        let timed = user::Entity::find()
+            .select_only()
+            .columns([Uid, SuspendedUntil])
+            .filter(SuspendedUntil.is_not_null());
+        let ends: Vec<(i64, i64)> =
+            timed.order_by_asc(SuspendedUntil).limit(limit).into_tuple().all(&self.sql).await?;
+        Ok(ends.into_iter().map(|(user, end)| (UserId(user), Timestamp(end))).collect())
     }
 
     async fn users_with(&self, statuses: &[UserStatus], limit: Option<u64>) -> Result<Vec<UserId>> {
@@ -96,6 +108,7 @@ fn row(user: &&User) -> user::Model {
         external_id: user.external_id.clone().unwrap_or_default(),
         data: Data::column(user.data.as_ref()),
         status: user.status as i16,
+        suspended_until: user.suspended_until.map(|time| time.0),
         approves_followers: user.approves_followers.into(),
         display_name: user.display_name.clone(),
         bio: user.bio.clone(),
@@ -126,6 +139,7 @@ impl From<user::Model> for User {
             data: Data::stored(row.data),
             is_admin: row.role == 1,
             status: UserStatus::from_repr(row.status).unwrap_or(UserStatus::Suspended),
+            suspended_until: row.suspended_until.map(Timestamp),
             approves_followers: row.approves_followers == 1,
             created_at: Timestamp(row.created_at),
             counts: UserCounts {

@@ -7,10 +7,12 @@ mod identity;
 mod link;
 mod rules;
 mod scan;
+mod screen;
 mod terms;
 #[cfg(test)]
 mod tests;
 mod url;
+mod words;
 
 pub use handle::{handles, without_domain};
 pub use identity::{is_twin, key, keys, likeness, likenesses, topic_key, twin_key, user_key};
@@ -19,5 +21,7 @@ pub use rules::{
     is_one_line, strip_controls,
 };
 pub use scan::{Token, TokenKind, links, names, scan, title};
+pub use screen::{Screened, Texts, Worded};
 pub use terms::{Needle, Terms};
 pub use url::web_url;
+pub use words::{WordList, word};

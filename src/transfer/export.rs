@@ -1,18 +1,18 @@
-//! Everything stored, or one person's part of it, as of one moment.
+//! Everything stored, as of one moment.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::BTreeMap;
 use std::fs::{DirBuilder, File};
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, ensure};
-use serde_json::Value;
 use sha2::{Digest, Sha256};
 use tokio::sync::mpsc::{Receiver, channel};
 
 use super::manifest::{self, Contents, Manifest};
-use crate::model::{PostId, Relation, Result, Sight, UserId, quote};
-use crate::store::{Bookmark, Database, DumpedRow, FORMAT, Store, tables};
+use crate::store::{Bookmark, Database, DumpedRow, tables};
+
+const ROWS: u64 = 5_000;
 
 /// Returns the number of rows.
 pub async fn everything(database: &Database, folder: &Path) -> anyhow::Result<u64> {
@@ -29,7 +29,7 @@ pub async fn everything(database: &Database, folder: &Path) -> anyhow::Result<u6
     for table in tables() {
         let mut bookmark = Bookmark::default();
         loop {
-            let rows = snapshot.dump(&table, None, &mut bookmark).await?;
+            let rows = snapshot.dump(&table, None, &mut bookmark, ROWS).await?;
             let is_last = rows.is_empty();
             if pages.send(rows).await.is_err() || is_last {
                 break;
@@ -75,46 +75,6 @@ fn write_tables(
     }
     files.iter().try_for_each(File::sync_all)?;
     Ok(contents)
-}
-
-/// One JSON object, with the user's rows under the name of each table, and no secrets.
-pub async fn one_user(database: &Database, name: &str) -> anyhow::Result<String> {
-    let snapshot = database.snapshot().await?;
-    let user = snapshot
-        .user_named(name)
-        .await?
-        .with_context(|| format!("there is no user named {}", quote(name)))?;
-    let mut document = serde_json::Map::from_iter([("format".to_owned(), FORMAT.into())]);
-    for table in tables().into_iter().filter(|table| table.is_personal) {
-        let (mut rows, mut bookmark) = (Vec::<Value>::new(), Bookmark::default());
-        while let Some(page) = Some(snapshot.dump(&table, Some(user.id), &mut bookmark).await?)
-            .filter(|page| !page.is_empty())
-        {
-            let mut page: Vec<Value> =
-                page.into_iter().map(|row| table.to_json(row).into()).collect();
-            if table.name == "mentions" {
-                keep_known(&snapshot, user.id, &mut page).await?;
-            }
-            rows.extend(page);
-        }
-        document.insert(table.name.to_owned(), rows.into());
-    }
-    Ok(serde_json::to_string_pretty(&document)?)
-}
-
-/// A post can mention someone who is not in its audience.
-async fn keep_known(store: &Store, user: UserId, mentions: &mut Vec<Value>) -> Result<()> {
-    let (follows, post) = ((Relation::Follow, user), |row: &Value| row["tid"].as_i64().map(PostId));
-    let sight = Sight {
-        viewer: Some(user),
-        followed: store.related(&[follows]).await?.remove(&follows).unwrap_or_default(),
-        mutuals: store.mutuals(&[user]).await?.remove(&user).unwrap_or_default(),
-        ..Sight::default()
-    };
-    let posts = store.posts(&mentions.iter().filter_map(post).collect::<Vec<_>>()).await?;
-    let known: HashSet<_> = posts.iter().filter(|it| sight.knows(it)).map(|it| it.id).collect();
-    mentions.retain(|row| post(row).is_some_and(|post| known.contains(&post)));
-    Ok(())
 }
 
 pub fn create_folder(folder: &Path) -> anyhow::Result<()> {

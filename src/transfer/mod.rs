@@ -3,6 +3,7 @@
 pub mod export;
 pub mod import;
 mod manifest;
+pub mod personal;
 pub mod restore;
 
 use indicatif::{ProgressBar, ProgressStyle};

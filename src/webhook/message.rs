@@ -7,7 +7,9 @@ use serde_json::json;
 use sha2::Sha256;
 
 use crate::loader::Loaders;
-use crate::model::{Event, EventKind, Id, ReportId, Result, Timestamp, UserId, Webhook};
+use crate::model::{
+    Event, EventKind, Id, ReportId, Result, SubmissionId, Timestamp, UserId, Webhook,
+};
 
 pub(super) struct Message {
     id: String,
@@ -34,6 +36,7 @@ impl Message {
                 "postId": about.post.map(Id::global),
                 "commentId": about.comment.map(Id::global),
                 "reportId": event.detail_of(EventKind::Reported).map(|id| ReportId(id).global()),
+                "submissionId": event.detail_of(EventKind::SubmissionHeld).map(|id| SubmissionId(id).global()),
                 "notificationKind": event.notification_kind().map(|kind| kind.to_string()),
             },
         });

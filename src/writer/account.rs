@@ -45,6 +45,11 @@ impl Batch {
             .ok_or_else(|| NotFound.on("userId", format!("there is no user {id}")))
     }
 
+    /// Someone whom a row refers to, even if their account is deleted.
+    pub(super) async fn stored_user(&mut self, id: UserId) -> Result<&User> {
+        self.user(id).await?.ok_or_else(|| Error::internal(format!("user {id} is missing")))
+    }
+
     /// The user whom an operator named.
     pub(super) async fn known_user(&mut self, name: &str) -> Result<UserId> {
         self.user_named(name)

@@ -2,16 +2,18 @@
 //! posts take about as many statements as one.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
+use super::Rules;
 use super::event::Events;
 use super::ledgers::Ledgers;
 use super::loose_ends::LooseEnds;
 use super::tracked::Tracked;
-use crate::config::TopicStyle;
+use crate::cache::Nudges;
 use crate::model::{
-    Accused, Change, Edge, EdgeKind, Error, Head, ListId, Mark, ModerationAction, NameKey,
-    Notification, NotificationId, Occasion, Pair, Position, Post, PostId, Receipt, ReceiptKey,
-    Removal, Result, Timestamp, Topic, TopicId, User, UserId,
+    Accused, Change, Edge, EdgeKind, Error, Evidence, Head, ListId, Mark, ModerationAction,
+    NameKey, Notification, NotificationId, Occasion, Pair, Position, Post, PostId, Receipt,
+    ReceiptKey, Removal, Result, Timestamp, Topic, TopicId, User, UserId, Word,
 };
 use crate::store::{OpenEras, PostLink, Store, Transaction};
 
@@ -22,7 +24,8 @@ pub struct Batch {
     changes: Vec<Change>,
     rewrites_history: bool,
     edits: u64,
-    pub(super) topic_style: TopicStyle,
+    pub(super) rules: Rules,
+    pub(super) nudges: Arc<Nudges>,
     /// Whether it has begun a deletion that later steps must finish.
     pub(super) leaves_work: bool,
     pub(super) users: Tracked<UserId, User>,
@@ -60,10 +63,18 @@ pub(super) struct Unsaved {
     /// Whose reports are resolved.
     pub settled: Vec<Accused>,
     pub actions: Vec<ModerationAction>,
+    /// Each with its id, and when it was settled.
+    pub evidence: Vec<(i64, Evidence, Option<Timestamp>)>,
+    /// By key, each with its id. None takes an entry away.
+    pub words: HashMap<String, Option<(i64, Word)>>,
 }
 
 impl Batch {
-    pub(super) async fn begin(transaction: Transaction, topic_style: TopicStyle) -> Result<Self> {
+    pub(super) async fn begin(
+        transaction: Transaction,
+        rules: Rules,
+        nudges: Arc<Nudges>,
+    ) -> Result<Self> {
         let (mut head, now) = transaction.lock_head().await?;
         head.clock = head.clock.max(now.0);
         Ok(Self {
@@ -73,7 +84,8 @@ impl Batch {
             changes: Vec::new(),
             rewrites_history: false,
             edits: 0,
-            topic_style,
+            rules,
+            nudges,
             leaves_work: false,
             users: Tracked::new(),
             topics: Tracked::new(),
@@ -306,8 +318,10 @@ impl Batch {
             transaction.set_withdrawn(&alike.map(|(&id, _)| id).collect::<Vec<_>>(), at).await?;
         }
         // Before the ledgers, which may hold a report that was filed since.
-        transaction.resolve_reports(&unsaved.settled).await?;
-        self.ledgers.save(transaction).await?;
+        transaction.resolve_reports(&unsaved.settled, self.now()).await?;
+        transaction.insert_evidence(unsaved.evidence).await?;
+        self.ledgers.save(transaction, Timestamp(self.head.clock)).await?;
+        transaction.save_words(unsaved.words).await?;
         transaction.insert_actions(unsaved.actions).await?;
         transaction.insert_receipts(unsaved.receipts).await?;
         transaction.insert_removals(&unsaved.removals).await

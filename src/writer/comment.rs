@@ -1,86 +1,49 @@
-use super::receipt::{Request, receipt_key};
+use serde::Serialize;
+
+use super::publish::Publishable;
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    About, Cause, Change, Comment, CommentId, Error, EventKind, NotificationKind, Post, PostId,
-    PostState, Result, UserId,
+    About, Cause, Change, Comment, CommentDraft, CommentId, CommentPolicy, Error, EventKind,
+    NotificationKind, Post, PostId, PostState, Relation, Result, Seen, UserId,
 };
 
-pub struct CreateComment {
-    pub author: UserId,
-    pub post: PostId,
-    pub parent: Option<CommentId>,
-    pub content: String,
-    pub idempotency_key: Option<String>,
-}
+impl Publishable for CommentDraft {
+    type Made = CommentId;
 
-impl Command for CreateComment {
-    type Output = CommentId;
-
-    fn actor(&self) -> Option<UserId> {
-        Some(self.author)
+    fn fingerprint(&self) -> impl Serialize {
+        ("comment", self.post, self.parent, &self.content)
     }
 
-    fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
-        needs.texts.push((self.author, Some(self.post), &self.content));
-        needs.posts.push((self.author, self.post));
-        needs.comments.extend(self.parent.map(|parent| (self.author, parent)));
-        needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(self.author, key)));
+    fn foresee<'a>(&'a self, author: UserId, needs: &mut Needs<'a>) {
+        needs.texts.push((author, Some(self.post), &self.content));
+        needs.posts.push((author, self.post));
+        needs.comments.extend(self.parent.map(|parent| (author, parent)));
     }
 
-    async fn run(&self, batch: &mut Batch) -> Result<CommentId> {
-        let request = Request::new(
-            self.author,
-            self.idempotency_key.as_deref(),
-            &("comment", self.post, self.parent, &self.content),
-        )?;
-        if let Some(id) = request.made_earlier(batch).await? {
-            return Ok(CommentId(id));
-        }
-        let under = batch.live_post(self.author, self.post).await?;
-        let host = under.entry().author;
-        batch.refuse_if_blocked(self.author, host, "postId").await?;
-        let mut reasons = Vec::new();
-        if let Some(parent) = self.parent {
-            let found = batch
-                .comment(parent)
-                .await?
-                .filter(|parent| parent.is_live() && parent.post == self.post);
-            let answered = found
-                .ok_or_else(|| {
-                    NotFound.on("replyToId", format!("this post has no comment {parent}"))
-                })?
-                .author;
-            batch.refuse_if_blocked(self.author, answered, "replyToId").await?;
-            reasons.push((answered, NotificationKind::Reply));
-        }
+    async fn check(&self, author: UserId, batch: &mut Batch) -> Result<()> {
+        place_of(self, author, batch).await.map(drop)
+    }
+
+    async fn make(&self, author: UserId, batch: &mut Batch) -> Result<i64> {
+        let (under, answered) = place_of(self, author, batch).await?;
+        let (host, links) =
+            (under.entry().author, batch.link_own(author, &self.content, false).await?);
+        let mut reasons = Vec::from_iter(answered.map(|user| (user, NotificationKind::Reply)));
         reasons.push((host, NotificationKind::Comment));
-
-        let links = batch.link_own(self.author, &self.content, false).await?;
         reasons.extend(
             links.iter().filter_map(|link| Some((link.addressee()?, NotificationKind::Mention))),
         );
-        let id = CommentId(batch.next_row_id());
-        let (post, author, parent, content) =
-            (self.post, self.author, self.parent, self.content.as_str().into());
-        let comment = Comment {
-            id,
-            post,
-            author,
-            parent,
-            content,
-            links,
-            created_at: batch.now(),
-            state: PostState::Live,
-        };
+
+        let (id, created_at, state) =
+            (CommentId(batch.next_row_id()), batch.now(), PostState::Live);
+        let (post, parent, content) = (self.post, self.parent, self.content.as_str().into());
+        let comment = Comment { id, post, author, parent, content, links, created_at, state };
         batch.edit_post(post).await?.counts.comments += 1;
         batch.log_comment(&comment, true);
         batch.ledgers.comments.set(id, comment);
-        request.record(batch, id.0);
-        batch.emit(
-            EventKind::CommentCreated,
-            About { comment: Some(id), ..About::post(post, Some(host)) },
-        );
+        let about = About { comment: Some(id), ..About::post(post, Some(host)) };
+        batch.emit_as(Some(author), EventKind::CommentCreated, about);
         batch
             .notify_of(
                 &under,
@@ -88,7 +51,71 @@ impl Command for CreateComment {
                 reasons,
             )
             .await?;
-        Ok(id)
+        Ok(id.0)
+    }
+
+    async fn recall(id: i64, _: UserId, _: &mut Batch) -> Result<CommentId> {
+        Ok(CommentId(id))
+    }
+}
+
+/// The post, and whom the comment answers. It refuses one that may not go there.
+async fn place_of(
+    draft: &CommentDraft,
+    author: UserId,
+    batch: &mut Batch,
+) -> Result<(Seen<Post>, Option<UserId>)> {
+    let under = batch.live_post(author, draft.post).await?;
+    let host = under.entry().author;
+    batch.refuse_if_blocked(author, host, "postId").await?;
+    let is_welcome = match under.comment_policy {
+        _ if author == host => true,
+        CommentPolicy::Everyone => true,
+        CommentPolicy::Followed => batch.has_tie(Relation::Follow, host, author).await?,
+        CommentPolicy::Nobody => false,
+    };
+    if !is_welcome {
+        return Err(NotAllowed.on("postId", "its author has limited who can comment on this post"));
+    }
+    let Some(parent) = draft.parent else { return Ok((under, None)) };
+    let found =
+        batch.comment(parent).await?.filter(|parent| parent.is_live() && parent.post == draft.post);
+    let answered = found
+        .ok_or_else(|| NotFound.on("replyToId", format!("this post has no comment {parent}")))?
+        .author;
+    batch.refuse_if_blocked(author, answered, "replyToId").await?;
+    Ok((under, Some(answered)))
+}
+
+/// Comments that were made stay.
+pub struct SetCommentPolicy {
+    pub user: UserId,
+    pub post: PostId,
+    pub policy: CommentPolicy,
+}
+
+impl Command for SetCommentPolicy {
+    type Output = ();
+
+    fn actor(&self) -> Option<UserId> {
+        Some(self.user)
+    }
+
+    fn foresee(&self, needs: &mut Needs) {
+        needs.posts.push((self.user, self.post));
+    }
+
+    async fn run(&self, batch: &mut Batch) -> Result<()> {
+        let post = batch.live_post(self.user, self.post).await?;
+        if post.author != Some(self.user) {
+            return Err(NotAllowed.on("postId", "only its author can say who comments on a post"));
+        }
+        if post.comment_policy != self.policy {
+            batch.edit_post(self.post).await?.comment_policy = self.policy;
+            batch.log(Change::PostEdited(self.post));
+            batch.emit(EventKind::PostEdited, About::post(self.post, post.author));
+        }
+        Ok(())
     }
 }
 

@@ -11,9 +11,9 @@ use tokio::sync::{Mutex, MutexGuard, Notify};
 use tokio::time::{sleep, timeout};
 
 use super::job::Job;
-use super::{Batch, Needs};
+use super::{Batch, Needs, Rules};
+use crate::cache::Nudges;
 use crate::changelog::Log;
-use crate::config::TopicStyle;
 use crate::model::{Error, Mark, Result};
 use crate::store::{Database, OpenEras, Transaction, is_lost};
 
@@ -31,7 +31,8 @@ type Queue<'a> = MutexGuard<'a, Receiver<Box<dyn Job>>>;
 pub(super) struct Committer {
     database: Arc<Database>,
     log: Log,
-    topic_style: TopicStyle,
+    rules: Rules,
+    nudges: Arc<Nudges>,
     work_left: Arc<Notify>,
     queue: Mutex<Receiver<Box<dyn Job>>>,
     /// Held from asking for the head row until the commit is sent. A node that froze while it had
@@ -44,12 +45,13 @@ impl Committer {
     pub fn start(
         database: Arc<Database>,
         log: Log,
-        topic_style: TopicStyle,
+        rules: Rules,
+        nudges: Arc<Nudges>,
         work_left: Arc<Notify>,
         queue: Receiver<Box<dyn Job>>,
     ) -> Arc<Self> {
         let (queue, turn) = (queue.into(), Mutex::default());
-        let committer = Self { database, log, topic_style, work_left, queue, turn };
+        let committer = Self { database, log, rules, nudges, work_left, queue, turn };
         let committer = Arc::new(committer);
         tokio::spawn(committer.clone().run());
         tokio::spawn(committer.clone().run());
@@ -130,12 +132,12 @@ impl Committer {
     /// A transaction that was begun early may have been ended while it waited.
     async fn win_head(&self, early: Option<Transaction>) -> Result<Batch> {
         if let Some(transaction) = early {
-            match Batch::begin(transaction, self.topic_style).await {
+            match Batch::begin(transaction, self.rules, self.nudges.clone()).await {
                 Err(error) if is_lost(&error) => {}
                 outcome => return outcome,
             }
         }
-        Batch::begin(self.database.begin_write().await?, self.topic_style).await
+        Batch::begin(self.database.begin_write().await?, self.rules, self.nudges.clone()).await
     }
 
     async fn within<T>(

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound, WrongCredentials};
 use crate::model::{
-    ActionKind, Authority, Change, KeyId, Result, Token, TokenHash, TokenId, UserId,
+    ActionKind, Authority, Change, Deed, KeyId, Result, Token, TokenHash, TokenId, UserId,
 };
 use crate::text;
 
@@ -86,7 +86,9 @@ impl Command for IssueToken {
     async fn run(&self, batch: &mut Batch) -> Result<Token> {
         let standing = batch.existing_user(self.user).await?.authorize();
         standing.map_err(|why| NotAllowed.on("userId", why.to_string()))?;
-        batch.record(Authority::key(self.key), ActionKind::IssueToken, self.user, None, "");
+        batch
+            .record(Authority::key(self.key), Deed::new(ActionKind::IssueToken, self.user))
+            .await?;
         Ok(batch.issue_token(self.user, self.token))
     }
 }
@@ -157,8 +159,7 @@ impl Command for SetPassword {
         let user = batch.known_user(&self.name).await?;
         batch.ledgers.passwords.set(user, self.password_hash.clone());
         batch.revoke_all_tokens(user, None).await?;
-        batch.record(Authority::default(), ActionKind::SetPassword, user, None, "");
-        Ok(())
+        batch.record(Authority::default(), Deed::new(ActionKind::SetPassword, user)).await
     }
 }
 

@@ -4,8 +4,8 @@
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::NotAllowed;
 use crate::model::{
-    About, ActionKind, Authority, Change, EventKind, LinkTarget, PostId, PostState, Result, User,
-    UserId, UserStatus,
+    About, ActionKind, Authority, Change, Deed, EventKind, LinkTarget, PostId, PostState, Result,
+    User, UserId, UserStatus,
 };
 use crate::store::{Notices, Remains};
 use crate::text;
@@ -59,8 +59,12 @@ impl Command for EraseUser {
                 .on("userId", "an admin cannot erase an admin; run `tidings admin revoke` first"));
         }
         close(batch, self.user).await?;
-        batch.record(self.by, ActionKind::EraseUser, self.user, None, &self.note);
-        Ok(())
+        batch
+            .record(
+                self.by,
+                Deed { note: self.note.clone(), ..Deed::new(ActionKind::EraseUser, self.user) },
+            )
+            .await
     }
 }
 

@@ -36,7 +36,12 @@ impl Batch {
             |user| [Relation::Block, Relation::Mute].map(|it| Pair::tie(it, recipient, user));
         let hidings =
             || [cause.actor].into_iter().chain(cause.source_author).flat_map(hidings).collect();
-        self.emit_unless(Some(cause.actor), EventKind::Notified, about, hidings);
+        self.emit_unless(
+            Some(cause.actor).filter(|&it| it != UserId::NOBODY),
+            EventKind::Notified,
+            about,
+            hidings,
+        );
     }
 
     fn emit_unless(

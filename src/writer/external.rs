@@ -4,16 +4,17 @@ use super::profile::ProfileEdit;
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, Taken};
 use crate::model::{
-    About, ActionKind, Authority, Change, EventKind, KeyId, Result, Subject, Timestamp, User,
+    About, ActionKind, Authority, Change, Deed, EventKind, KeyId, Result, Subject, Timestamp, User,
     UserId, quote,
 };
+use crate::text::Screened;
 
 pub struct UpsertUser {
     pub key: KeyId,
     pub external_id: String,
     /// One who exists, and is to have that id.
     pub user: Option<UserId>,
-    pub profile: ProfileEdit,
+    pub profile: Screened<ProfileEdit>,
     /// To choose from, for a new user who is given no name.
     pub handles: Vec<String>,
 }
@@ -59,7 +60,7 @@ impl Command for UpsertUser {
         }
         if is_changed || holder.is_none() {
             batch.emit(event, About::user(id));
-            batch.record(Authority::key(self.key), ActionKind::UpsertUser, id, None, "");
+            batch.record(Authority::key(self.key), Deed::new(ActionKind::UpsertUser, id)).await?;
         }
         Ok(id)
     }
@@ -71,7 +72,7 @@ pub struct Provision {
     pub external_id: Option<String>,
     /// These two are for a new user, and never decide which user this is.
     pub handles: Vec<String>,
-    pub profile: ProfileEdit,
+    pub profile: Screened<ProfileEdit>,
     pub issued_at: Timestamp,
 }
 

@@ -1,12 +1,12 @@
 //! A batch's ledgers, and how each is read and saved.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Batch;
 use super::ledger::Ledger;
 use crate::model::{
-    Accused, Comment, CommentId, Markers, PostId, Report, ReportId, Result, Subject, Token,
-    TokenId, UserId,
+    Accused, Comment, CommentId, Markers, Report, ReportId, Result, Subject, Submission,
+    SubmissionId, Timestamp, Token, TokenId, UserId,
 };
 use crate::store::Transaction;
 
@@ -21,31 +21,38 @@ pub(super) struct Ledgers {
     pub tokens: Ledger<TokenId, Token>,
     /// Those whose every token has been read.
     token_owners: HashSet<UserId>,
-    /// Reporters, each with someone about whom their open reports have been read.
+    /// Reporters, each with something about which their open reports have been read.
     pub filings: HashSet<(UserId, Accused)>,
-    /// Whether a post has ever been reported. Never set, only read.
-    pub reported: Ledger<PostId, ()>,
+    /// The posts and comments for which a report has been read, if they have one.
+    pub accused: HashSet<Accused>,
+    pub submissions: Ledger<SubmissionId, Submission>,
+    /// How many submissions were waiting when it was asked, and have been made since.
+    pub waiting: HashMap<UserId, i64>,
 }
 
 impl Ledgers {
     pub fn edits(&self) -> u64 {
-        let Self { comments, identities, markers, passwords, reports, tokens, .. } = self;
+        let Self { comments, identities, markers, passwords, reports, submissions, tokens, .. } =
+            self;
         comments.edits
             + identities.edits
             + markers.edits
             + passwords.edits
             + reports.edits
+            + submissions.edits
             + tokens.edits
     }
 
-    pub async fn save(&mut self, transaction: &Transaction) -> Result<()> {
+    pub async fn save(&mut self, transaction: &Transaction, now: Timestamp) -> Result<()> {
         fn values<K, V>(rows: Vec<(K, V)>) -> Vec<V> {
             rows.into_iter().map(|(_, row)| row).collect()
         }
-        let Self { comments, identities, markers, passwords, reports, tokens, .. } = self;
+        let Self { comments, identities, markers, passwords, reports, submissions, tokens, .. } =
+            self;
         transaction.save_comments(values(comments.take_unsaved().0)).await?;
         transaction.save_identities(identities.take_unsaved().0).await?;
-        transaction.save_reports(values(reports.take_unsaved().0)).await?;
+        transaction.save_reports(values(reports.take_unsaved().0), now).await?;
+        transaction.save_submissions(values(submissions.take_unsaved().0)).await?;
         let (stored, deleted) = markers.take_unsaved();
         transaction.save_markers(&stored).await?;
         transaction.delete_markers(&deleted).await?;
@@ -70,6 +77,21 @@ impl Batch {
         let unread = self.ledgers.identities.unread(subjects);
         let found = self.saved().identities(&unread).await?;
         self.ledgers.identities.remember(&unread, found);
+        Ok(())
+    }
+
+    pub(super) async fn load_submissions(&mut self, ids: &[SubmissionId]) -> Result<()> {
+        let unread = self.ledgers.submissions.unread(ids);
+        let found = self.saved().submissions_numbered(&unread).await?;
+        self.ledgers.submissions.remember(&unread, found.into_iter().map(|it| (it.id, it)));
+        Ok(())
+    }
+
+    pub(super) async fn load_waiting_counts(&mut self, authors: &[UserId]) -> Result<()> {
+        let mut unread = authors.to_vec();
+        unread.retain(|author| !self.ledgers.waiting.contains_key(author));
+        let found = self.saved().waiting_counts(&unread).await?;
+        self.ledgers.waiting.extend(unread.into_iter().map(|author| (author, 0)).chain(found));
         Ok(())
     }
 

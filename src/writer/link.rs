@@ -69,7 +69,8 @@ impl Batch {
     }
 
     async fn link_all(&mut self, texts: &[&str], starts_topics: bool) -> Result<Vec<Vec<Link>>> {
-        let texts: Vec<_> = texts.iter().map(|text| candidates(text, self.topic_style)).collect();
+        let texts: Vec<_> =
+            texts.iter().map(|text| candidates(text, self.rules.topic_style)).collect();
         self.load_candidates(&texts, &[]).await?;
         Ok(texts.into_iter().map(|candidates| self.resolve(candidates, starts_topics)).collect())
     }
@@ -80,7 +81,8 @@ impl Batch {
         texts: &[&str],
         others: &[UserId],
     ) -> Result<Vec<Vec<UserId>>> {
-        let texts: Vec<_> = texts.iter().map(|text| candidates(text, self.topic_style)).collect();
+        let texts: Vec<_> =
+            texts.iter().map(|text| candidates(text, self.rules.topic_style)).collect();
         self.load_candidates(&texts, others).await?;
         let mentions =
             |text| self.resolve(text, false).iter().filter_map(Link::addressee).collect();
@@ -153,7 +155,7 @@ impl Batch {
         self.head().last_kid += 1;
         let id = TopicId(self.head().last_kid);
         let (title, counts) = (title.to_owned(), TopicCounts::default());
-        self.topics.insert(id, Topic { id, title, is_twin: false, counts });
+        self.topics.insert(id, Topic { id, title, is_twin: false, hidden_at: None, counts });
         self.titles.insert(key, Some(id));
         id
     }

@@ -2,6 +2,7 @@
 //! head row first, so commit order, log order and sort order agree on any number of nodes.
 
 pub mod account;
+mod action;
 mod batch;
 pub mod comment;
 mod commit;
@@ -26,15 +27,19 @@ mod needs;
 mod notification;
 pub mod post;
 pub mod profile;
+pub mod publish;
 mod purge;
 mod receipt;
 pub mod relation;
 pub mod report;
+pub mod review;
 mod search;
 mod sight;
+pub mod suspension;
 pub mod sweep;
 mod tracked;
 pub mod webhook;
+pub mod word;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -45,6 +50,7 @@ use tokio::sync::mpsc::{self, error::TrySendError};
 
 pub use batch::Batch;
 
+use crate::cache::Nudges;
 use crate::changelog::Log;
 use crate::config::TopicStyle;
 use crate::model::{Error, Result, UserId};
@@ -77,6 +83,14 @@ pub trait Command: Send + Sync + 'static {
     fn run(&self, batch: &mut Batch) -> impl Future<Output = Result<Self::Output>> + Send;
 }
 
+/// The settings that commands go by.
+#[derive(Clone, Copy, Default)]
+pub struct Rules {
+    pub topic_style: TopicStyle,
+    /// The most that one user can cause another who does not follow them, in an hour.
+    pub stranger_notifications: u32,
+}
+
 #[derive(Clone)]
 pub struct Writer {
     queue: mpsc::Sender<Box<dyn Job>>,
@@ -85,10 +99,10 @@ pub struct Writer {
 }
 
 impl Writer {
-    pub fn start(database: Arc<Database>, log: Log, topic_style: TopicStyle) -> Self {
+    pub fn start(database: Arc<Database>, log: Log, rules: Rules, nudges: Arc<Nudges>) -> Self {
         let (queue, jobs) = mpsc::channel(QUEUE);
         let work_left = Arc::new(Notify::new());
-        let committer = Committer::start(database, log, topic_style, work_left.clone(), jobs);
+        let committer = Committer::start(database, log, rules, nudges, work_left.clone(), jobs);
         Self { queue, committer, work_left }
     }
 

@@ -1,21 +1,24 @@
-//! What admins do. Each act is recorded in the transaction that carries it out.
+//! What admins do to posts, comments, topics and reports.
 
 use super::comment::no_such_comment;
 use super::sight::no_such_post;
+use super::suspension::set_standing;
 use super::{Batch, Command, Needs};
-use crate::model::RejectionCode::{NotAllowed, NotFound};
+use crate::model::RejectionCode::NotFound;
 use crate::model::{
-    About, ActionKind, Authority, Change, CommentId, EventKind, ModerationAction, Post, PostId,
-    PostState, Report, ReportId, ReportStatus, Result, UserId, UserStatus,
+    Accused, ActionKind, Authority, Change, CommentId, Deed, Evidence, PostId, PostState, Report,
+    ReportId, ReportStatus, Result, Timestamp, TopicId, UserId, UserStatus,
 };
 
 #[derive(Clone, Copy)]
 pub enum Act {
     RemovePost(PostId),
     RemoveComment(CommentId),
-    Suspend(UserId),
+    /// Until then, or for good.
+    Suspend(UserId, Option<Timestamp>),
     Restore(UserId),
     Resolve(ReportId),
+    HideTopic(TopicId, bool),
 }
 
 /// An act that has already been done changes nothing, and is not recorded again.
@@ -23,10 +26,8 @@ pub struct Moderate {
     pub by: Authority,
     pub act: Act,
     pub note: String,
+    pub reason: String,
 }
-
-/// What an act did, and to whom.
-type Done = Option<(ActionKind, UserId, Option<PostId>)>;
 
 impl Command for Moderate {
     type Output = ();
@@ -41,78 +42,107 @@ impl Command for Moderate {
             Act::RemovePost(post) => {
                 needs.posts.push((admin, post));
                 needs.unlisted_posts.push(post);
+                needs.accused.push(Accused::Post(post));
             }
-            Act::RemoveComment(comment) => needs.comments.push((admin, comment)),
-            Act::Suspend(user) | Act::Restore(user) => needs.users.push(user),
+            Act::RemoveComment(comment) => {
+                needs.comments.push((admin, comment));
+                needs.accused.push(Accused::Comment(comment));
+            }
+            Act::Suspend(user, _) | Act::Restore(user) => needs.users.push(user),
             Act::Resolve(report) => needs.reports.push(report),
+            Act::HideTopic(topic, _) => needs.topics.push(topic),
         }
-        needs.is_moderating = true;
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<()> {
         batch.confirm(self.by).await?;
-        let done = match self.act {
+        let deed = match self.act {
             Act::RemovePost(post) => remove_post(batch, self.by, post).await?,
             Act::RemoveComment(comment) => remove_comment(batch, self.by, comment).await?,
-            Act::Suspend(user) => set_status(batch, user, UserStatus::Suspended).await?,
-            Act::Restore(user) => set_status(batch, user, UserStatus::Active).await?,
+            Act::Suspend(user, until) => {
+                set_standing(batch, user, UserStatus::Suspended, until).await?
+            }
+            Act::Restore(user) => set_standing(batch, user, UserStatus::Active, None).await?,
             Act::Resolve(report) => resolve(batch, report).await?,
+            Act::HideTopic(topic, is_hidden) => hide_topic(batch, topic, is_hidden).await?,
         };
-        let Some((kind, user, post)) = done else { return Ok(()) };
-        batch.record(self.by, kind, user, post, &self.note);
-        Ok(())
+        let Some(deed) = deed else { return Ok(()) };
+        batch
+            .record(self.by, Deed { note: self.note.clone(), reason: self.reason.clone(), ..deed })
+            .await
     }
 }
 
 /// Outside its audience, an admin knows of a post only from a report. A key may know of any.
-async fn may_moderate(batch: &mut Batch, by: Authority, post: &Post) -> Result<bool> {
+async fn may_moderate(batch: &mut Batch, by: Authority, post: PostId) -> Result<bool> {
     let Some(admin) = by.admin else { return Ok(true) };
-    Ok(batch.seen_post(admin, post.id).await?.is_some() || batch.is_reported(post).await?)
+    Ok(batch.seen_post(admin, post).await?.is_some()
+        || batch.report_of(Accused::Post(post)).await?.is_some())
 }
 
-async fn remove_post(batch: &mut Batch, by: Authority, id: PostId) -> Result<Done> {
+async fn remove_post(batch: &mut Batch, by: Authority, id: PostId) -> Result<Option<Deed>> {
     let post = batch.post(id).await?.ok_or_else(|| no_such_post(id))?.clone();
-    if !may_moderate(batch, by, &post).await? {
+    if !may_moderate(batch, by, id).await? {
         return Err(no_such_post(id));
     }
-    let Some(author) = post.author.filter(|_| post.is_live()) else { return Ok(None) };
+    let Some(author) = post.author.filter(|_| post.is_live()) else {
+        return settle_what_is_gone(batch, Accused::Post(id), ActionKind::RemovePost).await;
+    };
+    let evidence = Evidence::of_post(&post, batch.stored_user(author).await?);
     batch.remove_posts(&[id], PostState::Removed).await?;
-    batch.resolve_reports((author, Some(id)));
-    Ok(Some((ActionKind::RemovePost, author, Some(id))))
+    batch.resolve_reports(Accused::Post(id));
+    Ok(Some(Deed {
+        post: Some(id),
+        evidence: batch.keep(evidence),
+        ..Deed::new(ActionKind::RemovePost, author)
+    }))
 }
 
-async fn remove_comment(batch: &mut Batch, by: Authority, id: CommentId) -> Result<Done> {
-    let (comment, post) = batch.comment_and_post(id).await?;
-    if !may_moderate(batch, by, &post).await? {
-        return Err(no_such_comment(id));
-    }
-    if !comment.is_live() {
-        return Ok(None);
-    }
-    let done = (ActionKind::RemoveComment, comment.author, Some(comment.post));
+async fn remove_comment(batch: &mut Batch, by: Authority, id: CommentId) -> Result<Option<Deed>> {
+    let (accused, kind) = (Accused::Comment(id), ActionKind::RemoveComment);
+    let is_reported = batch.report_of(accused).await?.is_some();
+    let comment = match batch.comment_and_post(id).await {
+        Ok((comment, post)) if is_reported || may_moderate(batch, by, post.id).await? => {
+            Some(comment)
+        }
+        Ok(_) => return Err(no_such_comment(id)),
+        Err(error) if is_reported && error.is_refusal() => None,
+        Err(error) => return Err(error),
+    };
+    let Some(comment) = comment.filter(|comment| comment.is_live()) else {
+        return settle_what_is_gone(batch, accused, kind).await;
+    };
+    let evidence = Evidence::of_comment(&comment, batch.stored_user(comment.author).await?);
+    let deed = Deed {
+        post: Some(comment.post),
+        comment: Some(id),
+        evidence: batch.keep(evidence),
+        ..Deed::new(kind, comment.author)
+    };
     batch.remove_comments(&[comment], PostState::Removed).await?;
-    Ok(Some(done))
+    batch.resolve_reports(accused);
+    Ok(Some(deed))
 }
 
-async fn set_status(batch: &mut Batch, id: UserId, status: UserStatus) -> Result<Done> {
-    let user = batch.existing_user(id).await?;
-    if user.status == status {
+/// Its author was quicker. The case against them is judged all the same.
+async fn settle_what_is_gone(
+    batch: &mut Batch,
+    accused: Accused,
+    kind: ActionKind,
+) -> Result<Option<Deed>> {
+    let Some(report) = batch.report_of(accused).await?.filter(Report::is_open) else {
         return Ok(None);
-    }
-    if user.is_admin && status == UserStatus::Suspended {
-        return Err(NotAllowed
-            .on("userId", "an admin cannot be suspended; run `tidings admin revoke` first"));
-    }
-    batch.edit_user(id).await?.status = status;
-    batch.log(Change::HistoryChanged);
-    if status == UserStatus::Active {
-        return Ok(Some((ActionKind::RestoreUser, id, None)));
-    }
-    batch.resolve_reports((id, None));
-    Ok(Some((ActionKind::SuspendUser, id, None)))
+    };
+    batch.resolve_reports(accused);
+    Ok(Some(deed_on(&report, kind)))
 }
 
-async fn resolve(batch: &mut Batch, id: ReportId) -> Result<Done> {
+fn deed_on(report: &Report, kind: ActionKind) -> Deed {
+    let Report { id, user, post, comment, .. } = *report;
+    Deed { post, comment, evidence: Some(id.0), ..Deed::new(kind, user) }
+}
+
+async fn resolve(batch: &mut Batch, id: ReportId) -> Result<Option<Deed>> {
     batch.load_reports(&[id]).await?;
     let report = batch.ledgers.reports.get(id).cloned();
     let report =
@@ -120,9 +150,25 @@ async fn resolve(batch: &mut Batch, id: ReportId) -> Result<Done> {
     if !report.is_open() {
         return Ok(None);
     }
-    let done = (ActionKind::ResolveReport, report.user, report.post);
+    let deed = deed_on(&report, ActionKind::ResolveReport);
     batch.ledgers.reports.set(id, Report { status: ReportStatus::Resolved, ..report });
-    Ok(Some(done))
+    Ok(Some(deed))
+}
+
+async fn hide_topic(batch: &mut Batch, id: TopicId, is_hidden: bool) -> Result<Option<Deed>> {
+    batch.load_topics(&[id]).await?;
+    let topic = batch
+        .topics
+        .get(id)
+        .ok_or_else(|| NotFound.on("topicId", format!("there is no topic {id}")))?;
+    if topic.hidden_at.is_some() == is_hidden {
+        return Ok(None);
+    }
+    let now = batch.now();
+    batch.edit_topic(id).await?.hidden_at = is_hidden.then_some(now);
+    batch.log(Change::TopicEdited(id));
+    let kind = if is_hidden { ActionKind::HideTopic } else { ActionKind::RestoreTopic };
+    Ok(Some(Deed { topic: Some(id), ..Deed::new(kind, None) }))
 }
 
 /// From the command line.
@@ -141,42 +187,6 @@ impl Command for SetAdmin {
         }
         batch.edit_user(user).await?.is_admin = self.is_admin;
         let kind = if self.is_admin { ActionKind::GrantAdmin } else { ActionKind::RevokeAdmin };
-        batch.record(Authority::default(), kind, user, None, "");
-        Ok(())
-    }
-}
-
-impl Batch {
-    /// The role may have been taken away since the request was let in.
-    pub(super) async fn confirm(&mut self, by: Authority) -> Result<()> {
-        let Some(admin) = by.admin else { return Ok(()) };
-        self.existing_user(admin).await?.authorize_admin()
-    }
-
-    pub(super) fn record(
-        &mut self,
-        by: Authority,
-        kind: ActionKind,
-        user: UserId,
-        post: Option<PostId>,
-        note: &str,
-    ) {
-        let action = ModerationAction {
-            id: self.next_row_id(),
-            by,
-            kind,
-            user,
-            post,
-            note: note.to_owned(),
-            created_at: self.now(),
-        };
-        // An app's everyday care of its users is in the log, but is not moderation.
-        if !matches!(kind, ActionKind::UpsertUser | ActionKind::IssueToken) {
-            self.emit(
-                EventKind::Moderated,
-                About { post, detail: Some(action.id), ..About::user(user) },
-            );
-        }
-        self.unsaved.actions.push(action);
+        batch.record(Authority::default(), Deed::new(kind, user)).await
     }
 }

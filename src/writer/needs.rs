@@ -1,9 +1,9 @@
 //! What a batch's commands are going to read, fetched for all of them at once.
 
-use super::Batch;
+use super::{Batch, review};
 use crate::model::{
-    Accused, CommentId, EdgeKind, Pair, PostId, ReceiptKey, Relation, ReportId, Result, Subject,
-    TokenId, UserId,
+    Accused, CommentId, CommentPolicy, EdgeKind, Pair, PostId, ReceiptKey, Relation, ReportId,
+    Result, Subject, SubmissionId, TokenId, TopicId, UserId,
 };
 use crate::text;
 
@@ -20,10 +20,12 @@ pub struct Needs<'a> {
     pub(super) reposted: Vec<PostId>,
     /// Those that may be removed or narrowed.
     pub(super) unlisted_posts: Vec<PostId>,
-    /// Those that will be reported.
-    pub(super) reported_posts: Vec<(UserId, PostId)>,
-    /// Whether an admin is among those who act.
-    pub(super) is_moderating: bool,
+    pub(super) topics: Vec<TopicId>,
+    /// Posts and comments that a moderator acts on.
+    pub(super) accused: Vec<Accused>,
+    pub(super) submissions: Vec<SubmissionId>,
+    /// Those who will have something held.
+    pub(super) submitters: Vec<UserId>,
     /// Edges that will be asked about.
     pub(super) edges: Vec<Pair>,
     /// Edges that may be added or removed.
@@ -58,7 +60,11 @@ fn seconds<T: Copy>(pairs: &[(UserId, T)]) -> Vec<T> {
 
 impl Batch {
     /// Each step says more of what the later ones must read.
-    pub(super) async fn prefetch(&mut self, mut needs: Needs<'_>) -> Result<()> {
+    pub(super) async fn prefetch(&mut self, needs: Needs<'_>) -> Result<()> {
+        self.load_submissions(&needs.submissions).await?;
+        let held = needs.submissions.iter().filter_map(|&id| self.ledgers.submissions.get(id));
+        let (held, mut needs) = (Vec::from_iter(held.cloned()), needs);
+        held.iter().for_each(|submission| review::foresee_making(submission, &mut needs));
         let texts = std::mem::take(&mut needs.texts);
         let contents = Vec::from_iter(texts.iter().map(|it| it.2));
         let mentions = self.load_link_targets(&contents, &needs.users).await?;
@@ -90,6 +96,9 @@ impl Batch {
         self.load_edge_counts(&needs.edge_counts).await?;
         self.load_receipts(&needs.receipts).await?;
         self.load_reports(&needs.reports).await?;
+        self.load_accused(&needs.accused).await?;
+        self.load_topics(&needs.topics).await?;
+        self.load_waiting_counts(&needs.submitters).await?;
         self.load_filings(&needs.filings).await?;
         self.load_markers(&needs.markers).await?;
         self.load_passwords(&needs.passwords).await?;
@@ -122,11 +131,9 @@ impl Batch {
         self.prepare_unlisting(&needs.unlisted_posts).await?;
         let sources = needs.reposted.iter().filter_map(|&id| self.posts.get(id)?.source);
         self.load_posts(&sources.collect::<Vec<_>>()).await?;
-        let mut restricted = Vec::new();
         for (user, post) in posts {
             let Some(post) = self.posts.get(post) else { continue };
-            if !post.audience.is_public() {
-                restricted.push(post.id);
+            if !post.audience.is_public() || post.comment_policy == CommentPolicy::Followed {
                 needs.ties_between(Relation::Follow, user, post.entry().author);
             }
             for author in [post.author, post.source_author].into_iter().flatten() {
@@ -141,12 +148,6 @@ impl Batch {
             if let Some(post) = self.posts.get(post).filter(|post| !post.audience.is_public()) {
                 needs.ties_between(Relation::Follow, told, post.entry().author);
             }
-        }
-        let filing =
-            |&(reporter, id): &_| Some((reporter, (self.posts.get(id)?.author?, Some(id))));
-        needs.filings.extend(needs.reported_posts.iter().filter_map(filing));
-        if needs.is_moderating {
-            self.load_whether_reported(&restricted).await?;
         }
         Ok(())
     }

@@ -2,7 +2,8 @@
 
 use super::Batch;
 use crate::model::{
-    Cause, Change, Notification, NotificationId, NotificationKind, Occasion, Result, UserId,
+    Cause, Change, Notification, NotificationId, NotificationKind, Occasion, Relation, Result,
+    UserId,
 };
 use crate::store::Notices;
 
@@ -22,13 +23,25 @@ impl Batch {
                 continue;
             }
             told.push(recipient);
+            if self.is_pestering(cause.actor, recipient).await? {
+                continue;
+            }
             let id = NotificationId(self.next_position().0);
             let notification = Notification { id, recipient, kind, cause, created_at: self.now() };
+            self.nudges.add(cause.actor, recipient, notification.entry().key);
             self.log(Change::Notified(recipient, notification.entry()));
             self.emit_notified(&notification);
             self.unsaved.notifications.push(notification);
         }
         Ok(())
+    }
+
+    /// Whether a stranger has caused this user all the notifications that they may for now.
+    async fn is_pestering(&mut self, actor: UserId, recipient: UserId) -> Result<bool> {
+        let limit = self.rules.stranger_notifications;
+        Ok(actor != UserId::NOBODY
+            && self.nudges.count(actor, recipient, self.now()) >= limit
+            && !self.has_tie(Relation::Follow, recipient, actor).await?)
     }
 
     pub async fn unnotify(&mut self, notices: Notices<'_>) -> Result<()> {

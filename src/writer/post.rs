@@ -1,87 +1,76 @@
 //! Writing, narrowing and deleting a post.
 
-use super::receipt::{Request, receipt_key};
+use serde::Serialize;
+
+use super::publish::Publishable;
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    About, Audience, Cause, Draft, EventKind, NotificationKind, Post, PostId, PostState, Result,
-    Seen, TopicId, UserId,
+    About, Audience, Cause, CommentPolicy, Draft, EventKind, NotificationKind, Post, PostId,
+    PostState, Result, Seen, TopicId, UserId,
 };
 
-pub struct CreatePost {
-    pub author: UserId,
-    pub draft: Draft,
-    pub idempotency_key: Option<String>,
-}
+impl Publishable for Draft {
+    type Made = Seen<Post>;
 
-impl Command for CreatePost {
-    type Output = Seen<Post>;
-
-    fn actor(&self) -> Option<UserId> {
-        Some(self.author)
-    }
-
-    fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
-        let Self { author, ref draft, .. } = *self;
-        needs.texts.push((author, None, &draft.content));
-        needs.posts.extend(draft.parent.map(|parent| (author, parent)));
-        needs.has_restricted_texts |= !draft.audience.is_public();
-        needs.reposted.extend(draft.parent);
-        needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(author, key)));
-    }
-
-    async fn run(&self, batch: &mut Batch) -> Result<Seen<Post>> {
-        let draft = &self.draft;
-        // A plain post's key goes on matching one that format 1 stored.
-        let sort = match (draft.audience, &draft.kind, &draft.data) {
-            (Audience::Public, None, None) => "post".to_owned(),
+    fn fingerprint(&self) -> impl Serialize {
+        // A plain post's goes on matching one that format 1 stored.
+        let sort = match (self.audience, self.comment_policy, &self.kind, &self.data) {
+            (Audience::Public, CommentPolicy::Everyone, None, None) => "post".to_owned(),
             options => serde_json::json!(options).to_string(),
         };
-        let what = (sort, draft.parent, &draft.content, &draft.attachments);
-        let request = Request::new(self.author, self.idempotency_key.as_deref(), &what)?;
-        if let Some(id) = request.made_earlier(batch).await?.map(PostId) {
-            return batch.known_post(self.author, id).await;
-        }
-        let parent = match draft.parent {
-            Some(parent) => Some(repostable(batch, self.author, parent).await?),
-            None => None,
-        };
+        (sort, self.parent, &self.content, &self.attachments)
+    }
 
+    fn is_private(&self) -> bool {
+        self.audience == Audience::OnlyMe
+    }
+
+    fn foresee<'a>(&'a self, author: UserId, needs: &mut Needs<'a>) {
+        needs.texts.push((author, None, &self.content));
+        needs.posts.extend(self.parent.map(|parent| (author, parent)));
+        needs.has_restricted_texts |= !self.audience.is_public();
+        needs.reposted.extend(self.parent);
+    }
+
+    async fn check(&self, author: UserId, batch: &mut Batch) -> Result<()> {
+        parent_of(self, author, batch).await.map(drop)
+    }
+
+    async fn make(&self, author: UserId, batch: &mut Batch) -> Result<i64> {
+        let parent = parent_of(self, author, batch).await?;
         batch.head().last_tid += 1;
-        let mut post = Post::original(
-            PostId(batch.head().last_tid),
-            Some(self.author),
-            batch.now(),
-            &draft.content,
-        );
+        let mut post =
+            Post::original(PostId(batch.head().last_tid), Some(author), batch.now(), &self.content);
         if let Some(parent) = &parent {
             post = post.reposting(parent);
         }
-        post.audience = draft.audience;
-        post.links =
-            batch.link_own(self.author, &draft.content, draft.audience.is_public()).await?;
-        post.attachments.clone_from(&draft.attachments);
-        (post.kind, post.data) = (draft.kind.as_deref().map(Into::into), draft.data.clone());
+        (post.audience, post.comment_policy) = (self.audience, self.comment_policy);
+        post.links = batch.link_own(author, &self.content, self.audience.is_public()).await?;
+        post.attachments.clone_from(&self.attachments);
+        (post.kind, post.data) = (self.kind.as_deref().map(Into::into), self.data.clone());
         batch.add_post(post.clone()).await?;
-        request.record(batch, post.id.0);
-        batch.emit(
-            EventKind::PostCreated,
-            About::post(post.id, parent.as_ref().and_then(|it| it.author)),
-        );
+        let about = About::post(post.id, parent.as_ref().and_then(|it| it.author));
+        batch.emit_as(Some(author), EventKind::PostCreated, about);
 
         let reposted =
             parent.iter().flat_map(|parent| [parent.author, parent.source_author]).flatten();
         let mentioned = post.mentioned().into_iter().map(|user| (user, NotificationKind::Mention));
         let reasons =
             reposted.map(|user| (user, NotificationKind::Repost)).chain(mentioned).collect();
-        let cause =
-            Cause { source_author: post.source_author, ..Cause::by(self.author, Some(post.id)) };
+        let cause = Cause { source_author: post.source_author, ..Cause::by(author, Some(post.id)) };
         batch.notify_of(&post, cause, reasons).await?;
-        batch.known_post(self.author, post.id).await
+        Ok(post.id.0)
+    }
+
+    async fn recall(id: i64, author: UserId, batch: &mut Batch) -> Result<Seen<Post>> {
+        batch.known_post(author, PostId(id)).await
     }
 }
 
-async fn repostable(batch: &mut Batch, user: UserId, id: PostId) -> Result<Seen<Post>> {
+/// Refuses one that cannot be reposted.
+async fn parent_of(draft: &Draft, user: UserId, batch: &mut Batch) -> Result<Option<Seen<Post>>> {
+    let Some(id) = draft.parent else { return Ok(None) };
     let parent = batch.live_post(user, id).await?;
     for author in [parent.author, parent.source_author].into_iter().flatten() {
         batch.refuse_if_blocked(user, author, "postId").await?;
@@ -97,7 +86,7 @@ async fn repostable(batch: &mut Batch, user: UserId, id: PostId) -> Result<Seen<
     if !parent.audience.is_public() {
         return Err(NotAllowed.on("postId", "only a public post can be reposted"));
     }
-    Ok(parent)
+    Ok(Some(parent))
 }
 
 pub struct DeletePost {

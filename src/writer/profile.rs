@@ -1,5 +1,6 @@
 use super::{Batch, Command, Needs};
 use crate::model::{About, Data, EventKind, Result, User, UserId};
+use crate::text::{Screened, Texts, Worded};
 
 /// None leaves a field as it is.
 #[derive(Clone, Default)]
@@ -10,6 +11,21 @@ pub struct ProfileEdit {
     pub avatar_url: Option<Option<String>>,
     pub approves_followers: Option<bool>,
     pub data: Option<Option<Data>>,
+}
+
+impl Worded for ProfileEdit {
+    fn texts(&self) -> Texts<'_> {
+        let avatar = self.avatar_url.as_ref().unwrap_or(&None);
+        let fields = [
+            ("name", &self.name),
+            ("displayName", &self.display_name),
+            ("bio", &self.bio),
+            ("avatarUrl", avatar),
+        ];
+        let texts =
+            fields.into_iter().filter_map(|(field, text)| Some((field, text.as_deref()?.into())));
+        texts.chain(self.data.iter().flat_map(Worded::texts)).collect()
+    }
 }
 
 impl ProfileEdit {
@@ -40,7 +56,7 @@ impl ProfileEdit {
     }
 }
 
-pub struct UpdateProfile(pub UserId, pub ProfileEdit);
+pub struct UpdateProfile(pub UserId, pub Screened<ProfileEdit>);
 
 impl Command for UpdateProfile {
     type Output = ();

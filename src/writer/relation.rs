@@ -66,6 +66,8 @@ impl Command for Relate {
         batch.refuse_if_full(relation, user).await?;
         if relation == Follow {
             batch.refuse_if_blocked(user, target, "userId").await?;
+            let standing = batch.existing_user(target).await?.authorize();
+            standing.map_err(|why| NotAllowed.on("userId", why.to_string()))?;
         }
         if must_ask {
             batch.refuse_if_full(Request, user).await?;

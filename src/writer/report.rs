@@ -1,21 +1,18 @@
 //! Filing reports, and settling them.
 
+use super::comment::no_such_comment;
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::NotAllowed;
 use crate::model::{
-    About, Accused, EventKind, Post, PostId, Report, ReportId, ReportStatus, Result, UserId,
+    About, Accused, EventKind, Evidence, Report, ReportId, ReportStatus, Result, UserId,
 };
 
-#[derive(Clone, Copy)]
-pub enum Reported {
-    User(UserId),
-    Post(PostId),
-}
+const MAX_OPEN_ABOUT_ONE_THING: usize = 10;
 
-/// Filing the same report while it is open changes nothing.
+/// Filing the same report, in the same words, changes nothing while it is open.
 pub struct FileReport {
     pub reporter: UserId,
-    pub about: Reported,
+    pub accused: Accused,
     pub reason: String,
 }
 
@@ -27,43 +24,69 @@ impl Command for FileReport {
     }
 
     fn foresee(&self, needs: &mut Needs) {
-        match self.about {
-            Reported::User(user) => {
-                needs.users.push(user);
-                needs.filings.push((self.reporter, (user, None)));
-            }
-            Reported::Post(post) => {
-                needs.posts.push((self.reporter, post));
-                needs.reported_posts.push((self.reporter, post));
-            }
+        needs.filings.push((self.reporter, self.accused));
+        match self.accused {
+            Accused::User(user) => needs.users.push(user),
+            Accused::Post(post) => needs.posts.push((self.reporter, post)),
+            Accused::Comment(comment) => needs.comments.push((self.reporter, comment)),
         }
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<()> {
-        let reporter = self.reporter;
-        let accused @ (user, post) = match self.about {
-            Reported::User(user) => (batch.existing_user(user).await?.id, None),
-            Reported::Post(post) => {
-                (batch.live_post(reporter, post).await?.entry().author, Some(post))
+        let Self { reporter, accused, ref reason } = *self;
+        let (user, post, comment, evidence) = match accused {
+            Accused::User(user) => {
+                (user, None, None, Evidence::of_profile(batch.existing_user(user).await?))
+            }
+            Accused::Post(id) => {
+                let post = batch.live_post(reporter, id).await?;
+                let author = batch.stored_user(post.entry().author).await?;
+                (author.id, Some(id), None, Evidence::of_post(&post, author))
+            }
+            Accused::Comment(id) => {
+                let (comment, post) = batch.comment_and_post(id).await?;
+                let is_shown =
+                    batch.seen_post(reporter, post.id).await?.is_some_and(|it| it.is_live());
+                let author = batch.stored_user(comment.author).await?;
+                if !is_shown || !comment.is_live() || author.status.is_barred() {
+                    return Err(no_such_comment(id));
+                }
+                (author.id, Some(post.id), Some(id), Evidence::of_comment(&comment, author))
             }
         };
         if user == reporter {
             return Err(NotAllowed.on(None, "you cannot report yourself"));
         }
         batch.load_filings(&[(reporter, accused)]).await?;
-        let is_same =
-            |it: &Report| it.is_open() && (it.reporter, it.user, it.post) == (reporter, user, post);
-        if !batch.ledgers.reports.values().any(is_same) {
-            let (id, reason, created_at) =
-                (ReportId(batch.next_row_id()), self.reason.clone(), batch.now());
-            let status = ReportStatus::Open;
-            batch
-                .ledgers
-                .reports
-                .set(id, Report { id, reporter, user, post, reason, created_at, status });
-            batch
-                .emit(EventKind::Reported, About { post, detail: Some(id.0), ..About::user(user) });
+        let is_theirs =
+            |it: &&Report| it.is_open() && (it.reporter, it.accused()) == (reporter, accused);
+        let earlier = Vec::from_iter(batch.ledgers.reports.values().filter(is_theirs));
+        if earlier.iter().any(|it| it.reason == *reason) {
+            return Ok(());
         }
+        if earlier.len() >= MAX_OPEN_ABOUT_ONE_THING {
+            let cause = format!(
+                "you have {MAX_OPEN_ABOUT_ONE_THING} open reports about this, which is the limit"
+            );
+            return Err(NotAllowed.on(None, cause));
+        }
+        let (id, reason, created_at) = (ReportId(batch.next_row_id()), reason.clone(), batch.now());
+        let report = Report {
+            id,
+            reporter,
+            user,
+            post,
+            comment,
+            reason,
+            created_at,
+            status: ReportStatus::Open,
+        };
+        batch.ledgers.reports.set(id, report);
+        batch.unsaved.evidence.push((id.0, evidence, None));
+        batch.emit(
+            EventKind::Reported,
+            About { user: Some(user), post, comment, detail: Some(id.0) },
+        );
         Ok(())
     }
 }
@@ -85,33 +108,34 @@ impl Batch {
         Ok(())
     }
 
+    pub(super) async fn load_accused(&mut self, accused: &[Accused]) -> Result<()> {
+        let mut unread = accused.to_vec();
+        unread.retain(|&accused| self.ledgers.accused.insert(accused));
+        let found = self.saved().some_report_of(&unread).await?;
+        self.remember_reports(&[], found);
+        Ok(())
+    }
+
     fn remember_reports(&mut self, ids: &[ReportId], mut found: Vec<Report>) {
         for report in &mut found {
-            if self.unsaved.settled.iter().any(|&accused| report.is_about(accused)) {
+            if self.unsaved.settled.iter().any(|&accused| report.is_settled_with(accused)) {
                 report.status = ReportStatus::Resolved;
             }
         }
         self.ledgers.reports.remember(ids, found.into_iter().map(|it| (it.id, it)));
     }
 
-    /// The posts must have been loaded.
-    pub(super) async fn load_whether_reported(&mut self, ids: &[PostId]) -> Result<()> {
-        let unread = self.ledgers.reported.unread(ids);
-        let posts = unread.iter().filter_map(|&id| Some((self.posts.get(id)?.author?, id)));
-        let found = self.saved().reported_among(&posts.collect::<Vec<_>>()).await?;
-        self.ledgers.reported.remember(&unread, found.into_iter().map(|id| (id, ())));
-        Ok(())
-    }
-
-    pub(super) async fn is_reported(&mut self, post: &Post) -> Result<bool> {
-        self.load_whether_reported(&[post.id]).await?;
-        Ok(self.ledgers.reported.get(post.id).is_some()
-            || self.ledgers.reports.values().any(|it| it.post == Some(post.id)))
+    /// Of a post or a comment: an open one if there is any.
+    pub(super) async fn report_of(&mut self, accused: Accused) -> Result<Option<Report>> {
+        self.load_accused(&[accused]).await?;
+        let reports = self.ledgers.reports.values().filter(|it| it.accused() == accused);
+        Ok(reports.max_by_key(|it| it.is_open()).cloned())
     }
 
     pub(super) fn resolve_reports(&mut self, accused: Accused) {
         self.unsaved.settled.push(accused);
-        let held = self.ledgers.reports.values().filter(|it| it.is_about(accused));
+        let held =
+            self.ledgers.reports.values().filter(|it| it.is_open() && it.is_settled_with(accused));
         for report in held.cloned().collect::<Vec<_>>() {
             self.ledgers
                 .reports

@@ -17,11 +17,12 @@ const WITHDRAWN_LIFETIME: Duration = Duration::from_hours(7 * 24);
 pub struct Sweep {
     pub log_retention: Duration,
     pub event_retention: Duration,
+    pub evidence_retention: Duration,
 }
 
 impl Sweep {
     pub fn shortest_retention(&self) -> Duration {
-        self.log_retention.min(self.event_retention)
+        self.log_retention.min(self.event_retention).min(self.evidence_retention)
     }
 }
 
@@ -36,11 +37,17 @@ impl Command for Sweep {
         // ones stays, however long the log was quiet after it.
         let retained = Position::at(now.minus(self.log_retention.max(MIN_RETENTION)));
         let log = Expired::Log(batch.read().await?.last_batch_before(retained).await?);
-        let mut found = false;
+        let settled = now.minus(self.evidence_retention);
+        let evidence = batch.read().await?.expired_evidence(settled, ROWS).await?;
+        let mut found = !evidence.is_empty();
+        if found {
+            batch.write().await?.delete_evidence(&evidence).await?;
+        }
         for expired in [
             log,
             Expired::Events(Position::at(now.minus(self.event_retention))),
             Expired::Tokens(now),
+            Expired::Submissions(settled),
             Expired::Receipts(now.minus(RECEIPT_LIFETIME)),
             Expired::Withdrawn(now.minus(WITHDRAWN_LIFETIME)),
         ] {

@@ -48,7 +48,6 @@ async fn assert_nothing_is_left(db: &TestDatabase) {
         "follows",
         "blocks",
         "mutes",
-        "reports",
         "mentions",
         "idempotency_keys",
         "passwords WHERE uid = 1",
@@ -57,7 +56,12 @@ async fn assert_nothing_is_left(db: &TestDatabase) {
     ] {
         assert_eq!(db.count(rows).await, 0, "{rows}");
     }
-    assert_eq!(db.dump().await.iter().find(|row| row.contains("secret")), None);
+    // Open reports, by them and about them, stay for the moderators.
+    let secrets = Vec::from_iter(db.dump().await.into_iter().filter(|row| row.contains("secret")));
+    assert!(
+        secrets.len() == 2 && secrets.iter().all(|row| row.starts_with("reports:")),
+        "{secrets:?}"
+    );
     assert_eq!(db.tids(List::Topic(db.kid("news").await)).await, [2]);
     db.assert_consistent().await;
 }

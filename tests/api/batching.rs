@@ -49,6 +49,16 @@ const TABLE: &[(Who, &str, &str, Option<Kept>)] = &[
     (Partner, "unlikePost", "postId: $SECRET", None),
     (Partner, "createComment", r#"postId: $SECRET, content: "@stranger$N""#, Some(("$COMMENT", "comment { id }"))),
     (User, "createComment", r#"postId: $SECRET, replyToId: "$COMMENT", content: "yes""#, Some(("$REPLY", "comment { id }"))),
+    (User, "setCommentPolicy", "postId: $POST, commentPolicy: FOLLOWED", None),
+    (Admin, "addWords", r#"words: ["held", "word$N"], action: HOLD"#, None),
+    (User, "createPost", r##"content: "held #t$N# @partner$N""##, None),
+    (Admin, "approveSubmission", "submissionId: $HELD", None),
+    (User, "createComment", r#"postId: $POST, content: "held @partner$N""#, None),
+    (Admin, "rejectSubmission", "submissionId: $HELD", None),
+    (Admin, "removeWords", r#"words: "word$N""#, None),
+    (Admin, "hideTopic", "topicId: $TOPIC", None),
+    (Admin, "restoreTopic", "topicId: $TOPIC", None),
+    (User, "reportComment", r#"commentId: "$COMMENT", reason: "spam""#, None),
     (User, "markRead", "list: NOTIFICATIONS", None),
     (User, "deleteComment", r#"commentId: "$REPLY""#, None),
     (Partner, "reportPost", r#"postId: $SECRET, reason: "spam""#, None),
@@ -127,7 +137,7 @@ async fn fifty_of_any_mutation_take_no_more_statements_than_four() {
                 let input = filled_in(&app, input, &everyone[n]).await;
                 let field = kept.map_or("", |(_, field)| field);
                 let query = format!(
-                    "mutation {{ it: {mutation}{input} {{ userErrors {{ message }} {field} }} }}"
+                    "mutation {{ it: {mutation}{input} {{ userErrors {{ code }} {field} }} }}"
                 );
                 requests.push(async move { actor.query(&query).await["it"].take() });
             }
@@ -136,7 +146,10 @@ async fn fifty_of_any_mutation_take_no_more_statements_than_four() {
             statements.push(app.node.metric(STATEMENTS).await - before);
             for (names, mut payload) in everyone[group].iter_mut().zip(payloads) {
                 let errors = payload.as_object_mut().unwrap().remove("userErrors");
-                assert_eq!(errors, Some(json!([])), "{mutation}");
+                let held = input
+                    .contains(r#"content: "held"#)
+                    .then(|| json!({ "code": "HELD_FOR_REVIEW" }));
+                assert_eq!(errors, Some(json!(held.as_slice())), "{mutation}");
                 names.extend(kept.map(|(name, _)| (name, only_value(&payload))));
             }
             eventually("accounts are erased", async || {
@@ -155,9 +168,14 @@ async fn fifty_of_any_mutation_take_no_more_statements_than_four() {
 
 async fn filled_in(app: &TestApp, input: &str, names: &Names) -> String {
     let (mut input, user) = (input.to_owned(), named(names, "$USER").unwrap_or("0"));
-    for (name, rows) in [("$REPORT", "reports"), ("$FIRST_TOKEN", "tokens")] {
+    for (name, select) in [
+        ("$REPORT", "MAX(id) FROM reports"),
+        ("$FIRST_TOKEN", "MIN(id) FROM tokens"),
+        ("$HELD", "MAX(id) FROM submissions"),
+        ("$TOPIC", "MAX(kid) FROM post_topics JOIN posts USING (tid)"),
+    ] {
         if input.contains(name) {
-            let id = app.db.int(&format!("SELECT MIN(id) FROM {rows} WHERE uid = {user}")).await;
+            let id = app.db.int(&format!("SELECT {select} WHERE uid = {user}")).await;
             input = input.replace(name, &id.to_string());
         }
     }

@@ -94,7 +94,13 @@ async fn each_write_has_its_events_in_order() {
         .await;
     assert_eq!(
         news(&key, cursor, "").await,
-        ["POST_REMOVED - ann", "MODERATED - ann", "USER_ERASED", "MODERATED"]
+        [
+            "POST_REMOVED - ann",
+            "MODERATED - ann",
+            "NOTIFIED - ann - - MODERATED",
+            "USER_ERASED",
+            "MODERATED"
+        ]
     );
     assert_eq!(
         news(&key, &mut Value::Null, "kinds: [USER_ERASED, LIKED, LIKED]").await,

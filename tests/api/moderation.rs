@@ -43,7 +43,7 @@ async fn reports_wait_in_the_queue_until_an_admin_acts() {
     ann.mutate("reportUser", about_bob(" "), "").await.refused("BLANK");
     ann.mutate("reportUser", about_bob("rude"), "").await.accepted();
     report_post(&ann, 1, "spam").await;
-    report_post(&ann, 1, "a repeat").await;
+    report_post(&ann, 1, "spam").await;
     report_post(&ann, 2, "dull").await;
 
     let report = |reason: &str, post: Value| json!({ "reason": reason, "post": post, "reporter": { "uid": "1" }, "user": { "uid": "2" } });

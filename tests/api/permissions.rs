@@ -60,6 +60,16 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
     ("User.unread", r#"user(id: "1") { unread { home { count } } }"#, owner_or(FORBIDDEN)),
     ("Query.reports", "reports { nodes { id } }", ADMINS),
     ("Query.moderationLog", "moderationLog { nodes { kind } }", ADMINS),
+    ("User.submissions", r#"user(id: "1") { submissions { nodes { id } } }"#, owner_or(FORBIDDEN)),
+    ("User.suspendedUntil", r#"user(id: "4") { suspendedUntil }"#, ADMINS),
+    ("User.evidence", r#"user(id: "4") { evidence { content } }"#, ADMINS),
+    ("User.hiddenPosts", r#"user(id: "4") { hiddenPosts { nodes { id } } }"#, ADMINS),
+    ("Post.evidence", r#"post(id: "3") { evidence { content } }"#, ADMINS),
+    ("Query.submissions", "submissions { nodes { id } }", ADMINS),
+    ("Query.submission", "submission(id: $HELD) { id }", ADMINS),
+    ("Query.words", "words { nodes { text } }", ADMINS),
+    ("Query.suspendedUsers", "suspendedUsers { nodes { id } }", ADMINS),
+    ("Query.hiddenTopics", "hiddenTopics { nodes { id } }", ADMINS),
     ("Query.events", "events { nodes { id } }", KEYS),
     ("Query.event", "event(id: $EVENT) { id }", KEYS),
 
@@ -84,6 +94,14 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
     ("unmuteUser", r#"userId: "1""#, USERS),
     ("reportPost", r#"postId: "1", reason: "spam""#, OTHERS),
     ("reportUser", r#"userId: "1", reason: "spam""#, OTHERS),
+    ("reportComment", r#"commentId: $COMMENT, reason: "spam""#, OTHERS),
+    ("setCommentPolicy", r#"postId: "1", commentPolicy: NOBODY"#, owner_or(REFUSED)),
+    ("addWords", r#"words: "spam", action: HOLD"#, ADMINS),
+    ("removeWords", r#"words: "spam""#, ADMINS),
+    ("approveSubmission", "submissionId: $HELD", ADMINS),
+    ("rejectSubmission", "submissionId: $UNWANTED", ADMINS),
+    ("hideTopic", r#"topicId: "1""#, ADMINS),
+    ("restoreTopic", r#"topicId: "1""#, ADMINS),
 
     ("deleteComment", "commentId: $COMMENT", owner_or(REFUSED)),
     ("removeComment", "commentId: $COMMENT", ADMINS),
@@ -203,7 +221,7 @@ async fn try_column(
 async fn scene() -> (TestApp, Vec<(&'static str, Value)>) {
     let mut community = Community::of(&ROLES[1..]);
     for n in 1..=3 {
-        community.post(1, "the owner's", second(n));
+        community.post(1, "#the owner's#", second(n));
     }
     let db = TestDatabase::with(&community).await;
     db.run(&["admin", "grant", "admin"]).await.succeeds();
@@ -213,7 +231,17 @@ async fn scene() -> (TestApp, Vec<(&'static str, Value)>) {
     let [owner, blocked, suspended, admin] =
         app.actors(["owner", "blocked", "suspended", "admin"]).await;
     owner.on_user("blockUser", blocked.uid()).await;
-    admin.on_user("suspendUser", suspended.uid()).await;
+    admin
+        .mutate(
+            "suspendUser",
+            json!({ "userId": suspended.uid(), "until": "2999-01-01T00:00:00Z" }),
+            "",
+        )
+        .await
+        .accepted();
+    admin.try_report("Post", 3, "rude").await.accepted();
+    admin.add_words("HOLD", &["held"]).await;
+    let held = async || owner.submit("createPost", json!({ "content": "held" })).await;
     admin.mutate("reportUser", json!({ "userId": "1", "reason": "rude" }), "").await.accepted();
     let reports = admin.query("{ reports { nodes { id } } }").await;
     let tokens = owner.fetch("user", 1, "tokens { nodes { id } }").await;
@@ -222,6 +250,8 @@ async fn scene() -> (TestApp, Vec<(&'static str, Value)>) {
     key.mutate("upsertUser", json!({ "externalId": "owner", "userId": "1" }), "").await.accepted();
     let events = key.query("{ events { nodes { id } } }").await;
     let placeholders = vec![
+        ("$HELD", held().await),
+        ("$UNWANTED", held().await),
         ("$EVENT", events["events"]["nodes"][0]["id"].clone()),
         ("$COMMENT", json!(comment)),
         ("$PASSWORD", json!(PASSWORD)),

@@ -66,6 +66,7 @@ const WORDS = {
   FOLLOW: ["followed you", "关注了你"],
   FOLLOW_REQUEST: ["asked to follow you", "请求关注你"],
   FOLLOW_ACCEPTED: ["accepted your request", "通过了你的关注请求"],
+  MODERATED: ["A moderator acted on something of yours", "管理员处理了与你有关的内容"],
 } as const;
 
 export type Word = keyof typeof WORDS;

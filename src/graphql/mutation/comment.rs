@@ -1,9 +1,10 @@
 use async_graphql::{Context, ID, InputObject, Object};
 
-use super::payload::{payloads, respond};
-use crate::graphql::types::{Comment, Post};
+use super::payload::{UserError, payloads, respond};
+use crate::graphql::types::{Comment, CommentPolicy, Post, Submission};
 use crate::graphql::{Nullable, caller};
-use crate::model::{CommentId, Id, PostId, Reach};
+use crate::model::{CommentDraft, CommentId, Id, PostId, Reach};
+use crate::writer::publish::Published;
 
 /// A new comment.
 #[derive(InputObject)]
@@ -25,12 +26,28 @@ struct DeleteCommentInput {
     comment_id: ID,
 }
 
+/// A post of the viewer's, and who may comment on it.
+#[derive(InputObject)]
+struct SetCommentPolicyInput {
+    /// Its `id` or `tid`.
+    post_id: ID,
+    /// From now on.
+    comment_policy: CommentPolicy,
+}
+
 payloads! {
     /// The outcome of `createComment`.
     CreateCommentPayload {
         /// The new comment.
         comment: Nullable<Comment>,
         /// The post, whose `commentCount` changed.
+        post: Nullable<Post>,
+        /// Set beside `HELD_FOR_REVIEW`.
+        submission: Option<Submission>,
+    }
+    /// The outcome of `setCommentPolicy`.
+    SetCommentPolicyPayload {
+        /// The post.
         post: Nullable<Post>,
     }
     /// The outcome of `deleteComment`.
@@ -58,13 +75,32 @@ impl CommentMutation {
                 PostId::parse(&input.post_id)?,
                 input.reply_to_id.map(|id| CommentId::parse(&id)).transpose()?,
             );
-            let comment = caller(ctx)
-                .create_comment(post, parent, &input.content, input.idempotency_key)
-                .await?;
-            Ok(CreateCommentPayload::new(
-                Comment::load(ctx, comment, Reach::Asked).await,
-                Post::asked(ctx, post).await,
-            ))
+            let draft = CommentDraft { post, parent, content: input.content };
+            Ok(match caller(ctx).create_comment(draft, input.idempotency_key).await? {
+                Published::Made(id) => CreateCommentPayload::new(
+                    Comment::load(ctx, id, Reach::Asked).await,
+                    Post::asked(ctx, post).await,
+                    None,
+                ),
+                Published::Held(it) => CreateCommentPayload {
+                    submission: Some((*it).into()),
+                    ..UserError::held().into()
+                },
+            })
+        })
+        .await
+    }
+
+    /// Says who may comment on one of the viewer's posts. The comments that it has stay.
+    async fn set_comment_policy(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: SetCommentPolicyInput,
+    ) -> Nullable<SetCommentPolicyPayload> {
+        respond(async {
+            let post = PostId::parse(&input.post_id)?;
+            caller(ctx).set_comment_policy(post, input.comment_policy.into()).await?;
+            Ok(SetCommentPolicyPayload::new(Post::asked(ctx, post).await))
         })
         .await
     }

@@ -9,6 +9,8 @@ mod moderation;
 mod payload;
 mod post;
 mod relation;
+mod report;
+mod review;
 
 use async_graphql::MergedObject;
 
@@ -21,6 +23,8 @@ pub struct Mutation(
     comment::CommentMutation,
     marker::MarkerMutation,
     relation::RelationMutation,
+    report::ReportMutation,
     moderation::ModerationMutation,
+    review::ReviewMutation,
     external::ExternalMutation,
 );

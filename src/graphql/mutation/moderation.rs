@@ -1,56 +1,43 @@
 use async_graphql::{Context, ID, InputObject, Object};
 
 use super::payload::{payloads, respond};
-use crate::graphql::types::{Comment, Post, Report, User};
+use crate::graphql::types::{Comment, DateTime, Post, Report, Topic, User};
 use crate::graphql::{Nullable, caller};
-use crate::model::{CommentId, Id, PostId, Reach, ReportId, UserId};
+use crate::model::{CommentId, Id, PostId, Reach, ReportId, TopicId, UserId};
 use crate::writer::moderation::Act;
-use crate::writer::report::Reported;
-
-/// A complaint about a post.
-#[derive(InputObject)]
-struct ReportPostInput {
-    /// Its `id` or `tid`.
-    post_id: ID,
-    /// What is wrong, in at most 1,000 characters.
-    reason: String,
-}
-
-/// A complaint about a user.
-#[derive(InputObject)]
-struct ReportUserInput {
-    /// Their `id` or `uid`.
-    user_id: ID,
-    /// What is wrong, in at most 1,000 characters.
-    reason: String,
-}
 
 macro_rules! admin_inputs {
-    ($($input:ident { $id:ident })*) => {$(
+    ($($input:ident { $id:ident $(, $reason:ident $(, $until:ident)?)? })*) => {$(
         /// What to act on, and why.
         #[derive(InputObject)]
         struct $input {
             /// Its `id`, or its row number.
             $id: ID,
-            /// For the moderation log, in at most 1,000 characters.
+            /// For the moderation log, in at most 1,000 characters. Only admins see it.
             note: Option<String>,
+            $(
+                /// What the user is told in their notification, in at most 1,000 characters.
+                $reason: Option<String>,
+                $(
+                    /// When the suspension ends by itself. Without it, it lasts until `restoreUser`.
+                    $until: Option<DateTime>,
+                )?
+            )?
         }
     )*};
 }
 
 admin_inputs! {
-    RemovePostInput { post_id }
-    RemoveCommentInput { comment_id }
-    SuspendUserInput { user_id }
-    RestoreUserInput { user_id }
+    RemovePostInput { post_id, reason }
+    RemoveCommentInput { comment_id, reason }
+    SuspendUserInput { user_id, reason, until }
+    RestoreUserInput { user_id, reason }
     ResolveReportInput { report_id }
+    HideTopicInput { topic_id }
+    RestoreTopicInput { topic_id }
 }
 
 payloads! {
-    /// The outcome of `reportPost`.
-    ReportPostPayload {}
-    /// The outcome of `reportUser`.
-    ReportUserPayload {}
     /// The outcome of `removePost`.
     RemovePostPayload {
         /// The tombstone.
@@ -71,6 +58,16 @@ payloads! {
         /// The user.
         user: Nullable<User>,
     }
+    /// The outcome of `hideTopic`.
+    HideTopicPayload {
+        /// The topic.
+        topic: Nullable<Topic>,
+    }
+    /// The outcome of `restoreTopic`.
+    RestoreTopicPayload {
+        /// The topic.
+        topic: Nullable<Topic>,
+    }
     /// The outcome of `resolveReport`.
     ResolveReportPayload {
         /// The report.
@@ -83,36 +80,6 @@ pub struct ModerationMutation;
 
 #[Object(crate = "crate::engine::bridge")]
 impl ModerationMutation {
-    /// Asks the admins to look at a post. Doing it again while the report is open changes nothing.
-    async fn report_post(
-        &self,
-        ctx: &Context<'_>,
-        #[graphql(desc = "The arguments.")] input: ReportPostInput,
-    ) -> Nullable<ReportPostPayload> {
-        respond(async {
-            caller(ctx)
-                .file_report(Reported::Post(PostId::parse(&input.post_id)?), &input.reason)
-                .await?;
-            Ok(ReportPostPayload::new())
-        })
-        .await
-    }
-
-    /// Asks the admins to look at a user. Doing it again while the report is open changes nothing.
-    async fn report_user(
-        &self,
-        ctx: &Context<'_>,
-        #[graphql(desc = "The arguments.")] input: ReportUserInput,
-    ) -> Nullable<ReportUserPayload> {
-        respond(async {
-            caller(ctx)
-                .file_report(Reported::User(UserId::parse(&input.user_id)?), &input.reason)
-                .await?;
-            Ok(ReportUserPayload::new())
-        })
-        .await
-    }
-
     /// For admins: erases a post for good, and resolves the reports about it.
     async fn remove_post(
         &self,
@@ -121,13 +88,15 @@ impl ModerationMutation {
     ) -> Nullable<RemovePostPayload> {
         respond(async {
             let post = PostId::parse(&input.post_id)?;
-            caller(ctx).moderate(Act::RemovePost(post), input.note.as_deref()).await?;
+            caller(ctx)
+                .moderate(Act::RemovePost(post), input.note.as_deref(), input.reason.as_deref())
+                .await?;
             Ok(RemovePostPayload::new(Post::linked(ctx, post).await))
         })
         .await
     }
 
-    /// For admins: erases a comment for good.
+    /// For admins: erases a comment for good, and resolves the reports about it.
     async fn remove_comment(
         &self,
         ctx: &Context<'_>,
@@ -135,7 +104,13 @@ impl ModerationMutation {
     ) -> Nullable<RemoveCommentPayload> {
         respond(async {
             let comment = CommentId::parse(&input.comment_id)?;
-            caller(ctx).moderate(Act::RemoveComment(comment), input.note.as_deref()).await?;
+            caller(ctx)
+                .moderate(
+                    Act::RemoveComment(comment),
+                    input.note.as_deref(),
+                    input.reason.as_deref(),
+                )
+                .await?;
             Ok(RemoveCommentPayload::new(Comment::load(ctx, comment, Reach::Asked).await))
         })
         .await
@@ -149,7 +124,13 @@ impl ModerationMutation {
     ) -> Nullable<SuspendUserPayload> {
         respond(async {
             let user = UserId::parse(&input.user_id)?;
-            caller(ctx).moderate(Act::Suspend(user), input.note.as_deref()).await?;
+            caller(ctx)
+                .moderate(
+                    Act::Suspend(user, input.until.map(|it| it.0)),
+                    input.note.as_deref(),
+                    input.reason.as_deref(),
+                )
+                .await?;
             Ok(SuspendUserPayload::new(User::load(ctx, user).await))
         })
         .await
@@ -163,8 +144,38 @@ impl ModerationMutation {
     ) -> Nullable<RestoreUserPayload> {
         respond(async {
             let user = UserId::parse(&input.user_id)?;
-            caller(ctx).moderate(Act::Restore(user), input.note.as_deref()).await?;
+            caller(ctx)
+                .moderate(Act::Restore(user), input.note.as_deref(), input.reason.as_deref())
+                .await?;
             Ok(RestoreUserPayload::new(User::load(ctx, user).await))
+        })
+        .await
+    }
+
+    /// For admins: keeps a topic out of trends, lists, search and suggestions. Its page and its posts stay.
+    async fn hide_topic(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: HideTopicInput,
+    ) -> Nullable<HideTopicPayload> {
+        respond(async {
+            let topic = TopicId::parse(&input.topic_id)?;
+            caller(ctx).moderate(Act::HideTopic(topic, true), input.note.as_deref(), None).await?;
+            Ok(HideTopicPayload::new(Topic::load(ctx, topic).await))
+        })
+        .await
+    }
+
+    /// For admins: undoes `hideTopic`.
+    async fn restore_topic(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: RestoreTopicInput,
+    ) -> Nullable<RestoreTopicPayload> {
+        respond(async {
+            let topic = TopicId::parse(&input.topic_id)?;
+            caller(ctx).moderate(Act::HideTopic(topic, false), input.note.as_deref(), None).await?;
+            Ok(RestoreTopicPayload::new(Topic::load(ctx, topic).await))
         })
         .await
     }
@@ -177,7 +188,7 @@ impl ModerationMutation {
     ) -> Nullable<ResolveReportPayload> {
         respond(async {
             let report = ReportId::parse(&input.report_id)?;
-            caller(ctx).moderate(Act::Resolve(report), input.note.as_deref()).await?;
+            caller(ctx).moderate(Act::Resolve(report), input.note.as_deref(), None).await?;
             Ok(ResolveReportPayload::new(
                 caller(ctx).report(report).await.map(|report| report.map(Report::from)).transpose(),
             ))

@@ -40,6 +40,10 @@ enum UserErrorCode {
     NotAllowed,
     /// The idempotency key was used for a different request.
     KeyReused,
+    /// The text holds something on the word list.
+    ForbiddenWords,
+    /// It was not published, but waits for a moderator: see the payload's `submission`.
+    HeldForReview,
 }
 
 impl From<&Rejection> for UserError {
@@ -49,6 +53,14 @@ impl From<&Rejection> for UserError {
             field: rejection.field,
             message: rejection.message.clone(),
         }
+    }
+}
+
+impl UserError {
+    pub fn held() -> Self {
+        let message =
+            "this is held for review, and will be published if a moderator approves it".into();
+        Self { code: UserErrorCode::HeldForReview, field: None, message }
     }
 }
 
@@ -70,7 +82,8 @@ macro_rules! payloads {
         #[graphql(crate = "crate::engine::bridge")]
         struct $name {
             $($(#[$field_doc])* $field: $type,)*
-            /// Empty on success. Otherwise nothing was changed, and the other fields are null.
+            /// Empty on success. Otherwise nothing was changed and the other fields are null, but for
+            /// the `submission` of what is held for review.
             user_errors: Vec<super::payload::UserError>,
         }
 

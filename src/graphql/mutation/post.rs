@@ -1,9 +1,12 @@
 use async_graphql::{Context, ID, InputObject, Object};
 
-use super::payload::{payloads, respond};
-use crate::graphql::types::{AttachmentInput, Audience, Json, Post, PostEdge, Topic, User};
+use super::payload::{UserError, payloads, respond};
+use crate::graphql::types::{
+    AttachmentInput, Audience, CommentPolicy, Json, Post, PostEdge, Submission, Topic, User,
+};
 use crate::graphql::{Nullable, caller};
 use crate::model::{Draft, Id, PostId};
+use crate::writer::publish::Published;
 
 /// A new post.
 #[derive(InputObject)]
@@ -21,6 +24,9 @@ struct CreatePostInput {
     /// Who sees it. It can be narrowed later, but never widened.
     #[graphql(default_with = "Audience::Public")]
     audience: Audience,
+    /// Who may comment. It can be changed later.
+    #[graphql(default_with = "CommentPolicy::Everyone")]
+    comment_policy: CommentPolicy,
     /// Any unique text. For at least 24 hours, a retry with the same key returns the same post.
     idempotency_key: Option<String>,
 }
@@ -35,6 +41,9 @@ struct RepostInput {
     /// Who sees it. It can be narrowed later, but never widened.
     #[graphql(default_with = "Audience::Public")]
     audience: Audience,
+    /// Who may comment. It can be changed later.
+    #[graphql(default_with = "CommentPolicy::Everyone")]
+    comment_policy: CommentPolicy,
     /// Any unique text. For at least 24 hours, a retry with the same key returns the same repost.
     idempotency_key: Option<String>,
 }
@@ -62,6 +71,8 @@ payloads! {
         post: Option<Post>,
         /// For showing the post at once, never a point to resume from: unseen posts may precede it.
         edge: Option<PostEdge>,
+        /// Set beside `HELD_FOR_REVIEW`.
+        submission: Option<Submission>,
     }
     /// The outcome of `repost`.
     RepostPayload {
@@ -69,6 +80,8 @@ payloads! {
         post: Option<Post>,
         /// For showing the post at once, never a point to resume from: unseen posts may precede it.
         edge: Option<PostEdge>,
+        /// Set beside `HELD_FOR_REVIEW`.
+        submission: Option<Submission>,
     }
     /// The outcome of `restrictPost`.
     RestrictPostPayload {
@@ -107,11 +120,20 @@ impl PostMutation {
                 parent: None,
                 attachments: input.attachments.into_iter().flatten().map(Into::into).collect(),
                 audience: input.audience.into(),
+                comment_policy: input.comment_policy.into(),
                 kind: input.kind,
                 data: input.data.map(Json::checked).transpose()?,
             };
-            let post = Post::from(caller(ctx).publish(draft, input.idempotency_key).await?);
-            Ok(CreatePostPayload::new(Some(post.clone()), Some(post.edge())))
+            Ok(match caller(ctx).publish(draft, input.idempotency_key).await? {
+                Published::Made(post) => CreatePostPayload::new(
+                    Some(post.clone().into()),
+                    Some(Post::from(post).edge()),
+                    None,
+                ),
+                Published::Held(it) => {
+                    CreatePostPayload { submission: Some((*it).into()), ..UserError::held().into() }
+                }
+            })
         })
         .await
     }
@@ -128,10 +150,19 @@ impl PostMutation {
                 content: input.content.unwrap_or_default(),
                 parent: Some(PostId::parse(&input.post_id)?),
                 audience: input.audience.into(),
+                comment_policy: input.comment_policy.into(),
                 ..Draft::default()
             };
-            let post = Post::from(caller(ctx).publish(draft, input.idempotency_key).await?);
-            Ok(RepostPayload::new(Some(post.clone()), Some(post.edge())))
+            Ok(match caller(ctx).publish(draft, input.idempotency_key).await? {
+                Published::Made(post) => RepostPayload::new(
+                    Some(post.clone().into()),
+                    Some(Post::from(post).edge()),
+                    None,
+                ),
+                Published::Held(it) => {
+                    RepostPayload { submission: Some((*it).into()), ..UserError::held().into() }
+                }
+            })
         })
         .await
     }

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use async_graphql::{Context, Object, SimpleObject};
 
 use super::{
-    Comment, Event, ModerationAction, Notification, Post, PostFilter, Report, Token, Topic, User,
+    Comment, Event, ModerationAction, Notification, Post, PostFilter, Report, Submission, Token,
+    Topic, User, Word,
 };
 use crate::graphql::caller;
 use crate::model::{self, Cursor, Page, PageRequest, Result, Seen, SortKey};
@@ -105,6 +106,8 @@ plain_connections! {
     NotificationConnection, NotificationEdge, Notification, model::Notification;
     TokenConnection, TokenEdge, Token, model::Token;
     ReportConnection, ReportEdge, Report, model::Report;
+    SubmissionConnection, SubmissionEdge, Submission, model::Submission;
+    WordConnection, WordEdge, Word, model::Word;
     ModerationActionConnection, ModerationActionEdge, ModerationAction, model::ModerationAction;
 }
 

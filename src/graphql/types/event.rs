@@ -2,7 +2,7 @@ use async_graphql::{Context, Enum, Object};
 
 use super::{Comment, DateTime, Global, NotificationKind, Post, User};
 use crate::graphql::Nullable;
-use crate::model::{self, CommentId, EventId, PostId, Reach, ReportId, UserId};
+use crate::model::{self, CommentId, EventId, PostId, Reach, ReportId, SubmissionId, UserId};
 
 #[derive(derive_more::From)]
 pub struct Event(model::Event);
@@ -23,7 +23,7 @@ pub enum EventKind {
     Unfollowed,
     /// `actor` wrote `post`. If it is a repost, `user` wrote the one that it was made from.
     PostCreated,
-    /// `post` was edited, or its audience was narrowed.
+    /// `post` was edited, or its audience or its comment policy changed.
     PostEdited,
     /// `user`'s `post` was deleted or removed, with its likes and comments.
     PostRemoved,
@@ -41,7 +41,7 @@ pub enum EventKind {
     Reported,
     /// Something of `user`'s waits for review.
     SubmissionHeld,
-    /// Something was done to `user` that `moderationLog` explains.
+    /// Something was done, to `user` if that is set, that `moderationLog` explains.
     Moderated,
 }
 
@@ -107,6 +107,11 @@ impl Event {
     /// Set on `REPORTED`.
     async fn report_id(&self) -> Option<Global<ReportId>> {
         self.0.detail_of(model::EventKind::Reported).map(|id| Global(id.into()))
+    }
+
+    /// Set on `SUBMISSION_HELD`, for `submission` and `approveSubmission`.
+    async fn submission_id(&self) -> Option<Global<SubmissionId>> {
+        self.0.detail_of(model::EventKind::SubmissionHeld).map(|id| Global(id.into()))
     }
 
     /// Set on `NOTIFIED`.

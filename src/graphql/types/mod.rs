@@ -5,6 +5,7 @@ mod audience;
 mod comment;
 mod connection;
 mod event;
+mod evidence;
 mod feed;
 mod feed_event;
 mod instance;
@@ -15,20 +16,24 @@ mod notification;
 mod post;
 mod scalar;
 mod segment;
+mod submission;
 mod token;
 mod topic;
 mod trend;
 mod unread;
 mod user;
+mod word;
 
 pub use attachment::{Attachment, AttachmentInput};
 pub use audience::Audience;
 pub use comment::Comment;
 pub use connection::{
     CommentConnection, EventConnection, ModerationActionConnection, NotificationConnection,
-    PostConnection, PostEdge, ReportConnection, TokenConnection, TopicConnection, UserConnection,
+    PostConnection, PostEdge, ReportConnection, SubmissionConnection, TokenConnection,
+    TopicConnection, UserConnection, WordConnection,
 };
 pub use event::{Event, EventKind};
+pub use evidence::Evidence;
 pub use feed::{NewPosts, PostFilter};
 pub use feed_event::FeedEvent;
 pub use instance::Instance;
@@ -36,11 +41,13 @@ pub use json::Json;
 pub use moderation::{ModerationAction, ModerationActionKind, Report, ReportStatus};
 pub use node::Node;
 pub use notification::{Notification, NotificationKind};
-pub use post::{Post, Unavailability};
+pub use post::{CommentPolicy, Post, Unavailability};
 pub use scalar::{DateTime, Global, int};
 pub use segment::Segment;
+pub use submission::{Submission, SubmissionStatus};
 pub use token::Token;
 pub use topic::Topic;
 pub use trend::Trend;
 pub use unread::{MarkedList, Unread};
 pub use user::User;
+pub use word::{Word, WordAction};

@@ -1,8 +1,8 @@
 use async_graphql::{Context, Enum, Object};
 
-use super::{DateTime, Global, Post, User};
+use super::{Comment, DateTime, Evidence, Global, Post, Topic, User};
 use crate::graphql::{Nullable, caller};
-use crate::model::{self, ReportId};
+use crate::model::{self, Reach, ReportId};
 
 #[derive(derive_more::From)]
 pub struct Report(model::Report);
@@ -13,11 +13,11 @@ pub struct Report(model::Report);
 pub enum ReportStatus {
     /// It waits for an admin.
     Open,
-    /// An admin has resolved it, removed its post, or suspended its user.
+    /// An admin has resolved it, removed what it is about, or suspended its user.
     Resolved,
 }
 
-/// A complaint about a user or one of their posts. Only admins see it.
+/// A complaint about a user, or one of their posts or comments. Only admins see it.
 #[Object(crate = "crate::engine::bridge")]
 impl Report {
     /// For `resolveReport`.
@@ -25,19 +25,34 @@ impl Report {
         Global(self.0.id)
     }
 
-    /// Who complained.
+    /// Who complained, unless their account is gone.
     async fn reporter(&self, ctx: &Context<'_>) -> Nullable<User> {
         User::load(ctx, self.0.reporter).await
     }
 
-    /// Whom it is about.
+    /// Whom it is about, unless their account is gone.
     async fn user(&self, ctx: &Context<'_>) -> Nullable<User> {
         User::load(ctx, self.0.user).await
     }
 
-    /// The post that it is about, if it is about one.
+    /// The post that it is about, or that its `comment` is under.
     async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
         Post::linked(ctx, self.0.post?).await
+    }
+
+    /// The comment that it is about, while the viewer can reach it.
+    async fn comment(&self, ctx: &Context<'_>) -> Nullable<Comment> {
+        Comment::load(ctx, self.0.comment?, Reach::Asked).await
+    }
+
+    /// The `id` of that comment, for `removeComment`.
+    async fn comment_id(&self) -> Option<Global<model::CommentId>> {
+        self.0.comment.map(Global)
+    }
+
+    /// What the reporter saw.
+    async fn evidence(&self, ctx: &Context<'_>) -> Nullable<Evidence> {
+        Evidence::read(caller(ctx).evidence(self.0.id.0)).await
     }
 
     /// In the reporter's words; plain text.
@@ -69,7 +84,7 @@ pub enum ModerationActionKind {
     RemoveComment,
     /// `suspendUser`.
     SuspendUser,
-    /// `restoreUser`.
+    /// `restoreUser`, or the end of a timed suspension.
     RestoreUser,
     /// `resolveReport`.
     ResolveReport,
@@ -85,6 +100,18 @@ pub enum ModerationActionKind {
     IssueToken,
     /// `eraseUser`.
     EraseUser,
+    /// `approveSubmission`.
+    ApproveSubmission,
+    /// `rejectSubmission`.
+    RejectSubmission,
+    /// `hideTopic`.
+    HideTopic,
+    /// `restoreTopic`.
+    RestoreTopic,
+    /// `addWords` or `tidings words import`. The note names the first few.
+    AddWords,
+    /// `removeWords`. The note names the first few.
+    RemoveWords,
 }
 
 /// The record of something that an admin, a service key or an operator did. Only admins see it.
@@ -92,7 +119,7 @@ pub enum ModerationActionKind {
 impl ModerationAction {
     /// What was done.
     async fn kind(&self) -> ModerationActionKind {
-        self.0.kind.into()
+        self.0.deed.kind.into()
     }
 
     /// Who did it. Null for a service key or the command line, or if their account is gone.
@@ -107,22 +134,47 @@ impl ModerationAction {
 
     /// Whom it was done to, unless their account is gone.
     async fn user(&self, ctx: &Context<'_>) -> Nullable<User> {
-        User::load(ctx, self.0.user).await
+        User::load(ctx, self.0.deed.user?).await
     }
 
     /// Their `id`, which outlives their account.
-    async fn user_id(&self) -> Global<model::UserId> {
-        Global(self.0.user)
+    async fn user_id(&self) -> Option<Global<model::UserId>> {
+        self.0.deed.user.map(Global)
     }
 
     /// The post concerned, if there was one.
     async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
-        Post::linked(ctx, self.0.post?).await
+        Post::linked(ctx, self.0.deed.post?).await
     }
 
-    /// What the admin wrote; plain text.
+    /// The comment concerned, if there was one.
+    async fn comment(&self, ctx: &Context<'_>) -> Nullable<Comment> {
+        Comment::load(ctx, self.0.deed.comment?, Reach::Asked).await
+    }
+
+    /// The topic concerned, if there was one.
+    async fn topic(&self, ctx: &Context<'_>) -> Nullable<Topic> {
+        Topic::load(ctx, self.0.deed.topic?).await
+    }
+
+    /// What was removed, rejected or reported, or the profile of someone who was suspended.
+    async fn evidence(&self, ctx: &Context<'_>) -> Nullable<Evidence> {
+        Evidence::read(caller(ctx).evidence(self.0.deed.evidence?)).await
+    }
+
+    /// When a suspension was to end.
+    async fn until(&self) -> Option<DateTime> {
+        self.0.deed.until.map(DateTime)
+    }
+
+    /// What the user was told; plain text.
+    async fn reason(&self) -> &str {
+        &self.0.deed.reason
+    }
+
+    /// What the admin wrote for other admins; plain text.
     async fn note(&self) -> &str {
-        &self.0.note
+        &self.0.deed.note
     }
 
     /// When it was done.

@@ -1,8 +1,8 @@
 use async_graphql::{Context, Enum, ID, Object};
 
 use super::{
-    Attachment, Audience, CommentConnection, DateTime, Global, Json, PostConnection, PostEdge,
-    Segment, Topic, User, UserConnection, int,
+    Attachment, Audience, CommentConnection, DateTime, Evidence, Global, Json, PostConnection,
+    PostEdge, Segment, Topic, User, UserConnection, int,
 };
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, PageRequest, PostId, PostState, Reach, Result, Seen};
@@ -53,6 +53,18 @@ impl Unavailability {
             PostState::Removed => Some(Self::Hidden),
         }
     }
+}
+
+/// Who may comment on a post. Its author always may.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "model::CommentPolicy")]
+pub enum CommentPolicy {
+    /// Whoever sees it.
+    Everyone,
+    /// Those whom its author follows.
+    Followed,
+    /// No one else.
+    Nobody,
 }
 
 /// A post or repost. Lists leave out one that is unavailable. Reached by id or through a repost,
@@ -107,6 +119,16 @@ impl Post {
     /// Who sees it. To someone who has lost it, it is `ONLY_ME`.
     async fn audience(&self) -> Audience {
         self.0.audience.into()
+    }
+
+    /// Who may comment.
+    async fn comment_policy(&self) -> CommentPolicy {
+        self.0.comment_policy.into()
+    }
+
+    /// For admins: what a suspension hides of it, or else the latest that a report or a removal kept.
+    async fn evidence(&self, ctx: &Context<'_>) -> Nullable<Evidence> {
+        Evidence::read(caller(ctx).post_evidence(self.0.id)).await
     }
 
     /// Whether `repost` would take it from the viewer.

@@ -47,6 +47,11 @@ impl Topic {
         int(self.0.counts.total)
     }
 
+    /// Whether a moderator keeps it out of trends, lists, search and suggestions.
+    async fn is_hidden(&self) -> bool {
+        self.0.hidden_at.is_some()
+    }
+
     /// The time of the newest post, if there is one.
     async fn last_post_at(&self) -> Option<DateTime> {
         self.0.counts.last_post_at.map(DateTime)

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use async_graphql::{Context, ID, Object};
 
 use super::{
-    DateTime, Global, Json, NewPosts, NotificationConnection, PostConnection, PostFilter,
-    TokenConnection, Unread, UserConnection, int,
+    DateTime, Evidence, Global, Json, NewPosts, NotificationConnection, PostConnection, PostFilter,
+    SubmissionConnection, TokenConnection, Unread, UserConnection, int,
 };
 use crate::graphql::{Nullable, caller, restricted};
 use crate::model::{self, ListId, PageRequest, Relation, Result, UserId, UserStatus};
@@ -83,6 +83,50 @@ impl User {
     /// While it is true, the user cannot sign in, and their posts and profile are hidden.
     async fn is_suspended(&self) -> bool {
         !self.is_shown()
+    }
+
+    /// For admins: when a suspension ends by itself, if it does.
+    async fn suspended_until(&self, ctx: &Context<'_>) -> Nullable<DateTime> {
+        Box::pin(caller(ctx).moderator())
+            .await
+            .map(|_| self.0.suspended_until.map(DateTime))
+            .transpose()
+    }
+
+    /// For admins: the profile that a suspension hides.
+    async fn evidence(&self, ctx: &Context<'_>) -> Nullable<Evidence> {
+        Evidence::read(caller(ctx).hidden_profile(&self.0)).await
+    }
+
+    /// For admins: a suspended user's posts, newest first, as tombstones that have `evidence`.
+    async fn hidden_posts(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Nullable<PostConnection> {
+        restricted(async {
+            Ok(PostConnection::new(
+                ctx,
+                caller(ctx).hidden_posts(self.0.id, PageRequest::forward(first, after)?).await?,
+            ))
+        })
+        .await
+    }
+
+    /// Private: what this user has waiting for review, or had rejected, newest first.
+    async fn submissions(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Nullable<SubmissionConnection> {
+        restricted(async {
+            caller(ctx).own_submissions(self.0.id, PageRequest::forward(first, after)?).await
+        })
+        .await
     }
 
     /// When the account was made.

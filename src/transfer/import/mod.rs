@@ -13,7 +13,7 @@ mod write;
 
 use anyhow::bail;
 
-pub use read::read;
+pub use read::{read, read_words};
 pub use report::Summary;
 pub use stage::{Naming, PostRecord, Stage, USER_ZERO, UserRecord};
 

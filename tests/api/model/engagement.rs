@@ -94,7 +94,8 @@ impl World {
         let uid = user.uid();
         println!("user {uid} comments under {tid}, answering {parent:?}: {}", draft.text);
         let parent_id = parent.map(|(row, _)| self.comment_ids[&row].clone());
-        let mut obstacle = self.obstacle(uid, tid).await;
+        let unwelcome = (!self.may_comment(uid, tid).await).then_some("NOT_ALLOWED");
+        let mut obstacle = self.obstacle(uid, tid).await.or(unwelcome);
         if let Some((_, answered)) = parent
             && self.has_block(uid, answered).await
         {

@@ -8,6 +8,7 @@ mod engagement;
 mod lists;
 mod objects;
 mod responses;
+mod review;
 mod safety;
 mod steps;
 
@@ -19,6 +20,7 @@ use rand::{RngExt, SeedableRng};
 
 use self::lists::Place;
 use crate::support::{Actor, Community, Node, TestApp, second};
+use serde_json::Value;
 
 const NAMES: [&str; 5] = ["ann", "bob", "cyd", "张三", "李四"];
 /// Only moderates, and so is not among the users.
@@ -72,6 +74,7 @@ async fn run(default_seed: u64, default_steps: u64, flags: &[&str]) {
             world.delete_account().await;
         }
         world.step().await;
+        world.moderate().await;
         let tid = world.engage().await;
         world.compare_some_responses(tid).await;
         world.compare_some_objects().await;
@@ -102,6 +105,10 @@ struct World {
     cursors: Vec<Place>,
     /// Global ids by row number, which the API does not show.
     comment_ids: HashMap<i64, String>,
+    /// The submissions that wait.
+    held: Vec<(Value, Actor, Draft)>,
+    /// The evidence that reports should have, latest first.
+    reported: Vec<Value>,
 }
 
 impl World {
@@ -110,6 +117,7 @@ impl World {
         let app = TestApp::with_admin(&history(&mut rng), ADMIN, flags).await;
         let users = app.crowd(&NAMES).await;
         let [admin] = app.actors([ADMIN]).await;
+        admin.add_words("HOLD", &[review::HELD_WORD]).await;
         Self {
             app,
             rng,
@@ -119,6 +127,8 @@ impl World {
             deleted_name: None,
             cursors: Vec::new(),
             comment_ids: HashMap::new(),
+            held: Vec::new(),
+            reported: Vec::new(),
         }
     }
 

@@ -112,7 +112,7 @@ impl World {
 
     async fn compare_topics(&self, viewer: &Actor) {
         let mut topics = Vec::new();
-        for kid in self.app.db.ints("SELECT kid FROM topics").await {
+        for kid in self.app.db.ints("SELECT kid FROM topics WHERE hidden_at IS NULL").await {
             let posts = self.app.db.counted(List::Topic(kid)).await;
             let is_listed = !self.app.db.tids(List::Topic(kid)).await.is_empty();
             if let Some(&(newest, _)) = posts.first().filter(|_| is_listed) {

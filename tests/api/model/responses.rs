@@ -8,7 +8,17 @@ use serde_json::{Value, json};
 use super::World;
 use crate::support::{Actor, Feed, List, in_audience, numbers};
 
-const KINDS: [&str; 6] = ["MENTION", "REPOST", "COMMENT", "REPLY", "LIKE", "FOLLOW"];
+const KINDS: [&str; 9] = [
+    "MENTION",
+    "REPOST",
+    "COMMENT",
+    "REPLY",
+    "LIKE",
+    "FOLLOW",
+    "FOLLOW_REQUEST",
+    "FOLLOW_ACCEPTED",
+    "MODERATED",
+];
 const WORDS: [&str; 9] = ["note", "ote", "us", "1", "上海", "天", "张三", "海天", "@ann"];
 
 impl World {
@@ -100,15 +110,18 @@ impl World {
 
     async fn compare_inbox(&self, user: &Actor) {
         let uid = user.uid();
-        let sql =
-            format!("SELECT kind, actor_uid, tid FROM {} ORDER BY id DESC LIMIT 100", inbox(uid));
+        let judged = "(SELECT a.tid FROM moderation_actions a WHERE a.id = action_id)";
+        let sql = format!(
+            "SELECT kind, actor_uid, COALESCE(tid, {judged}) FROM {} ORDER BY id DESC LIMIT 100",
+            inbox(uid)
+        );
         let mut expected = Vec::new();
         for row in self.app.db.rows(&sql).await {
             let (kind, actor, tid): (i16, i64, Option<i64>) = row.try_get_many_by_index().unwrap();
             let (kind, post) =
                 (KINDS[kind as usize], tid.map(|tid| json!({ "tid": tid.to_string() })));
-            expected
-                .push(json!({ "kind": kind, "actor": { "uid": actor.to_string() }, "post": post }));
+            let actor = (actor != 0).then(|| json!({ "uid": actor.to_string() }));
+            expected.push(json!({ "kind": kind, "actor": actor, "post": post }));
         }
         let data = user
             .own("notifications(first: 100) { nodes { kind actor { uid } post { tid } } }")
@@ -155,7 +168,7 @@ pub fn is_seen(column: &str, viewer: i64) -> String {
 /// The notifications that a user sees. One that a repost caused is hidden along with that repost.
 fn inbox(uid: i64) -> String {
     format!(
-        "notifications WHERE uid = {uid} AND withdrawn_at IS NULL AND {}
+        "notifications WHERE uid = {uid} AND withdrawn_at IS NULL AND (actor_uid = 0 OR {})
             AND (kind > 1 OR comment_id IS NOT NULL
             OR tid NOT IN (SELECT r.tid FROM posts r JOIN posts s ON s.tid = r.src_tid
                 WHERE s.uid IN {}))

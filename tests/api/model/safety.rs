@@ -58,7 +58,9 @@ impl World {
         let tid = self.any_post().await;
         let deleted = self.app.db.count(&format!("posts WHERE tid = {tid} AND state = 1")).await;
         println!("post {tid} is removed");
-        if !self.is_public(tid).await {
+        if !self.is_public(tid).await
+            && self.app.db.count(&format!("reports WHERE tid = {tid}")).await == 0
+        {
             self.admin.try_on_post("removePost", tid).await.refused("NOT_FOUND");
             return;
         }

@@ -97,7 +97,9 @@ impl World {
         let user = self.any_user();
         let uid = user.uid();
         let target = self.any_uid(Some(uid));
-        let blocked = self.has_block(uid, target).await;
+        let rows = format!("follows WHERE uid = {uid} AND follow_uid = {target}");
+        let is_new = self.app.db.count(&rows).await == 0;
+        let blocked = self.has_block(uid, target).await || is_new && self.suspended == Some(target);
         println!("user {uid} follows {target}: {follows}");
         if follows && blocked {
             user.try_follow(target).await.refused("NOT_ALLOWED");
@@ -106,7 +108,6 @@ impl World {
         } else {
             user.unfollow(target).await;
         }
-        let rows = format!("follows WHERE uid = {uid} AND follow_uid = {target}");
         assert_eq!(self.app.db.count(&rows).await, i64::from(follows && !blocked));
     }
 
@@ -116,7 +117,7 @@ impl World {
         self.app.db.rows(&sql).await[0].try_get_many_by_index().unwrap()
     }
 
-    async fn expect_stored(
+    pub async fn expect_stored(
         &self,
         tid: i64,
         author: &Actor,

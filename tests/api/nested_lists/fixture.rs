@@ -17,7 +17,7 @@ pub struct Fixture {
     /// The author of the posts that are parents, which are all of their timeline.
     pub me: Actor,
     pub newest_post: i64,
-    /// Global ids, by type.
+    /// Global ids, by type, or by field where it needs its own.
     parents: HashMap<&'static str, Vec<String>>,
 }
 
@@ -31,7 +31,13 @@ impl Fixture {
         for (n, &uid) in uids.iter().enumerate() {
             community.post(uid, &links(n), second(n as i64));
         }
-        let app = TestApp::with(&community, flags).await;
+        let outcasts = Vec::from_iter((0..PARENTS).map(|n| community.user(&format!("outcast{n}"))));
+        for round in 0..ROUNDS {
+            outcasts
+                .iter()
+                .for_each(|&uid| _ = community.post(uid, "hidden", second(round as i64)));
+        }
+        let app = TestApp::with_admin(&community, "me", flags).await;
         let users = app.crowd(&names).await;
         let me = app.crowd(&["me"; ROUNDS]).await.remove(0);
 
@@ -39,6 +45,7 @@ impl Fixture {
         let tids: Vec<_> = posts.iter().map(|post| number(&post["tid"])).collect();
         let comments = join_all(tids.iter().map(|&tid| me.comment(tid, None, "first"))).await;
         me.approve_followers(true).await;
+        me.add_words("HOLD", &["held"]).await;
         for (round, &pest) in pests.iter().enumerate() {
             let respond = async |n: usize| {
                 let user = &users[(n + round + 1) % PARENTS];
@@ -51,13 +58,19 @@ impl Fixture {
             users[round].follow(me.uid()).await;
             me.on_user("blockUser", pest).await;
             me.on_user("muteUser", pest).await;
+            me.submit("createPost", json!({ "content": "held" })).await;
         }
 
         let ids = |pointer: &str| {
             let id = |post: &Value| post.pointer(pointer).unwrap().as_str().unwrap().to_owned();
             posts.iter().map(id).collect()
         };
+        let suspend = async |uid: &i64| {
+            let payload = me.mutate("suspendUser", json!({ "userId": uid }), "user { id }").await;
+            payload.accepted()["user"]["id"].as_str().unwrap().to_owned()
+        };
         let parents = HashMap::from([
+            ("User.hiddenPosts", join_all(outcasts.iter().map(suspend)).await),
             ("Post", ids("/id")),
             ("Topic", ids("/topics/0/id")),
             ("User", ids("/mentionedUsers/0/id")),
@@ -68,7 +81,7 @@ impl Fixture {
 
     /// A private list has only one parent, but a page can hold that one any number of times.
     pub async fn parents_for(&self, field: &Field) -> Vec<String> {
-        let parents = self.parents.get(&*field.parent);
+        let parents = self.parents.get(&*field.to_string()).or(self.parents.get(&*field.parent));
         let parents = parents.unwrap_or_else(|| panic!("the fixture has no parents for {field}"));
         let response = self.me.send(&field.under(&parents[..1], &field.select("first: 1"))).await;
         if response.0["errors"][0]["extensions"]["code"] != "FORBIDDEN" {

@@ -51,7 +51,7 @@ impl Actor {
         let user = self.own("notifications(first: 100) { nodes { kind actor { name } } }").await;
         let line = |node: &Value| {
             let (kind, name) = (node["kind"].as_str(), node["actor"]["name"].as_str());
-            format!("{} by {}", kind.unwrap(), name.unwrap())
+            format!("{} by {}", kind.unwrap(), name.unwrap_or("a moderator"))
         };
         user["notifications"]["nodes"].as_array().unwrap().iter().map(line).collect()
     }

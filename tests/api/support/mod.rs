@@ -12,6 +12,7 @@ mod node;
 mod oracle;
 mod process;
 mod response;
+mod safety;
 mod socket;
 mod stream;
 mod wait;

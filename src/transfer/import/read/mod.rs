@@ -10,12 +10,15 @@ mod stranger;
 mod table;
 mod time;
 mod weibo;
+mod words;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use walkdir::WalkDir;
+
+pub use words::read_words;
 
 use super::Stage;
 use super::report::PASSED_OVER;

@@ -1,24 +1,19 @@
+//! What anyone may ask for.
+
 use async_graphql::{Context, ID, Object};
 
-use super::types::{
-    Event, EventConnection, EventKind, Instance, ModerationActionConnection, ModerationActionKind,
-    Node, Post, PostConnection, ReportConnection, ReportStatus, Topic, TopicConnection, Trend,
-    User, UserConnection,
+use crate::graphql::types::{
+    Instance, Node, Post, PostConnection, Topic, TopicConnection, Trend, User, UserConnection,
 };
-use super::{Nullable, caller, restricted};
-use crate::model::{
-    Error, EventId, EventKinds, Id, ListId, PageRequest, PostId, Result, TopicId, UserId,
-};
+use crate::graphql::{Nullable, caller, then_load};
+use crate::model::{Error, Id, ListId, PageRequest, PostId, Result, TopicId, UserId};
 use crate::service::Sources;
 
 #[derive(Default)]
-pub struct Query;
+pub struct PublicQuery;
 
-impl async_graphql::ObjectType for Query {}
-
-/// Reads. What does not exist is null.
 #[Object(crate = "crate::engine::bridge")]
-impl Query {
+impl PublicQuery {
     /// What a client must know about this server.
     async fn instance(&self, ctx: &Context<'_>) -> Instance {
         caller(ctx).policy().into()
@@ -152,62 +147,6 @@ impl Query {
             .collect())
     }
 
-    /// For admins: what people have reported, newest first.
-    async fn reports(
-        &self,
-        ctx: &Context<'_>,
-        #[graphql(desc = "Which reports to list.", default_with = "ReportStatus::Open")]
-        status: ReportStatus,
-        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
-        first: Option<i32>,
-        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
-    ) -> Nullable<ReportConnection> {
-        restricted(async {
-            caller(ctx).reports(status.into(), PageRequest::forward(first, after)?).await
-        })
-        .await
-    }
-
-    /// For admins: who did what, newest first.
-    async fn moderation_log(
-        &self,
-        ctx: &Context<'_>,
-        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
-        first: Option<i32>,
-        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
-        #[graphql(desc = "Only these kinds.")] kinds: Option<Vec<ModerationActionKind>>,
-    ) -> Nullable<ModerationActionConnection> {
-        let kinds = kinds.map(|kinds| Vec::from_iter(kinds.into_iter().map(Into::into)));
-        restricted(async {
-            caller(ctx).moderation_log(kinds.as_deref(), PageRequest::forward(first, after)?).await
-        })
-        .await
-    }
-
-    /// For a key with `events`: what has happened, oldest first, in the order of its commits.
-    async fn events(
-        &self,
-        ctx: &Context<'_>,
-        #[graphql(desc = "How many items to return, going newer: 20 by default, at most 100.")]
-        first: Option<i32>,
-        #[graphql(desc = "An event's cursor or a `syncCursor`. One that has expired is an error.")]
-        after: Option<String>,
-        #[graphql(desc = "Only these kinds.")] kinds: Option<Vec<EventKind>>,
-    ) -> Nullable<EventConnection> {
-        let kinds = EventKinds::of(kinds.map(|kinds| kinds.into_iter().map(Into::into)));
-        restricted(caller(ctx).events(first, after, kinds)).await
-    }
-
-    /// For a key with `events`: one event, such as a webhook named, until it expires.
-    async fn event(
-        &self,
-        ctx: &Context<'_>,
-        #[graphql(desc = "The event's `id`.")] id: ID,
-    ) -> Nullable<Event> {
-        let event = async { caller(ctx).event(EventId::parse(&id)?).await };
-        Some(Box::pin(event).await.transpose()?.map(Event::from))
-    }
-
     /// Everyone's public posts, newest first.
     async fn public_timeline(
         &self,
@@ -227,15 +166,5 @@ impl Query {
             PageRequest::new(first, after, last, before)?,
         )
         .await
-    }
-}
-
-async fn then_load<I, T, F: Future<Output = Nullable<T>>>(
-    id: Result<I>,
-    load: impl FnOnce(I) -> F,
-) -> Nullable<T> {
-    match id {
-        Ok(id) => load(id).await,
-        Err(error) => Some(Err(error)),
     }
 }

@@ -1,0 +1,121 @@
+//! Deciding on what is held, and keeping the word list.
+
+use async_graphql::{Context, ID, InputObject, Object};
+
+use super::payload::{payloads, respond};
+use crate::graphql::types::{Submission, Word, WordAction};
+use crate::graphql::{Nullable, caller};
+use crate::model::{Id, SubmissionId};
+
+/// What to approve, and why.
+#[derive(InputObject)]
+struct ApproveSubmissionInput {
+    /// Its `id`.
+    submission_id: ID,
+    /// For its author and the moderation log, in at most 1,000 characters.
+    note: Option<String>,
+}
+
+/// What to reject, and why.
+#[derive(InputObject)]
+struct RejectSubmissionInput {
+    /// Its `id`.
+    submission_id: ID,
+    /// For its author and the moderation log, in at most 1,000 characters.
+    note: Option<String>,
+}
+
+/// Entries for the word list.
+#[derive(InputObject)]
+struct AddWordsInput {
+    /// Up to 10,000, each of at most 80 characters.
+    words: Vec<String>,
+    /// An entry that is there already takes this too.
+    action: WordAction,
+}
+
+/// Entries to take off the word list.
+#[derive(InputObject)]
+struct RemoveWordsInput {
+    /// In any case or width.
+    words: Vec<String>,
+}
+
+payloads! {
+    /// The outcome of `approveSubmission`.
+    ApproveSubmissionPayload {
+        /// The submission, with the `post` or `comment` that it made.
+        submission: Option<Submission>,
+    }
+    /// The outcome of `rejectSubmission`.
+    RejectSubmissionPayload {
+        /// The submission.
+        submission: Option<Submission>,
+    }
+    /// The outcome of `addWords`.
+    AddWordsPayload {
+        /// The entries.
+        words: Option<Vec<Word>>,
+    }
+    /// The outcome of `removeWords`.
+    RemoveWordsPayload {}
+}
+
+#[derive(Default)]
+pub struct ReviewMutation;
+
+#[Object(crate = "crate::engine::bridge")]
+impl ReviewMutation {
+    /// For admins: publishes what is held, with a new id and time. Doing it twice publishes it once.
+    async fn approve_submission(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: ApproveSubmissionInput,
+    ) -> Nullable<ApproveSubmissionPayload> {
+        respond(async {
+            let id = SubmissionId::parse(&input.submission_id)?;
+            let submission = caller(ctx).review(id, true, input.note.as_deref()).await?;
+            Ok(ApproveSubmissionPayload::new(Some(submission.into())))
+        })
+        .await
+    }
+
+    /// For admins: turns down what is held. Doing it twice changes nothing.
+    async fn reject_submission(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: RejectSubmissionInput,
+    ) -> Nullable<RejectSubmissionPayload> {
+        respond(async {
+            let id = SubmissionId::parse(&input.submission_id)?;
+            let submission = caller(ctx).review(id, false, input.note.as_deref()).await?;
+            Ok(RejectSubmissionPayload::new(Some(submission.into())))
+        })
+        .await
+    }
+
+    /// For admins: adds to the word list, on every node. What is already published stays.
+    async fn add_words(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: AddWordsInput,
+    ) -> Nullable<AddWordsPayload> {
+        respond(async {
+            let words = caller(ctx).set_words(&input.words, Some(input.action.into())).await?;
+            Ok(AddWordsPayload::new(Some(words.into_iter().map(Word::from).collect())))
+        })
+        .await
+    }
+
+    /// For admins: takes entries off the word list. What is held still waits.
+    async fn remove_words(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: RemoveWordsInput,
+    ) -> Nullable<RemoveWordsPayload> {
+        respond(async {
+            caller(ctx).set_words(&input.words, None).await.map(|_| RemoveWordsPayload::new())
+        })
+        .await
+    }
+}

@@ -1,0 +1,8 @@
+mod privileged;
+mod public;
+
+use async_graphql::MergedObject;
+
+/// Reads. What does not exist is null.
+#[derive(MergedObject, Default)]
+pub struct Query(public::PublicQuery, privileged::PrivilegedQuery);

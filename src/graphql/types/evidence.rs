@@ -1,0 +1,40 @@
+use async_graphql::Object;
+
+use super::{Attachment, Json};
+use crate::graphql::Nullable;
+use crate::model::{self, Result};
+
+#[derive(derive_more::From)]
+pub struct Evidence(model::Evidence);
+
+impl Evidence {
+    pub async fn read(
+        read: impl Future<Output = Result<Option<model::Evidence>>>,
+    ) -> Nullable<Self> {
+        Some(Box::pin(read).await.transpose()?.map(Self))
+    }
+}
+
+/// What was shown at the time. Only admins see it, until `--evidence-retention` after it is settled.
+#[Object(crate = "crate::engine::bridge")]
+impl Evidence {
+    /// Its author's `name`.
+    async fn author_name(&self) -> &str {
+        &self.0.author_name
+    }
+
+    /// Plain text. For a profile, the display name and, on the next line, the bio.
+    async fn content(&self) -> &str {
+        &self.0.content
+    }
+
+    /// For a profile, the avatar.
+    async fn attachments(&self) -> Vec<Attachment<'_>> {
+        self.0.attachments.iter().map(Attachment::from).collect()
+    }
+
+    /// The app's own data.
+    async fn data(&self) -> Option<Json> {
+        self.0.data.as_ref().map(Json::from)
+    }
+}

@@ -1,0 +1,115 @@
+use async_graphql::{Context, Enum, Object};
+
+use super::{Attachment, Audience, Comment, DateTime, Global, Json, Post, User};
+use crate::graphql::{Nullable, caller};
+use crate::model::{self, Proposal, Reach, Result, SubmissionId};
+
+#[derive(derive_more::From)]
+pub struct Submission(model::Submission);
+
+/// Where a submission stands. More values may be added.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+#[graphql(remote = "model::SubmissionStatus")]
+pub enum SubmissionStatus {
+    /// It waits for a moderator.
+    Waiting,
+    /// It has been published.
+    Approved,
+    /// It never will be.
+    Rejected,
+}
+
+/// What a submission would be. More values may be added.
+#[derive(Enum, Clone, Copy, PartialEq, Eq)]
+enum SubmissionKind {
+    /// An original post.
+    Post,
+    /// A repost of `target`.
+    Repost,
+    /// A comment under `target`.
+    Comment,
+}
+
+/// Something that is held for review. Only its author and moderators see it.
+#[Object(crate = "crate::engine::bridge")]
+impl Submission {
+    /// For `approveSubmission` and `rejectSubmission`.
+    async fn id(&self) -> Global<SubmissionId> {
+        Global(self.0.id)
+    }
+
+    /// Where it stands.
+    async fn status(&self) -> SubmissionStatus {
+        self.0.status.into()
+    }
+
+    /// What it would be. Null once it is approved.
+    async fn kind(&self) -> Option<SubmissionKind> {
+        Some(match self.0.proposal.as_ref()? {
+            Proposal::Post(draft) if draft.parent.is_some() => SubmissionKind::Repost,
+            Proposal::Post(_) => SubmissionKind::Post,
+            Proposal::Comment(_) => SubmissionKind::Comment,
+        })
+    }
+
+    /// Who wrote it.
+    async fn author(&self, ctx: &Context<'_>) -> Nullable<User> {
+        User::load(ctx, self.0.author).await
+    }
+
+    /// Plain text. Once it is approved, that of what it made, as far as the viewer may see that.
+    async fn content(&self, ctx: &Context<'_>) -> Result<String> {
+        let content = match (&self.0.proposal, self.0.comment, self.0.post) {
+            (Some(proposal), ..) => Some(proposal.content().to_owned()),
+            (_, Some(id), _) => {
+                caller(ctx).comment(id, Reach::Asked).await?.map(|it| it.content.to_string())
+            }
+            (_, _, Some(id)) => {
+                caller(ctx).post(id, Reach::Asked).await?.map(|it| it.content.to_string())
+            }
+            _ => None,
+        };
+        Ok(content.unwrap_or_default())
+    }
+
+    /// Empty once it is approved: `post` has them then.
+    async fn attachments(&self) -> Vec<Attachment<'_>> {
+        self.0.proposal.iter().flat_map(Proposal::attachments).map(Attachment::from).collect()
+    }
+
+    /// The app's own data, until it is approved.
+    async fn data(&self) -> Option<Json> {
+        self.0.proposal.as_ref()?.data().map(Json::from)
+    }
+
+    /// Who would see a post or a repost, until it is approved.
+    async fn audience(&self) -> Option<Audience> {
+        let Some(Proposal::Post(draft)) = &self.0.proposal else { return None };
+        Some(draft.audience.into())
+    }
+
+    /// The post that it is about, until it is approved.
+    async fn target(&self, ctx: &Context<'_>) -> Nullable<Post> {
+        Post::linked(ctx, self.0.proposal.as_ref()?.target()?).await
+    }
+
+    /// The post that approving it made, or that its `comment` is under.
+    async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
+        Post::linked(ctx, self.0.post?).await
+    }
+
+    /// The comment that approving it made.
+    async fn comment(&self, ctx: &Context<'_>) -> Nullable<Comment> {
+        Comment::load(ctx, self.0.comment?, Reach::Asked).await
+    }
+
+    /// What the reviewer told its author; plain text.
+    async fn note(&self) -> &str {
+        &self.0.note
+    }
+
+    /// When it was sent.
+    async fn created_at(&self) -> DateTime {
+        DateTime(self.0.created_at)
+    }
+}

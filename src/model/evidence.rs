@@ -1,0 +1,45 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Attachment, AttachmentKind, Comment, Data, Post, PostId, Proposal, User};
+
+/// What was shown at the time. Only moderators may have it.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Evidence {
+    /// Set if it shows a post.
+    pub post: Option<PostId>,
+    pub author_name: String,
+    pub content: String,
+    pub attachments: Vec<Attachment>,
+    pub data: Option<Data>,
+}
+
+impl Evidence {
+    pub fn of_post(post: &Post, author: &User) -> Self {
+        let (attachments, data) = (post.attachments.clone(), post.data.clone());
+        Self { post: Some(post.id), attachments, data, ..Self::text(&post.content, author) }
+    }
+
+    pub fn of_comment(comment: &Comment, author: &User) -> Self {
+        Self::text(&comment.content, author)
+    }
+
+    pub fn of_proposal(proposal: &Proposal, author: &User) -> Self {
+        let (attachments, data) = (proposal.attachments().to_vec(), proposal.data().cloned());
+        Self { attachments, data, ..Self::text(proposal.content(), author) }
+    }
+
+    /// The display name, then the bio, with the avatar.
+    pub fn of_profile(user: &User) -> Self {
+        let avatar = user.avatar_url.clone().map(|url| Attachment::new(AttachmentKind::Image, url));
+        let text = format!("{}\n{}", user.display_name, user.bio);
+        Self {
+            attachments: Vec::from_iter(avatar),
+            data: user.data.clone(),
+            ..Self::text(text.trim_end(), user)
+        }
+    }
+
+    fn text(content: &str, author: &User) -> Self {
+        Self { author_name: author.name.clone(), content: content.to_owned(), ..Self::default() }
+    }
+}

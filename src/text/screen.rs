@@ -1,0 +1,101 @@
+//! The check of what people write against the word list. A command that stores such text takes it
+//! as `Screened`, which only that check can make.
+
+use std::borrow::Cow;
+use std::ops::Deref;
+
+use serde_json::Value;
+
+use super::words::WordList;
+use crate::model::RejectionCode::ForbiddenWords;
+use crate::model::{Attachment, CommentDraft, Data, Draft, Error, Result, WordAction};
+
+/// Texts, each with the input field that it came in.
+pub type Texts<'a> = Vec<(&'static str, Cow<'a, str>)>;
+
+pub trait Worded {
+    fn texts(&self) -> Texts<'_>;
+}
+
+#[derive(Clone)]
+pub struct Screened<T> {
+    value: T,
+    found: Option<(WordAction, &'static str)>,
+}
+
+impl WordList {
+    pub fn screen<T: Worded>(&self, value: T) -> Screened<T> {
+        let found = value
+            .texts()
+            .iter()
+            .filter_map(|(field, text)| Some((self.judge(text)?, *field)))
+            .max();
+        Screened { value, found }
+    }
+}
+
+impl<T> Screened<T> {
+    /// Fails if it is refused.
+    pub fn must_be_held(&self) -> Result<bool> {
+        match self.found {
+            Some((WordAction::Refuse, field)) => Err(refusal(field)),
+            found => Ok(found.is_some()),
+        }
+    }
+
+    /// For what cannot wait for review.
+    pub fn must_be_clear(&self) -> Result<()> {
+        self.found.map_or(Ok(()), |(_, field)| Err(refusal(field)))
+    }
+}
+
+/// It does not say which entry was found, or where.
+fn refusal(field: &'static str) -> Error {
+    ForbiddenWords.on(field, format!("{field} holds words that are not allowed here"))
+}
+
+impl<T> Deref for Screened<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
+    }
+}
+
+impl Worded for Draft {
+    fn texts(&self) -> Texts<'_> {
+        [
+            vec![("content", self.content.as_str().into())],
+            self.attachments.texts(),
+            self.data.texts(),
+        ]
+        .concat()
+    }
+}
+
+impl Worded for CommentDraft {
+    fn texts(&self) -> Texts<'_> {
+        vec![("content", self.content.as_str().into())]
+    }
+}
+
+impl Worded for Vec<Attachment> {
+    fn texts(&self) -> Texts<'_> {
+        let texts =
+            self.iter().flat_map(|it| [("attachments.alt", &it.alt), ("attachments.url", &it.url)]);
+        texts.map(|(field, text)| (field, text.into())).collect()
+    }
+}
+
+impl Worded for Option<Data> {
+    fn texts(&self) -> Texts<'_> {
+        let mut texts = Vec::new();
+        // String by string, since an escape could hide any character.
+        for json in self.iter().flat_map(Data::strings) {
+            if let Ok(Value::String(text)) = serde_json::from_str(json) {
+                texts.push(("data", text.into()));
+            }
+        }
+        texts
+    }
+}

@@ -1,0 +1,47 @@
+//! A word list: a text file with an entry on each line.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{anyhow, bail, ensure};
+
+use super::{decode, stranger};
+use crate::model::{Word, WordAction, quote};
+use crate::text;
+
+/// Published lists often end each line with one of these.
+const SEPARATORS: [char; 8] = [',', '，', ';', '；', '、', '|', '\t', '\u{feff}'];
+
+/// With the file's encoding, if that was a guess.
+pub fn read_words(
+    path: &Path,
+    encoding: Option<&'static encoding_rs::Encoding>,
+    action: WordAction,
+) -> anyhow::Result<(Vec<Word>, Option<&'static str>)> {
+    let mut file = decode::open(path)?;
+    if let Some(why) = stranger::binary(&decode::head(&mut file)?) {
+        bail!(why);
+    }
+    let ((mut file, guessed), mut lines) = (decode::to_utf8(file, encoding)?, String::new());
+    file.read_to_string(&mut lines)?;
+    let mut words = Vec::new();
+    for (number, line) in (1..).zip(lines.replace("\r\n", "\n").split(['\n', '\r'])) {
+        let line = line.trim_matches(|c: char| c.is_whitespace() || SEPARATORS.contains(&c));
+        let quoted = line
+            .strip_prefix('"')
+            .and_then(|rest| rest.strip_suffix('"'))
+            .filter(|it| !it.contains('"'));
+        ensure!(
+            quoted.is_some() || !line.contains(SEPARATORS),
+            "line {number} seems to hold several entries: {}; give each its own line, or put quotes round one",
+            quote(line)
+        );
+        let entry = quoted.unwrap_or(line);
+        if !text::is_blank(entry) {
+            words
+                .push(text::word(entry, action).map_err(|error| anyhow!("line {number} {error}"))?);
+        }
+    }
+    ensure!(!words.is_empty(), "it has no entries");
+    Ok((words, guessed.map(|encoding| encoding.name())))
+}

@@ -1,0 +1,38 @@
+//! The record of what is done to others, which is made in the transaction that does it.
+
+use super::Batch;
+use crate::model::{
+    About, ActionKind, Authority, Cause, Deed, EventKind, Evidence, ModerationAction,
+    NotificationKind, Result, UserId,
+};
+
+impl Batch {
+    /// The role may have been taken away since the request was let in.
+    pub(super) async fn confirm(&mut self, by: Authority) -> Result<()> {
+        let Some(admin) = by.admin else { return Ok(()) };
+        self.existing_user(admin).await?.authorize_admin()
+    }
+
+    pub(super) async fn record(&mut self, by: Authority, deed: Deed) -> Result<()> {
+        let (id, Deed { kind, user, post, comment, .. }) = (self.next_row_id(), &deed);
+        // An app's everyday care of its users is in the log, but is not moderation.
+        if !matches!(kind, ActionKind::UpsertUser | ActionKind::IssueToken) {
+            let about = About { user: *user, post: *post, comment: *comment, detail: Some(id) };
+            self.emit(EventKind::Moderated, about);
+        }
+        if let Some(user) = user.filter(|_| kind.is_told()) {
+            let cause = Cause { action: Some(id), ..Cause::by(UserId::NOBODY, None) };
+            self.notify(cause, vec![(user, NotificationKind::Moderated)]).await?;
+        }
+        let created_at = self.now();
+        self.unsaved.actions.push(ModerationAction { id, by, deed, created_at });
+        Ok(())
+    }
+
+    /// For an action, which settles it at once. Returns its id.
+    pub(super) fn keep(&mut self, evidence: Evidence) -> Option<i64> {
+        let (id, now) = (self.next_row_id(), self.now());
+        self.unsaved.evidence.push((id, evidence, Some(now)));
+        Some(id)
+    }
+}

@@ -1,0 +1,133 @@
+//! The one way in for what people write: it is made, held for review, or refused.
+
+use serde::Serialize;
+
+use super::receipt::{Request, receipt_key};
+use super::{Batch, Command, Needs};
+use crate::model::RejectionCode::NotAllowed;
+use crate::model::{
+    About, EventKind, Proposal, Result, Submission, SubmissionId, SubmissionStatus, UserId,
+};
+use crate::text::Screened;
+
+/// Or one account could bury the queue.
+const MAX_WAITING: i64 = 100;
+
+/// Something that can be published, now or once it is approved.
+pub trait Publishable: Clone + Into<Proposal> + Send + Sync + 'static {
+    type Made: Send + 'static;
+
+    /// What tells a retry from another request. Stored keys depend on it.
+    fn fingerprint(&self) -> impl Serialize;
+
+    /// Whether no one but its author could ever see it, so that there is nothing to review.
+    fn is_private(&self) -> bool {
+        false
+    }
+
+    fn foresee<'a>(&'a self, author: UserId, needs: &mut Needs<'a>);
+
+    /// Refuses what `make` would, and changes nothing.
+    fn check(&self, author: UserId, batch: &mut Batch) -> impl Future<Output = Result<()>> + Send;
+
+    /// Returns the id of what it made.
+    fn make(&self, author: UserId, batch: &mut Batch) -> impl Future<Output = Result<i64>> + Send;
+
+    fn recall(
+        id: i64,
+        author: UserId,
+        batch: &mut Batch,
+    ) -> impl Future<Output = Result<Self::Made>> + Send;
+}
+
+pub enum Published<T> {
+    Made(T),
+    Held(Box<Submission>),
+}
+
+pub struct Publish<P> {
+    pub author: UserId,
+    pub draft: Screened<P>,
+    /// Whether `--review` holds whatever this author writes.
+    pub is_under_review: bool,
+    pub idempotency_key: Option<String>,
+}
+
+impl<P: Publishable> Command for Publish<P> {
+    type Output = Published<P::Made>;
+
+    fn actor(&self) -> Option<UserId> {
+        Some(self.author)
+    }
+
+    fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
+        self.draft.foresee(self.author, needs);
+        needs.receipts.extend(self.idempotency_key.iter().map(|key| receipt_key(self.author, key)));
+        needs.submitters.extend(self.is_held().is_ok_and(|it| it).then_some(self.author));
+    }
+
+    async fn run(&self, batch: &mut Batch) -> Result<Self::Output> {
+        let Self { author, ref draft, .. } = *self;
+        let request = Request::new(author, self.idempotency_key.as_deref(), &draft.fingerprint())?;
+        // A retry is answered as its first try was, whatever the rules have become.
+        let id = match request.made_earlier(batch).await? {
+            Some(id) => id,
+            None => {
+                let id = if self.is_held()? {
+                    -self.hold(batch).await?.0
+                } else {
+                    draft.make(author, batch).await?
+                };
+                request.record(batch, id);
+                id
+            }
+        };
+        if id >= 0 {
+            return P::recall(id, author, batch).await.map(Published::Made);
+        }
+        batch.load_submissions(&[SubmissionId(-id)]).await?;
+        let submission = batch.ledgers.submissions.get(SubmissionId(-id)).cloned();
+        let submission = submission.filter(|it| it.status != SubmissionStatus::Rejected);
+        let submission = submission
+            .ok_or_else(|| NotAllowed.on(None, "this was held for review, and rejected"))?;
+        match submission.comment.map(i64::from).or(submission.post.map(i64::from)) {
+            Some(id) => P::recall(id, author, batch).await.map(Published::Made),
+            None => Ok(Published::Held(submission.into())),
+        }
+    }
+}
+
+impl<P: Publishable> Publish<P> {
+    fn is_held(&self) -> Result<bool> {
+        Ok((self.draft.must_be_held()? || self.is_under_review) && !self.draft.is_private())
+    }
+
+    async fn hold(&self, batch: &mut Batch) -> Result<SubmissionId> {
+        let author = self.author;
+        self.draft.check(author, batch).await?;
+        batch.load_waiting_counts(&[author]).await?;
+        let waiting = batch.ledgers.waiting.entry(author).or_default();
+        if *waiting >= MAX_WAITING {
+            return Err(NotAllowed.on(
+                None,
+                format!("you have {MAX_WAITING} things waiting for review, which is the limit"),
+            ));
+        }
+        *waiting += 1;
+        let id = SubmissionId(batch.next_row_id());
+        let submission = Submission {
+            id,
+            author,
+            status: SubmissionStatus::Waiting,
+            proposal: Some(P::clone(&self.draft).into()),
+            post: None,
+            comment: None,
+            note: String::new(),
+            created_at: batch.now(),
+            settled_at: None,
+        };
+        batch.ledgers.submissions.set(id, submission);
+        batch.emit(EventKind::SubmissionHeld, About { detail: Some(id.0), ..About::user(author) });
+        Ok(id)
+    }
+}

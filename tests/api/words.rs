@@ -1,0 +1,187 @@
+//! The word list.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use crate::support::{Actor, Node, TestApp, csv_folder, eventually};
+
+async fn scene() -> (TestApp, Actor, Actor) {
+    let (app, key) = TestApp::with_key(&[]).await;
+    let ann = key.upsert("a", "ann").await;
+    (app, key, ann)
+}
+
+async fn code_for(author: &Actor, content: &str) -> Value {
+    author.try_post(content).await.0["userErrors"][0]["code"].clone()
+}
+
+#[tokio::test]
+async fn matching_sees_through_disguises_and_keeps_to_whole_words() {
+    let (_app, key, ann) = scene().await;
+    key.add_words("REFUSE", &["Spam", "代开发票", "buy  now", "🖕", "c++", "加 vx"]).await;
+    key.add_words("HOLD", &["maybe"]).await;
+    for refused in [
+        "SPAM!",
+        "ｓｐａｍ",
+        "发spam了",
+        "spam_bot",
+        "sp\u{200b}am",
+        "more\u{200b}spam",
+        "𝐬𝐩𝐚𝐦",
+        "#spam#",
+        "maybe spam",
+        "Buy\nnow",
+        "请代 开-发*票吧",
+        "代\n开🎉发\u{200d}票",
+        "代\u{336}开\u{336}发\u{336}票",
+        "你🖕好",
+        "I like C++.",
+        "加VX",
+        "加.vx",
+    ] {
+        assert_eq!(code_for(&ann, refused).await, "FORBIDDEN_WORDS", "{refused}");
+    }
+    for allowed in
+        ["spammer", "antispam", "s p a m", "spam2", "代開發票", "代开a发票", "buy nowhere", "abc++"]
+    {
+        assert_eq!(code_for(&ann, allowed).await, Value::Null, "{allowed}");
+    }
+    assert_eq!(code_for(&ann, "Maybe.").await, "HELD_FOR_REVIEW");
+    assert!(
+        !ann.try_post("spam")
+            .await
+            .refused("FORBIDDEN_WORDS")
+            .to_string()
+            .to_lowercase()
+            .contains("spam")
+    );
+}
+
+/// A mutation, an input in which `$` stands for a word, the input field, and what `HOLD` does there.
+#[rustfmt::skip]
+const SCREENED: &[(&str, &str, &str, &str)] = &[
+    ("createPost", r#"content: "$""#, "CreatePostInput.content", "HELD_FOR_REVIEW"),
+    ("createPost", r#"data: { a: ["\n$"] }"#, "CreatePostInput.data", "HELD_FOR_REVIEW"),
+    ("createPost", r#"attachments: { url: "https://example.com/", alt: "$" }"#, "AttachmentInput.alt", "HELD_FOR_REVIEW"),
+    ("createPost", r#"attachments: { url: "https://$.example/" }"#, "AttachmentInput.url", "HELD_FOR_REVIEW"),
+    ("repost", r#"postId: 1, content: "$""#, "RepostInput.content", "HELD_FOR_REVIEW"),
+    ("createComment", r#"postId: 1, content: "$""#, "CreateCommentInput.content", "HELD_FOR_REVIEW"),
+    ("register", r#"name: "$", password: "long enough""#, "RegisterInput.name", "FORBIDDEN_WORDS"),
+    ("updateProfile", r#"name: "$""#, "UpdateProfileInput.name", "FORBIDDEN_WORDS"),
+    ("updateProfile", r#"displayName: "$""#, "UpdateProfileInput.displayName", "FORBIDDEN_WORDS"),
+    ("updateProfile", r#"bio: "$""#, "UpdateProfileInput.bio", "FORBIDDEN_WORDS"),
+    ("updateProfile", r#"avatarUrl: "https://$.example/""#, "UpdateProfileInput.avatarUrl", "FORBIDDEN_WORDS"),
+    ("upsertUser", r#"externalId: "b", name: "$""#, "UpsertUserInput.name", "FORBIDDEN_WORDS"),
+    ("upsertUser", r#"externalId: "b", displayName: "$""#, "UpsertUserInput.displayName", "FORBIDDEN_WORDS"),
+    ("upsertUser", r#"externalId: "b", bio: "$""#, "UpsertUserInput.bio", "FORBIDDEN_WORDS"),
+    ("upsertUser", r#"externalId: "b", avatarUrl: "https://$.example/""#, "UpsertUserInput.avatarUrl", "FORBIDDEN_WORDS"),
+    ("upsertUser", r#"externalId: "b", data: "$""#, "UpsertUserInput.data", "FORBIDDEN_WORDS"),
+];
+
+/// Text that is not published, or that only the app's back end or a moderator writes.
+const EXEMPT: &[&str] = &[
+    ".note",
+    ".reason",
+    ".idempotencyKey",
+    ".password",
+    "Password",
+    ".cursor",
+    ".words",
+    "LoginInput.name",
+    "PostFilter.kinds",
+    "CreatePostInput.kind",
+    "UpsertUserInput.externalId",
+];
+
+#[tokio::test]
+async fn every_text_input_is_screened_or_known_to_be_exempt() {
+    let (app, key, ann) = scene().await;
+    ann.post("hello").await;
+    key.add_words("REFUSE", &["refused"]).await;
+    key.add_words("HOLD", &["held"]).await;
+    for &(mutation, input, field, on_hold) in SCREENED {
+        for (word, code) in [("refused", "FORBIDDEN_WORDS"), ("held", on_hold)] {
+            let query = format!(
+                "mutation {{ it: {mutation}(input: {{ {} }}) {{ userErrors {{ code }} }} }}",
+                input.replace('$', word)
+            );
+            let actor = if mutation == "upsertUser" { &key } else { &ann };
+            assert_eq!(actor.query(&query).await["it"]["userErrors"][0]["code"], code, "{field}");
+        }
+    }
+    assert_eq!([app.db.count("posts").await, app.db.count("users").await], [1, 1]);
+
+    let schema = ann.query("{ __schema { types { name inputFields { name type { name ofType { name ofType { name ofType { name } } } } } } } }").await;
+    let mut texts = BTreeSet::new();
+    for input in schema["__schema"]["types"].as_array().unwrap() {
+        for field in input["inputFields"].as_array().into_iter().flatten() {
+            let name =
+                format!("{}.{}", input["name"].as_str().unwrap(), field["name"].as_str().unwrap());
+            let is_text =
+                ["String", "JSON"].iter().any(|it| field["type"].to_string().contains(it));
+            texts.extend((is_text && !EXEMPT.iter().any(|it| name.ends_with(it))).then_some(name));
+        }
+    }
+    assert_eq!(texts, SCREENED.iter().map(|row| row.2.to_owned()).collect());
+}
+
+#[tokio::test]
+async fn a_change_reaches_every_node_and_spares_a_retry() {
+    let (app, key, ann) = scene().await;
+    let other = Node::start(&app.db, &[]).await;
+    let elsewhere = Actor::bearing(&other, key.token.as_ref().unwrap()).acting("a");
+    let retry = async || {
+        ann.mutate(
+            "createPost",
+            json!({ "content": "spam", "idempotencyKey": "k" }),
+            "post { tid }",
+        )
+        .await
+        .accepted()
+    };
+    let first = retry().await;
+
+    for (action, code) in [("HOLD", "HELD_FOR_REVIEW"), ("REFUSE", "FORBIDDEN_WORDS")] {
+        key.add_words(action, &["SPAM"]).await;
+        assert_eq!(code_for(&ann, "spam").await, code);
+        eventually("the other node has it", async || code_for(&elsewhere, "spam").await == code)
+            .await;
+        assert_eq!(
+            key.nodes("words", "text action").await,
+            json!([{ "text": "SPAM", "action": action }])
+        );
+    }
+    assert_eq!(retry().await, first);
+    key.mutate("addWords", json!({ "words": ["ok", "\u{200b}"], "action": "HOLD" }), "")
+        .await
+        .refused("BLANK");
+    key.mutate("removeWords", json!({ "words": ["ｓｐａｍ"] }), "").await.accepted();
+    ann.post("spam is ok").await;
+}
+
+#[tokio::test]
+async fn a_file_is_loaded_as_people_save_it_or_its_bad_line_is_named() {
+    let (app, key, ann) = scene().await;
+    let folder = csv_folder(&[
+        ("plain.txt", "\u{feff}spam,\r\n\r\n \"no, thanks\" \r\nSPAM\r\n"),
+        ("table.txt", "fine\n代开,发票\n"),
+        ("empty.txt", "\n"),
+    ]);
+    let chinese = encoding_rs::GBK.encode("代开发票\n出售假证件\n").0;
+    std::fs::write(folder.path().join("gbk.txt"), chinese).unwrap();
+    let import = async |file| {
+        app.db.run(&["words", "import", folder.path().join(file).to_str().unwrap()]).await
+    };
+
+    import("table.txt").await.fails_with("line 2 seems to hold several entries");
+    import("empty.txt").await.fails_with("no entries");
+    assert_eq!(import("plain.txt").await.succeeds(), "Entries: 3 read, 2 new, 2 in the list.\n");
+    import("gbk.txt").await.succeeds();
+    assert_eq!(
+        key.nodes("words", "text").await,
+        json!(["出售假证件", "代开发票", "SPAM", "no, thanks"].map(|text| json!({ "text": text })))
+    );
+    eventually("the list arrives", async || code_for(&ann, "代开发票").await == "FORBIDDEN_WORDS")
+        .await;
+}
