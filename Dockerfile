@@ -4,7 +4,7 @@ COPY . .
 RUN cargo build --release --locked
 
 FROM debian:bookworm-slim
-# The certificates are for an identity provider's keys.
+# The certificates are for an identity provider's keys, webhooks and S3.
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --system --create-home --home-dir /data tidings

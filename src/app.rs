@@ -8,9 +8,10 @@ use anyhow::{Context, anyhow, ensure};
 use crate::auth::{Passwords, Provider};
 use crate::cache::Caches;
 use crate::changelog::Log;
-use crate::config::{CacheConfig, DatabaseConfig, Policy, ProviderConfig, TopicStyle};
+use crate::config::{CacheConfig, DatabaseConfig, MediaConfig, Policy, ProviderConfig, TopicStyle};
 use crate::loader::{Backing, Loaders, Memcached, SharedTier};
-use crate::service::{Lane, Services};
+use crate::media::Files;
+use crate::service::{Lane, Passes, Services, Uploads};
 use crate::store::{Database, DatabaseUrl};
 use crate::webhook;
 use crate::writer::sweep::Sweep;
@@ -77,6 +78,7 @@ impl Core {
         policy: Policy,
         cache: &CacheConfig,
         provider: ProviderConfig,
+        files: Files,
     ) -> anyhow::Result<Arc<Services>> {
         let database_id = self.database.reads.head().await?.database_id;
         let shared = self.caches.history.clone().map(|history| {
@@ -100,6 +102,9 @@ impl Core {
             passwords: Passwords::default(),
             trends: Default::default(),
             downloads: Default::default(),
+            files,
+            uploads: Uploads::new(&policy.uploads),
+            passes: Passes::new(database_id),
             lane: Lane::new(self.database.slow.clone()),
             provider: Provider::start(provider)?,
             policy,
@@ -112,11 +117,24 @@ impl Core {
     }
 }
 
-/// Deletes expired rows, finishes deletions, ends suspensions and delivers events. Every node does, harmlessly.
+/// A database server has no folder to be beside, so its pictures go in the working directory.
+pub fn open_files(media: &MediaConfig, database: &DatabaseConfig) -> anyhow::Result<Files> {
+    let file = database.url().parse().ok().and_then(|url: DatabaseUrl| url.file());
+    match &media.media_url {
+        Some(location) => Files::open(location),
+        None => {
+            Files::in_folder(&file.unwrap_or("tidings.db".into()).with_added_extension("media"))
+        }
+    }
+}
+
+/// Deletes what has expired, finishes deletions, ends suspensions and delivers events. Every node
+/// does, harmlessly.
 pub async fn keep_house(services: Arc<Services>, sweep: Sweep, webhook_timeout: Duration) {
     tokio::join!(
         services.writer.keep_purging(),
         services.keep_ending_suspensions(),
+        services.keep_erasing_pictures(),
         keep_sweeping(&services, sweep),
         webhook::keep_delivering(services.clone(), webhook_timeout),
     );

@@ -19,6 +19,7 @@ mod graphql;
 mod http;
 mod live;
 mod loader;
+mod media;
 mod model;
 mod outbound;
 #[cfg(any(test, feature = "fuzzing"))]

@@ -38,6 +38,8 @@ pub struct Model {
     pub facets: i64,
     /// Who may comment: 0 everyone, 1 those whom the author follows, 2 no one.
     pub comment_policy: i16,
+    pub edit_count: i64,
+    pub edited_at: Option<i64>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

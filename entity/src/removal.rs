@@ -17,6 +17,8 @@ pub struct Model {
     pub audience: i16,
     /// Its audience since, if it was only narrowed.
     pub kept_for: Option<i64>,
+    /// Set if the post did not leave: 1 if an edit brought it in, 2 if it gained or lost its media.
+    pub shift: Option<i64>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -12,6 +12,7 @@ mod m0006_search_eras;
 mod m0007_likenesses;
 mod m0008_embedding;
 mod m0009_review;
+mod m0010_pictures_and_edits;
 mod table;
 
 pub use m0005_filters::mark_repost_links;
@@ -34,6 +35,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0007_likenesses::Migration),
             Box::new(m0008_embedding::Migration),
             Box::new(m0009_review::Migration),
+            Box::new(m0010_pictures_and_edits::Migration),
         ]
     }
 }

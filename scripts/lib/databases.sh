@@ -7,12 +7,13 @@
 #   start_database memcached    # adds to MEMCACHED_SERVERS
 #   start_database redis        # sets REDIS_URL
 #   start_database pgbouncer    # stands before the last PostgreSQL; sets POOLER_URL
+#   start_database garage       # an S3 server; sets BUCKET_URL and the AWS_* variables
 #
 # With DATABASE_TLS=1 a server also offers TLS for localhost, signed by the authority in DATABASE_CA.
 # The servers skip fsync unless DATABASE_DURABLE=1. Their data lives in a temporary folder.
 # POSTGRES_SETTINGS holds more of PostgreSQL's settings, as NAME=VALUE between spaces.
 # PGBOUNCER_SETTINGS does the same for PgBouncer, and PGBOUNCER names a program other than Debian's.
-# MySQL comes from conda-forge, and is kept in tidings/ under XDG_CACHE_HOME or ~/.cache.
+# MySQL and Garage come from conda-forge, and are kept in tidings/ under XDG_CACHE_HOME or ~/.cache.
 
 DATABASE_FOLDERS=()
 DATABASE_PIDS=()
@@ -135,23 +136,54 @@ _start_mariadb() {
   export DATABASE_SERVER_URL=mysql://root@127.0.0.1:$port/mysql${DATABASE_TLS:+?ssl-mode=DISABLED}
 }
 
-# _install_mysql VERSION PREFIX
-_install_mysql() {
-  if ! command -v micromamba >/dev/null; then
-    echo "MySQL $1 comes from conda-forge, which needs micromamba on the PATH." >&2
-    echo "See https://mamba.readthedocs.io, or test on mariadb." >&2
-    return 1
+# _from_conda_forge FOLDER PACKAGE: prints where it is installed.
+_from_conda_forge() {
+  local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/tidings/$1
+  if [[ ! -e $prefix/whole ]]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "$2 comes from conda-forge, which needs micromamba on the PATH." >&2
+      echo "See https://mamba.readthedocs.io." >&2
+      return 1
+    fi
+    echo "Installing $2 in $prefix" >&2
+    # What is there is left from an interrupted try.
+    rm -rf -- "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge \
+      "$2" >&2 || return
+    touch "$prefix/whole"
   fi
-  echo "Installing MySQL $1 in $2" >&2
-  # What is there is left from an interrupted try.
-  rm -rf -- "$2"
-  micromamba create --yes --quiet --prefix "$2" --override-channels --channel conda-forge \
-    "mysql-server=$1" >&2 && touch "$2/whole"
+  echo "$prefix"
+}
+
+_start_garage() {
+  local folder=$1 port=$2 rpc prefix
+  prefix=$(_from_conda_forge garage garage=2) || return
+  while rpc=$(free_port); ((rpc == port)); do :; done
+  local garage=("$prefix/bin/garage" --config "$folder/garage.toml")
+  printf '%s\n' "metadata_dir = '$folder/meta'" "data_dir = '$folder/data'" 'replication_factor = 1' \
+    "rpc_bind_addr = '127.0.0.1:$rpc'" "rpc_public_addr = '127.0.0.1:$rpc'" \
+    "rpc_secret = '$(_random_hex 32)'" '[s3_api]' "s3_region = 'garage'" \
+    "api_bind_addr = '127.0.0.1:$port'" >"$folder/garage.toml"
+  "${garage[@]}" server >>"$folder/log" 2>&1 &
+  _await_server $! "$folder" "${garage[@]}" status
+  AWS_ACCESS_KEY_ID=GK$(_random_hex 12) AWS_SECRET_ACCESS_KEY=$(_random_hex 32)
+  _logged "$folder" "${garage[@]}" layout assign --zone here --capacity 1G \
+    "$("${garage[@]}" node id --quiet | cut -d@ -f1)"
+  _logged "$folder" "${garage[@]}" layout apply --version 1
+  _logged "$folder" "${garage[@]}" key import --yes "$AWS_ACCESS_KEY_ID" "$AWS_SECRET_ACCESS_KEY"
+  _logged "$folder" "${garage[@]}" bucket create pictures
+  _logged "$folder" "${garage[@]}" bucket allow --read --write pictures --key "$AWS_ACCESS_KEY_ID"
+  export AWS_ACCESS_KEY_ID AWS_SECRET_ACCESS_KEY AWS_REGION=garage AWS_ALLOW_HTTP=true \
+    AWS_ENDPOINT=http://127.0.0.1:$port BUCKET_URL=s3://pictures
+}
+
+_random_hex() {
+  od -An -v -N "$1" -tx1 /dev/urandom | tr -d ' \n'
 }
 
 _start_mysql() {
-  local folder=$1 port=$2 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/tidings/mysql-$3
-  [[ -e $prefix/whole ]] || _install_mysql "$3" "$prefix" || return
+  local folder=$1 port=$2 prefix
+  prefix=$(_from_conda_forge "mysql-$3" "mysql-server=$3") || return
   "$prefix/bin/mysqld" --version >&2
   local settings=(--no-defaults "--datadir=$folder/data" "--user=$(id -un)")
   [[ ${DATABASE_DURABLE:-} == 1 ]] || settings+=(--innodb-flush-log-at-trx-commit=0

@@ -3,14 +3,17 @@
 //! Tables are walked a stretch at a time, each in a snapshot of its own, so it can run beside
 //! servers. A stretch with problems is read again under the head lock before it is repaired.
 
+mod pictures;
 mod posts;
 mod rows;
 
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use crate::media::Files;
 use crate::model::{
-    Pair, PostCounts, PostId, Result, SortKey, TopicCounts, TopicId, UserCounts, UserId, UserStatus,
+    Holder, Pair, PictureKey, PostCounts, PostId, Result, SortKey, TopicCounts, TopicId,
+    UserCounts, UserId, UserStatus,
 };
 use crate::store::{Corpus, Database, Notices, Store};
 use crate::writer::{Batch, Command, Writer};
@@ -48,6 +51,10 @@ enum Fix {
     LinkRows(PostId),
     PurgePost(PostId),
     Untie(Pair),
+    Hold(Holder, PictureKey),
+    Release(Holder),
+    PictureState(PictureKey),
+    Revisions(PostId),
     /// Hands the account back to the servers to purge.
     Purge(UserId),
     /// Raises the head to at least these.
@@ -90,6 +97,8 @@ enum Table {
     Posts,
     Topics,
     Users,
+    /// After this key.
+    Pictures(Option<PictureKey>),
 }
 
 #[derive(Clone, Copy)]
@@ -112,7 +121,16 @@ impl Stretch {
                 (posts::examine(store, self, &mut findings).await?, Some(Table::Topics))
             }
             Table::Topics => (rows::topics(store, self, &mut findings).await?, Some(Table::Users)),
-            Table::Users => (rows::users(store, self, &mut findings).await?, None),
+            Table::Users => {
+                (rows::users(store, self, &mut findings).await?, Some(Table::Pictures(None)))
+            }
+            Table::Pictures(after) => {
+                let last = pictures::examine(store, after, &mut findings).await?;
+                return Ok((
+                    findings.0,
+                    last.map(|key| Self { table: Table::Pictures(Some(key)), ..self }),
+                ));
+            }
         };
         let next = ids.end().checked_add(1).map(|from| Self { from, ..self });
         Ok((findings.0, next.or(following.map(|table| Self { table, from: i64::MIN }))))
@@ -157,6 +175,10 @@ impl Fix {
             }
             Self::Unnotify(id) => batch.unnotify(Notices::Ids(&[id])).await?,
             Self::PurgePost(id) => batch.purge_posts(&[id]).await?,
+            Self::Hold(holder, key) => batch.hold_pictures(holder, [key]),
+            Self::Release(holder) => batch.release_pictures(holder),
+            Self::PictureState(key) => batch.touch_picture(key),
+            Self::Revisions(id) => batch.write().await?.delete_revisions(&[id]).await?,
             Self::Untie(pair) => batch.remove_edges(&[pair]).await?,
             Self::Purge(id) => batch.edit_user(id).await?.status = UserStatus::Closing,
             Self::Head { uid, kid, tid, clock } => {
@@ -171,18 +193,28 @@ impl Fix {
 
 pub struct Audit<'a> {
     database: &'a Database,
+    /// None once they have been checked.
+    files: Option<&'a Files>,
     repairer: Option<&'a Writer>,
     next: Option<Stretch>,
 }
 
 impl<'a> Audit<'a> {
-    pub fn new(database: &'a Database, repairer: Option<&'a Writer>) -> Self {
-        Self { database, repairer, next: Some(Stretch { table: Table::Posts, from: i64::MIN }) }
+    pub fn new(database: &'a Database, files: &'a Files, repairer: Option<&'a Writer>) -> Self {
+        Self {
+            database,
+            files: Some(files),
+            repairer,
+            next: Some(Stretch { table: Table::Posts, from: i64::MIN }),
+        }
     }
 
     /// What is wrong in the next stretch; None at the end.
     pub async fn next(&mut self) -> Result<Option<Vec<Finding>>> {
-        let Some(stretch) = self.next else { return Ok(None) };
+        let Some(stretch) = self.next else {
+            let Some(files) = self.files.take() else { return Ok(None) };
+            return pictures::files(&self.database.reads, files).await.map(|it| Some(it.0));
+        };
         let mut findings;
         (findings, self.next) = stretch.examine(&*self.database.snapshot().await?).await?;
         if let Some(writer) = self.repairer.filter(|_| findings.iter().any(Finding::is_repairable))

@@ -4,7 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
-use crate::model::{EdgeKind, LinkTarget, Post, PostCounts, PostId, Result, SortKey};
+use crate::model::{
+    Attachment, EdgeKind, HolderKind, LinkTarget, Post, PostCounts, PostId, Result, Revision,
+    SortKey,
+};
 use crate::store::{Corpus, Store, Tally};
 
 pub(super) async fn examine(
@@ -98,6 +101,7 @@ pub(super) async fn examine(
         );
     }
 
+    revisions(store, &ids, &posts, findings).await?;
     let head = store.head().await?;
     let tid = posts.last().map_or(0, |post| post.id.0);
     let clock = posts.iter().map(|post| post.created_at.0).max().unwrap_or(0);
@@ -108,4 +112,36 @@ pub(super) async fn examine(
         );
     }
     Ok(ids)
+}
+
+/// Also the pictures of every version.
+async fn revisions(
+    store: &Store,
+    ids: &RangeInclusive<i64>,
+    posts: &[Post],
+    findings: &mut Findings,
+) -> Result<()> {
+    let (mut revisions, mut shown) =
+        (store.revisions(&store.revised_posts(ids).await?).await?, Vec::new());
+    for post in posts.iter().filter(|post| post.is_live()) {
+        let earlier = revisions.remove(&post.id).unwrap_or_default();
+        let expected = post.edits.map_or(0, |edits| edits.count.min(Revision::MAX_KEPT));
+        if earlier.len() as i64 != expected {
+            findings.add(
+                format!(
+                    "post {}: it has {} revisions, but should have {expected}",
+                    post.id,
+                    earlier.len()
+                ),
+                None,
+            );
+        }
+        let versions = earlier.iter().map(|it| &it.attachments).chain([&post.attachments]);
+        let keys = versions.flat_map(|it| Attachment::pictures(it));
+        shown.extend(keys.map(|key| ((HolderKind::Post, post.id.0), key)));
+    }
+    for id in revisions.into_keys() {
+        findings.add(format!("post {id}: it is gone, but has revisions"), Fix::Revisions(id));
+    }
+    super::pictures::uses(store, shown, findings).await
 }

@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
 use crate::model::{
-    EdgeKind, ListId, Pair, Relation, Result, Scan, SortKey, Subject, TopicCounts, UserCounts,
-    UserStatus,
+    EdgeKind, HolderKind, ListId, Pair, Relation, Result, Scan, SortKey, Subject, TopicCounts,
+    UserCounts, UserStatus,
 };
 use crate::store::{Corpus, Store, Tally};
 use crate::text;
@@ -98,6 +98,9 @@ pub(super) async fn users(
     for (_, user) in external.iter().filter(|it| !leads.contains(it)) {
         findings.add(format!("user {user}: their external id does not lead to them"), None);
     }
+    let avatars =
+        users.iter().filter_map(|(_, it)| Some(((HolderKind::Profile, it.id.0), it.picture()?)));
+    super::pictures::uses(store, avatars.collect(), findings).await?;
     for id in store.odd_submissions(&ids).await? {
         findings.add(format!("submission {id}: its columns do not fit its status"), None);
     }

@@ -17,6 +17,7 @@ pub struct RateLimits {
     sign_ins: Limiter<IpAddr>,
     per_user: Limiter<UserId>,
     writes: Limiter<UserId>,
+    uploads: Limiter<UserId>,
     per_key: Limiter<KeyId>,
 }
 
@@ -28,6 +29,7 @@ impl RateLimits {
             sign_ins: Limiter::new(on, config.rate_sign_ins),
             per_user: Limiter::new(on, config.rate_per_user),
             writes: Limiter::new(on, config.rate_writes),
+            uploads: Limiter::new(on, config.rate_uploads),
             per_key: Limiter::new(on, config.rate_per_key),
         });
         tokio::spawn(forget_the_idle(Arc::downgrade(&limits)));
@@ -46,6 +48,10 @@ impl RateLimits {
         self.sign_ins.take(network(address), attempts)
     }
 
+    pub fn upload(&self, user: UserId) -> Result<()> {
+        self.uploads.take(user, 1)
+    }
+
     pub fn user(&self, user: UserId, requests: usize, writes: usize) -> Result<()> {
         self.per_user.take(user, requests)?;
         self.writes.take(user, writes)
@@ -55,7 +61,7 @@ impl RateLimits {
 async fn forget_the_idle(limits: Weak<RateLimits>) {
     while let Some(limits) = limits.upgrade() {
         [&limits.per_address, &limits.sign_ins].into_iter().for_each(Limiter::shrink);
-        [&limits.per_user, &limits.writes].into_iter().for_each(Limiter::shrink);
+        [&limits.per_user, &limits.writes, &limits.uploads].into_iter().for_each(Limiter::shrink);
         drop(limits);
         tokio::time::sleep(Duration::from_mins(1)).await;
     }

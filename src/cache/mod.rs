@@ -21,8 +21,9 @@ pub use nudges::Nudges;
 pub use window::Window;
 
 use crate::model::{
-    Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Pair, Post, PostId,
-    Relation, ServiceKey, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
+    Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Pair, Picture,
+    PictureKey, Post, PostId, Relation, ServiceKey, Subject, Token, TokenHash, Topic, TopicId,
+    User, UserId, UserSet,
 };
 
 pub type Windows = Layer<ListId, Window>;
@@ -68,7 +69,7 @@ macro_rules! caches {
 
 caches! {
     /// Cache 1.
-    authored: Windows = 28,
+    authored: Windows = 27,
     /// Cache 2.
     topic_posts: Windows = 3,
     /// Cache 3.
@@ -88,6 +89,7 @@ caches! {
     comments: Layer<CommentId, Arc<Comment>> = 2,
     notifications: Layer<NotificationId, Notification> = 1,
     markers: Layer<UserId, Markers> = 1,
+    pictures: Layer<PictureKey, Arc<Picture>> = 1,
     tokens: Layer<TokenHash, Token> = 2,
     /// All of them, so that a made-up key costs no read.
     keys: Layer<(), Arc<[ServiceKey]>> = 1,

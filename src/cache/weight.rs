@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::Window;
 use crate::model::{
     Attachment, Comment, CommentId, Data, ListId, Markers, NameKey, Notification, NotificationId,
-    Pair, Post, PostId, Relation, ServiceKey, Span, Subject, Token, TokenHash, Topic, TopicId,
-    User, UserId, UserSet,
+    Pair, Picture, PictureKey, Post, PostId, Relation, ServiceKey, Span, Subject, Token, TokenHash,
+    Topic, TopicId, User, UserId, UserSet,
 };
 
 pub trait Weigh {
@@ -27,6 +27,7 @@ impl Weigh for NotificationId {}
 impl Weigh for Notification {}
 impl Weigh for Markers {}
 impl Weigh for Pair {}
+impl Weigh for PictureKey {}
 impl Weigh for Subject {}
 impl Weigh for ListId {}
 impl Weigh for PostId {}
@@ -56,8 +57,12 @@ impl Weigh for UserSet {
 
 impl Weigh for Arc<Post> {
     fn heap_bytes(&self) -> usize {
-        let attachment =
-            |it: &Attachment| size_of_val(it) + allocation(it.url.len() + it.alt.len());
+        let attachment = |it: &Attachment| {
+            let preview = it.preview.as_ref().map_or(0, |it| {
+                allocation(size_of_val(&**it) + it.thumbnail_url.len() + it.blurhash.len())
+            });
+            size_of_val(it) + allocation(it.url.len() + it.alt.len()) + preview
+        };
         allocation(size_of::<Post>())
             + self.attachments.iter().map(attachment).sum::<usize>()
             + allocation(self.content.len())
@@ -103,5 +108,11 @@ impl Weigh for Arc<[ServiceKey]> {
 impl Weigh for Option<Data> {
     fn heap_bytes(&self) -> usize {
         self.as_ref().map_or(0, |data| allocation(data.as_json().len()))
+    }
+}
+
+impl Weigh for Arc<Picture> {
+    fn heap_bytes(&self) -> usize {
+        allocation(size_of::<Picture>()) + allocation(self.blurhash.len() + self.digest.len())
     }
 }

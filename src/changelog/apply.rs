@@ -29,6 +29,10 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
                 });
             }
         }
+        Change::PostShifted { entry, ref lists, .. } => {
+            caches.posts.forget(&PostId(entry.key.id));
+            lists.iter().for_each(|list| caches.windows(*list).forget(list));
+        }
         Change::PostCounted(id, counts) => {
             caches.posts.update(id, |post| Some(Arc::new(Post { counts, ..Post::clone(post) })));
         }
@@ -59,6 +63,7 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
         Change::SubjectMoved(subject) => caches.identities.forget(&subject),
         Change::KeysChanged => caches.keys.forget(&()),
         Change::WordsChanged => caches.doubt_words(),
+        Change::Picture(key, _) => caches.pictures.forget(&key),
         Change::TopicEdited(id) => caches.topics.forget(&id),
         Change::SuspensionTimed
         | Change::HistoryChanged

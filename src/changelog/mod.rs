@@ -13,7 +13,7 @@ use tokio::sync::{broadcast, mpsc, oneshot};
 use tokio::task::AbortHandle;
 
 use crate::cache::Caches;
-use crate::model::{Error, LogBatch, Mark, Position, Result};
+use crate::model::{Change, Error, LogBatch, Mark, Position, Result};
 use crate::store::Database;
 use follower::Follower;
 
@@ -27,6 +27,25 @@ pub enum News {
     Pruned,
     /// The database went back to an earlier state.
     Rewound,
+}
+
+/// For a task that has work to do after some changes.
+pub struct Watch(broadcast::Receiver<News>);
+
+impl Watch {
+    /// Returns once such a change may have come, or after `patience`.
+    pub async fn wait_for(&mut self, patience: Duration, is_wanted: fn(&Change) -> bool) {
+        let next = async {
+            while let Ok(News::Batch(batch)) = self.0.recv().await {
+                if batch.changes.iter().any(|it| is_wanted(it) || *it == Change::Reset) {
+                    return;
+                }
+            }
+        };
+        tokio::time::timeout(patience, next).await.ok();
+        // The work that follows covers what has come since.
+        self.0 = self.0.resubscribe();
+    }
 }
 
 struct Status {
@@ -70,6 +89,10 @@ impl Log {
 
     pub fn subscribe(&self) -> broadcast::Receiver<News> {
         self.news.subscribe()
+    }
+
+    pub fn watch(&self) -> Watch {
+        Watch(self.subscribe())
     }
 
     pub fn stop(&self) {

@@ -2,9 +2,9 @@ use anyhow::bail;
 use clap::Args;
 
 use super::say;
-use crate::app::Core;
+use crate::app::{Core, open_files};
 use crate::audit::Audit;
-use crate::config::DatabaseConfig;
+use crate::config::{DatabaseConfig, MediaConfig};
 
 #[derive(Args)]
 pub(super) struct Check {
@@ -13,13 +13,16 @@ pub(super) struct Check {
     repair: bool,
     #[command(flatten)]
     database: DatabaseConfig,
+
+    #[command(flatten)]
+    media: MediaConfig,
 }
 
 impl Check {
     pub async fn run(self) -> anyhow::Result<()> {
-        let (mut repaired, mut left) = (0, 0);
+        let (files, mut repaired, mut left) = (open_files(&self.media, &self.database)?, 0, 0);
         Core::briefly(&self.database, async |core| {
-            let mut audit = Audit::new(&core.database, self.repair.then_some(&core.writer));
+            let mut audit = Audit::new(&core.database, &files, self.repair.then_some(&core.writer));
             while let Some(findings) = audit.next().await? {
                 for finding in findings {
                     let mended = self.repair && finding.is_repairable();

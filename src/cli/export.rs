@@ -5,8 +5,8 @@ use anyhow::Context;
 use clap::Args;
 
 use super::say;
-use crate::app::Core;
-use crate::config::DatabaseConfig;
+use crate::app::{Core, open_files};
+use crate::config::{DatabaseConfig, MediaConfig};
 use crate::transfer::export;
 use crate::transfer::personal::{self, Ids};
 
@@ -23,14 +23,18 @@ pub(super) struct Export {
     string_ids: bool,
     #[command(flatten)]
     database: DatabaseConfig,
+
+    #[command(flatten)]
+    media: MediaConfig,
 }
 
 impl Export {
     pub async fn run(self) -> anyhow::Result<()> {
         let Some(name) = &self.user else {
             let folder = self.folder.context("name a folder")?;
+            let files = open_files(&self.media, &self.database)?;
             let rows = Core::briefly(&self.database, async |core| {
-                export::everything(&core.database, &folder).await
+                export::everything(&core.database, &files, &folder).await
             })
             .await?;
             return say(format_args!("Exported {rows} rows to {}.", folder.display()));

@@ -4,8 +4,8 @@ use anyhow::ensure;
 use clap::Args;
 
 use super::say;
-use crate::app::Core;
-use crate::config::{DatabaseConfig, ImportOptions, TopicConfig};
+use crate::app::{Core, open_files};
+use crate::config::{DatabaseConfig, ImportOptions, MediaConfig, TopicConfig};
 use crate::transfer::import;
 use crate::transfer::restore::Restore;
 
@@ -20,6 +20,9 @@ pub(super) struct Import {
     topics: TopicConfig,
     #[command(flatten)]
     database: DatabaseConfig,
+
+    #[command(flatten)]
+    media: MediaConfig,
 }
 
 impl Import {
@@ -37,7 +40,11 @@ impl Import {
                 "{} is an export, which is restored by itself",
                 export.display()
             );
-            let restore = Restore::open(export, self.options.dry_run)?;
+            let restore = Restore::open(
+                export,
+                open_files(&self.media, &self.database)?,
+                self.options.dry_run,
+            )?;
             return say(Core::briefly_or_create(&self.database, style, async |core| {
                 Ok(core.writer.run(restore).await?)
             })

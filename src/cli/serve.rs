@@ -8,8 +8,8 @@ use super::say;
 use crate::app::{self, Core};
 use crate::cache::Caches;
 use crate::config::{
-    CacheConfig, DatabaseConfig, EventConfig, HttpConfig, Limits, Policy, ProviderConfig,
-    ReplicaConfig, SafetyConfig,
+    CacheConfig, DatabaseConfig, EventConfig, HttpConfig, Limits, MediaConfig, Policy,
+    ProviderConfig, ReplicaConfig, SafetyConfig,
 };
 use crate::engine::Engine;
 use crate::http::Gateway;
@@ -26,6 +26,9 @@ pub(super) struct Serve {
     http: HttpConfig,
     #[command(flatten)]
     database: DatabaseConfig,
+
+    #[command(flatten)]
+    media: MediaConfig,
     #[command(flatten)]
     replicas: ReplicaConfig,
     #[command(flatten)]
@@ -43,6 +46,7 @@ pub(super) struct Serve {
 impl Serve {
     pub async fn run(self) -> anyhow::Result<()> {
         self.limits.answers.check()?;
+        let files = app::open_files(&self.media, &self.database)?;
         let metrics = http::record_metrics()?;
         // Many systems allow 1,024 open files unless asked, which is not many sockets.
         rlimit::increase_nofile_limit(u64::MAX).ok();
@@ -59,7 +63,12 @@ impl Serve {
         for risk in core.database.risks().await? {
             tracing::warn!("the database can lose acknowledged writes: {risk}");
         }
-        let services = core.services(self.policy, &self.cache, self.provider).await?;
+        if core.database.is_shared() && self.media.media_url.is_none() {
+            tracing::warn!(
+                "pictures are kept in {files}, which other nodes do not see; give them all one --media-url"
+            );
+        }
+        let services = core.services(self.policy, &self.cache, self.provider, files).await?;
         services.resume_purges().await?;
         let EventConfig { event_retention, webhook_timeout } = self.events;
         let sweep =

@@ -1,3 +1,4 @@
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::Context;
@@ -34,20 +35,24 @@ impl Words {
         let Self::Import { file, action, encoding, database } = self;
         let (words, guessed) = read_words(&file, encoding, action)
             .with_context(|| format!("cannot read {}", file.display()))?;
-        let (before, after) = Core::briefly(&database, async |core| {
-            let (before, _) = core.database.reads.words_version().await?;
-            for words in words.chunks(WORDS_PER_STEP) {
+        let (before, after, spared) = Core::briefly(&database, async |core| {
+            let ((before, _), listed) = core.database.reads.word_keys().await?;
+            let stricter = HashSet::<_>::from_iter(
+                listed.into_iter().filter(|it| it.1 > action).map(|it| it.0),
+            );
+            let (spared, words): (Vec<_>, Vec<_>) =
+                words.iter().cloned().partition(|it| stricter.contains(it.key.as_bytes()));
+            for words in words.chunks(WORDS_PER_STEP).map(<[_]>::to_vec) {
                 core.writer
-                    .step(SetWords {
-                        by: Authority::default(),
-                        words: words.to_vec(),
-                        present: true,
-                    })
+                    .step(SetWords { by: Authority::default(), words, present: true })
                     .await?;
             }
-            Ok((before, core.database.reads.words_version().await?.0))
+            Ok((before, core.database.reads.words_version().await?.0, spared.len()))
         })
         .await?;
+        if spared > 0 {
+            say(format_args!("Entries that were refused already, and still are: {spared}."))?;
+        }
         if let Some(name) = guessed {
             say(format_args!(
                 "{} was read as {name}; --encoding can name another.",

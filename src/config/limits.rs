@@ -56,6 +56,10 @@ pub struct RateConfig {
     /// Mutations a minute by one user
     #[arg(long, env = "TIDINGS_RATE_WRITES", default_value = "120", value_name = "N")]
     pub rate_writes: NonZeroU32,
+    /// Uploads a minute by one user
+    #[arg(long, env = "TIDINGS_RATE_UPLOADS", default_value = "60", value_name = "N")]
+    pub rate_uploads: NonZeroU32,
+
     /// Requests a minute with one service key, which the other limits then leave alone
     #[arg(long, env = "TIDINGS_RATE_PER_KEY", default_value = "60000", value_name = "N")]
     pub rate_per_key: NonZeroU32,

@@ -3,6 +3,7 @@
 mod embedding;
 mod import;
 mod limits;
+mod media;
 mod parse;
 mod safety;
 
@@ -18,6 +19,7 @@ use ipnet::IpNet;
 pub use embedding::{EventConfig, ProviderConfig};
 pub use import::{DateOrder, ImportOptions, encoding};
 pub use limits::{AnswerLimits, Limits, QueryLimits, RateConfig, StreamLimits};
+pub use media::{MediaConfig, UploadConfig};
 pub use parse::is_loopback;
 pub use safety::{ReviewMode, SafetyConfig};
 
@@ -120,6 +122,9 @@ pub struct Policy {
     pub tokens: TokenConfig,
     #[command(flatten)]
     pub safety: SafetyConfig,
+
+    #[command(flatten)]
+    pub uploads: UploadConfig,
 }
 
 impl Policy {

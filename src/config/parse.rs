@@ -36,6 +36,16 @@ pub fn is_loopback(url: &url::Url) -> bool {
     }
 }
 
+/// With one slash at its end.
+pub(super) fn base_url(text: &str) -> Result<String, String> {
+    let is_base = |url: &url::Url| {
+        matches!(url.scheme(), "http" | "https") && url.query().or(url.fragment()).is_none()
+    };
+    let url = url::Url::parse(text).ok().filter(is_base);
+    let url = url.ok_or("write it as https://cdn.example.com/media")?;
+    Ok(format!("{}/", url.as_str().trim_end_matches('/')))
+}
+
 pub(super) fn origin(text: &str) -> Result<String, String> {
     match url::Url::parse(text.trim()).map(|url| url.origin()) {
         _ if text == "*" => Ok(text.into()),

@@ -1,5 +1,7 @@
 //! A small made-up community, for trying the server out.
 
+mod pictures;
+
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -17,8 +19,11 @@ pub async fn prepare(services: &Services) -> anyhow::Result<Option<(&'static str
     let reads = &services.database.reads;
     let head = reads.head().await?;
     if head.last_uid == 0 && head.last_tid == 0 {
-        import::run(community()?, &Default::default(), &services.database, &services.writer)
-            .await?;
+        let load = async |stage| {
+            import::run(stage, &Default::default(), &services.database, &services.writer).await
+        };
+        load(people()?).await?;
+        load(posts(services).await?).await?;
         let password_hash = services.passwords.hash("password", PASSWORD.into()).await?;
         services.writer.run(SetPassword { name: NAME.into(), password_hash }).await?;
     }
@@ -28,7 +33,7 @@ pub async fn prepare(services: &Services) -> anyhow::Result<Option<(&'static str
     Ok(works.then_some((NAME, PASSWORD)))
 }
 
-fn community() -> anyhow::Result<Stage> {
+fn people() -> anyhow::Result<Stage> {
     let mut stage = Stage::new()?;
     let place = stage.open("the demo".into(), "line");
     for (id, name, display_name, bio) in rows(include_str!("users.csv"))? {
@@ -38,15 +43,21 @@ fn community() -> anyhow::Result<Stage> {
     for (user, target) in rows(include_str!("follows.csv"))? {
         stage.add_follow(place, UserId(user), UserId(target));
     }
-    let now = Timestamp::now();
+    Ok(stage)
+}
+
+async fn posts(services: &Services) -> anyhow::Result<Stage> {
+    let mut stage = Stage::new()?;
+    let (place, now) = (stage.open("the demo".into(), "line"), Timestamp::now());
     for (id, author, parent, content, minutes_ago) in
         rows::<(_, _, Option<i64>, _, _)>(include_str!("posts.csv"))?
     {
         let created_at = now.minus(Duration::from_mins(minutes_ago));
         let (id, author, parent) = (PostId(id), UserId(author), parent.map(PostId));
+        let attachments = Vec::from_iter(pictures::upload_for(services, id, author).await?);
         stage.add_post(
             place,
-            PostRecord { id, author, parent, content, attachments: Vec::new(), created_at },
+            PostRecord { id, author, parent, content, attachments, created_at },
             false,
         )?;
     }

@@ -22,7 +22,7 @@ use super::unsent::{Overflow, Unsent};
 use crate::auth::{RateLimits, Secret, network};
 use crate::config::Limits;
 use crate::live::Hub;
-use crate::model::{Error, KeyId, Result};
+use crate::model::{Error, KeyId, Result, UserId};
 use crate::service::{Caller, Payer, Services};
 
 /// A request counts once against rate limits, and once more for each this much of its cost.
@@ -47,6 +47,8 @@ pub enum Endpoint {
 pub struct Client {
     pub secret: Result<Option<Secret>>,
     pub address: IpAddr,
+    /// The scheme and host that were asked.
+    pub origin: Arc<str>,
     pub request_id: RequestId,
     pub endpoint: Endpoint,
 }
@@ -245,20 +247,26 @@ impl Engine {
         }))
     }
 
-    /// For a request that is not GraphQL, and that counts as this many, one of them a write if it `writes`.
-    pub async fn welcome(
-        &self,
-        client: &Client,
-        requests: usize,
-        writes: bool,
-    ) -> Result<Caller, Refusal> {
+    /// For a request that is not GraphQL, and that counts as this many.
+    pub async fn welcome(&self, client: &Client, requests: usize) -> Result<Caller, Refusal> {
         self.expect(client, 1).await?;
         let arrive = async {
             let secret = client.secret.as_ref().map_err(Error::clone)?.as_ref();
-            let caller = Caller::arrive(&self.services, secret, client.address).await?;
-            self.charge(&caller, client, requests - 1, writes.into()).map(|()| caller)
+            let caller =
+                Caller::arrive(&self.services, secret, client.address, client.origin.clone())
+                    .await?;
+            self.charge(&caller, client, requests - 1, 0).map(|()| caller)
         };
         guarded(self.limits.request_timeout, arrive).await.map_err(|error| client.refusal(error))
+    }
+
+    /// A key that acts as a user has paid already.
+    pub fn charge_upload(&self, caller: &Caller) -> Result<UserId> {
+        let user = caller.signed_in()?.user;
+        if caller.key_id().is_none() {
+            self.rates.upload(user)?;
+        }
+        Ok(user)
     }
 
     /// Its key or its address has paid for one request already.
@@ -297,7 +305,8 @@ impl Engine {
             Ok(_) | Err(Error::Unauthenticated(_)) if sign_ins > 0 && sign_ins == writes => None,
             secret => secret.as_ref().map_err(Error::clone)?.as_ref(),
         };
-        let caller = Caller::arrive(&self.services, secret, client.address).await?;
+        let caller =
+            Caller::arrive(&self.services, secret, client.address, client.origin.clone()).await?;
         self.charge(&caller, client, (plan.cost / COST_PER_REQUEST) as usize, writes)?;
         let payer = caller.viewer();
         Ok(Arc::new(Scope { caller, hub: self.hub.clone(), rates: self.rates.clone(), payer }))

@@ -68,8 +68,8 @@ impl Subscription {
         }))
     }
 
-    /// Each of these posts, whenever its counts or its audience change, and when the viewer loses
-    /// or regains it. Changes that come close together are sent as one.
+    /// Each of these posts, whenever it is edited, its counts or its audience change, or the viewer
+    /// loses or regains it. Changes that come close together are sent as one.
     async fn post_changed(
         &self,
         ctx: &Context<'_>,

@@ -19,7 +19,7 @@ const REQUESTS: usize = 100;
 /// A failure midway cuts the connection, so that no one takes a part for the whole.
 pub(super) async fn own_data(State(gateway): State<Arc<Gateway>>, parts: Parts) -> Response {
     let client = client(&gateway, &parts);
-    let caller = gateway.engine.welcome(&client, REQUESTS, false).await;
+    let caller = gateway.engine.welcome(&client, REQUESTS).await;
     let pieces =
         match caller.and_then(|caller| caller.download().map_err(|error| client.refusal(error))) {
             Ok(pieces) => pieces,

@@ -7,6 +7,7 @@ mod cors;
 mod download;
 mod graphql;
 mod health;
+mod media;
 mod metrics;
 mod playground;
 mod reply;
@@ -19,7 +20,7 @@ mod web;
 use std::sync::Arc;
 
 use axum::http::{HeaderName, StatusCode};
-use axum::routing::{any, get};
+use axum::routing::{any, get, post};
 use axum::{Extension, Router};
 use metrics_exporter_prometheus::PrometheusHandle;
 use tower_http::CompressionLevel;
@@ -61,7 +62,9 @@ pub fn router(gateway: &Arc<Gateway>, demo: Option<(&str, &str)>) -> anyhow::Res
     let mut router = Router::new()
         .route("/graphql", graphql)
         .route("/subgraph", subgraph)
-        .route("/export", get(download::own_data).layer(cors))
+        .route("/export", get(download::own_data).layer(cors.clone()))
+        .route("/media", post(media::upload).layer(cors))
+        .route("/media/{name}", get(media::serve))
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
         .route("/metrics", get(metrics::render))

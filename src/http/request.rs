@@ -30,8 +30,18 @@ pub(super) fn client(gateway: &Gateway, parts: &Parts) -> Client {
         secret: Secret::from_headers(&authorization.unwrap_or_default(), acts_as(parts)),
         endpoint: parts.extensions.get().copied().unwrap_or_default(),
         address: address::client(peer, &parts.headers, &gateway.config.trusted_proxies),
+        origin: origin(&parts.headers).into(),
         request_id: RequestId::generate(),
     }
+}
+
+/// It is only ever told back to its sender, so no one gains by making it up.
+fn origin(headers: &HeaderMap) -> String {
+    let first = |name| Some(headers.get(name)?.to_str().ok()?.split(',').next()?.trim());
+    let scheme = if first("x-forwarded-proto") == Some("https") { "https://" } else { "http://" };
+    let is_plain =
+        |host: &&str| host.bytes().all(|it| it.is_ascii_alphanumeric() || b".-_:[]".contains(&it));
+    [scheme, first("host").filter(is_plain).unwrap_or("localhost")].concat()
 }
 
 pub(super) fn acts_as(parts: &Parts) -> Option<&[u8]> {

@@ -23,7 +23,9 @@ pub(super) enum Channel {
 
 pub(super) fn channels(change: &Change) -> Vec<Channel> {
     match *change {
-        Change::PostAdded { ref lists, .. } => lists.iter().copied().map(Channel::List).collect(),
+        Change::PostAdded { ref lists, .. } | Change::PostShifted { ref lists, .. } => {
+            lists.iter().copied().map(Channel::List).collect()
+        }
         Change::PostRemoved { entry, ref lists }
         | Change::PostNarrowed { entry, ref lists, .. } => lists
             .iter()

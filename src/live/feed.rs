@@ -11,8 +11,8 @@ use super::channel::Channel;
 use super::hub::Hub;
 use super::mailbox::{Notice, Signal};
 use crate::model::{
-    Change, Cursor, Direction, Mark, Position, Post, PostId, Reach, Result, Scan, Seen, SortKey,
-    Span,
+    Change, Cursor, Direction, Mark, Position, Post, PostId, Reach, Removal, Result, Scan, Seen,
+    SortKey, Span,
 };
 use crate::service::{Caller, Feed, FeedOptions, Sources};
 
@@ -124,6 +124,11 @@ pub fn feed<'a>(
                 if notice.change.relation().is_some_and(|relation| feed.depends_on(relation)) {
                     break Some(ResetReason::SourcesChanged);
                 }
+                if let Change::PostShifted { entry, shift, .. } = notice.change
+                    && feed.is_shaken_by(entry, shift)
+                {
+                    break Some(ResetReason::HistoryChanged);
+                }
                 told = Told { newest: notice.newest, position: notice.position };
                 if let Some(happening) = happening(caller, &feed, &notice).await? {
                     yield told.tell(happening);
@@ -172,7 +177,12 @@ async fn missed_removals(
         return Ok(Err(ResetReason::TooFarBehind));
     }
     // The client never heard of a post that came and went while it was away.
-    Ok(Ok(removals.into_iter().filter(|&(_, key)| key <= told.newest).collect()))
+    let known = removals.into_iter().filter(|&(_, key)| key <= told.newest);
+    let left = |(removal, key): (Removal, _)| match removal.shift {
+        None => Ok((removal.position, key)),
+        Some(_) => Err(ResetReason::HistoryChanged),
+    };
+    Ok(known.map(left).collect())
 }
 
 async fn happening(caller: &Caller, feed: &Feed, notice: &Notice) -> Result<Option<Happening>> {

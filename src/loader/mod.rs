@@ -20,8 +20,9 @@ pub use uncached::Uncached;
 
 use crate::cache::{Caches, Fetched, LastPosts, PerListKind, Window, Windows};
 use crate::model::{
-    Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Pair, Post, PostId,
-    Relation, Scan, ServiceKey, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
+    Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Pair, Picture,
+    PictureKey, Post, PostId, Relation, Scan, ServiceKey, Subject, Token, TokenHash, Topic,
+    TopicId, User, UserId, UserSet,
 };
 
 pub struct Loaders {
@@ -38,6 +39,7 @@ pub struct Loaders {
     pub comments: Loader<CommentId, Arc<Comment>>,
     pub notifications: Loader<NotificationId, Notification>,
     pub markers: Loader<UserId, Markers>,
+    pub pictures: Loader<PictureKey, Arc<Picture>>,
     pub barred: Loader<(), UserSet>,
     pub identities: Loader<Subject, UserId>,
     pub names: Loader<NameKey, UserId>,
@@ -116,6 +118,11 @@ impl Loaders {
             ),
             markers: Loader::new(&caches.markers, backing, |database, users| async move {
                 Ok(only(database.reads.markers(&users).await?))
+            }),
+            pictures: Loader::new(&caches.pictures, backing, |database, keys| async move {
+                Ok(only(
+                    database.reads.pictures(&keys).await?.into_iter().map(|it| (it.key, it.into())),
+                ))
             }),
             barred: Loader::new(&caches.barred, backing, |database, _| async move {
                 Ok(only([((), database.reads.barred_users().await?.into())]))

@@ -1,5 +1,5 @@
-//! What no cache holds: lists below their windows, tokens, events and moderators' records. Each request has its own
-//! loader for these, since one request's deep page has nothing to share with another's.
+//! What no cache holds: lists below their windows, tokens, revisions, events and moderators' records.
+//! Each request has its own loader for these, since one request's deep page has nothing to share with another's.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,8 +9,8 @@ use futures_util::future::try_join_all;
 
 use super::batching::batching;
 use crate::model::{
-    Entry, Error, Event, EventId, Evidence, ListId, ModerationAction, PostId, Result, Scan,
-    SortKey, Submission, SubmissionId, SubmissionStatus, Timestamp, Token, UserId,
+    Entry, Error, Event, EventId, Evidence, ListId, ModerationAction, PostId, Result, Revision,
+    Scan, SortKey, Submission, SubmissionId, SubmissionStatus, Timestamp, Token, UserId,
 };
 use crate::store::Database;
 
@@ -48,6 +48,10 @@ impl Uncached {
 
     pub async fn submission(&self, id: SubmissionId) -> Result<Option<Submission>> {
         self.0.load_one(id).await
+    }
+
+    pub async fn revisions(&self, post: PostId) -> Result<Arc<[Revision]>> {
+        Ok(self.0.load_one(RevisionsOf(post)).await?.unwrap_or_default())
     }
 
     /// Those that wait or were rejected.
@@ -91,6 +95,9 @@ struct EvidenceId(i64);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct EvidenceOf(PostId);
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct RevisionsOf(PostId);
+
 /// Each body gives the keys that it found, with their values.
 macro_rules! loaders {
     ($($key:ty => $value:ty = |$store:ident, $keys:ident| $body:block)*) => {$(
@@ -116,6 +123,10 @@ loaders! {
         let unmade = &[SubmissionStatus::Waiting, SubmissionStatus::Rejected];
         let lists = keys.iter().map(|it| store.submissions(Some(it.0), unmade, it.1));
         keys.iter().copied().zip(try_join_all(Vec::from_iter(lists)).await?)
+    }
+    RevisionsOf => Arc<[Revision]> = |store, keys| {
+        let posts = Vec::from_iter(keys.iter().map(|key| key.0));
+        store.revisions(&posts).await?.into_iter().map(|(id, it)| (RevisionsOf(id), it.into()))
     }
     EventId => Event = |store, ids| {
         store.events_numbered(ids).await?.into_iter().map(|it| (it.id, it))

@@ -3,8 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Audience, Edge, EdgeKind, Entry, ListId, Markers, NameKey, PostCounts, PostId, Relation,
-    SortKey, Subject, Timestamp, TokenHash, TopicCounts, TopicId, UserCounts, UserId,
+    Audience, Edge, EdgeKind, Entry, ListId, Markers, NameKey, PictureKey, PictureState,
+    PostCounts, PostId, Relation, Shift, SortKey, Subject, Timestamp, TokenHash, TopicCounts,
+    TopicId, UserCounts, UserId,
 };
 
 /// A place in the log. Positions rise with every change and keep pace with the clock, a thousand
@@ -40,6 +41,12 @@ pub enum Change {
         lists: Vec<ListId>,
         audience: Audience,
     },
+    /// By an edit. The entry is the one from after.
+    PostShifted {
+        entry: Entry,
+        lists: Vec<ListId>,
+        shift: Shift,
+    },
     PostCounted(PostId, PostCounts),
     PostEdited(PostId),
     /// Whether the edge now exists. Those that go with a removed post are not logged.
@@ -67,6 +74,7 @@ pub enum Change {
     /// The time at which some suspension ends.
     SuspensionTimed,
     TopicEdited(TopicId),
+    Picture(PictureKey, PictureState),
     /// It gives an event its id, and wakes those who send it.
     Event,
     /// Anything may have changed, in history too. A change that another version wrote and this

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Attachment, Audience, CommentId, CommentPolicy, Data, PostId};
+use super::{Attachment, Audience, CommentId, CommentPolicy, Data, PostId, Timestamp};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Draft {
@@ -24,11 +24,26 @@ pub struct CommentDraft {
     pub content: String,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, derive_more::From)]
+/// A change to a post. None leaves a part as it is, but one that is held has every part.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Edit {
+    pub post: PostId,
+    pub content: Option<String>,
+    pub attachments: Option<Vec<Attachment>>,
+    pub replaces_data: bool,
+    pub data: Option<Data>,
+    pub is_by_key: bool,
+    pub is_private: bool,
+    /// Set on one that is held.
+    pub written_at: Option<Timestamp>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Proposal {
     Post(Draft),
     Comment(CommentDraft),
+    Edit(Edit),
 }
 
 impl Proposal {
@@ -36,6 +51,7 @@ impl Proposal {
         match self {
             Self::Post(draft) => &draft.content,
             Self::Comment(draft) => &draft.content,
+            Self::Edit(edit) => edit.content.as_deref().unwrap_or_default(),
         }
     }
 
@@ -43,6 +59,7 @@ impl Proposal {
         match self {
             Self::Post(draft) => &draft.attachments,
             Self::Comment(_) => &[],
+            Self::Edit(edit) => edit.attachments.as_deref().unwrap_or_default(),
         }
     }
 
@@ -50,14 +67,16 @@ impl Proposal {
         match self {
             Self::Post(draft) => draft.data.as_ref(),
             Self::Comment(_) => None,
+            Self::Edit(edit) => edit.data.as_ref(),
         }
     }
 
-    /// The post that it would repost or be under.
+    /// The post that it would repost, change or be under.
     pub fn target(&self) -> Option<PostId> {
         match self {
             Self::Post(draft) => draft.parent,
             Self::Comment(draft) => Some(draft.post),
+            Self::Edit(edit) => Some(edit.post),
         }
     }
 }

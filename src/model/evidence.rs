@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::{Attachment, AttachmentKind, Comment, Data, Post, PostId, Proposal, User};
 
 /// What was shown at the time. Only moderators may have it.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Evidence {
     /// Set if it shows a post.
     pub post: Option<PostId>,

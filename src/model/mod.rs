@@ -1,5 +1,6 @@
 //! The values that every other module speaks in. Nothing here does I/O.
 
+mod attachment;
 mod audience;
 mod change;
 mod comment;
@@ -20,9 +21,11 @@ mod marker;
 mod moderation;
 mod notification;
 mod page;
+mod picture;
 mod post;
 mod receipt;
 mod removal;
+mod revision;
 mod scan;
 mod sight;
 mod submission;
@@ -33,12 +36,13 @@ mod user;
 mod webhook;
 mod word;
 
+pub use attachment::{Attachment, AttachmentKind, MAX_ATTACHMENTS};
 pub use audience::Audience;
 pub use change::{Change, LogBatch, Mark, Position};
 pub use comment::Comment;
 pub use cursor::Cursor;
 pub use data::Data;
-pub use draft::{CommentDraft, Draft, Proposal};
+pub use draft::{CommentDraft, Draft, Edit, Proposal};
 pub use edge::{Edge, Pair};
 pub use edge_kind::{EdgeKind, Effect, Target};
 pub use error::{Error, Rejection, RejectionCode, Result, quote};
@@ -58,12 +62,11 @@ pub use moderation::{
 };
 pub use notification::{Cause, Notification, NotificationKind, Occasion};
 pub use page::{Page, PageRequest};
-pub use post::{
-    Attachment, AttachmentKind, CommentPolicy, Link, LinkTarget, MAX_ATTACHMENTS, Post, PostCounts,
-    PostState,
-};
+pub use picture::{FileName, Format, Holder, HolderKind, Picture, PictureKey, PictureState};
+pub use post::{CommentPolicy, Link, LinkTarget, Post, PostCounts, PostState};
 pub use receipt::{Receipt, ReceiptKey};
-pub use removal::Removal;
+pub use removal::{Removal, Shift};
+pub use revision::{Edits, Revision};
 pub use scan::{Scan, Sieve};
 pub use sight::{Reach, Seen, Sight};
 pub use submission::{Submission, SubmissionStatus};

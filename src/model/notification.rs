@@ -65,7 +65,7 @@ impl NotificationKind {
     }
 }
 
-/// What a notification of an edge is about. There is at most one for each.
+/// What a notification of an edge, or of a mention in a post, is about. There is at most one for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Occasion {
     pub kind: NotificationKind,

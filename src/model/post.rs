@@ -3,7 +3,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Audience, Data, Entry, Facets, KindHash, ListId, PostId, SortKey, Timestamp, TopicId, UserId,
+    Attachment, Audience, Data, Edits, Entry, Facets, KindHash, ListId, PostId, SortKey, Timestamp,
+    TopicId, UserId,
 };
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +28,7 @@ pub struct Post {
     pub state: PostState,
     pub audience: Audience,
     pub comment_policy: CommentPolicy,
+    pub edits: Option<Edits>,
     pub counts: PostCounts,
 }
 
@@ -55,34 +57,6 @@ pub struct PostCounts {
     pub reposts: i64,
     pub likes: i64,
     pub comments: i64,
-}
-
-pub const MAX_ATTACHMENTS: usize = 18;
-
-/// A picture or video that lives elsewhere. The server never fetches it.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Attachment {
-    pub kind: AttachmentKind,
-    pub url: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub width: Option<i32>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub height: Option<i32>,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub alt: String,
-}
-
-impl Attachment {
-    pub fn new(kind: AttachmentKind, url: String) -> Self {
-        Self { kind, url, width: None, height: None, alt: String::new() }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum AttachmentKind {
-    Image,
-    Video,
 }
 
 /// Bytes `start..end` of a post's text, and what they named when the post was stored.
@@ -140,6 +114,7 @@ impl Post {
             state: PostState::Live,
             audience: Audience::Public,
             comment_policy: CommentPolicy::Everyone,
+            edits: None,
             counts: PostCounts::default(),
         }
     }
@@ -157,7 +132,7 @@ impl Post {
     pub fn erase(&mut self, state: PostState) {
         (self.state, self.content, self.links) = (state, "".into(), Vec::new());
         (self.attachments, self.kind, self.data) = (Vec::new(), None, None);
-        self.comment_policy = CommentPolicy::Everyone;
+        (self.comment_policy, self.edits) = (CommentPolicy::Everyone, None);
     }
 
     /// What `facets` should be while it is live.

@@ -1,3 +1,5 @@
+use serde::{Deserialize, Serialize};
+
 use super::{Audience, Position, PostId};
 
 /// A post's leaving a list, for some or all of those who saw it there.
@@ -9,4 +11,14 @@ pub struct Removal {
     pub audience: Audience,
     /// Who sees it still, if it was only narrowed.
     pub kept_for: Option<Audience>,
+    /// Set if it did not leave at all.
+    pub shift: Option<Shift>,
+}
+
+/// What an edit did to a list below its top, which no event can tell.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::FromRepr)]
+pub enum Shift {
+    Joined = 1,
+    /// The post gained its first attachment, or lost its last.
+    MediaChanged = 2,
 }

@@ -2,7 +2,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Data, Entry, Error, Position, Result, SortKey, Timestamp, UserId};
+use super::{
+    Data, Entry, Error, FileName, PictureKey, Position, Result, SortKey, Timestamp, UserId,
+};
 
 /// How many others one user can follow, block, mute or be waiting for.
 pub const MAX_RELATIONS: usize = 10_000;
@@ -103,6 +105,11 @@ impl User {
     /// False once the account is deleted. Its row stays, so that its id is never reused.
     pub fn exists(&self) -> bool {
         matches!(self.status, UserStatus::Active | UserStatus::Suspended)
+    }
+
+    /// The avatar, if it was uploaded.
+    pub fn picture(&self) -> Option<PictureKey> {
+        Some(FileName::at_path(self.avatar_url.as_ref()?)?.key)
     }
 
     /// What a search of users looks in.

@@ -44,7 +44,7 @@ impl Caller {
         let user = self.signed_in()?.user;
         let has_password = self.store().password_hash(user).await?.is_some();
         if has_password && self.verify(user, password.unwrap_or_default()).await?.is_none() {
-            return Err(WrongCredentials.on("password", "the password is wrong"));
+            return Err(WrongCredentials.on("password", "the password is missing or wrong"));
         }
         self.write(CloseAccount(user)).await?;
         *self.login.lock() = None;

@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use super::Caller;
 use crate::model::{
-    Audience, EdgeKind, Entry, KindHash, ListId, Relation, Result, Sieve, Sight, UserId, UserSet,
+    Audience, EdgeKind, Entry, KindHash, ListId, Relation, Result, Shift, Sieve, Sight, UserId,
+    UserSet,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -67,6 +68,13 @@ impl Feed {
         let sight = self.sight.unbarred();
         let shows = |entry: Entry| self.selects(&entry) && sight.lists(&entry);
         shows(entry) && !kept_for.is_some_and(|audience| shows(Entry { audience, ..entry }))
+    }
+
+    /// Whether an edit may have changed what the feed holds below its top.
+    pub fn is_shaken_by(&self, mut entry: Entry, shift: Shift) -> bool {
+        // It has had both values, or has since.
+        entry.facets.has_media = self.options.has_media.unwrap_or_default();
+        (shift == Shift::Joined || self.options.has_media.is_some()) && self.admits(&entry)
     }
 
     /// With every post that the viewer may see, even where the list is for public ones.

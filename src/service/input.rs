@@ -48,11 +48,15 @@ pub(super) fn idempotency_key(key: Option<&str>) -> Result<()> {
 }
 
 pub(super) fn rejection(field: &'static str, error: TextError) -> Error {
+rejection_of(field, field, error)
+}
+
+pub(super) fn rejection_of(subject: &str, field: &'static str, error: TextError) -> Error {
     let code = match error {
         TextError::Blank => RejectionCode::Blank,
         TextError::TooShort { .. } => RejectionCode::TooShort,
         TextError::TooLong { .. } => RejectionCode::TooLong,
         TextError::Invalid { .. } => RejectionCode::Invalid,
     };
-    code.on(field, format!("{field} {error}"))
+    code.on(field, format!("{subject} {error}"))
 }

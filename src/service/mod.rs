@@ -1,10 +1,12 @@
 //! Use cases. Each is a method of `Caller`, so none can run without knowing who is asking.
 
 mod account;
+mod attachment;
 mod bearer;
 mod comment;
 mod credential;
 mod download;
+mod edit;
 mod event;
 mod evidence;
 mod external;
@@ -16,6 +18,7 @@ mod merge;
 mod moderation;
 mod notification;
 mod paging;
+mod picture;
 mod post;
 mod profile;
 mod relation;
@@ -28,6 +31,7 @@ mod suspension;
 mod timeline;
 mod topic;
 mod trend;
+mod upload;
 mod word;
 
 use std::net::IpAddr;
@@ -38,18 +42,22 @@ use parking_lot::Mutex;
 
 pub use bearer::{Bearer, KeyGrant, Login};
 pub use download::Downloads;
+pub use edit::EditInput;
 pub use feed::{Feed, FeedOptions, Sources};
 pub use lane::{Lane, Payer};
+pub use picture::{Passes, Viewers};
 pub use profile::ProfileInput;
 pub use segment::{Segment, SegmentKind};
 pub use timeline::NewCount;
 pub use trend::Trends;
+pub use upload::{Uploads, check_upload_size};
 
 use self::paging::{filtered_page, scan_kept, scan_until, stored_page};
 use crate::auth::{Passwords, Provider, Secret, network};
 use crate::changelog::Log;
 use crate::config::Policy;
 use crate::loader::{Loaders, Uncached};
+use crate::media::Files;
 use crate::model::{Error, KeyId, KeyScope, Mark, Result, Sight, UserId};
 use crate::store::{Database, SlowConnection, Store};
 use crate::writer::{Command, Writer};
@@ -64,6 +72,9 @@ pub struct Services {
     pub provider: Option<Provider>,
     pub trends: Trends,
     pub downloads: Downloads,
+    pub files: Files,
+    pub uploads: Uploads,
+    pub passes: Passes,
     pub lane: Lane,
     pub policy: Policy,
 }
@@ -73,6 +84,8 @@ pub struct Caller {
     services: Arc<Services>,
     /// As rate limits count it.
     pub address: IpAddr,
+    /// The scheme and host that were asked.
+    origin: Arc<str>,
     login: Mutex<Option<Login>>,
     key: Option<KeyGrant>,
     mark: Mutex<Mark>,
@@ -91,6 +104,7 @@ impl Caller {
         services: &Arc<Services>,
         secret: Option<&Secret>,
         address: IpAddr,
+        origin: Arc<str>,
     ) -> Result<Self> {
         // The mark comes first, so that a logout acknowledged on another node has been applied.
         let mark = services.log.current_mark().await?;
@@ -101,6 +115,7 @@ impl Caller {
         Ok(Self {
             services: services.clone(),
             address: network(address),
+            origin,
             login: login.into(),
             key,
             mark: mark.into(),

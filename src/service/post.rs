@@ -3,15 +3,11 @@
 use std::sync::Arc;
 
 use super::{Caller, input};
-use crate::model::RejectionCode::{Invalid, NotAllowed, TooLong};
-use crate::model::{
-    Attachment, Audience, Draft, MAX_ATTACHMENTS, Post, PostId, Reach, Relation, Result, Seen,
-    TopicId, UserId,
-};
+use crate::model::RejectionCode::NotAllowed;
+use crate::model::{Audience, Draft, Post, PostId, Reach, Relation, Result, Seen, TopicId, UserId};
 use crate::writer::post::{DeletePost, RestrictPost};
 use crate::writer::publish::Published;
 
-const MAX_ALT: usize = 1_000;
 const MAX_KIND: usize = 64;
 
 impl Caller {
@@ -83,7 +79,12 @@ impl Caller {
         let check = if needs_text { input::required } else { input::optional };
         let content = check("content", &draft.content, self.policy().max_post_length)?;
         let kind = draft.kind.map(|kind| input::line("kind", &kind, MAX_KIND)).transpose()?;
-        let draft = Draft { content, kind, attachments: checked(draft.attachments)?, ..draft };
+        let draft = Draft {
+            content,
+            kind,
+            attachments: self.checked_attachments(draft.attachments).await?,
+            ..draft
+        };
         self.propose(draft, idempotency_key).await
     }
 
@@ -96,25 +97,4 @@ impl Caller {
     pub async fn delete_post(&self, post: PostId) -> Result<Vec<TopicId>> {
         self.write(DeletePost { user: self.signed_in()?.user, post }).await
     }
-}
-
-fn checked(attachments: Vec<Attachment>) -> Result<Vec<Attachment>> {
-    const FIELD: &str = "attachments";
-    if attachments.len() > MAX_ATTACHMENTS {
-        return Err(TooLong.on(
-            FIELD,
-            format!("there are {} attachments; the limit is {MAX_ATTACHMENTS}", attachments.len()),
-        ));
-    }
-    let check = |attachment: Attachment| {
-        if [attachment.width, attachment.height].into_iter().flatten().any(|pixels| pixels < 1) {
-            return Err(Invalid.on(FIELD, "an attachment's width and height must be above zero"));
-        }
-        let (url, alt) = (
-            input::url("attachments.url", &attachment.url)?,
-            input::optional("attachments.alt", &attachment.alt, MAX_ALT)?,
-        );
-        Ok(Attachment { url, alt, ..attachment })
-    };
-    attachments.into_iter().map(check).collect()
 }

@@ -79,7 +79,13 @@ impl Caller {
         &self,
         input: ProfileInput,
     ) -> Result<Screened<ProfileEdit>> {
-        let profile = self.screen(input.checked()?).await?;
+        let mut profile = input.checked()?;
+        if let Some(Some(url)) = &mut profile.avatar_url
+            && let Some((_, name)) = self.upload_at(url, "avatarUrl").await?
+        {
+            *url = name.path();
+        }
+        let profile = self.screen(profile).await?;
         profile.must_be_clear().map(|()| profile)
     }
 

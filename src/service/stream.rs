@@ -1,7 +1,9 @@
 //! What a stream needs in order to resume.
 
 use super::{Caller, Feed};
-use crate::model::{Entry, Mark, Position, Post, PostId, Reach, Relation, Result, Seen, SortKey};
+use crate::model::{
+    Entry, Mark, Position, Post, PostId, Reach, Relation, Removal, Result, Seen, SortKey,
+};
 
 impl Caller {
     /// Moves to the node's present mark.
@@ -41,14 +43,14 @@ impl Caller {
         Ok(follows.max(counts.hiding_changed))
     }
 
-    /// The first `limit` or more posts that the viewer lost from the feed's lists, in that order.
+    /// The first `limit` or more times that the viewer lost a post of the feed's, or that one shifted.
     pub async fn removals(
         &self,
         feed: &Feed,
         mut after: Position,
         up_to: Position,
         limit: usize,
-    ) -> Result<Vec<(Position, SortKey)>> {
+    ) -> Result<Vec<(Removal, SortKey)>> {
         let (lists, mut lost) = (feed.lists(), Vec::new());
         while lost.len() < limit {
             let removals = self.store().removals(&lists, after, up_to, limit).await?;
@@ -56,7 +58,11 @@ impl Caller {
             let posts = self.loaders().posts.many(&ids).await?;
             lost.extend(removals.iter().zip(posts).filter_map(|(removal, post)| {
                 let entry = Entry { audience: removal.audience, ..post?.entry() };
-                feed.loses(entry, removal.kept_for).then_some((removal.position, entry.key))
+                let matters = match removal.shift {
+                    Some(shift) => feed.is_shaken_by(entry, shift),
+                    None => feed.loses(entry, removal.kept_for),
+                };
+                matters.then_some((*removal, entry.key))
             }));
             let Some(last) = removals.get(limit - 1) else { break };
             after = last.position;

@@ -3,11 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::broadcast::Receiver;
-use tokio::time::timeout;
-
 use super::{Caller, Services, filtered_page};
-use crate::changelog::News;
 use crate::model::{Change, Page, PageRequest, Result, SortKey, Timestamp, User, UserId};
 use crate::writer::suspension::EndSuspensions;
 
@@ -17,13 +13,13 @@ const AFTER_FAILURE: Duration = Duration::from_secs(1);
 
 impl Services {
     pub async fn keep_ending_suspensions(&self) {
-        let mut news = self.log.subscribe();
+        let mut news = self.log.watch();
         loop {
             let wait = self.end_suspensions().await.unwrap_or_else(|error| {
                 tracing::debug!(error = error.detail(), "cannot end suspensions");
                 AFTER_FAILURE
             });
-            timeout(wait.max(SHORTEST_WAIT), next_timed(&mut news)).await.ok();
+            news.wait_for(wait.max(SHORTEST_WAIT), |it| *it == Change::SuspensionTimed).await;
         }
     }
 
@@ -35,15 +31,6 @@ impl Services {
             self.writer.run(EndSuspensions).await?;
         }
         Ok(wait)
-    }
-}
-
-/// Waits until some suspension may have been given an end.
-async fn next_timed(news: &mut Receiver<News>) {
-    while let Ok(News::Batch(batch)) = news.recv().await {
-        if batch.changes.iter().any(|it| matches!(it, Change::SuspensionTimed | Change::Reset)) {
-            return;
-        }
     }
 }
 

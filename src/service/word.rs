@@ -2,7 +2,7 @@
 
 use super::{Caller, input, stored_page};
 use crate::model::RejectionCode::TooLong;
-use crate::model::{Page, PageRequest, Result, Word, WordAction};
+use crate::model::{Page, PageRequest, Result, Word, WordAction, quote};
 use crate::text;
 use crate::writer::word::SetWords;
 
@@ -27,13 +27,12 @@ impl Caller {
                 format!("there are {} words; the limit is {MAX_AT_ONCE}", entries.len()),
             ));
         }
-        let word = |entry: &String| text::word(entry, action.unwrap_or(WordAction::Hold));
-        let words: Vec<_> = entries
-            .iter()
-            .map(word)
-            .collect::<Result<_, _>>()
-            .map_err(|it| input::rejection("words", it))?;
-        self.write(SetWords { by, words: words.clone(), present: action.is_some() }).await?;
+        let word = |(number, entry): (usize, &String)| {
+let word = text::word(entry, action.unwrap_or(WordAction::Hold));
+word.map_err(|error| input::rejection_of(&format!("entry {number}, {},", quote(entry)), "words", error))
+};
+        let words: Vec<_> = (1..).zip(entries).map(word).collect::<Result<_>>()?;
+self.write(SetWords { by, words: words.clone(), present: action.is_some() }).await?;
         Ok(words)
     }
 }

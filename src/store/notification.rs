@@ -55,7 +55,8 @@ impl Store {
         let of_posts = self.tuples_in([actor, recipient, post], of_posts).into_iter().map(rows);
         let mut found = Vec::new();
         for select in of_users.chain(of_posts) {
-            for row in select.all(&self.sql).await? {
+            for row in select.all(&self.sql).await?.into_iter().filter(|it| it.comment_id.is_none())
+            {
                 let stands = row.withdrawn_at.is_none();
                 found.extend(notification(row).map(|it| (it, stands)));
             }

@@ -8,8 +8,8 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter};
 
 use super::{Store, Transaction};
 use crate::model::{
-    Audience, CommentPolicy, Data, Error, LastKeys, LinkTarget, ListId, Post, PostCounts, PostId,
-    PostState, Result, Scan, Sieve, SortKey, Timestamp, UserId,
+    Audience, CommentPolicy, Data, Edits, Error, LastKeys, LinkTarget, ListId, Post, PostCounts,
+    PostId, PostState, Result, Scan, Sieve, SortKey, Timestamp, UserId,
 };
 
 /// A row of table C or D.
@@ -140,6 +140,8 @@ impl TryFrom<&Post> for post::Model {
             state: post.state as i16,
             audience: post.audience as i16,
             comment_policy: post.comment_policy as i16,
+            edit_count: post.edits.map_or(0, |edits| edits.count),
+            edited_at: post.edits.map(|edits| edits.last_at.0),
             repost_count: post.counts.reposts,
         })
     }
@@ -168,6 +170,7 @@ impl TryFrom<post::Model> for Post {
             audience: Audience::stored(row.audience),
             comment_policy: CommentPolicy::from_repr(row.comment_policy)
                 .unwrap_or(CommentPolicy::Nobody),
+            edits: row.edited_at.map(|at| Edits { count: row.edit_count, last_at: Timestamp(at) }),
             counts: PostCounts {
                 reposts: row.repost_count,
                 likes: row.like_count,

@@ -5,7 +5,9 @@ use sea_orm::{ConnectionTrait, Value};
 
 use super::tables::{Erasure, StoredTable, tables};
 use super::{Store, Transaction};
-use crate::model::{Comment, EdgeKind, ListId, Pair, PostId, Result, Scan, Target, UserId};
+use crate::model::{
+    Comment, EdgeKind, ListId, Pair, PictureKey, PostId, Result, Scan, Target, UserId,
+};
 
 pub enum Remains {
     Posts(Vec<PostId>),
@@ -14,6 +16,7 @@ pub enum Remains {
     Comments(Vec<Comment>),
     Notifications(Vec<i64>),
     Edges(Vec<Pair>),
+    Pictures(Vec<PictureKey>),
     Rows(Rows),
 }
 
@@ -71,6 +74,10 @@ impl Store {
             Erasure::Reports => {
                 let bare = Some(super::evidence::is_gone_from_report());
                 self.rows_of(user, table, &["uid"], bare, limit).await?.map(Remains::Rows)
+            }
+            Erasure::Pictures => {
+                let open = self.open_pictures_of(user, limit as u64).await?;
+                any(open.iter().map(|it| it.key).collect()).map(Remains::Pictures)
             }
             Erasure::Stays(_) => None,
         })

@@ -6,7 +6,7 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::list::owner;
 use super::{Store, Transaction};
-use crate::model::{Audience, ListId, Position, PostId, Removal, Result};
+use crate::model::{Audience, ListId, Position, PostId, Removal, Result, Shift};
 
 /// None for the lists that have no stream.
 fn kind(list: ListId) -> Option<i16> {
@@ -42,6 +42,7 @@ impl Store {
             post: PostId(row.tid),
             audience: Audience::stored(row.audience),
             kept_for: row.kept_for.map(|code| Audience::stored(code as i16)),
+            shift: row.shift.and_then(|code| Shift::from_repr(code as usize)),
         };
         Ok(rows.all(&self.sql).await?.into_iter().map(removal).collect())
     }
@@ -49,16 +50,18 @@ impl Store {
 
 impl Transaction {
     pub async fn insert_removals(&self, removals: &[(ListId, Removal)]) -> Result<()> {
-        let row = |&(list, Removal { position, post, audience, kept_for }): &(ListId, Removal)| {
-            Some(removal::Model {
-                list: kind(list)?,
-                owner: owner(list),
-                position: position.0,
-                tid: post.0,
-                audience: audience as i16,
-                kept_for: kept_for.map(|audience| audience as i64),
-            })
-        };
+        let row =
+            |&(list, Removal { position, post, audience, kept_for, shift }): &(ListId, Removal)| {
+                Some(removal::Model {
+                    list: kind(list)?,
+                    owner: owner(list),
+                    position: position.0,
+                    tid: post.0,
+                    audience: audience as i16,
+                    kept_for: kept_for.map(|audience| audience as i64),
+                    shift: shift.map(|shift| shift as i64),
+                })
+            };
         self.insert(removals.iter().filter_map(row).collect::<Vec<_>>()).await
     }
 }

@@ -24,16 +24,22 @@ const ADDED: &[(&str, u32)] = &[
     ("moderation_actions.reason", 2),
     ("notifications.action_id", 2),
     ("notifications.withdrawn_at", 2),
+    ("picture_uses", 2),
+    ("pictures", 2),
     ("post_topics.is_repost", 2),
     ("posts.audience", 2),
     ("posts.comment_policy", 2),
     ("posts.data", 2),
+    ("posts.edit_count", 2),
+    ("posts.edited_at", 2),
     ("posts.facets", 2),
     ("posts.kind", 2),
     ("purges", 2),
     ("removals.audience", 2),
     ("removals.kept_for", 2),
+    ("removals.shift", 2),
     ("reports.comment_id", 2),
+    ("revisions", 2),
     ("service_keys", 2),
     ("submissions", 2),
     ("topics.hidden_at", 2),
@@ -53,10 +59,13 @@ const ADDED: &[(&str, u32)] = &[
 /// An account is erased in this order. Posts come first, so that followers' streams hear of
 /// their removal.
 pub fn tables() -> Vec<StoredTable> {
-    use Erasure::{Comments, Edges, Mentions, Notifications, Posts, Reports, Rows, Stays};
+    use Erasure::{
+        Comments, Edges, Mentions, Notifications, Pictures, Posts, Reports, Rows, Stays,
+    };
     let ties = |relation| Edges(EdgeKind::Tie(relation));
     vec![
         personal::<post::Entity>(Posts),
+        personal::<revision::Entity>(Rows(&["uid"])),
         personal::<mention::Entity>(Mentions),
         personal::<like::Entity>(Edges(EdgeKind::Like)),
         personal::<comment::Entity>(Comments),
@@ -67,6 +76,7 @@ pub fn tables() -> Vec<StoredTable> {
         personal::<mute::Entity>(ties(Relation::Mute)),
         personal::<report::Entity>(Reports),
         personal::<submission::Entity>(Rows(&["uid"])),
+        personal::<picture::Entity>(Pictures),
         personal::<read_marker::Entity>(Rows(&["uid"])),
         personal::<user::Entity>(Stays("emptied, so that its id is never reused")),
         internal::<idempotency_key::Entity>(Rows(&["uid"])),
@@ -75,6 +85,7 @@ pub fn tables() -> Vec<StoredTable> {
         internal::<identity::Entity>(Stays("or an old JWT would start a new account")),
         internal::<topic::Entity>(Stays("a topic belongs to no one")),
         internal::<post_topic::Entity>(Stays("until their posts go, and no longer")),
+        internal::<picture_use::Entity>(Stays("until what holds their pictures goes")),
         internal::<purge::Entity>(Stays("until what was under their posts has gone")),
         internal::<removal::Entity>(Stays("streams resume from them, and they hold only ids")),
         internal::<moderation_action::Entity>(Stays("admins answer for what they did")),
@@ -95,6 +106,8 @@ pub(super) enum Erasure {
     Notifications,
     /// Those that the user filed, but for any that has evidence, which goes when that does.
     Reports,
+    /// They are marked for erasure, but for those that evidence holds.
+    Pictures,
     /// Those from the user, and those to the user.
     Edges(EdgeKind),
     /// Those with the user in any of these columns are deleted, and nothing is counted or logged.

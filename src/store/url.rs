@@ -1,4 +1,5 @@
 use std::fmt;
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use sea_orm::DbBackend;
@@ -65,13 +66,15 @@ impl FromStr for DatabaseUrl {
 }
 
 impl DatabaseUrl {
+    /// None for a server.
+    pub fn file(&self) -> Option<PathBuf> {
+        let url = (self.backend == DbBackend::Sqlite).then_some(&self.hosts[0].url)?;
+        Some(url.parse::<SqliteConnectOptions>().ok()?.get_filename().to_owned())
+    }
+
     /// Whether opening it would create a file.
     pub fn is_missing_file(&self) -> bool {
-        self.backend == DbBackend::Sqlite
-            && self.hosts[0]
-                .url
-                .parse::<SqliteConnectOptions>()
-                .is_ok_and(|options| !options.get_filename().exists())
+        self.file().is_some_and(|file| !file.exists())
     }
 }
 

@@ -21,7 +21,7 @@ pub use rules::{
     is_one_line, strip_controls,
 };
 pub use scan::{Token, TokenKind, links, names, scan, title};
-pub use screen::{Screened, Texts, Worded};
+pub use screen::{Screened, Texts, Worded, is_typed};
 pub use terms::{Needle, Terms};
 pub use url::web_url;
 pub use words::{WordList, word};

@@ -8,7 +8,9 @@ use serde_json::Value;
 
 use super::words::WordList;
 use crate::model::RejectionCode::ForbiddenWords;
-use crate::model::{Attachment, CommentDraft, Data, Draft, Error, Result, WordAction};
+use crate::model::{
+    Attachment, CommentDraft, Data, Draft, Edit, Error, FileName, Result, WordAction,
+};
 
 /// Texts, each with the input field that it came in.
 pub type Texts<'a> = Vec<(&'static str, Cow<'a, str>)>;
@@ -49,6 +51,11 @@ impl<T> Screened<T> {
     }
 }
 
+/// False for the path of an upload, which no one chose.
+pub fn is_typed(text: &str) -> bool {
+    FileName::at_path(text).is_none()
+}
+
 /// It does not say which entry was found, or where.
 fn refusal(field: &'static str) -> Error {
     ForbiddenWords.on(field, format!("{field} holds words that are not allowed here"))
@@ -73,6 +80,16 @@ impl Worded for Draft {
     }
 }
 
+impl Worded for Edit {
+    fn texts(&self) -> Texts<'_> {
+        let content = self.content.iter().map(|content| ("content", content.into()));
+        content
+            .chain(self.attachments.iter().flat_map(Worded::texts))
+            .chain(self.data.texts())
+            .collect()
+    }
+}
+
 impl Worded for CommentDraft {
     fn texts(&self) -> Texts<'_> {
         vec![("content", self.content.as_str().into())]
@@ -83,7 +100,7 @@ impl Worded for Vec<Attachment> {
     fn texts(&self) -> Texts<'_> {
         let texts =
             self.iter().flat_map(|it| [("attachments.alt", &it.alt), ("attachments.url", &it.url)]);
-        texts.map(|(field, text)| (field, text.into())).collect()
+        texts.filter(|(_, text)| is_typed(text)).map(|(field, text)| (field, text.into())).collect()
     }
 }
 

@@ -10,12 +10,14 @@ use sha2::{Digest, Sha256};
 use tokio::sync::mpsc::{Receiver, channel};
 
 use super::manifest::{self, Contents, Manifest};
+use super::pictures;
+use crate::media::Files;
 use crate::store::{Bookmark, Database, DumpedRow, tables};
 
 const ROWS: u64 = 5_000;
 
 /// Returns the number of rows.
-pub async fn everything(database: &Database, folder: &Path) -> anyhow::Result<u64> {
+pub async fn everything(database: &Database, media: &Files, folder: &Path) -> anyhow::Result<u64> {
     create_folder(folder)?;
     // Another thread formats and writes, and nothing is flushed to disk until the snapshot is let
     // go, so that it is held only for as long as reading takes.
@@ -36,14 +38,18 @@ pub async fn everything(database: &Database, folder: &Path) -> anyhow::Result<u6
             }
         }
     }
+    let pictures = pictures::all(&snapshot).await?;
     snapshot.commit().await?;
+    let missing = pictures::copy(pictures, media, Some(&pictures::folder_of(folder)?)).await;
+    let missing = missing.with_context(|| format!("cannot copy the pictures from {media}"))?;
 
-    let manifest = Manifest::new(&head, files.await??);
+    let manifest = Manifest::new(&head, files.await??, &missing);
     let mut file = create_file(&folder.join(manifest::FILE))?;
     file.write_all(&serde_json::to_vec_pretty(&manifest)?)?;
     file.sync_all()?;
     #[cfg(unix)]
     File::open(folder)?.sync_all()?;
+    pictures::must_be_erased(&database.reads, media, &missing).await?;
     Ok(manifest.rows())
 }
 

@@ -1,6 +1,6 @@
 //! The file that makes a folder an export. It is written last, so one that was cut short has none.
 
-use crate::model::Head;
+use crate::model::{Head, PictureKey};
 use crate::store::{FORMAT, StoredTable, tables};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -23,6 +23,9 @@ pub(super) struct Manifest {
     pub last_row_id: i64,
     pub events_since: Option<i64>,
     pub tables: BTreeMap<String, Contents>,
+    /// The pictures whose files it lacks, most likely because they were erased as it was written.
+    #[serde(default)]
+    pub missing_pictures: Vec<String>,
 }
 
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -32,7 +35,7 @@ pub(super) struct Contents {
 }
 
 impl Manifest {
-    pub fn new(head: &Head, tables: BTreeMap<String, Contents>) -> Self {
+    pub fn new(head: &Head, tables: BTreeMap<String, Contents>, missing: &[PictureKey]) -> Self {
         let Head {
             position, clock, last_tid, last_uid, last_kid, last_row_id, events_since, ..
         } = *head;
@@ -47,6 +50,7 @@ impl Manifest {
             last_row_id,
             events_since,
             tables,
+            missing_pictures: missing.iter().map(PictureKey::to_string).collect(),
         }
     }
 

@@ -4,6 +4,7 @@ pub mod export;
 pub mod import;
 mod manifest;
 pub mod personal;
+mod pictures;
 pub mod restore;
 
 use indicatif::{ProgressBar, ProgressStyle};

@@ -1,5 +1,6 @@
 //! Loads an export into an empty database, in one transaction.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -8,9 +9,10 @@ use anyhow::{Context, anyhow, ensure};
 use sha2::{Digest, Sha256};
 
 use super::manifest::{self, Contents, Manifest};
-use super::progress;
+use super::{pictures, progress};
+use crate::media::Files;
 use crate::model::{Error, Result};
-use crate::store::{DumpedRow, StoredTable};
+use crate::store::{DumpedRow, Store, StoredTable};
 use crate::writer::{Batch, Command};
 
 const ROWS_PER_STATEMENT: usize = 5_000;
@@ -18,6 +20,7 @@ const ROWS_PER_STATEMENT: usize = 5_000;
 pub struct Restore {
     folder: PathBuf,
     manifest: Manifest,
+    files: Files,
     is_dry_run: bool,
 }
 
@@ -28,7 +31,7 @@ impl Restore {
     }
 
     /// Checks that the files are the ones that were written.
-    pub fn open(folder: &Path, is_dry_run: bool) -> anyhow::Result<Self> {
+    pub fn open(folder: &Path, files: Files, is_dry_run: bool) -> anyhow::Result<Self> {
         let manifest = Manifest::read(folder)?;
         for table in manifest.stored_tables() {
             let path = manifest::table_file(folder, table.name);
@@ -45,7 +48,23 @@ impl Restore {
                 path.display()
             );
         }
-        Ok(Self { folder: folder.to_owned(), manifest, is_dry_run })
+        Ok(Self { folder: folder.to_owned(), manifest, files, is_dry_run })
+    }
+
+    /// All are checked before any is copied, so that a refusal leaves no files behind.
+    async fn restore_pictures(&self, store: &Store) -> Result<()> {
+        let mut all = pictures::all(store).await?;
+        let missing = HashSet::<_>::from_iter(&self.manifest.missing_pictures);
+        all.retain(|it| !missing.contains(&it.key.to_string()));
+        let from = pictures::folder_of(&self.folder).map_err(Error::internal)?;
+        for to in [None, Some(&self.files)] {
+            if let Some(key) = pictures::copy(all.clone(), &from, to).await?.first() {
+                return Err(Error::bad_input(format!(
+                    "picture {key} is missing from {from}, or has been changed since the export"
+                )));
+            }
+        }
+        Ok(())
     }
 
     fn rows<'a>(
@@ -104,6 +123,7 @@ impl Command for Restore {
                 transaction.load(&table, page).await?;
             }
         }
+        self.restore_pictures(transaction).await?;
         bar.set_message("Indexing");
         transaction.create_indexes(&indexes.lists).await?;
         if self.manifest.format == 1 {

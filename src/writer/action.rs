@@ -2,8 +2,8 @@
 
 use super::Batch;
 use crate::model::{
-    About, ActionKind, Authority, Cause, Deed, EventKind, Evidence, ModerationAction,
-    NotificationKind, Result, UserId,
+    About, ActionKind, Attachment, Authority, Cause, Deed, EventKind, Evidence, HolderKind,
+    ModerationAction, NotificationKind, Result, Timestamp, UserId,
 };
 
 impl Batch {
@@ -32,7 +32,17 @@ impl Batch {
     /// For an action, which settles it at once. Returns its id.
     pub(super) fn keep(&mut self, evidence: Evidence) -> Option<i64> {
         let (id, now) = (self.next_row_id(), self.now());
-        self.unsaved.evidence.push((id, evidence, Some(now)));
+        self.add_evidence(id, evidence, Some(now));
         Some(id)
+    }
+
+    pub(super) fn add_evidence(
+        &mut self,
+        id: i64,
+        evidence: Evidence,
+        settled_at: Option<Timestamp>,
+    ) {
+        self.hold_pictures((HolderKind::Evidence, id), Attachment::pictures(&evidence.attachments));
+        self.unsaved.evidence.push((id, evidence, settled_at));
     }
 }

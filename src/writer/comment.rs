@@ -5,7 +5,7 @@ use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
     About, Cause, Change, Comment, CommentDraft, CommentId, CommentPolicy, Error, EventKind,
-    NotificationKind, Post, PostId, PostState, Relation, Result, Seen, UserId,
+    NotificationKind, Post, PostId, PostState, Proposal, Relation, Result, Seen, UserId,
 };
 
 impl Publishable for CommentDraft {
@@ -21,8 +21,8 @@ impl Publishable for CommentDraft {
         needs.comments.extend(self.parent.map(|parent| (author, parent)));
     }
 
-    async fn check(&self, author: UserId, batch: &mut Batch) -> Result<()> {
-        place_of(self, author, batch).await.map(drop)
+    async fn proposal(&self, author: UserId, batch: &mut Batch) -> Result<Proposal> {
+        place_of(self, author, batch).await.map(|_| Proposal::Comment(self.clone()))
     }
 
     async fn make(&self, author: UserId, batch: &mut Batch) -> Result<i64> {

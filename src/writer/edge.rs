@@ -2,8 +2,8 @@
 
 use super::Batch;
 use crate::model::{
-    About, Change, Edge, EdgeKind, Effect, NotificationKind, Occasion, Pair, Position, PostId,
-    Relation, Result, Target, User, UserId,
+    About, Cause, Change, Edge, EdgeKind, Effect, NotificationKind, Occasion, Pair, Position,
+    PostId, Relation, Result, Target, User, UserId,
 };
 
 impl Batch {
@@ -95,7 +95,9 @@ impl Batch {
         self.emit_edge(pair, true);
         self.record_mutual(pair, true).await?;
         match self.occasions(pair).into_iter().find(|occasion| Some(occasion.kind) == news) {
-            Some(occasion) => self.announce(occasion).await,
+            Some(occasion) => {
+                self.announce(occasion, Cause::by(occasion.actor, occasion.post)).await
+            }
             None => Ok(()),
         }
     }

@@ -4,8 +4,8 @@
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::NotAllowed;
 use crate::model::{
-    About, ActionKind, Authority, Change, Deed, EventKind, LinkTarget, PostId, PostState, Result,
-    User, UserId, UserStatus,
+    About, ActionKind, Authority, Change, Deed, EventKind, HolderKind, LinkTarget, PostId,
+    PostState, Result, User, UserId, UserStatus,
 };
 use crate::store::{Notices, Remains};
 use crate::text;
@@ -71,8 +71,11 @@ impl Command for EraseUser {
 async fn close(batch: &mut Batch, id: UserId) -> Result<()> {
     let now = batch.now();
     let user = batch.edit_user(id).await?;
-    let name = text::user_key(user);
+    let (name, avatar) = (text::user_key(user), user.picture());
     *user = User { status: UserStatus::Closing, counts: user.counts, ..User::new(id, "", now) };
+    if avatar.is_some() {
+        batch.release_pictures((HolderKind::Profile, id.0));
+    }
     batch.leaves_work = true;
     batch.names.insert(name.clone(), None);
     batch.log(Change::NameFreed(name));
@@ -110,6 +113,7 @@ impl Command for Purge {
             }
             Remains::Notifications(ids) => batch.unnotify(Notices::Ids(&ids)).await?,
             Remains::Edges(pairs) => batch.remove_edges(&pairs).await?,
+            Remains::Pictures(keys) => batch.abandon_pictures(keys).await?,
             Remains::Rows(rows) => batch.write().await?.delete_rows(rows).await?,
         }
         Ok(true)

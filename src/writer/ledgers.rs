@@ -5,8 +5,8 @@ use std::collections::{HashMap, HashSet};
 use super::Batch;
 use super::ledger::Ledger;
 use crate::model::{
-    Accused, Comment, CommentId, Markers, Report, ReportId, Result, Subject, Submission,
-    SubmissionId, Timestamp, Token, TokenId, UserId,
+    Accused, Comment, CommentId, Markers, Picture, PictureKey, PostId, Report, ReportId, Result,
+    Revision, Subject, Submission, SubmissionId, Timestamp, Token, TokenId, UserId,
 };
 use crate::store::Transaction;
 
@@ -28,6 +28,11 @@ pub(super) struct Ledgers {
     pub submissions: Ledger<SubmissionId, Submission>,
     /// How many submissions were waiting when it was asked, and have been made since.
     pub waiting: HashMap<UserId, i64>,
+    pub pictures: Ledger<PictureKey, Picture>,
+    /// How much of their quota each had used when it was asked, and has since.
+    pub charges: HashMap<UserId, i64>,
+    /// By slot. They are only written.
+    pub revisions: Ledger<(PostId, i16), Revision>,
 }
 
 impl Ledgers {
@@ -41,6 +46,8 @@ impl Ledgers {
             + reports.edits
             + submissions.edits
             + tokens.edits
+            + self.pictures.edits
+            + self.revisions.edits
     }
 
     pub async fn save(&mut self, transaction: &Transaction, now: Timestamp) -> Result<()> {
@@ -61,7 +68,11 @@ impl Ledgers {
         transaction.delete_passwords(&deleted).await?;
         let (stored, deleted) = tokens.take_unsaved();
         transaction.insert_tokens(&values(stored)).await?;
-        transaction.delete_tokens(&deleted).await
+        transaction.delete_tokens(&deleted).await?;
+        let (stored, deleted) = self.pictures.take_unsaved();
+        transaction.save_pictures(values(stored)).await?;
+        transaction.delete_pictures(&deleted).await?;
+        transaction.save_revisions(values(self.revisions.take_unsaved().0)).await
     }
 }
 
@@ -92,6 +103,21 @@ impl Batch {
         unread.retain(|author| !self.ledgers.waiting.contains_key(author));
         let found = self.saved().waiting_counts(&unread).await?;
         self.ledgers.waiting.extend(unread.into_iter().map(|author| (author, 0)).chain(found));
+        Ok(())
+    }
+
+    pub(super) async fn load_pictures(&mut self, keys: &[PictureKey]) -> Result<()> {
+        let unread = self.ledgers.pictures.unread(keys);
+        let found = self.saved().pictures(&unread).await?;
+        self.ledgers.pictures.remember(&unread, found.into_iter().map(|it| (it.key, it)));
+        Ok(())
+    }
+
+    pub(super) async fn load_charges(&mut self, owners: &[UserId]) -> Result<()> {
+        let mut unread = owners.to_vec();
+        unread.retain(|owner| !self.ledgers.charges.contains_key(owner));
+        let found = self.saved().picture_charges(&unread).await?;
+        self.ledgers.charges.extend(unread.into_iter().map(|owner| (owner, 0)).chain(found));
         Ok(())
     }
 

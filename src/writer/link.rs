@@ -1,12 +1,12 @@
 //! Resolves the topics and mentions in a text, creating topics that are new.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::Batch;
 use super::names::unread;
 use crate::config::TopicStyle;
 use crate::model::{
-    Link, LinkTarget, NameKey, Pair, Relation, Result, Topic, TopicCounts, TopicId, UserId,
+    Link, LinkTarget, NameKey, Pair, Post, Relation, Result, Topic, TopicCounts, TopicId, UserId,
 };
 use crate::text::{self, MAX_LINKS, TokenKind};
 
@@ -58,7 +58,26 @@ impl Batch {
         text: &str,
         starts_topics: bool,
     ) -> Result<Vec<Link>> {
-        let mut links = self.link_all(&[text], starts_topics).await?.concat();
+        let links = self.link_all(&[text], starts_topics).await?.concat();
+        self.hush_blocked(author, links).await
+    }
+
+    /// For a post's new text. A name that it linked goes on leading to the same user, whatever they
+    /// are called now.
+    pub(super) async fn link_again(&mut self, post: &Post, text: &str) -> Result<Vec<Link>> {
+        let mut linked = HashMap::new();
+        for link in &post.links {
+            let name = post.content.get(link.start..link.end).and_then(|it| text::names(it).next());
+            linked.extend(name.map(|(name, _)| text::key(name)).zip(link.target.user()));
+        }
+        let mut candidates = [candidates(text, self.rules.topic_style)];
+        self.load_candidates(&candidates, &[]).await?;
+        let links =
+            self.resolve(std::mem::take(&mut candidates[0]), post.audience.is_public(), &linked);
+        self.hush_blocked(post.entry().author, links).await
+    }
+
+    async fn hush_blocked(&mut self, author: UserId, mut links: Vec<Link>) -> Result<Vec<Link>> {
         self.load_edges(&blocks_in(author, &links)).await?;
         for link in &mut links {
             if let Some(user) = link.addressee() {
@@ -72,7 +91,10 @@ impl Batch {
         let texts: Vec<_> =
             texts.iter().map(|text| candidates(text, self.rules.topic_style)).collect();
         self.load_candidates(&texts, &[]).await?;
-        Ok(texts.into_iter().map(|candidates| self.resolve(candidates, starts_topics)).collect())
+        Ok(texts
+            .into_iter()
+            .map(|candidates| self.resolve(candidates, starts_topics, &HashMap::new()))
+            .collect())
     }
 
     /// Returns whom each text mentions. If it reads any users, it reads the `others` with them.
@@ -84,8 +106,9 @@ impl Batch {
         let texts: Vec<_> =
             texts.iter().map(|text| candidates(text, self.rules.topic_style)).collect();
         self.load_candidates(&texts, others).await?;
-        let mentions =
-            |text| self.resolve(text, false).iter().filter_map(Link::addressee).collect();
+        let mentions = |text| {
+            self.resolve(text, false, &HashMap::new()).iter().filter_map(Link::addressee).collect()
+        };
         Ok(texts.into_iter().map(mentions).collect())
     }
 
@@ -118,7 +141,12 @@ impl Batch {
         Ok(())
     }
 
-    fn resolve(&mut self, candidates: Vec<Candidate>, starts_topics: bool) -> Vec<Link> {
+    fn resolve(
+        &mut self,
+        candidates: Vec<Candidate>,
+        starts_topics: bool,
+        linked: &HashMap<NameKey, UserId>,
+    ) -> Vec<Link> {
         let (mut topics, mut users) = (HashSet::new(), HashSet::new());
         let mut links = Vec::new();
         for candidate in candidates {
@@ -133,7 +161,8 @@ impl Batch {
                     }
                 }
                 Candidate::Mention { start, names } => {
-                    let found = names.iter().find_map(|(key, end)| Some((self.names[key]?, *end)));
+                    let owner = |key| linked.get(key).copied().or(self.names[key]);
+                    let found = names.iter().find_map(|(key, end)| Some((owner(key)?, *end)));
                     if let Some((user, end)) = found.filter(|&(user, _)| admit(&mut users, user)) {
                         links.push(Link {
                             start,

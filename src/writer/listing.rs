@@ -1,11 +1,11 @@
 //! Puts posts in their lists and takes them out, with everything that is derived from that.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Batch;
 use crate::model::{
-    About, Audience, Change, EventKind, ListId, Post, PostCounts, PostId, PostState, Removal,
-    Result, Scan, TopicId, UserId,
+    About, Attachment, Audience, Change, EventKind, HolderKind, ListId, Post, PostCounts, PostId,
+    PostState, Removal, Result, Scan, Shift, TopicId, UserId,
 };
 use crate::store::PostLink;
 
@@ -18,11 +18,12 @@ impl Batch {
             if let Some(author) = post.author {
                 self.edit_user(author).await?.counts.last_posts.add(post.entry());
             }
-            for topic in post.topics() {
-                let counts = &mut self.edit_topic(topic).await?.counts;
-                counts.last_post_at = counts.last_post_at.max(Some(post.created_at));
-            }
+            self.date_topics(&post).await?;
             self.add_link_rows(&post);
+            self.hold_pictures(
+                (HolderKind::Post, post.id.0),
+                Attachment::pictures(&post.attachments),
+            );
             self.log(Change::PostAdded { entry: post.entry(), lists: post.lists() });
         }
         match self.posts.edit(post.id) {
@@ -67,7 +68,10 @@ impl Batch {
             let tombstone = self.edit_post(post.id).await?;
             tombstone.erase(state);
             (tombstone.counts.likes, tombstone.counts.comments) = (0, 0);
-            self.log_removal(post, None);
+            self.log_removal(post, post.lists(), None);
+            if post.edits.is_some() || !Attachment::pictures(&post.attachments).is_empty() {
+                self.release_pictures((HolderKind::Post, post.id.0));
+            }
             self.emit(EventKind::PostRemoved, About::post(post.id, post.author));
         }
         let ids: Vec<PostId> = posts.iter().map(|post| post.id).collect();
@@ -92,7 +96,7 @@ impl Batch {
         let narrowed = self.edit_post(post.id).await?;
         narrowed.audience = audience;
         let narrowed = narrowed.clone();
-        self.log_removal(post, Some(audience));
+        self.log_removal(post, post.lists(), Some(audience));
         self.emit(EventKind::PostEdited, About::post(post.id, post.author));
         if post.audience.is_public() {
             self.remove_link_rows(&[post.id]);
@@ -102,13 +106,56 @@ impl Batch {
         Ok(())
     }
 
-    fn log_removal(&mut self, post: &Post, kept_for: Option<Audience>) {
-        let (entry, lists) = (post.entry(), post.lists());
+    /// Moves a live post from the lists that it had to those that it has.
+    pub(super) async fn relist(&mut self, before: &Post, after: &Post) -> Result<()> {
+        let only_in = |a: &Post, b: &Post| {
+            let others = HashSet::<_>::from_iter(b.lists());
+            Vec::from_iter(a.lists().into_iter().filter(|list| !others.contains(list)))
+        };
+        let (left, joined) = (only_in(before, after), only_in(after, before));
+        if before.facets != after.facets {
+            self.log_shift(after, before.lists(), Shift::MediaChanged);
+        }
+        if left.is_empty() && joined.is_empty() {
+            return Ok(());
+        }
+        self.count_post(before, -1).await?;
+        self.count_post(after, 1).await?;
+        self.date_topics(after).await?;
+        self.remove_link_rows(&[after.id]);
+        self.add_link_rows(after);
+        if left.iter().any(|list| matches!(list, ListId::Topic(_))) {
+            self.loose_ends.unlisted_posts.push(before.clone());
+        }
+        self.log_removal(before, left, None);
+        self.log_shift(after, joined, Shift::Joined);
+        Ok(())
+    }
+
+    async fn date_topics(&mut self, post: &Post) -> Result<()> {
+        for topic in post.topics() {
+            let counts = &mut self.edit_topic(topic).await?.counts;
+            counts.last_post_at = counts.last_post_at.max(Some(post.created_at));
+        }
+        Ok(())
+    }
+
+    fn log_shift(&mut self, post: &Post, lists: Vec<ListId>, shift: Shift) {
+        let position =
+            self.log(Change::PostShifted { entry: post.entry(), lists: lists.clone(), shift });
+        let (post, audience) = (post.id, post.audience);
+        let removal = Removal { position, post, audience, kept_for: None, shift: Some(shift) };
+        self.unsaved.removals.extend(lists.into_iter().map(|list| (list, removal)));
+    }
+
+    fn log_removal(&mut self, post: &Post, lists: Vec<ListId>, kept_for: Option<Audience>) {
+        let entry = post.entry();
         let position = self.log(match kept_for {
             Some(audience) => Change::PostNarrowed { entry, lists: lists.clone(), audience },
             None => Change::PostRemoved { entry, lists: lists.clone() },
         });
-        let removal = Removal { position, post: post.id, audience: post.audience, kept_for };
+        let removal =
+            Removal { position, post: post.id, audience: post.audience, kept_for, shift: None };
         self.unsaved.removals.extend(lists.into_iter().map(|list| (list, removal)));
     }
 

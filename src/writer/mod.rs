@@ -8,6 +8,7 @@ pub mod comment;
 mod commit;
 pub mod credential;
 mod edge;
+mod edit;
 pub mod erasure;
 mod event;
 pub mod external;
@@ -25,6 +26,8 @@ pub mod moderation;
 mod names;
 mod needs;
 mod notification;
+pub mod picture;
+mod picture_use;
 pub mod post;
 pub mod profile;
 pub mod publish;
@@ -49,6 +52,7 @@ use tokio::sync::Notify;
 use tokio::sync::mpsc::{self, error::TrySendError};
 
 pub use batch::Batch;
+pub use picture_use::no_such_picture;
 
 use crate::cache::Nudges;
 use crate::changelog::Log;

@@ -2,8 +2,8 @@
 
 use super::{Batch, review};
 use crate::model::{
-    Accused, CommentId, CommentPolicy, EdgeKind, Pair, PostId, ReceiptKey, Relation, ReportId,
-    Result, Subject, SubmissionId, TokenId, TopicId, UserId,
+    Accused, CommentId, CommentPolicy, EdgeKind, Pair, PictureKey, PostId, ReceiptKey, Relation,
+    ReportId, Result, Subject, SubmissionId, TokenId, TopicId, UserId,
 };
 use crate::text;
 
@@ -46,6 +46,10 @@ pub struct Needs<'a> {
     pub(super) tokens: Vec<TokenId>,
     pub(super) token_owners: Vec<UserId>,
     pub(super) subjects: Vec<Subject>,
+    pub(super) pictures: Vec<PictureKey>,
+    pub(super) uploaders: Vec<UserId>,
+    /// Posts that will be edited, each with its new text if it gets one.
+    pub(super) edits: Vec<(PostId, Option<&'a str>)>,
 }
 
 impl Needs<'_> {
@@ -79,6 +83,7 @@ impl Batch {
             }
         }
         self.prefetch_posts(&mut needs, &addressed).await?;
+        self.prepare_edits(&needs.edits).await?;
         needs.users.extend(needs.changed_edges.iter().filter_map(|&pair| self.other_party(pair)));
         self.load_identities(&needs.subjects).await?;
         needs.users.extend(needs.subjects.iter().filter_map(|&it| self.ledgers.identities.get(it)));
@@ -100,6 +105,8 @@ impl Batch {
         self.load_topics(&needs.topics).await?;
         self.load_waiting_counts(&needs.submitters).await?;
         self.load_filings(&needs.filings).await?;
+        self.load_pictures(&needs.pictures).await?;
+        self.load_charges(&needs.uploaders).await?;
         self.load_markers(&needs.markers).await?;
         self.load_passwords(&needs.passwords).await?;
         self.load_tokens(&needs.tokens).await?;

@@ -31,6 +31,10 @@ impl Batch {
             self.nudges.add(cause.actor, recipient, notification.entry().key);
             self.log(Change::Notified(recipient, notification.entry()));
             self.emit_notified(&notification);
+            if cause.comment.is_none() && kind == NotificationKind::Mention {
+                // For an edit in the same batch.
+                self.occasions.insert(notification.occasion(), Some((notification, true)));
+            }
             self.unsaved.notifications.push(notification);
         }
         Ok(())
@@ -52,18 +56,18 @@ impl Batch {
         Ok(())
     }
 
-    /// Tells of an edge. If that was told before and withdrawn, the same notification comes back
+    /// Tells of an edge or a mention. If that was told before and withdrawn, the same notification comes back
     /// in its old place, so a read marker that has passed it still has.
-    pub(super) async fn announce(&mut self, occasion: Occasion) -> Result<()> {
+    pub(super) async fn announce(&mut self, occasion: Occasion, cause: Cause) -> Result<()> {
         self.load_occasions(&[occasion]).await?;
-        let Occasion { kind, actor, recipient, post } = occasion;
+        let Occasion { kind, recipient, .. } = occasion;
         let told = if let Some((earlier, _)) = self.occasions[&occasion] {
             self.unsaved.withdrawals.insert(earlier.id, false);
             self.log(Change::Notified(recipient, earlier.entry()));
             Some(earlier)
         } else {
             let sent = self.unsaved.notifications.len();
-            self.notify(Cause::by(actor, post), vec![(recipient, kind)]).await?;
+            self.notify(cause, vec![(recipient, kind)]).await?;
             self.unsaved.notifications.get(sent).copied()
         };
         self.occasions.insert(occasion, told.map(|told| (told, true)));

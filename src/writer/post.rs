@@ -6,8 +6,8 @@ use super::publish::Publishable;
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    About, Audience, Cause, CommentPolicy, Draft, EventKind, NotificationKind, Post, PostId,
-    PostState, Result, Seen, TopicId, UserId,
+    About, Attachment, Audience, Cause, CommentPolicy, Draft, EventKind, NotificationKind, Post,
+    PostId, PostState, Proposal, Result, Seen, TopicId, UserId,
 };
 
 impl Publishable for Draft {
@@ -31,14 +31,15 @@ impl Publishable for Draft {
         needs.posts.extend(self.parent.map(|parent| (author, parent)));
         needs.has_restricted_texts |= !self.audience.is_public();
         needs.reposted.extend(self.parent);
+        needs.pictures.extend(Attachment::pictures(&self.attachments));
     }
 
-    async fn check(&self, author: UserId, batch: &mut Batch) -> Result<()> {
-        parent_of(self, author, batch).await.map(drop)
+    async fn proposal(&self, author: UserId, batch: &mut Batch) -> Result<Proposal> {
+        admit(self, author, batch).await.map(|_| Proposal::Post(self.clone()))
     }
 
     async fn make(&self, author: UserId, batch: &mut Batch) -> Result<i64> {
-        let parent = parent_of(self, author, batch).await?;
+        let parent = admit(self, author, batch).await?;
         batch.head().last_tid += 1;
         let mut post =
             Post::original(PostId(batch.head().last_tid), Some(author), batch.now(), &self.content);
@@ -68,8 +69,9 @@ impl Publishable for Draft {
     }
 }
 
-/// Refuses one that cannot be reposted.
-async fn parent_of(draft: &Draft, user: UserId, batch: &mut Batch) -> Result<Option<Seen<Post>>> {
+/// Refuses a draft that may not be published, and returns the post that it reposts.
+async fn admit(draft: &Draft, user: UserId, batch: &mut Batch) -> Result<Option<Seen<Post>>> {
+    batch.confirm_pictures(user, &Attachment::pictures(&draft.attachments), "attachments").await?;
     let Some(id) = draft.parent else { return Ok(None) };
     let parent = batch.live_post(user, id).await?;
     for author in [parent.author, parent.source_author].into_iter().flatten() {

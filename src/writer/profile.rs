@@ -1,6 +1,8 @@
 use super::{Batch, Command, Needs};
-use crate::model::{About, Data, EventKind, Result, User, UserId};
-use crate::text::{Screened, Texts, Worded};
+use crate::model::{
+    About, Data, EventKind, FileName, HolderKind, PictureKey, Result, User, UserId,
+};
+use crate::text::{Screened, Texts, Worded, is_typed};
 
 /// None leaves a field as it is.
 #[derive(Clone, Default)]
@@ -22,8 +24,9 @@ impl Worded for ProfileEdit {
             ("bio", &self.bio),
             ("avatarUrl", avatar),
         ];
-        let texts =
-            fields.into_iter().filter_map(|(field, text)| Some((field, text.as_deref()?.into())));
+        let texts = fields.into_iter().filter_map(|(field, text)| {
+            Some((field, text.as_deref().filter(|it| is_typed(it))?.into()))
+        });
         texts.chain(self.data.iter().flat_map(Worded::texts)).collect()
     }
 }
@@ -31,11 +34,17 @@ impl Worded for ProfileEdit {
 impl ProfileEdit {
     pub(super) fn foresee<'a>(&'a self, needs: &mut Needs<'a>) {
         needs.names.extend(self.name.as_deref());
+        needs.pictures.extend(self.picture());
+    }
+
+    fn picture(&self) -> Option<PictureKey> {
+        Some(FileName::at_path(self.avatar_url.as_ref()?.as_ref()?)?.key)
     }
 
     /// Returns whether it changed anything.
     pub(super) async fn apply(&self, batch: &mut Batch, id: UserId) -> Result<bool> {
         let before = batch.existing_user(id).await?.clone();
+        batch.confirm_pictures(id, self.picture().as_slice(), "avatarUrl").await?;
         if let Some(name) = self.name.as_ref().filter(|&name| *name != before.name) {
             batch.rename(id, name).await?;
         }
@@ -48,6 +57,10 @@ impl ProfileEdit {
             data: edit.data.unwrap_or(user.data),
             ..user
         };
+        if after.picture() != before.picture() {
+            batch.release_pictures((HolderKind::Profile, id.0));
+            batch.hold_pictures((HolderKind::Profile, id.0), after.picture());
+        }
         let is_changed = after != before;
         if is_changed {
             *batch.edit_user(id).await? = after;

@@ -6,7 +6,8 @@ use super::receipt::{Request, receipt_key};
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::NotAllowed;
 use crate::model::{
-    About, EventKind, Proposal, Result, Submission, SubmissionId, SubmissionStatus, UserId,
+    About, Attachment, EventKind, HolderKind, Proposal, Result, Submission, SubmissionId,
+    SubmissionStatus, UserId,
 };
 use crate::text::Screened;
 
@@ -14,7 +15,7 @@ use crate::text::Screened;
 const MAX_WAITING: i64 = 100;
 
 /// Something that can be published, now or once it is approved.
-pub trait Publishable: Clone + Into<Proposal> + Send + Sync + 'static {
+pub trait Publishable: Send + Sync + 'static {
     type Made: Send + 'static;
 
     /// What tells a retry from another request. Stored keys depend on it.
@@ -27,8 +28,12 @@ pub trait Publishable: Clone + Into<Proposal> + Send + Sync + 'static {
 
     fn foresee<'a>(&'a self, author: UserId, needs: &mut Needs<'a>);
 
-    /// Refuses what `make` would, and changes nothing.
-    fn check(&self, author: UserId, batch: &mut Batch) -> impl Future<Output = Result<()>> + Send;
+    /// What to hold for review. It refuses what `make` would, and changes nothing.
+    fn proposal(
+        &self,
+        author: UserId,
+        batch: &mut Batch,
+    ) -> impl Future<Output = Result<Proposal>> + Send;
 
     /// Returns the id of what it made.
     fn make(&self, author: UserId, batch: &mut Batch) -> impl Future<Output = Result<i64>> + Send;
@@ -104,7 +109,7 @@ impl<P: Publishable> Publish<P> {
 
     async fn hold(&self, batch: &mut Batch) -> Result<SubmissionId> {
         let author = self.author;
-        self.draft.check(author, batch).await?;
+        let proposal = self.draft.proposal(author, batch).await?;
         batch.load_waiting_counts(&[author]).await?;
         let waiting = batch.ledgers.waiting.entry(author).or_default();
         if *waiting >= MAX_WAITING {
@@ -115,11 +120,15 @@ impl<P: Publishable> Publish<P> {
         }
         *waiting += 1;
         let id = SubmissionId(batch.next_row_id());
+        batch.hold_pictures(
+            (HolderKind::Submission, id.0),
+            Attachment::pictures(proposal.attachments()),
+        );
         let submission = Submission {
             id,
             author,
             status: SubmissionStatus::Waiting,
-            proposal: Some(P::clone(&self.draft).into()),
+            proposal: Some(proposal),
             post: None,
             comment: None,
             note: String::new(),

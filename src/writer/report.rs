@@ -9,7 +9,7 @@ use crate::model::{
 
 const MAX_OPEN_ABOUT_ONE_THING: usize = 10;
 
-/// Filing the same report, in the same words, changes nothing while it is open.
+/// Filing the same report again, in the same words and of the same text, changes nothing while it is open.
 pub struct FileReport {
     pub reporter: UserId,
     pub accused: Accused,
@@ -61,10 +61,12 @@ impl Command for FileReport {
         let is_theirs =
             |it: &&Report| it.is_open() && (it.reporter, it.accused()) == (reporter, accused);
         let earlier = Vec::from_iter(batch.ledgers.reports.values().filter(is_theirs));
-        if earlier.iter().any(|it| it.reason == *reason) {
-            return Ok(());
-        }
-        if earlier.len() >= MAX_OPEN_ABOUT_ONE_THING {
+let alike = Vec::from_iter(earlier.iter().filter(|it| it.reason == *reason).map(|it| it.id.0));
+let is_unsaved = batch.unsaved.evidence.iter().any(|(id, it, _)| alike.contains(id) && *it == evidence);
+if is_unsaved || batch.saved().evidence(&alike).await?.iter().any(|(_, it)| *it == evidence) {
+return Ok(());
+}
+if earlier.len() >= MAX_OPEN_ABOUT_ONE_THING {
             let cause = format!(
                 "you have {MAX_OPEN_ABOUT_ONE_THING} open reports about this, which is the limit"
             );
@@ -82,7 +84,7 @@ impl Command for FileReport {
             status: ReportStatus::Open,
         };
         batch.ledgers.reports.set(id, report);
-        batch.unsaved.evidence.push((id.0, evidence, None));
+        batch.add_evidence(id.0, evidence, None);
         batch.emit(
             EventKind::Reported,
             About { user: Some(user), post, comment, detail: Some(id.0) },

@@ -4,8 +4,8 @@ use super::publish::Publishable;
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    ActionKind, Authority, CommentId, Deed, Evidence, PostId, Proposal, Result, Submission,
-    SubmissionId, SubmissionStatus, UserId,
+    ActionKind, Attachment, Authority, CommentId, Deed, Evidence, HolderKind, PostId, Proposal,
+    Result, Submission, SubmissionId, SubmissionStatus, UserId,
 };
 
 /// Doing the same twice changes nothing.
@@ -22,6 +22,7 @@ pub(super) fn foresee_making<'a>(submission: &'a Submission, needs: &mut Needs<'
     match &submission.proposal {
         Some(Proposal::Post(draft)) => draft.foresee(submission.author, needs),
         Some(Proposal::Comment(draft)) => draft.foresee(submission.author, needs),
+        Some(Proposal::Edit(edit)) => edit.foresee(submission.author, needs),
         None => {}
     }
 }
@@ -76,6 +77,9 @@ impl Command for Review {
             deed.evidence = batch.keep(Evidence::of_proposal(&proposal, &author));
         }
         (submission.status, submission.settled_at) = (status, Some(batch.now()));
+        if !Attachment::pictures(proposal.attachments()).is_empty() {
+            batch.release_pictures((HolderKind::Submission, id.0));
+        }
         submission.note.clone_from(&self.note);
         batch.ledgers.submissions.set(id, submission.clone());
         batch.record(self.by, deed).await?;
@@ -91,6 +95,7 @@ async fn make(
 ) -> Result<(Option<PostId>, Option<CommentId>)> {
     Ok(match proposal {
         Proposal::Post(draft) => (Some(PostId(draft.make(author, batch).await?)), None),
+        Proposal::Edit(edit) => (Some(PostId(edit.make(author, batch).await?)), None),
         Proposal::Comment(draft) => {
             (Some(draft.post), Some(CommentId(draft.make(author, batch).await?)))
         }

@@ -39,18 +39,29 @@ impl Batch {
         cause: Cause,
         mut reasons: Vec<(UserId, NotificationKind)>,
     ) -> Result<()> {
-        if !post.audience.is_public() {
-            let author = post.entry().author;
-            let ties = |&(user, _): &(UserId, _)| Pair::both_ways(Relation::Follow, user, author);
-            let others = reasons.iter().filter(|&&(user, _)| user != author);
-            self.load_edges(&others.flat_map(ties).collect::<Vec<_>>()).await?;
-            for (user, kind) in std::mem::take(&mut reasons) {
-                if self.sight_of(user, post).await?.knows(post) {
-                    reasons.push((user, kind));
-                }
+        let told = self.those_who_know(post, reasons.iter().map(|it| it.0).collect()).await?;
+        reasons.retain(|(user, _)| told.contains(user));
+        self.notify(cause, reasons).await
+    }
+
+    pub(super) async fn those_who_know(
+        &mut self,
+        post: &Post,
+        users: Vec<UserId>,
+    ) -> Result<Vec<UserId>> {
+        if post.audience.is_public() {
+            return Ok(users);
+        }
+        let (author, mut knowing) = (post.entry().author, Vec::new());
+        let others = users.iter().filter(|&&user| user != author);
+        let ties = others.flat_map(|&user| Pair::both_ways(Relation::Follow, user, author));
+        self.load_edges(&Vec::from_iter(ties)).await?;
+        for user in users {
+            if self.sight_of(user, post).await?.knows(post) {
+                knowing.push(user);
             }
         }
-        self.notify(cause, reasons).await
+        Ok(knowing)
     }
 
     pub(super) async fn seen_post(

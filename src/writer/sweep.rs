@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Batch, Command};
-use crate::model::{Position, Result};
+use crate::model::{HolderKind, Position, Result};
 use crate::store::Expired;
 
 const ROWS: u64 = 500;
@@ -42,6 +42,7 @@ impl Command for Sweep {
         let mut found = !evidence.is_empty();
         if found {
             batch.write().await?.delete_evidence(&evidence).await?;
+            evidence.iter().for_each(|&id| batch.release_pictures((HolderKind::Evidence, id)));
         }
         for expired in [
             log,

@@ -49,6 +49,10 @@ const TABLE: &[(Who, &str, &str, Option<Kept>)] = &[
     (Partner, "unlikePost", "postId: $SECRET", None),
     (Partner, "createComment", r#"postId: $SECRET, content: "@stranger$N""#, Some(("$COMMENT", "comment { id }"))),
     (User, "createComment", r#"postId: $SECRET, replyToId: "$COMMENT", content: "yes""#, Some(("$REPLY", "comment { id }"))),
+    (User, "editPost", r##"postId: $POST, content: "#u$N# #t$N# @stranger$N", attachments: { url: "$PICTURE" }"##, None),
+    (User, "editPost", r#"postId: $SECRET, content: "@stranger$N""#, None),
+    (User, "createPost", r#"attachments: { url: "$PICTURE" }"#, None),
+    (User, "updateProfile", r#"avatarUrl: "$PICTURE""#, None),
     (User, "setCommentPolicy", "postId: $POST, commentPolicy: FOLLOWED", None),
     (Admin, "addWords", r#"words: ["held", "word$N"], action: HOLD"#, None),
     (User, "createPost", r##"content: "held #t$N# @partner$N""##, None),
@@ -135,6 +139,10 @@ async fn fifty_of_any_mutation_take_no_more_statements_than_four() {
                 };
                 let actor = token.map_or(app.anonymous(), |token| Actor::bearing(&app.node, token));
                 let input = filled_in(&app, input, &everyone[n]).await;
+                let input = match input.contains("$PICTURE") {
+                    true => input.replace("$PICTURE", &actor.upload_any().await.url),
+                    false => input,
+                };
                 let field = kept.map_or("", |(_, field)| field);
                 let query = format!(
                     "mutation {{ it: {mutation}{input} {{ userErrors {{ code }} {field} }} }}"

@@ -142,3 +142,14 @@ async fn check_finds_what_does_not_fit_its_status() {
         assert!(found.contains(problem), "{found}");
     }
 }
+
+#[tokio::test]
+async fn the_same_reason_again_makes_a_report_only_if_the_text_has_changed() {
+    let (app, [ann, bob]) = TestApp::with_users(["ann", "bob"], &[]).await;
+    let tid = ann.post("mild").await;
+    for (content, reports) in [("mild", 1), ("mild", 1), ("a threat", 2)] {
+        ann.edit(tid, content).await;
+        bob.try_report("Post", tid, "abuse").await.accepted();
+        assert_eq!(app.db.count("evidence").await, reports);
+    }
+}

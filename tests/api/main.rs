@@ -4,8 +4,15 @@
 //! They use SQLite unless `TIDINGS_TEST_DATABASE_URL` names a PostgreSQL or MySQL server, as
 //! `scripts/test-databases` does.
 
+// The model test's futures nest deeply.
+#![recursion_limit = "256"]
+
 mod support;
 
+mod edits;
+mod picture_formats;
+mod picture_storage;
+mod pictures;
 mod account_deletion;
 mod accounts;
 mod admission;

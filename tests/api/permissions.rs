@@ -95,6 +95,7 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
     ("reportPost", r#"postId: "1", reason: "spam""#, OTHERS),
     ("reportUser", r#"userId: "1", reason: "spam""#, OTHERS),
     ("reportComment", r#"commentId: $COMMENT, reason: "spam""#, OTHERS),
+    ("editPost", r#"postId: "1", content: "edited""#, owner_or(REFUSED)),
     ("setCommentPolicy", r#"postId: "1", commentPolicy: NOBODY"#, owner_or(REFUSED)),
     ("addWords", r#"words: "spam", action: HOLD"#, ADMINS),
     ("removeWords", r#"words: "spam""#, ADMINS),

@@ -12,7 +12,7 @@ const ROWS_PER_STEP: i64 = 256;
 /// Without a condition, MySQL counts in parallel, and was seen to be one short beside deletes.
 const LEFT: &str = "(SELECT COUNT(*) FROM likes WHERE tid > 0)
     + (SELECT COUNT(*) FROM comments WHERE tid > 0)
-    + (SELECT COUNT(*) FROM notifications WHERE uid > 0)";
+    + (SELECT COUNT(*) FROM notifications WHERE actor_uid > 0)";
 const FAN: &str = "fan2000";
 /// The last to be erased.
 const FANS_COMMENT: &str = "10002002";

@@ -66,6 +66,9 @@ const SCREENED: &[(&str, &str, &str, &str)] = &[
     ("createPost", r#"attachments: { url: "https://example.com/", alt: "$" }"#, "AttachmentInput.alt", "HELD_FOR_REVIEW"),
     ("createPost", r#"attachments: { url: "https://$.example/" }"#, "AttachmentInput.url", "HELD_FOR_REVIEW"),
     ("repost", r#"postId: 1, content: "$""#, "RepostInput.content", "HELD_FOR_REVIEW"),
+    ("editPost", r#"postId: 1, content: "$""#, "EditPostInput.content", "HELD_FOR_REVIEW"),
+    ("editPost", r#"postId: 1, data: "$""#, "EditPostInput.data", "HELD_FOR_REVIEW"),
+    ("editPost", r#"postId: 1, attachments: { url: "https://example.com/", alt: "$" }"#, "AttachmentInput.alt", "HELD_FOR_REVIEW"),
     ("createComment", r#"postId: 1, content: "$""#, "CreateCommentInput.content", "HELD_FOR_REVIEW"),
     ("register", r#"name: "$", password: "long enough""#, "RegisterInput.name", "FORBIDDEN_WORDS"),
     ("updateProfile", r#"name: "$""#, "UpdateProfileInput.name", "FORBIDDEN_WORDS"),
@@ -167,6 +170,8 @@ async fn a_file_is_loaded_as_people_save_it_or_its_bad_line_is_named() {
         ("plain.txt", "\u{feff}spam,\r\n\r\n \"no, thanks\" \r\nSPAM\r\n"),
         ("table.txt", "fine\n代开,发票\n"),
         ("empty.txt", "\n"),
+("cell.txt", "\"one\ntwo\"\n"),
+("comment.txt", "spam\n# exported today\n"),
     ]);
     let chinese = encoding_rs::GBK.encode("代开发票\n出售假证件\n").0;
     std::fs::write(folder.path().join("gbk.txt"), chinese).unwrap();
@@ -176,8 +181,13 @@ async fn a_file_is_loaded_as_people_save_it_or_its_bad_line_is_named() {
 
     import("table.txt").await.fails_with("line 2 seems to hold several entries");
     import("empty.txt").await.fails_with("no entries");
+import("cell.txt").await.fails_with("line 1 seems to be");
+import("comment.txt").await.fails_with("line 2 seems to be");
     assert_eq!(import("plain.txt").await.succeeds(), "Entries: 3 read, 2 new, 2 in the list.\n");
     import("gbk.txt").await.succeeds();
+let path = folder.path().join("gbk.txt");
+let weaker = app.db.run(&["words", "import", path.to_str().unwrap(), "--action", "hold"]).await;
+assert!(weaker.succeeds().contains("still are: 2"));
     assert_eq!(
         key.nodes("words", "text").await,
         json!(["出售假证件", "代开发票", "SPAM", "no, thanks"].map(|text| json!({ "text": text })))

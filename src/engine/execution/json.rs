@@ -1,5 +1,7 @@
 //! JSON text, and the scalars that write themselves into it.
 
+use std::borrow::Cow;
+
 use async_graphql::ID;
 
 #[derive(Default)]
@@ -64,6 +66,12 @@ impl Leaf for str {
 }
 
 impl Leaf for String {
+    fn write(&self, json: &mut Json) {
+        json.string(self);
+    }
+}
+
+impl Leaf for Cow<'_, str> {
     fn write(&self, json: &mut Json) {
         json.string(self);
     }

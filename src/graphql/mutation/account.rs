@@ -35,7 +35,7 @@ struct UpdateProfileInput {
     display_name: Option<String>,
     /// At most 500 characters.
     bio: Option<String>,
-    /// An http or https URL, or "" for no avatar.
+    /// An http or https URL, such as one of this user's from `POST /media`, or "" for no avatar.
     avatar_url: Option<String>,
     /// Whether `followUser` only asks to follow the viewer. Changing it leaves followers, and
     /// requests that are waiting, as they are.

@@ -21,7 +21,7 @@ struct UpsertUserInput {
     display_name: Option<String>,
     /// At most 500 characters.
     bio: Option<String>,
-    /// An http or https URL, or "" for no avatar.
+    /// An http or https URL, such as one of this user's from `POST /media`, or "" for no avatar.
     avatar_url: Option<String>,
     /// Public. It replaces what was there, and null takes that away.
     data: MaybeUndefined<Json>,

@@ -1,4 +1,4 @@
-use async_graphql::{Context, ID, InputObject, Object};
+use async_graphql::{Context, ID, InputObject, MaybeUndefined, Object};
 
 use super::payload::{UserError, payloads, respond};
 use crate::graphql::types::{
@@ -6,6 +6,7 @@ use crate::graphql::types::{
 };
 use crate::graphql::{Nullable, caller};
 use crate::model::{Draft, Id, PostId};
+use crate::service::EditInput;
 use crate::writer::publish::Published;
 
 /// A new post.
@@ -48,6 +49,21 @@ struct RepostInput {
     idempotency_key: Option<String>,
 }
 
+/// Changes to one of the viewer's posts. A field that is absent or null stays as it is, but for `data`.
+#[derive(InputObject)]
+struct EditPostInput {
+    /// Its `id` or `tid`.
+    post_id: ID,
+    /// As in `createPost`.
+    content: Option<String>,
+    /// All of them, in their new order. A repost has none.
+    attachments: Option<Vec<AttachmentInput>>,
+    /// Null takes it away. If the post has a `kind`, only a service key can change it.
+    data: MaybeUndefined<Json>,
+    /// Any unique text. For at least 24 hours, a retry with the same key changes nothing more.
+    idempotency_key: Option<String>,
+}
+
 /// The post to delete.
 #[derive(InputObject)]
 struct DeletePostInput {
@@ -80,6 +96,15 @@ payloads! {
         post: Option<Post>,
         /// For showing the post at once, never a point to resume from: unseen posts may precede it.
         edge: Option<PostEdge>,
+        /// Set beside `HELD_FOR_REVIEW`.
+        submission: Option<Submission>,
+    }
+    /// The outcome of `editPost`.
+    EditPostPayload {
+        /// The post.
+        post: Option<Post>,
+        /// The topics that the post left, whose `total` changed.
+        topics: Nullable<Vec<Topic>>,
         /// Set beside `HELD_FOR_REVIEW`.
         submission: Option<Submission>,
     }
@@ -161,6 +186,38 @@ impl PostMutation {
                 ),
                 Published::Held(it) => {
                     RepostPayload { submission: Some((*it).into()), ..UserError::held().into() }
+                }
+            })
+        })
+        .await
+    }
+
+    /// Changes one of the viewer's posts, which keeps its id, its time and its place. The version
+    /// that it replaces joins `revisions`. Doing it twice changes nothing.
+    async fn edit_post(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: EditPostInput,
+    ) -> Nullable<EditPostPayload> {
+        respond(async {
+            let edit = EditInput {
+                post: PostId::parse(&input.post_id)?,
+                content: input.content,
+                attachments: input.attachments.map(|all| all.into_iter().map(Into::into).collect()),
+                data: input.data.map_value(Json::checked).transpose()?.into(),
+            };
+            Ok(match caller(ctx).edit_post(edit, input.idempotency_key).await? {
+                (Published::Made(post), mut topics) => {
+                    let kept = post.topics();
+                    topics.retain(|topic| !kept.contains(topic));
+                    EditPostPayload::new(
+                        Some(post.into()),
+                        Some(Topic::load_all(ctx, &topics).await),
+                        None,
+                    )
+                }
+                (Published::Held(it), _) => {
+                    EditPostPayload { submission: Some((*it).into()), ..UserError::held().into() }
                 }
             })
         })

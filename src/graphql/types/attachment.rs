@@ -1,6 +1,10 @@
-use async_graphql::{Enum, InputObject, SimpleObject};
+use std::borrow::Cow;
 
+use async_graphql::{Context, Enum, InputObject, Object};
+
+use crate::graphql::caller;
 use crate::model;
+use crate::service::Viewers;
 
 /// How to show an attachment. More values may be added.
 #[derive(Enum, Clone, Copy, PartialEq, Eq)]
@@ -12,30 +16,56 @@ enum AttachmentKind {
     Video,
 }
 
-/// A picture or video that lives elsewhere. The server never fetches it, so all of this is as its
-/// author gave it.
-#[derive(SimpleObject)]
-#[graphql(crate = "crate::engine::bridge")]
-pub struct Attachment<'a> {
-    /// How to show it.
-    kind: AttachmentKind,
-    /// An http or https address.
-    url: &'a str,
-    /// In pixels, if it is known.
-    width: Option<i32>,
-    /// In pixels, if it is known.
-    height: Option<i32>,
-    /// A description for those who cannot see it; plain text, and may be empty.
-    alt: &'a str,
-}
+pub struct Attachment<'a>(&'a model::Attachment, Viewers);
 
-impl<'a> From<&'a model::Attachment> for Attachment<'a> {
-    fn from(model::Attachment { kind, url, width, height, alt }: &'a model::Attachment) -> Self {
-        Self { kind: (*kind).into(), url, width: *width, height: *height, alt }
+impl<'a> Attachment<'a> {
+    pub fn list(attachments: &'a [model::Attachment], viewers: Viewers) -> Vec<Self> {
+        attachments.iter().map(|it| Self(it, viewers)).collect()
     }
 }
 
-/// A picture or video that has already been uploaded somewhere.
+/// An uploaded picture, or a picture or video that lives elsewhere. The server never fetches the
+/// latter, so all of it is as its author gave it.
+#[Object(crate = "crate::engine::bridge")]
+impl Attachment<'_> {
+    /// How to show it.
+    async fn kind(&self) -> AttachmentKind {
+        self.0.kind.into()
+    }
+
+    /// An http or https address.
+    async fn url(&self, ctx: &Context<'_>) -> Cow<'_, str> {
+        caller(ctx).address(&self.0.url, self.1)
+    }
+
+    /// In pixels, if it is known.
+    async fn width(&self) -> Option<i32> {
+        self.0.width
+    }
+
+    /// In pixels, if it is known.
+    async fn height(&self) -> Option<i32> {
+        self.0.height
+    }
+
+    /// A description for those who cannot see it; plain text, and may be empty.
+    async fn alt(&self) -> &str {
+        &self.0.alt
+    }
+
+    /// For an upload: a still copy in the same proportions, of about 640 by 480 pixels at most.
+    async fn thumbnail_url(&self, ctx: &Context<'_>) -> Option<Cow<'_, str>> {
+        Some(caller(ctx).address(&self.0.preview.as_ref()?.thumbnail_url, self.1))
+    }
+
+    /// For an upload: a BlurHash, to show while it loads.
+    async fn blurhash(&self) -> Option<&str> {
+        Some(&self.0.preview.as_ref()?.blurhash)
+    }
+}
+
+/// A picture that the viewer sent to `POST /media`, which needs only its `url`, or a picture or
+/// video that lives elsewhere.
 #[derive(InputObject)]
 pub struct AttachmentInput {
     /// How to show it.
@@ -53,6 +83,6 @@ pub struct AttachmentInput {
 
 impl From<AttachmentInput> for model::Attachment {
     fn from(AttachmentInput { kind, url, width, height, alt }: AttachmentInput) -> Self {
-        Self { kind: kind.into(), url, width, height, alt: alt.unwrap_or_default() }
+        Self { width, height, alt: alt.unwrap_or_default(), ..Self::new(kind.into(), url) }
     }
 }

@@ -3,6 +3,7 @@ use async_graphql::Object;
 use super::{Attachment, Json};
 use crate::graphql::Nullable;
 use crate::model::{self, Result};
+use crate::service::Viewers;
 
 #[derive(derive_more::From)]
 pub struct Evidence(model::Evidence);
@@ -28,9 +29,9 @@ impl Evidence {
         &self.0.content
     }
 
-    /// For a profile, the avatar.
+    /// For a profile, the avatar. The addresses of uploads work for an hour, even after a removal.
     async fn attachments(&self) -> Vec<Attachment<'_>> {
-        self.0.attachments.iter().map(Attachment::from).collect()
+        Attachment::list(&self.0.attachments, Viewers::Moderators)
     }
 
     /// The app's own data.

@@ -48,7 +48,7 @@ pub struct PostAdded {
 pub struct PostRemoved {
     /// The point just after this event, to resume from.
     sync_cursor: String,
-    /// Its tombstone, unless it left a topic for an audience that the viewer is in.
+    /// Its tombstone, unless the viewer still sees it: it was narrowed or edited out of this list.
     post: Post,
 }
 
@@ -78,7 +78,7 @@ enum ResetReason {
     TooFarBehind,
     /// Whose posts the viewer sees has changed.
     SourcesChanged,
-    /// Older posts changed, as by an import or a restore from backup.
+    /// Older posts changed, as by an edit, an import or a restore from backup.
     HistoryChanged,
 }
 

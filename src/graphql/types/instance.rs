@@ -21,6 +21,8 @@ enum TopicStyle {
 pub struct Instance {
     /// The longest post, in grapheme clusters: what `Intl.Segmenter` counts.
     max_post_length: i32,
+    /// The largest file that `POST /media` takes.
+    max_upload_bytes: i32,
     /// Whether anyone may `register`.
     registration_open: bool,
     /// How topics are written here.
@@ -31,6 +33,7 @@ impl From<&Policy> for Instance {
     fn from(policy: &Policy) -> Self {
         Self {
             max_post_length: int(policy.max_post_length),
+            max_upload_bytes: int(policy.uploads.max_upload_size.as_u64()),
             registration_open: policy.registration_is_open(),
             topic_style: policy.topics.topic_style.into(),
         }

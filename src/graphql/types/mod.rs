@@ -14,6 +14,7 @@ mod moderation;
 mod node;
 mod notification;
 mod post;
+mod revision;
 mod scalar;
 mod segment;
 mod submission;
@@ -42,6 +43,7 @@ pub use moderation::{ModerationAction, ModerationActionKind, Report, ReportStatu
 pub use node::Node;
 pub use notification::{Notification, NotificationKind};
 pub use post::{CommentPolicy, Post, Unavailability};
+pub use revision::Revision;
 pub use scalar::{DateTime, Global, int};
 pub use segment::Segment;
 pub use submission::{Submission, SubmissionStatus};

@@ -2,11 +2,11 @@ use async_graphql::{Context, Enum, ID, Object};
 
 use super::{
     Attachment, Audience, CommentConnection, DateTime, Evidence, Global, Json, PostConnection,
-    PostEdge, Segment, Topic, User, UserConnection, int,
+    PostEdge, Revision, Segment, Topic, User, UserConnection, int,
 };
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, PageRequest, PostId, PostState, Reach, Result, Seen};
-use crate::service::Sources;
+use crate::service::{Sources, Viewers};
 
 #[derive(Clone, derive_more::From)]
 pub struct Post(Seen<model::Post>);
@@ -103,7 +103,7 @@ impl Post {
 
     /// Up to 18 pictures and videos.
     async fn attachments(&self) -> Vec<Attachment<'_>> {
-        self.0.attachments.iter().map(Attachment::from).collect()
+        Attachment::list(&self.0.attachments, Viewers::Anyone)
     }
 
     /// The app's own name for what sort of post this is. Only its back end can set it.
@@ -144,6 +144,16 @@ impl Post {
     /// The posting time, which never changes.
     async fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
+    }
+
+    /// When its author last edited it, if they have.
+    async fn edited_at(&self) -> Option<DateTime> {
+        self.0.edits.map(|edits| DateTime(edits.last_at))
+    }
+
+    /// Earlier versions, newest first: the last nine, and the original.
+    async fn revisions(&self, ctx: &Context<'_>) -> Result<Vec<Revision>> {
+        Ok(Revision::list(&Box::pin(caller(ctx).revisions(&self.0)).await?))
     }
 
     /// On a repost, the original at the root of its chain.

@@ -3,6 +3,7 @@ use async_graphql::{Context, Enum, Object};
 use super::{Attachment, Audience, Comment, DateTime, Global, Json, Post, User};
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, Proposal, Reach, Result, SubmissionId};
+use crate::service::Viewers;
 
 #[derive(derive_more::From)]
 pub struct Submission(model::Submission);
@@ -28,6 +29,8 @@ enum SubmissionKind {
     Repost,
     /// A comment under `target`.
     Comment,
+    /// A new version of `target`, in whole.
+    Edit,
 }
 
 /// Something that is held for review. Only its author and moderators see it.
@@ -49,6 +52,7 @@ impl Submission {
             Proposal::Post(draft) if draft.parent.is_some() => SubmissionKind::Repost,
             Proposal::Post(_) => SubmissionKind::Post,
             Proposal::Comment(_) => SubmissionKind::Comment,
+            Proposal::Edit(_) => SubmissionKind::Edit,
         })
     }
 
@@ -74,7 +78,10 @@ impl Submission {
 
     /// Empty once it is approved: `post` has them then.
     async fn attachments(&self) -> Vec<Attachment<'_>> {
-        self.0.proposal.iter().flat_map(Proposal::attachments).map(Attachment::from).collect()
+        Attachment::list(
+            self.0.proposal.as_ref().map_or(&[], Proposal::attachments),
+            Viewers::Anyone,
+        )
     }
 
     /// The app's own data, until it is approved.
@@ -93,7 +100,7 @@ impl Submission {
         Post::linked(ctx, self.0.proposal.as_ref()?.target()?).await
     }
 
-    /// The post that approving it made, or that its `comment` is under.
+    /// The post that approving it made or changed, or that its `comment` is under.
     async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
         Post::linked(ctx, self.0.post?).await
     }

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use async_graphql::{Context, ID, Object};
@@ -8,7 +9,7 @@ use super::{
 };
 use crate::graphql::{Nullable, caller, restricted};
 use crate::model::{self, ListId, PageRequest, Relation, Result, UserId, UserStatus};
-use crate::service::Sources;
+use crate::service::{Sources, Viewers};
 
 #[derive(derive_more::From)]
 pub struct User(Arc<model::User>);
@@ -65,9 +66,10 @@ impl User {
         if self.is_shown() { &self.0.bio } else { "" }
     }
 
-    /// An http or https address, which the server never fetches.
-    async fn avatar_url(&self) -> Option<&str> {
-        self.0.avatar_url.as_deref().filter(|_| self.is_shown())
+    /// An http or https address: an upload's, or an outside one, which the server never fetches.
+    async fn avatar_url(&self, ctx: &Context<'_>) -> Option<Cow<'_, str>> {
+        let stored = self.0.avatar_url.as_deref().filter(|_| self.is_shown())?;
+        Some(caller(ctx).address(stored, Viewers::Anyone))
     }
 
     /// The app's own data, which only its back end can set. It is public.

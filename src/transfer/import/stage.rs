@@ -207,7 +207,13 @@ impl Stage {
     /// As JSON, or no bytes for none.
     fn attachments(&mut self, place: Place, given: Vec<Attachment>) -> io::Result<Vec<u8>> {
         let checked = |it: Attachment| {
-            Some(Attachment { url: self.web_url(place, "attachments", &it.url)?, ..it })
+            match it.preview {
+                // An upload of the demo's. No reader makes one.
+                Some(_) => Some(it),
+                None => {
+                    Some(Attachment { url: self.web_url(place, "attachments", &it.url)?, ..it })
+                }
+            }
         };
         let mut kept: Vec<Attachment> = given.into_iter().filter_map(checked).collect();
         if kept.len() > MAX_ATTACHMENTS {

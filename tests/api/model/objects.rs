@@ -62,7 +62,8 @@ impl World {
     }
 
     async fn compare_post(&self, viewer: &Actor, tid: i64) {
-        let own_fields = "tid unavailable content createdAt author { uid } repostCount";
+        let own_fields =
+            "tid unavailable content createdAt author { uid } repostCount revisions { content }";
         let fields = format!("{own_fields} srcPost {{ {own_fields} }} viaPost {{ {own_fields} }}");
         let sql = format!("SELECT src_tid, via_tid FROM posts WHERE tid = {tid}");
         let (source, via): (Option<i64>, Option<i64>) =
@@ -100,10 +101,18 @@ impl World {
             _ => Some("HIDDEN"),
         };
         let content = if unavailable.is_some() && state == 0 { String::new() } else { content };
+        let earlier = db
+            .rows(&format!("SELECT content FROM revisions WHERE tid = {tid} ORDER BY number DESC"))
+            .await;
+        let earlier = earlier.iter().filter(|_| unavailable.is_none());
+        let revisions: Value = earlier
+            .map(|row| json!({ "content": row.try_get_by_index::<String>(0).unwrap() }))
+            .collect();
         json!({
             "tid": tid.to_string(),
             "unavailable": unavailable,
             "content": content,
+            "revisions": revisions,
             "createdAt": rfc3339(timeline),
             "author": unavailable.is_none().then(|| json!({ "uid": uid.to_string() })),
             "repostCount": db.counted(List::Reposts(tid)).await.len(),

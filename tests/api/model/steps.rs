@@ -1,6 +1,7 @@
 //! The random writes. Each checks the rows that it should leave, so that SQL is a sound oracle.
 
 use rand::RngExt;
+use serde_json::json;
 
 use super::{Draft, World};
 use crate::support::Actor;
@@ -11,7 +12,7 @@ const ALL_POSTS: &str = "SELECT tid FROM posts ORDER BY tid";
 
 impl World {
     pub async fn step(&mut self) {
-        match self.rng.random_range(0..112) {
+        match self.rng.random_range(0..130) {
             0..24 => self.post().await,
             24..44 => self.repost().await,
             44..57 => self.delete().await,
@@ -22,6 +23,7 @@ impl World {
             91..97 => self.toggle_suspension().await,
             97..106 => self.restrict().await,
             106..109 => self.remove_follower().await,
+            109..127 => self.edit().await,
             _ => self.remove_post().await,
         }
     }
@@ -51,6 +53,27 @@ impl World {
         let tid = author.repost_for(self.any_audience(), target, &draft.text).await;
         println!("user {} reposts {target} as {tid}: {}", author.uid(), draft.text);
         self.expect_stored(tid, &author, &draft, (Some(original), source.map(|_| target))).await;
+    }
+
+    async fn edit(&mut self) {
+        let (tid, draft) = (self.any_post().await, Draft::random(&mut self.rng));
+        let (uid, source, via) = self.stored(tid).await;
+        let Some(author) = self.active_users().into_iter().find(|user| user.uid() == uid) else {
+            return;
+        };
+        println!("user {uid} edits {tid}: {}", draft.text);
+        let outcome = author.try_edit(tid, json!({ "content": draft.text })).await;
+        if self.is_gone(tid).await {
+            outcome.refused("NOT_FOUND");
+            return;
+        }
+        outcome.accepted();
+        self.expect_stored(tid, &author, &draft, (source, via)).await;
+        let listed = format!("SELECT m.uid FROM mentions m WHERE m.tid = {tid}");
+        let told = format!(
+            "notifications WHERE kind = 0 AND tid = {tid} AND comment_id IS NULL AND withdrawn_at IS NULL"
+        );
+        assert_eq!(self.app.db.count(&format!("{told} AND uid NOT IN ({listed})")).await, 0);
     }
 
     async fn obstacle_to_repost(

@@ -46,9 +46,10 @@ pub async fn list_fields(actor: &Actor) -> Vec<Field> {
 }
 
 /// A root or a payload has no siblings, a connection's lists are those of its own field, and
-/// evidence and submissions hold their attachments in their own rows.
+/// evidence, revisions and submissions hold their attachments in their own rows.
 fn can_be_many(type_name: &str) -> bool {
-    !(["Query", "Mutation", "Subscription", "Evidence", "Submission"].contains(&type_name)
+    !(["Query", "Mutation", "Subscription", "Evidence", "Revision", "Submission"]
+        .contains(&type_name)
         || type_name.starts_with("__")
         || type_name.ends_with("Payload")
         || type_name.ends_with("Connection"))

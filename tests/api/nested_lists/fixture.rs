@@ -44,6 +44,7 @@ impl Fixture {
         let posts = join_all((0..PARENTS).map(|n| illustrated_post(&me, n))).await;
         let tids: Vec<_> = posts.iter().map(|post| number(&post["tid"])).collect();
         let comments = join_all(tids.iter().map(|&tid| me.comment(tid, None, "first"))).await;
+        join_all((0..PARENTS).map(async |n| me.edit(tids[n], &(links(n) + "!")).await)).await;
         me.approve_followers(true).await;
         me.add_words("HOLD", &["held"]).await;
         for (round, &pest) in pests.iter().enumerate() {

@@ -15,7 +15,7 @@ const SLACK: u64 = 40;
 /// The same at the best of several tries. SQLite and MySQL read 64 lists to a statement.
 const FEW: u64 = 6;
 /// Not cached, so read once for each request.
-const UNCACHED: [&str; 2] = ["User.tokens", "User.submissions"];
+const UNCACHED: [&str; 3] = ["User.tokens", "User.submissions", "Post.revisions"];
 
 #[tokio::test]
 async fn no_list_runs_a_statement_for_each_parent() {

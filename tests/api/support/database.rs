@@ -11,9 +11,11 @@ use super::process::Outcome;
 use super::{Community, Process, tidings};
 
 const SERVER_VARIABLE: &str = "TIDINGS_TEST_DATABASE_URL";
+/// A bucket, whose keys and endpoint are in the `AWS_*` variables.
+const BUCKET_VARIABLE: &str = "TIDINGS_TEST_MEDIA_URL";
 
 /// Every table that holds what people made, as opposed to the log of it.
-const CONTENT_TABLES: [&str; 20] = [
+const CONTENT_TABLES: [&str; 23] = [
     "posts",
     "topics",
     "post_topics",
@@ -34,10 +36,15 @@ const CONTENT_TABLES: [&str; 20] = [
     "passwords",
     "tokens",
     "idempotency_keys",
+    "revisions",
+    "pictures",
+    "picture_uses",
 ];
 
 pub struct TestDatabase {
     pub url: String,
+    pub media_url: String,
+    _pictures: TempDir,
     connection: DatabaseConnection,
     home: Home,
 }
@@ -58,7 +65,7 @@ impl TestDatabase {
         let mut url = Url::parse(&server).expect("the server's address is a URL");
         url.set_path(&name);
         let (url, home) = (String::from(url), Home::Server { url: server, name });
-        Self { connection: connect(&url).await, url, home }
+        Self::at(url, home).await
     }
 
     pub async fn on_sqlite() -> Self {
@@ -74,7 +81,16 @@ impl TestDatabase {
 
     async fn in_folder(folder: TempDir) -> Self {
         let url = format!("sqlite://{}/tidings.db", folder.path().display());
-        Self { connection: connect(&url).await, url, home: Home::File { _folder: folder } }
+        Self::at(url, Home::File { _folder: folder }).await
+    }
+
+    async fn at(url: String, home: Home) -> Self {
+        let pictures = TempDir::new().unwrap();
+        let media_url = match std::env::var(BUCKET_VARIABLE) {
+            Ok(bucket) => format!("{bucket}/{:016x}", rand::random::<u64>()),
+            Err(_) => pictures.path().display().to_string(),
+        };
+        Self { connection: connect(&url).await, url, media_url, _pictures: pictures, home }
     }
 
     pub async fn with(community: &Community) -> Self {
@@ -85,7 +101,12 @@ impl TestDatabase {
 
     /// Runs a subcommand on this database.
     pub async fn run(&self, args: &[&str]) -> Outcome {
-        Process::run(tidings(args).args(["--database-url", &self.url])).await
+        Process::run(
+            tidings(args)
+                .args(["--database-url", &self.url])
+                .env("TIDINGS_MEDIA_URL", &self.media_url),
+        )
+        .await
     }
 
     pub async fn set_password(&self, name: &str, password: &str) -> Outcome {

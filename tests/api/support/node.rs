@@ -41,6 +41,7 @@ impl Node {
     pub async fn start(db: &TestDatabase, flags: &[&str]) -> Self {
         let usual = [
             ["--database-url", &db.url],
+            ["--media-url", &db.media_url],
             ["--listen", "127.0.0.1:0"],
             ["--rate-limits", "off"],
             // A busy machine must not fail a test.

@@ -36,7 +36,12 @@ pub fn read_words(
             "line {number} seems to hold several entries: {}; give each its own line, or put quotes round one",
             quote(line)
         );
-        let entry = quoted.unwrap_or(line);
+        ensure!(
+quoted.is_some() || !is_suspect(line),
+"line {number} seems to be a heading, a comment or part of a longer cell: {}; take it out, or put quotes round it",
+quote(line)
+);
+let entry = quoted.unwrap_or(line);
         if !text::is_blank(entry) {
             words
                 .push(text::word(entry, action).map_err(|error| anyhow!("line {number} {error}"))?);
@@ -44,4 +49,9 @@ pub fn read_words(
     }
     ensure!(!words.is_empty(), "it has no entries");
     Ok((words, guessed.map(|encoding| encoding.name())))
+}
+
+fn is_suspect(line: &str) -> bool {
+    let is_half_quoted = line.starts_with('"') != line.ends_with('"') && line.matches('"').count() == 1;
+    is_half_quoted || ["# ", "// ", "```", "sep="].iter().any(|start| line.starts_with(start))
 }

@@ -90,8 +90,7 @@ impl Columns {
             (Some(self.videos), ';', AttachmentKind::Video),
             (self.live_photos, ';', AttachmentKind::Video),
         ] {
-            let attach =
-                |url| Attachment { kind, url, width: None, height: None, alt: String::new() };
+            let attach = |url| Attachment::new(kind, url);
             attachments.extend(list(column, separator)?.into_iter().map(attach));
         }
         let time = |text: &str| row.time(text, Some(&BEIJING));

@@ -1,0 +1,8 @@
+//! Pictures as bytes: checking and cleaning an upload, and keeping its files.
+
+mod container;
+mod files;
+mod prepare;
+
+pub use files::Files;
+pub use prepare::{Inspected, Prepared, digest, inspect};
