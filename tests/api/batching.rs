@@ -49,7 +49,7 @@ const TABLE: &[(Who, &str, &str, Option<Kept>)] = &[
     (Partner, "unlikePost", "postId: $SECRET", None),
     (Partner, "createComment", r#"postId: $SECRET, content: "@stranger$N""#, Some(("$COMMENT", "comment { id }"))),
     (User, "createComment", r#"postId: $SECRET, replyToId: "$COMMENT", content: "yes""#, Some(("$REPLY", "comment { id }"))),
-    (User, "editPost", r##"postId: $POST, content: "#u$N# #t$N# @stranger$N", attachments: { url: "$PICTURE" }"##, None),
+    (User, "editPost", r##"postId: $POST, content: "#u$N# @stranger$N", attachments: { url: "$PICTURE" }"##, None),
     (User, "editPost", r#"postId: $SECRET, content: "@stranger$N""#, None),
     (User, "createPost", r#"attachments: { url: "$PICTURE" }"#, None),
     (User, "updateProfile", r#"avatarUrl: "$PICTURE""#, None),

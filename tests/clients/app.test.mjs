@@ -201,3 +201,18 @@ test(
     await page.getByText("This post is unavailable.").waitFor();
   },
 );
+
+test("an author is told what a moderator did, and why, but not who", SLOW, async (t) => {
+  const { server, database, ann, bob, open } = await scene(t);
+  const [id] = await createPosts(server, bob, ["buy now"]);
+  execFileSync(BINARY, ["admin", "grant", "ann", database]);
+  const page = await open(bob);
+  const why = 'reason: "No <b>adverts</b>", note: "Between admins"';
+  await mutate(server, ann, `removePost(input: { postId: "${id}", ${why} })`);
+
+  await page.getByRole("link", { name: "Notifications" }).click();
+  const notice = card(page, "A moderator removed your post");
+  await notice.waitFor();
+  assert.deepEqual(await notice.locator(".text").allTextContents(), ["No <b>adverts</b>"]);
+  assert.equal(await notice.getByRole("link").count(), 0);
+});

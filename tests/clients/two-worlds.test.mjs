@@ -32,7 +32,11 @@ const VIEWERS = {
 };
 const SECRET_STEPS = [
   "createPost", "repost", "likePost", "createComment", "deleteComment", "restrictPost", "deletePost", "reportPost", "removePost",
+  "setCommentPolicy", "reportComment", "removeComment",
+  "held createPost", "held repost", "held createComment", "approveSubmission", "rejectSubmission",
 ];
+/** Only a key with `events` gets these, and it is meant to see every audience. Viewers do ask, and are refused. */
+const ALL_SEEING = ["Event", "EventConnection", "EventEdge"];
 
 test("posts that a viewer cannot see change nothing that the viewer can", { timeout: 600_000, concurrency: 2 }, async (t) => {
   const covered = new Set();
@@ -45,7 +49,7 @@ test("posts that a viewer cannot see change nothing that the viewer can", { time
 
   await t.test("and that was shown for every field of the schema", () => {
     const types = Object.values(schema.getTypeMap()).filter((type) => isObjectType(type) && !type.name.startsWith("__"));
-    const fields = types.flatMap((type) => fieldsOf(type).map(({ name }) => `${type.name}.${name}`));
+    const fields = types.filter(({ name }) => !ALL_SEEING.includes(name)).flatMap((type) => fieldsOf(type).map(({ name }) => `${type.name}.${name}`));
     const wanted = [...fields, ...SECRET_STEPS.map((name) => `secret ${name}`)];
     assert.deepEqual(wanted.filter((each) => !covered.has(each)), []);
   });
@@ -70,6 +74,7 @@ async function live(t, pair, random) {
     await play(when, history.changesOfTies());
     marks["the ties changed"] = await mark();
     await play(when, history.everydayLife());
+    await play(when, history.reviews());
     await play(when, history.affair(isLast));
     marks["before the loss"] = await mark();
     const posts = await watchPosts(t, pair, when, marks["the ties changed"]);

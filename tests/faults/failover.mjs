@@ -4,17 +4,18 @@ import assert from "node:assert/strict";
 
 import { differences, judgeSurvivors } from "./checker.mjs";
 import { HOME } from "./community.mjs";
-import { logPosition } from "./replica.mjs";
+import { logPosition, sql } from "./replica.mjs";
 import { isInUse } from "./replicated.mjs";
 import { now, until } from "./util.mjs";
 
 /** Enough that the new history takes a while to pass the straggler. */
 const DOOMED_POSTS = 60;
 
+const isAhead = async (replica, other) => (await logPosition(replica.url)) > (await logPosition(other.url));
+
 /** The standby must be cut off by now. Returns when each step happened. */
 async function failOver({ nodes, database, standby, straggler, load }) {
-  const isAhead = async () => (await logPosition(straggler.url)) > (await logPosition(standby.url));
-  await until("the straggler to be ahead of the standby", isAhead);
+  await until("the straggler to be ahead of the standby", () => isAhead(straggler, standby));
   await database.crash();
   const crashed = now();
   await standby.promote();
@@ -30,10 +31,27 @@ async function failOver({ nodes, database, standby, straggler, load }) {
   return { crashed, promoted, summary };
 }
 
+/**
+ * The first commit to wait for the standby holds up all others. If the standby's log is no shorter
+ * for lack of it, as when it only renews a webhook's hold, it is let go so that a write takes its place.
+ */
+async function strandAWrite({ database, standby, straggler }) {
+  const primary = (statement) => sql(database.url(), statement);
+  const waiting = "FROM pg_stat_activity WHERE wait_event = 'SyncRep'";
+  await until("a write to wait for the standby", async () => {
+    const transaction = await primary(`SELECT backend_xid ${waiting} LIMIT 1`);
+    if (!transaction) return false;
+    await straggler.replay(await primary("SELECT pg_current_wal_flush_lsn()"));
+    if (await isAhead(straggler, standby)) return true;
+    await primary(`SELECT pg_cancel_backend(pid) ${waiting} AND backend_xid = '${transaction}'`);
+  });
+}
+
 /** The straggler gets a commit that nobody was told of. The checker judges the rest. */
 export async function failOverWithoutLoss(world) {
   const { standby, load } = world;
   await standby.cutOff();
+  await strandAWrite(world);
   const { summary } = await failOver(world);
   await goOn(load);
   return { summary, complaints: [] };
@@ -59,7 +77,7 @@ export async function failOverWithLoss(world, random) {
     await Promise.all(nodes.map((node) => community.counters(node, tids)));
     const times = await failOver(world);
     // Until the lost ids are in use again, and the log has passed the straggler's.
-    await until("the new history to be the longer", async () => (await logPosition(standby.url)) > (await logPosition(straggler.url)), 60);
+    await until("the new history to be the longer", () => isAhead(standby, straggler), 60);
     await goOn(load);
     return { ...times, tids, syncCursor };
   };

@@ -57,6 +57,8 @@ export async function startReplica(primary, name) {
       await configure(url, "primary_conninfo", "");
       await until(`the ${name} to stop streaming`, async () => !(await receiving()));
     },
+    /** Waits until it has applied the primary's write-ahead log that far. */
+    replay: (lsn) => until(`the ${name} to replay ${lsn}`, () => sql(url, `SELECT 1 WHERE pg_last_wal_replay_lsn() >= '${lsn}'`)),
     promote: () => sql(url, "SELECT pg_promote()"),
   };
 }

@@ -67,9 +67,17 @@ const WORDS = {
   FOLLOW_REQUEST: ["asked to follow you", "请求关注你"],
   FOLLOW_ACCEPTED: ["accepted your request", "通过了你的关注请求"],
   MODERATED: ["A moderator acted on something of yours", "管理员处理了与你有关的内容"],
+  REMOVE_POST: ["A moderator removed your post", "管理员移除了你的微博"],
+  REMOVE_COMMENT: ["A moderator removed your comment", "管理员移除了你的评论"],
+  SUSPEND_USER: ["A moderator suspended your account", "管理员封禁了你的账号"],
+  RESTORE_USER: ["Your account was restored", "你的账号已恢复"],
+  APPROVE_SUBMISSION: ["A moderator approved what you wrote", "你发布的内容已通过审核"],
+  REJECT_SUBMISSION: ["A moderator rejected what you wrote", "你发布的内容未通过审核"],
 } as const;
 
 export type Word = keyof typeof WORDS;
+
+export const isWord = (text: string): text is Word => text in WORDS;
 
 const isChinese = (localStorage.getItem("language") ?? navigator.language).startsWith("zh");
 export const language = isChinese ? "zh-CN" : "en";

@@ -24,13 +24,15 @@ function constant(random, value, type) {
 function compose(value, type, string, part) {
   const inner = getNullableType(type);
   if (value === null) return "null";
-  if (isListType(inner)) {
-    if (!Array.isArray(value)) return compose(value, inner.ofType, string, part);
-    return `[${value.map((item) => part(item, inner.ofType, { type: inner.ofType })).join(" ")}]`;
+  if (isListType(inner) && !Array.isArray(value)) return compose(value, inner.ofType, string, part);
+  // Where the type has no parts it is JSON, whose parts are JSON too.
+  if (Array.isArray(value)) {
+    const type = inner.ofType ?? inner;
+    return `[${value.map((item) => part(item, type, { type })).join(" ")}]`;
   }
   if (typeof value === "object") {
-    const fields = inner.getFields();
-    const entry = ([name, value]) => `${name}: ${part(value, fields[name].type, fields[name])}`;
+    const field = (name) => inner.getFields?.()[name] ?? { type: inner };
+    const entry = ([name, value]) => `${name}: ${part(value, field(name).type, field(name))}`;
     return `{${Object.entries(value).map(entry).join(" ")}}`;
   }
   return typeof value === "string" && !isEnumType(inner) ? string(value) : String(value);

@@ -9,6 +9,9 @@ const TEXTS = [
   "数据库", "\b\f\r", "\u2028\ufeff", "\\u0041", " ", "",
 ];
 
+/** Every key is a name, so that each can be written as a literal too. */
+const JSON_VALUES = [{ metres: 5000, tags: ["é 😀", null], at: { x: -1.5 } }, [1, [true], {}], {}, [], "Hello", 0, false];
+
 /** By the argument's name. No password is right, or long enough to register with. */
 const STRINGS = [
   [/^name$/, ["ann", "bob", "cyd", "dee", "ＡＮＮ"]],
@@ -55,6 +58,8 @@ function scalarOf(context, type, names) {
       return stringOf(context, names[0]);
     case "DateTime":
       return "2020-02-02T02:02:02Z";
+    case "JSON":
+      return random.pick(JSON_VALUES);
     default:
       throw new Error(`Add values for the scalar ${type.name}`);
   }

@@ -1,13 +1,14 @@
 // A seeded history. Its generators change the model one step at a time, as they are read.
 
 import {
-  AUDIENCES, AUTHORS, BYSTANDER, FOLLOWERS, isRepostable, ONLY_ME, PEOPLE, PUBLIC, SENTRY, VIEWER,
+  AUDIENCES, AUTHORS, BYSTANDER, COMMENT_POLICIES, FOLLOWERS, HELD_WORD, isRepostable, ONLY_ME, PEOPLE, PUBLIC, SENTRY, VIEWER,
 } from "./model.mjs";
+import { approvedInSecret, neverPublished, ownSubmissions } from "./review.mjs";
 import { stepsOf } from "./steps.mjs";
 
 /** Every post but a sentinel holds this. */
 export const COMMON_WORD = "says";
-export const WORDS = [COMMON_WORD, "plum", "数据库", "hush", "plot"];
+export const WORDS = [COMMON_WORD, "plum", "数据库", "hush", "plot", HELD_WORD];
 export const OLD_TOPICS = ["tea", "rust"];
 /** Secrets spell these in capitals, and often come first. */
 export const NEW_TOPICS = ["plot1", "plot2", "plot3"];
@@ -33,26 +34,30 @@ export function historyOf(model, random) {
   const aPost = (isSecret, holds = () => true) =>
     pick(among(model.posts, isSecret).filter((post) => !post.isPinned && holds(post)));
   const aReader = (item) => pick(PEOPLE.filter((name) => model.sees(name, item)));
+  const aCommenter = (post) => pick(PEOPLE.filter((name) => model.mayComment(name, post)));
+  const aPolicy = () => pick(["EVERYONE", pick(COMMENT_POLICIES)]);
+  const loudText = () => `${COMMON_WORD} @${VIEWER} plum #rust# #${SECRET_TOPIC}# #${pick(NEW_TOPICS).toUpperCase()}#`;
   const ifAny = (item, make) => item && make(item);
 
   /** Each gives a step, or nothing if there is nothing to do it to. */
   const deeds = {
     post(isSecret) {
       const author = pick(isSecret ? AUTHORS : PEOPLE);
-      return steps.post(author, audienceFor(author, isSecret), text(author, isSecret), pick([PICTURE, null, null]));
+      return steps.post(author, audienceFor(author, isSecret), text(author, isSecret), pick([PICTURE, null, null]), aPolicy());
     },
     repost(isSecret) {
       const author = pick(isSecret ? AUTHORS : PEOPLE);
       const source = pick(model.posts.filter(isRepostable));
-      return steps.repost(author, audienceFor(author, isSecret), text(author, isSecret), source);
+      return steps.repost(author, audienceFor(author, isSecret), text(author, isSecret), source, aPolicy());
     },
     like: (isSecret) => ifAny(aPost(isSecret), (post) => steps.toggleLike(aReader(post), post)),
     comment: (isSecret) =>
-      ifAny(aPost(isSecret), (post) => steps.comment(aReader(post), post, `hm @${VIEWER} #${SECRET_TOPIC}#`)),
+      ifAny(aPost(isSecret), (post) => steps.comment(aCommenter(post), post, `hm @${VIEWER} #${SECRET_TOPIC}#`)),
     reply: (isSecret) =>
-      ifAny(pick(among(model.comments, isSecret)), (to) => steps.comment(aReader(to), to.post, "so #tea#", to)),
+      ifAny(pick(among(model.comments, isSecret)), (to) => steps.comment(aCommenter(to.post), to.post, "so #tea#", to)),
     deleteComment: (isSecret) =>
       ifAny(pick(among(model.comments, isSecret)), (comment) => steps.erase(comment.post.author, "deleteComment", comment)),
+    setCommentPolicy: (isSecret) => ifAny(aPost(isSecret), (post) => steps.setCommentPolicy(post, pick(COMMENT_POLICIES))),
     restrict: (isSecret) =>
       ifAny(aPost(isSecret, ({ audience }) => audience < ONLY_ME), (post) => steps.restrict(post, between(post.audience + 1, ONLY_ME))),
     delete: (isSecret) => ifAny(aPost(isSecret), (post) => steps.erase(post.author, "deletePost", post)),
@@ -77,6 +82,7 @@ export function historyOf(model, random) {
     pinned: {},
 
     *prologue() {
+      yield steps.listHeldWord();
       yield steps.approveFollowers(AUTHORS.at(-1));
       yield steps.follow(VIEWER, SENTRY);
       for (const name of PEOPLE) {
@@ -91,6 +97,7 @@ export function historyOf(model, random) {
         history.pinned[name] = Object.assign(post, { isPinned: true });
       }
       yield steps.report(AUTHORS[0], history.pinned[SENTRY]);
+      yield steps.report(VIEWER, yield* write(steps.comment(AUTHORS[0], history.pinned[SENTRY], "first")));
       for (const author of AUTHORS) {
         for (const audience of AUDIENCES.keys()) {
           yield steps.post(author, audience, text(author, audience > model.ceiling(author)));
@@ -117,6 +124,11 @@ export function historyOf(model, random) {
       }
     },
 
+    *reviews() {
+      yield* neverPublished(history, random, loudText());
+      yield* approvedInSecret(history, model, random, loudText());
+    },
+
     /** A post that the viewer gets involved with, and then loses when `lose` is called. */
     *affair(byRemoval) {
       const author = AUTHORS[0];
@@ -126,6 +138,7 @@ export function historyOf(model, random) {
       yield steps.toggleLike(VIEWER, post);
       const comment = yield* write(steps.comment(VIEWER, post, "really?"));
       yield steps.comment(author, post, "really", comment);
+      yield* ownSubmissions(steps, post);
       if (audience === PUBLIC) {
         const via = yield* write(steps.repost(AUTHORS[1], PUBLIC, `bob ${COMMON_WORD} #rust#`, post));
         yield steps.repost(VIEWER, PUBLIC, `${VIEWER} ${COMMON_WORD} so`, via);
@@ -144,6 +157,7 @@ export function historyOf(model, random) {
       const { post, comment } = history.lastAffair;
       yield steps.toggleLike(post.author, post);
       yield steps.comment(post.author, post, `between us, @${VIEWER}`, comment);
+      yield steps.setCommentPolicy(post, "NOBODY");
       if (post.audience < ONLY_ME) yield steps.restrict(post, ONLY_ME);
       if (erasesAffair) yield steps.erase(post.author, "deletePost", post);
       for (const deed of random.shuffle(deck)) {
@@ -153,11 +167,16 @@ export function historyOf(model, random) {
       // An admin may see what has been reported.
       const reported = !model.isAdmin && aPost(true, (each) => others(each.author).some((name) => model.sees(name, each)));
       if (reported) {
-        yield steps.report(others(reported.author).find((name) => model.sees(name, reported)), reported);
-        yield steps.erase(SENTRY, "removePost", reported);
+        const reporter = others(reported.author).find((name) => model.sees(name, reported));
+        const remark = yield* write(steps.comment(reported.author, reported, `rude, @${VIEWER}`));
+        for (const item of [remark, reported]) {
+          yield steps.report(reporter, item);
+          yield steps.erase(SENTRY, `remove${item.type}`, item);
+        }
       }
+      if (!model.isAdmin) yield* history.reviews();
       // These are left at the top of every list.
-      const loud = `${COMMON_WORD} @${VIEWER} plum #rust# #${SECRET_TOPIC}# #${pick(NEW_TOPICS).toUpperCase()}#`;
+      const loud = loudText();
       yield steps.repost(AUTHORS[1], model.ceiling(AUTHORS[1]) + 1, loud, history.pinned[VIEWER]);
       for (const author of AUTHORS) yield steps.post(author, model.ceiling(author) + 1, loud);
     },

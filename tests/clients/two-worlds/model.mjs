@@ -3,6 +3,10 @@
 export const AUDIENCES = ["PUBLIC", "FOLLOWERS", "MUTUALS", "ONLY_ME"];
 export const [PUBLIC, FOLLOWERS, MUTUALS, ONLY_ME] = AUDIENCES.keys();
 
+export const COMMENT_POLICIES = ["EVERYONE", "FOLLOWED", "NOBODY"];
+/** On the word list, so that what has it is held for review. */
+export const HELD_WORD = "dubious";
+
 export const VIEWER = "vic";
 export const AUTHORS = ["ann", "bob", "cyd", "dee"];
 export const PEOPLE = [VIEWER, ...AUTHORS];
@@ -13,12 +17,16 @@ export const BYSTANDER = "zed";
 export const USERS = [...PEOPLE, SENTRY, BYSTANDER];
 export const uid = (name) => String(USERS.indexOf(name) + 1);
 
+/** A service key with the scope `users`, which reads as no one does. */
+export const BACK_END = "backend";
+
 /** The viewer, and no one. */
 export const OBSERVERS = [VIEWER, null];
 
 export class Model {
   posts = [];
   comments = [];
+  submissions = [];
   /** Each holds "OWNER TARGET". */
   follows = new Set();
   requests = new Set();
@@ -44,8 +52,14 @@ export class Model {
   }
 
   sees(name, item) {
+    if (item.type === "Submission") return name === item.author || name === SENTRY || (name === VIEWER && Boolean(this.isAdmin));
     const { author, audience } = item.post ?? item;
     return audience <= this.standing(name, author);
+  }
+
+  mayComment(name, post) {
+    const isAllowed = { EVERYONE: true, FOLLOWED: this.follows.has(`${post.author} ${name}`) }[post.commentPolicy];
+    return Boolean(name && this.sees(name, post) && (isAllowed || name === post.author));
   }
 
   ceiling(author) {
@@ -54,6 +68,7 @@ export class Model {
 
   /** What the viewer will never see again may differ between the worlds. */
   isSecret(item) {
+    if (item.type === "Submission") return !this.sees(VIEWER, item);
     const { author, audience } = item.post ?? item;
     return audience > this.ceiling(author);
   }

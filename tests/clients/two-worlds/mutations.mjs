@@ -5,16 +5,21 @@ import assert from "node:assert/strict";
 import { getNamedType, isRequiredInputField } from "graphql";
 
 import { signIn } from "../server.mjs";
-import { BYSTANDER, isRepostable, OBSERVERS, PUBLIC, SENTRY, uid, VIEWER } from "./model.mjs";
+import { BACK_END, BYSTANDER, HELD_WORD, isRepostable, OBSERVERS, PUBLIC, SENTRY, uid, VIEWER } from "./model.mjs";
 import { call, document, fieldsOf, ROOTS, selection } from "./selections.mjs";
 
 const PASSWORD = "correct horse";
 /** What each input field of type ID names. A new one has to be added, and so gets its probes. */
-const ID_TYPES = { postId: "Post", commentId: "Comment", replyToId: "Comment", userId: "User", reportId: "Report", tokenId: "Token" };
+const ID_TYPES = {
+  postId: "Post", commentId: "Comment", replyToId: "Comment", submissionId: "Submission",
+  userId: "User", topicId: "Topic", reportId: "Report", tokenId: "Token",
+};
 const USUAL = {
   content: "Well", reason: "Spam", audience: "ONLY_ME", list: "HOME", userId: uid(BYSTANDER), reportId: "1", tokenId: "999",
   name: "newcomer", password: PASSWORD, currentPassword: PASSWORD, newPassword: PASSWORD,
+  commentPolicy: "NOBODY", topicId: "1", words: ["unheard"], action: "REFUSE", externalId: "outsider",
 };
+const FOR_KEYS = ["upsertUser", "issueToken"];
 
 const inputFields = ({ args }) => args.flatMap(({ type }) => fieldsOf(getNamedType(type)));
 
@@ -41,13 +46,19 @@ export async function probe(pair, random, when, { pinned, lastAffair }) {
   const { model } = pair;
   const hidden = (items) => random.shuffle(items.filter((item) => !model.sees(VIEWER, item)));
   const sample = (items) => [...hidden(items).slice(0, 1), ...hidden(items).filter((item) => item.isGone).slice(0, 1)];
-  const targets = { Post: [lastAffair.post, ...sample(model.posts)], Comment: [lastAffair.comment, ...sample(model.comments)] };
+  const targets = {
+    Post: [lastAffair.post, ...sample(model.posts)],
+    Comment: [lastAffair.comment, ...sample(model.comments)],
+    Submission: sample(model.submissions),
+  };
 
   for (const mutation of Object.values(ROOTS.mutation)) {
     for (const { name } of inputFields(mutation).filter((field) => targets[ID_TYPES[field.name]])) {
-      for (const observer of OBSERVERS) {
+      // Text that would be held takes another path, which must refuse as early.
+      const texts = inputFields(mutation).some((field) => field.name === "content") ? [USUAL.content, HELD_WORD] : [undefined];
+      for (const [observer, content] of OBSERVERS.flatMap((observer) => texts.map((text) => [observer, text]))) {
         const aim = async (item) => {
-          const answer = await attempt(pair, `${when}, ${item.label}`, observer, mutation, { postId: pinned[SENTRY], [name]: item });
+          const answer = await attempt(pair, `${when}, ${item.label}`, observer, mutation, { postId: pinned[SENTRY], content, [name]: item });
           return JSON.stringify(answer).replaceAll(item.label, "N");
         };
         const missing = await aim(model.item(ID_TYPES[name]));
@@ -73,14 +84,16 @@ export async function useEveryMutation(pair, { steps, pinned }) {
   for (const mutation of Object.values(ROOTS.mutation).sort((a, b) => rank(a) - rank(b))) {
     const fresh = async (step) => (await pair.perform(step), step.made);
     const names = inputFields(mutation).map(({ name }) => name);
-    const values = { password: PASSWORD };
+    const values = { password: PASSWORD, content: USUAL.content };
     if (names.includes("postId")) values.postId = await fresh(steps.post(VIEWER, PUBLIC, "#tea# #rust#"));
     if (names.includes("commentId")) values.commentId = await fresh(steps.comment(VIEWER, pinned[SENTRY], "Hm"));
+    if (names.includes("submissionId")) values.submissionId = await fresh(steps.hold(steps.post(VIEWER, PUBLIC, "#tea#")));
     if (mutation.name === "repost") values.postId = model.posts.find(isRepostable);
     const when = "using every mutation";
-    const { errors = [] } = await pair.compare(`${when}, ${mutation.name}`, VIEWER, async (world) => {
+    const actor = FOR_KEYS.includes(mutation.name) ? BACK_END : VIEWER;
+    const { errors = [] } = await pair.compare(`${when}, ${mutation.name}`, actor, async (world) => {
       const field = call(mutation, { input: inputFor(mutation, values) }, world);
-      const answer = await world.ask(VIEWER, document(`mutation { __typename ${field} ${selection(mutation.type, "brief")} }`));
+      const answer = await world.ask(actor, document(`mutation { __typename ${field} ${selection(mutation.type, "brief")} }`));
       world.adopt(answer.data?.[mutation.name], mutation.name);
       return answer;
     });

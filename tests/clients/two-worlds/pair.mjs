@@ -27,7 +27,7 @@ export class Pair {
   }
 
   async perform(step) {
-    if (step.isSecret) this.covered.add(`secret ${step.name}`);
+    if (step.isSecret) this.covered.add(`secret ${step.made?.type === "Submission" ? "held " : ""}${step.name}`);
     await (step.isSecret ? this.secretive.perform(step) : this.both((world) => world.perform(step)));
   }
 
@@ -50,7 +50,7 @@ export class Pair {
     if (value === null || typeof value !== "object") return value;
     const { world, observer, where } = context;
     const type = value.__typename;
-    const item = /^(Post|Comment)$/.test(type) && (world.items.get(value.id) ?? { label: `unknown ${value.id}` });
+    const item = /^(Post|Comment|Submission)$/.test(type) && (world.items.get(value.id) ?? { label: `unknown ${value.id}` });
     if (item?.type && !this.model.sees(observer, item)) {
       const isTombstone = value.unavailable === "HIDDEN" && value.content === "" && TOMBSTONE_PLACES.test(place);
       if (!isTombstone) this.complaints.push(`${where}: ${place} shows the hidden ${item.label}: ${show(value)}`);
@@ -63,10 +63,11 @@ export class Pair {
       if (fields[name]) this.covered.add(field);
       if (each === null) return null;
       if (item && (name === "id" || name === "tid")) return item.label;
+      if (field === "Report.commentId") return world.items.get(each)?.label;
       if (name === "lastPostAt") return `the time of ${world.items.get(each)?.label}`;
       if (OPAQUE.test(field) || getNamedType(fields[name]?.type)?.name === "DateTime") return "…";
-      if (name === "message") return each.replace(/\b(post|comment) (\d+)/g, (text, noun, number) =>
-        world.items.get(globalId(noun === "post" ? "Post" : "Comment", number))?.label ?? text);
+      if (name === "message") return each.replace(/\b(post|comment|submission) (\d+)/g, (text, noun, number) =>
+        world.items.get(globalId(noun[0].toUpperCase() + noun.slice(1), number))?.label ?? text);
       // Their order is not promised, and their places in the text move with the lengths of ids.
       if (key === "errors") return each.map((error) => JSON.stringify(this.#neutral({ ...error, locations: null }, context))).sort();
       return this.#neutral(each, context, type ? field : place);

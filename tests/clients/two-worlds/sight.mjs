@@ -14,16 +14,21 @@ export async function checkSight(pair, when) {
 
   for (const name of [...PEOPLE, null]) {
     const data = await world.read(name, `{
+      viewer { submissions(first: 100) { nodes { id status } } }
       publicTimeline${LIST}
       searchPosts(query: "${COMMON_WORD}", first: 100) { nodes { id } }
       ${PEOPLE.map((owner) => `${owner}: user(id: ${uid(owner)}) { postCount posts${LIST} timeline${LIST} mentions${LIST} likedPosts${LIST} }`).join(" ")}
-      ${posts.map((post, index) => `post${index}: post(id: ${world.numberOf(post)}) { content audience likeCount comments${LIST} }`).join(" ")}
+      ${posts.map((post, index) => `post${index}: post(id: ${world.numberOf(post)}) { content audience commentPolicy viewerCanComment likeCount comments${LIST} }`).join(" ")}
     }`);
     const expect = (what, actual, expected) => pair.expect(`${when}, ${what} as ${name ?? "no one"}, found and expected`, actual, expected);
     const isMuted = (item) => model.mutes.has(`${name} ${item?.author}`);
     const listed = posts.filter((post) => model.sees(name, post) && !isMuted(post) && !isMuted(post.source));
     const expectList = (what, list, holds) => expect(what, found(list), labels(listed.filter(holds)).slice(0, 100));
 
+    const held = model.submissions.filter(({ author, status }) => author === name && status !== "APPROVED").reverse();
+    const submissions = data.viewer?.submissions ?? { nodes: [] };
+    expect("submissions", found(submissions), labels(held));
+    expect("their statuses", submissions.nodes.map(({ status }) => status), held.map(({ status }) => status));
     expectList("publicTimeline", data.publicTimeline, (post) => post.audience === PUBLIC);
     expectList("searchPosts", data.searchPosts, () => true);
     for (const owner of PEOPLE) {
@@ -38,7 +43,14 @@ export async function checkSight(pair, when) {
     for (const [index, post] of posts.entries()) {
       const actual = data[`post${index}`];
       const comments = model.live(model.comments).filter((comment) => comment.post === post && !isMuted(comment));
-      const whole = { content: post.content, audience: AUDIENCES[post.audience], likeCount: post.likers.size, comments: labels(comments).reverse() };
+      const whole = {
+        content: post.content,
+        audience: AUDIENCES[post.audience],
+        commentPolicy: post.commentPolicy,
+        viewerCanComment: model.mayComment(name, post),
+        likeCount: post.likers.size,
+        comments: labels(comments).reverse(),
+      };
       expect(post.label, actual && { ...actual, comments: found(actual.comments) }, model.sees(name, post) ? whole : null);
     }
   }

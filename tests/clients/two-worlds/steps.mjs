@@ -1,24 +1,30 @@
 // The things that people do. Each changes the model, and returns the mutation that does the same.
 
-import { AUDIENCES, uid, VIEWER } from "./model.mjs";
+import { AUDIENCES, HELD_WORD, SENTRY, uid, VIEWER } from "./model.mjs";
 
 export function stepsOf(model) {
   const step = (actor, name, input, subject, made) => ({
     actor, name, input, made, isSecret: Boolean(subject) && model.isSecret(subject),
   });
   const tie = (actor, name, target) => step(actor, name, { userId: uid(target) });
-  const publish = (name, author, audience, content, input, source) => {
-    const post = model.item("Post", { author, audience, content, source, likers: new Set() });
+  const publish = (name, author, audience, content, { commentPolicy = "EVERYONE", ...input }, source) => {
+    const post = model.item("Post", { author, audience, content, source, commentPolicy, likers: new Set() });
     model.posts.push(post);
-    return step(author, name, { ...input, content, audience: AUDIENCES[audience] }, post, post);
+    return step(author, name, { ...input, content, commentPolicy, audience: AUDIENCES[audience] }, post, post);
   };
+  const listOf = (item) => (item.post ? model.comments : model.posts);
+  const idOf = (item) => (item.post ? { commentId: item } : { postId: item });
   const end = (pair) => [model.follows, model.requests].forEach((ties) => ties.delete(pair));
 
   return {
-    post: (author, audience, content, attachments) =>
-      publish("createPost", author, audience, content, { attachments }),
-    repost: (author, audience, content, of) =>
-      publish("repost", author, audience, content, { postId: of }, of.source ?? of),
+    post: (author, audience, content, attachments, commentPolicy) =>
+      publish("createPost", author, audience, content, { attachments, commentPolicy }),
+    repost: (author, audience, content, of, commentPolicy) =>
+      publish("repost", author, audience, content, { postId: of, commentPolicy }, of.source ?? of),
+    setCommentPolicy(post, commentPolicy) {
+      post.commentPolicy = commentPolicy;
+      return step(post.author, "setCommentPolicy", { postId: post, commentPolicy }, post);
+    },
     restrict(post, audience) {
       // It is no secret if the viewer could have had the post until now.
       const restriction = step(post.author, "restrictPost", { postId: post, audience: AUDIENCES[audience] }, post);
@@ -27,7 +33,7 @@ export function stepsOf(model) {
     },
     erase(actor, name, item) {
       item.isGone = true;
-      return step(actor, name, item.post ? { commentId: item } : { postId: item }, item);
+      return step(actor, name, idOf(item), item);
     },
     toggleLike(actor, post) {
       const had = post.likers.delete(actor);
@@ -39,7 +45,28 @@ export function stepsOf(model) {
       model.comments.push(comment);
       return step(author, "createComment", { postId: post, content, replyToId: replyTo }, post, comment);
     },
-    report: (actor, post) => step(actor, "reportPost", { postId: post, reason: "Spam" }, post),
+    report: (actor, item) => step(actor, `report${item.type}`, { ...idOf(item), reason: "Spam" }, item),
+    listHeldWord: () => step(SENTRY, "addWords", { words: [HELD_WORD], action: "HOLD" }),
+    /** Turns the step that was just made, for a post, a repost or a comment, into one that is held. */
+    hold({ actor, name, input, made: draft }) {
+      listOf(draft).pop();
+      draft.content += ` ${HELD_WORD}`;
+      const sending = { actor, name, input: { ...input, content: draft.content, idempotencyKey: draft.label } };
+      const submission = model.item("Submission", { author: actor, status: "WAITING", draft, sending });
+      model.submissions.push(submission);
+      return step(actor, name, sending.input, submission, submission);
+    },
+    approve(submission) {
+      const { draft, sending } = submission;
+      submission.status = "APPROVED";
+      listOf(draft).push(draft);
+      // The reviewer may be outside its audience, so its author learns the id by sending it again.
+      return { ...step(SENTRY, "approveSubmission", { submissionId: submission }, submission), next: { ...sending, made: draft } };
+    },
+    reject(submission) {
+      submission.status = "REJECTED";
+      return step(SENTRY, "rejectSubmission", { submissionId: submission, note: "No" }, submission);
+    },
     markRead: (list) => step(VIEWER, "markRead", { list }),
     approveFollowers(actor) {
       model.approvers.add(actor);

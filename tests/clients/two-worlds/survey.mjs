@@ -27,6 +27,13 @@ const QUERIES = {
   trends: once,
   reports: () => [{ status: "OPEN" }, { status: "RESOLVED" }],
   moderationLog: once,
+  events: once,
+  event: () => [{ id: globalId("Event", 1) }],
+  submissions: () => ["WAITING", "APPROVED", "REJECTED"].map((status) => ({ status })),
+  submission: (model) => model.submissions.map((id) => ({ id })),
+  words: once,
+  suspendedUsers: () => [{ detail: "full" }],
+  hiddenTopics: once,
   publicTimeline: () => [{ detail: "id" }],
 };
 

@@ -10,7 +10,7 @@ import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
 
 import { BINARY, ENVIRONMENT, serve, signIn } from "../server.mjs";
-import { PUBLIC, USERS } from "./model.mjs";
+import { BACK_END, PUBLIC, USERS } from "./model.mjs";
 import { call, ROOTS } from "./selections.mjs";
 
 const LIMITS = { tokens: 1e6, depth: 50, fields: 1e7, aliases: 1e6, cost: 1e15 };
@@ -41,8 +41,10 @@ export class World {
     });
     world.server = await started;
     for (const name of USERS) world.tokens[name] = await signIn(world.server, "register", name);
+    const command = (...words) => promisify(execFile)(BINARY, [...words, database], { env: ENVIRONMENT });
+    world.tokens[BACK_END] = (await command("key", "issue", BACK_END, "--scopes=users")).stdout.trim();
     for (const name of admins) {
-      await promisify(execFile)(BINARY, ["admin", "grant", name, database], { env: ENVIRONMENT });
+      await command("admin", "grant", name);
       while (!(await world.read(name, "{ viewer { isAdmin } }")).viewer.isAdmin);
     }
     return world;
@@ -75,23 +77,26 @@ export class World {
     return data;
   }
 
-  async perform({ actor, name, input, made }) {
+  async perform({ actor, name, input, made, next }) {
     const field = call(ROOTS.mutation[name], { input }, this);
     const selection = made ? `made: ${made.type.toLowerCase()} { id createdAt }` : "";
-    const { payload } = await this.read(actor, `mutation { payload: ${field} { ${selection} userErrors { message } } }`);
-    assert.deepEqual(payload.userErrors, [], `${field} as ${actor}: ${JSON.stringify(payload.userErrors)}`);
+    const { payload } = await this.read(actor, `mutation { payload: ${field} { ${selection} userErrors { code message } } }`);
+    const expected = made?.type === "Submission" ? ["HELD_FOR_REVIEW"] : [];
+    assert.deepEqual(payload.userErrors.map(({ code }) => code), expected, `${field} as ${actor}: ${JSON.stringify(payload.userErrors)}`);
     if (made) this.#made(made, payload.made);
+    if (next) await this.perform(next);
   }
 
   /** Labels what a mutation made outside the model. */
   adopt(payload, label) {
-    for (const object of [payload?.post, payload?.comment]) {
+    for (const object of [payload?.post, payload?.comment, payload?.submission?.post]) {
       if (object && !this.items.has(object.id)) this.#made({ type: object.__typename, label, audience: PUBLIC }, object);
     }
   }
 
   #made(item, { id, createdAt }) {
     this.#learn(item, rowNumber(id));
+    if (item.type === "Submission") return;
     if (item.type === "Comment") return void this.commentNumbers.push(rowNumber(id));
     this.highestPost = rowNumber(id);
     this.items.set(createdAt, item);

@@ -14,7 +14,7 @@ import { PostList } from "../parts/PostList";
 import { href } from "../route";
 import { complain, useViewer } from "../session";
 import { useFeed } from "../useFeed";
-import { t } from "../words";
+import { isWord, t } from "../words";
 
 function useMarkRead(list: MarkedList, cursor?: string): void {
   useEffect(() => {
@@ -40,18 +40,19 @@ export function Notifications(): ReactNode {
 
   return (
     <>
-      {list?.edges.map(({ node: { id, kind, actor, post, comment, createdAt } }) => (
+      {list?.edges.map(({ node: { id, kind, actor, post, comment, moderation, createdAt } }) => (
         <article key={id} className="item">
           {actor && <Avatar user={actor} />}
           <div>
             <header className="row">
               <Name user={actor} />
-              {t(kind)}
+              {t(moderation && isWord(moderation.kind) ? moderation.kind : kind)}
               <span className="quiet">
                 <Time at={createdAt} />
               </span>
             </header>
-            {post && (
+            {moderation?.reason && <p className="text">{moderation.reason}</p>}
+            {post && !post.unavailable && (
               <a className="text quiet" href={href("post", post.tid)}>
                 {(comment ?? post).content || "…"}
               </a>
