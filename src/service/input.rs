@@ -48,7 +48,7 @@ pub(super) fn idempotency_key(key: Option<&str>) -> Result<()> {
 }
 
 pub(super) fn rejection(field: &'static str, error: TextError) -> Error {
-rejection_of(field, field, error)
+    rejection_of(field, field, error)
 }
 
 pub(super) fn rejection_of(subject: &str, field: &'static str, error: TextError) -> Error {

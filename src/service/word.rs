@@ -28,11 +28,13 @@ impl Caller {
             ));
         }
         let word = |(number, entry): (usize, &String)| {
-let word = text::word(entry, action.unwrap_or(WordAction::Hold));
-word.map_err(|error| input::rejection_of(&format!("entry {number}, {},", quote(entry)), "words", error))
-};
+            let word = text::word(entry, action.unwrap_or(WordAction::Hold));
+            word.map_err(|error| {
+                input::rejection_of(&format!("entry {number}, {},", quote(entry)), "words", error)
+            })
+        };
         let words: Vec<_> = (1..).zip(entries).map(word).collect::<Result<_>>()?;
-self.write(SetWords { by, words: words.clone(), present: action.is_some() }).await?;
+        self.write(SetWords { by, words: words.clone(), present: action.is_some() }).await?;
         Ok(words)
     }
 }

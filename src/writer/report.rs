@@ -61,12 +61,15 @@ impl Command for FileReport {
         let is_theirs =
             |it: &&Report| it.is_open() && (it.reporter, it.accused()) == (reporter, accused);
         let earlier = Vec::from_iter(batch.ledgers.reports.values().filter(is_theirs));
-let alike = Vec::from_iter(earlier.iter().filter(|it| it.reason == *reason).map(|it| it.id.0));
-let is_unsaved = batch.unsaved.evidence.iter().any(|(id, it, _)| alike.contains(id) && *it == evidence);
-if is_unsaved || batch.saved().evidence(&alike).await?.iter().any(|(_, it)| *it == evidence) {
-return Ok(());
-}
-if earlier.len() >= MAX_OPEN_ABOUT_ONE_THING {
+        let alike =
+            Vec::from_iter(earlier.iter().filter(|it| it.reason == *reason).map(|it| it.id.0));
+        let is_unsaved =
+            batch.unsaved.evidence.iter().any(|(id, it, _)| alike.contains(id) && *it == evidence);
+        if is_unsaved || batch.saved().evidence(&alike).await?.iter().any(|(_, it)| *it == evidence)
+        {
+            return Ok(());
+        }
+        if earlier.len() >= MAX_OPEN_ABOUT_ONE_THING {
             let cause = format!(
                 "you have {MAX_OPEN_ABOUT_ONE_THING} open reports about this, which is the limit"
             );

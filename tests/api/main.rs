@@ -9,10 +9,6 @@
 
 mod support;
 
-mod edits;
-mod picture_formats;
-mod picture_storage;
-mod pictures;
 mod account_deletion;
 mod accounts;
 mod admission;
@@ -35,6 +31,7 @@ mod demo;
 mod docs;
 mod download;
 mod durability;
+mod edits;
 mod events;
 mod evidence;
 mod execution;
@@ -67,6 +64,9 @@ mod notifications;
 mod operating;
 mod paging;
 mod permissions;
+mod picture_formats;
+mod picture_storage;
+mod pictures;
 mod posts;
 mod purges;
 mod rate_limits;

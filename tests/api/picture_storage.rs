@@ -84,7 +84,9 @@ async fn check_finds_what_is_missing_or_stray_and_mends_the_rows() {
         app.db.assert_consistent().await;
     }
     let file = files_in(&folder).remove(0);
-    fs::rename(&file, file.with_file_name(format!("{}_full.png", "0".repeat(32)))).unwrap();
+    // A key's first digits name its folder.
+    let other = format!("{:0<32}_full.png", &file.file_name().unwrap().to_str().unwrap()[..8]);
+    fs::rename(&file, file.with_file_name(other)).unwrap();
     let findings = findings().await;
     assert!(
         findings.contains("is missing from") && findings.contains("no picture of this database"),

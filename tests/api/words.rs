@@ -170,8 +170,8 @@ async fn a_file_is_loaded_as_people_save_it_or_its_bad_line_is_named() {
         ("plain.txt", "\u{feff}spam,\r\n\r\n \"no, thanks\" \r\nSPAM\r\n"),
         ("table.txt", "fine\n代开,发票\n"),
         ("empty.txt", "\n"),
-("cell.txt", "\"one\ntwo\"\n"),
-("comment.txt", "spam\n# exported today\n"),
+        ("cell.txt", "\"one\ntwo\"\n"),
+        ("comment.txt", "spam\n# exported today\n"),
     ]);
     let chinese = encoding_rs::GBK.encode("代开发票\n出售假证件\n").0;
     std::fs::write(folder.path().join("gbk.txt"), chinese).unwrap();
@@ -181,13 +181,13 @@ async fn a_file_is_loaded_as_people_save_it_or_its_bad_line_is_named() {
 
     import("table.txt").await.fails_with("line 2 seems to hold several entries");
     import("empty.txt").await.fails_with("no entries");
-import("cell.txt").await.fails_with("line 1 seems to be");
-import("comment.txt").await.fails_with("line 2 seems to be");
+    import("cell.txt").await.fails_with("line 1 seems to be");
+    import("comment.txt").await.fails_with("line 2 seems to be");
     assert_eq!(import("plain.txt").await.succeeds(), "Entries: 3 read, 2 new, 2 in the list.\n");
     import("gbk.txt").await.succeeds();
-let path = folder.path().join("gbk.txt");
-let weaker = app.db.run(&["words", "import", path.to_str().unwrap(), "--action", "hold"]).await;
-assert!(weaker.succeeds().contains("still are: 2"));
+    let path = folder.path().join("gbk.txt");
+    let weaker = app.db.run(&["words", "import", path.to_str().unwrap(), "--action", "hold"]).await;
+    assert!(weaker.succeeds().contains("still are: 2"));
     assert_eq!(
         key.nodes("words", "text").await,
         json!(["出售假证件", "代开发票", "SPAM", "no, thanks"].map(|text| json!({ "text": text })))

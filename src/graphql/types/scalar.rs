@@ -17,8 +17,10 @@ pub struct DateTime(pub Timestamp);
 impl ScalarType for DateTime {
     fn parse(value: Value) -> InputValueResult<Self> {
         let Value::String(text) = &value else { return Err(InputValueError::expected_type(value)) };
-        let time = text.parse::<jiff::Timestamp>().map_err(|_| "write it as 2027-01-31T08:00:00Z, or with an offset")?;
-Ok(Self(Timestamp(time.as_millisecond())))
+        let time = text
+            .parse::<jiff::Timestamp>()
+            .map_err(|_| "write it as 2027-01-31T08:00:00Z, or with an offset")?;
+        Ok(Self(Timestamp(time.as_millisecond())))
     }
 
     fn to_value(&self) -> Value {

@@ -37,11 +37,11 @@ pub fn read_words(
             quote(line)
         );
         ensure!(
-quoted.is_some() || !is_suspect(line),
-"line {number} seems to be a heading, a comment or part of a longer cell: {}; take it out, or put quotes round it",
-quote(line)
-);
-let entry = quoted.unwrap_or(line);
+            quoted.is_some() || !is_suspect(line),
+            "line {number} seems to be a heading, a comment or part of a longer cell: {}; take it out, or put quotes round it",
+            quote(line)
+        );
+        let entry = quoted.unwrap_or(line);
         if !text::is_blank(entry) {
             words
                 .push(text::word(entry, action).map_err(|error| anyhow!("line {number} {error}"))?);
@@ -52,6 +52,7 @@ let entry = quoted.unwrap_or(line);
 }
 
 fn is_suspect(line: &str) -> bool {
-    let is_half_quoted = line.starts_with('"') != line.ends_with('"') && line.matches('"').count() == 1;
+    let is_half_quoted =
+        line.starts_with('"') != line.ends_with('"') && line.matches('"').count() == 1;
     is_half_quoted || ["# ", "// ", "```", "sep="].iter().any(|start| line.starts_with(start))
 }
