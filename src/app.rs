@@ -101,6 +101,8 @@ impl Core {
             ),
             passwords: Passwords::default(),
             trends: Default::default(),
+            hot_posts: Default::default(),
+            celebrities: Default::default(),
             downloads: Default::default(),
             files,
             uploads: Uploads::new(&policy.uploads),

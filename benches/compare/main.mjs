@@ -9,6 +9,7 @@ import { checkNames, options, willRun } from "./options.mjs";
 import { overheads } from "./overheads.mjs";
 import { stopServers } from "./processes.mjs";
 import { follows, memory, pages, smallCache, tenfold } from "./reads.mjs";
+import { screens } from "./screens.mjs";
 import { search } from "./search/section.mjs";
 import { mixed, posting } from "./writes.mjs";
 
@@ -30,6 +31,7 @@ const SECTIONS = new Map([
   ["mix", () => mixed(standard)],
   ["posts", () => posting(standard)],
   ["overheads", () => overheads(options.baseline)],
+  ["screens", () => screens(standard)],
   ["distance", distance],
   ["neighbours", () => neighbours(standard)],
   ["search", () => search(standard)],

@@ -17,6 +17,9 @@ pub struct Model {
     pub created_at: i64,
     /// As in `posts`.
     pub state: i16,
+    pub like_count: i64,
+    /// Of the live comments that answer it directly.
+    pub reply_count: i64,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -3,8 +3,10 @@
 //! This crate serves the `tidings` binary and is not a stable interface of its own.
 
 pub mod block;
+pub mod bookmark;
 pub mod change;
 pub mod comment;
+pub mod comment_like;
 pub mod event;
 pub mod evidence;
 pub mod follow;
@@ -13,6 +15,7 @@ pub mod head;
 pub mod idempotency_key;
 pub mod identity;
 pub mod like;
+pub mod list_member;
 pub mod mention;
 pub mod moderation_action;
 pub mod mute;
@@ -20,6 +23,7 @@ pub mod notification;
 pub mod password;
 pub mod picture;
 pub mod picture_use;
+pub mod pin;
 pub mod post;
 pub mod post_topic;
 pub mod purge;
@@ -32,6 +36,8 @@ pub mod service_key;
 pub mod submission;
 pub mod token;
 pub mod topic;
+pub mod topic_follow;
 pub mod user;
+pub mod user_list;
 pub mod webhook;
 pub mod word;

@@ -13,10 +13,12 @@ mod m0007_likenesses;
 mod m0008_embedding;
 mod m0009_review;
 mod m0010_pictures_and_edits;
+mod m0011_keeping_and_finding;
 mod table;
 
 pub use m0005_filters::mark_repost_links;
 pub use m0008_embedding::mark_media;
+pub use m0011_keeping_and_finding::count_replies;
 use sea_orm_migration::MigrationTrait;
 pub use sea_orm_migration::MigratorTrait;
 
@@ -36,6 +38,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0008_embedding::Migration),
             Box::new(m0009_review::Migration),
             Box::new(m0010_pictures_and_edits::Migration),
+            Box::new(m0011_keeping_and_finding::Migration),
         ]
     }
 }

@@ -3,6 +3,7 @@
 //! Tables are walked a stretch at a time, each in a snapshot of its own, so it can run beside
 //! servers. A stretch with problems is read again under the head lock before it is repaired.
 
+mod edges;
 mod pictures;
 mod posts;
 mod rows;
@@ -12,8 +13,8 @@ use std::ops::RangeInclusive;
 
 use crate::media::Files;
 use crate::model::{
-    Holder, Pair, PictureKey, PostCounts, PostId, Result, SortKey, TopicCounts, TopicId,
-    UserCounts, UserId, UserStatus,
+    CommentCounts, CommentId, Holder, Pair, PictureKey, PostCounts, PostId, Result, SortKey,
+    TopicCounts, TopicId, UserCounts, UserId, UserStatus,
 };
 use crate::store::{Corpus, Database, Notices, Store};
 use crate::writer::{Batch, Command, Writer};
@@ -43,6 +44,7 @@ enum Fix {
     Unnotify(i64),
     User(UserId, UserCounts),
     Topic(TopicId, TopicCounts),
+    Comment(CommentId, CommentCounts),
     Post {
         id: PostId,
         counts: PostCounts,
@@ -96,6 +98,8 @@ impl Findings {
 enum Table {
     Posts,
     Topics,
+    Comments,
+    Groups,
     Users,
     /// After this key.
     Pictures(Option<PictureKey>),
@@ -120,7 +124,13 @@ impl Stretch {
             Table::Posts => {
                 (posts::examine(store, self, &mut findings).await?, Some(Table::Topics))
             }
-            Table::Topics => (rows::topics(store, self, &mut findings).await?, Some(Table::Users)),
+            Table::Topics => {
+                (rows::topics(store, self, &mut findings).await?, Some(Table::Comments))
+            }
+            Table::Comments => {
+                (edges::comments(store, self, &mut findings).await?, Some(Table::Groups))
+            }
+            Table::Groups => (edges::groups(store, self, &mut findings).await?, Some(Table::Users)),
             Table::Users => {
                 (rows::users(store, self, &mut findings).await?, Some(Table::Pictures(None)))
             }
@@ -155,6 +165,10 @@ impl Fix {
         match self {
             Self::User(id, counts) => batch.edit_user(id).await?.counts = counts,
             Self::Topic(id, counts) => batch.edit_topic(id).await?.counts = counts,
+            Self::Comment(id, counts) => {
+                batch.load_comments(&[id]).await?;
+                batch.count_comment(id, |stored| *stored = counts);
+            }
             Self::Post { id, counts, source_author } => {
                 let post = batch.edit_post(id).await?;
                 (post.counts, post.source_author) = (counts, source_author);

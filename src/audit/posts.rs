@@ -27,6 +27,8 @@ pub(super) async fn examine(
         store.tally(Tally::EdgesTo(EdgeKind::Comment), &ids).await?,
     );
     let queued = store.purges_within(&ids).await?;
+    let mut kept = store.tally(Tally::EdgesTo(EdgeKind::Bookmark), &ids).await?;
+    kept.extend(store.tally(Tally::EdgesTo(EdgeKind::Pin), &ids).await?);
     let texts = posts.iter().map(|post| (post.key(), post.content.to_string()));
     super::rows::search_index(store, Corpus::Posts, &ids, texts.collect(), findings).await?;
     let mut link_rows: HashMap<i64, HashSet<(SortKey, bool, LinkTarget)>> = HashMap::new();
@@ -42,6 +44,13 @@ pub(super) async fn examine(
         let mut counts = PostCounts { reposts, likes, comments };
         if !post.is_live() {
             (counts.likes, counts.comments) = (0, 0);
+            if kept.contains_key(&post.id.0) && likes + comments == 0 && !queued.contains(&post.id)
+            {
+                findings.add(
+                    format!("{row}: it is deleted, but is bookmarked or pinned"),
+                    Fix::PurgePost(post.id),
+                );
+            }
             if likes + comments > 0 && !queued.contains(&post.id) {
                 let problem = format!("{row}: it is deleted, but has likes or comments");
                 findings.add(problem, Fix::PurgePost(post.id));

@@ -188,7 +188,7 @@ pub(super) async fn search_index(
 }
 
 /// Reports the counts that no row claimed.
-fn orphans<const N: usize>(
+pub(super) fn orphans<const N: usize>(
     findings: &mut Findings,
     owner: &str,
     tallies: [(&str, HashMap<i64, i64>); N],

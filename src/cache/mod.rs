@@ -21,9 +21,9 @@ pub use nudges::Nudges;
 pub use window::Window;
 
 use crate::model::{
-    Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Pair, Picture,
-    PictureKey, Post, PostId, Relation, ServiceKey, Subject, Token, TokenHash, Topic, TopicId,
-    User, UserId, UserSet,
+    Comment, CommentId, Group, ListId, Markers, NameKey, Notification, NotificationId, Pair,
+    Picture, PictureKey, Post, PostId, Relation, ServiceKey, Subject, Token, TokenHash, Topic,
+    TopicId, User, UserId, UserSet,
 };
 
 pub type Windows = Layer<ListId, Window>;
@@ -69,7 +69,7 @@ macro_rules! caches {
 
 caches! {
     /// Cache 1.
-    authored: Windows = 27,
+    authored: Windows = 25,
     /// Cache 2.
     topic_posts: Windows = 3,
     /// Cache 3.
@@ -81,7 +81,11 @@ caches! {
     other_lists: Windows = 3,
     users: Layer<UserId, Arc<User>> = 8,
     topics: Layer<TopicId, Arc<Topic>> = 1,
-    relations: Layer<(Relation, UserId), UserSet> = 9,
+    relations: Layer<(Relation, UserId), UserSet> = 8,
+    /// The far ends of a list that `names_sources`.
+    sources: Layer<ListId, UserSet> = 2,
+    /// By their owner, oldest first.
+    groups: Layer<UserId, Arc<[Group]>> = 1,
     /// Whom a user follows and is followed back by.
     mutuals: Layer<UserId, UserSet> = 2,
     /// Whether a pair has an edge, for the kinds that are not ties.

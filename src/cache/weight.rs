@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::Window;
 use crate::model::{
-    Attachment, Comment, CommentId, Data, ListId, Markers, NameKey, Notification, NotificationId,
-    Pair, Picture, PictureKey, Post, PostId, Relation, ServiceKey, Span, Subject, Token, TokenHash,
-    Topic, TopicId, User, UserId, UserSet,
+    Attachment, Comment, CommentId, Data, Group, ListId, Markers, NameKey, Notification,
+    NotificationId, Pair, Picture, PictureKey, Post, PostId, Relation, ServiceKey, Span, Subject,
+    Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
 };
 
 pub trait Weigh {
@@ -102,6 +102,12 @@ impl Weigh for Arc<Topic> {
 impl Weigh for Arc<[ServiceKey]> {
     fn heap_bytes(&self) -> usize {
         self.iter().map(|key| size_of_val(key) + allocation(key.name.len())).sum()
+    }
+}
+
+impl Weigh for Arc<[Group]> {
+    fn heap_bytes(&self) -> usize {
+        self.iter().map(|group| size_of_val(group) + allocation(group.name.len())).sum()
     }
 }
 

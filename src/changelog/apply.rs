@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use crate::cache::Caches;
-use crate::model::{Change, CommentId, Edge, EdgeKind, ListId, Post, PostId, Topic, User, UserId};
+use crate::model::{
+    Change, Comment, CommentId, Edge, EdgeKind, ListId, Post, PostId, Topic, User, UserId,
+};
 
 pub(super) fn apply(caches: &Caches, change: &Change) {
     let size = caches.window_size;
@@ -37,6 +39,13 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
             caches.posts.update(id, |post| Some(Arc::new(Post { counts, ..Post::clone(post) })));
         }
         Change::PostEdited(id) => caches.posts.forget(&id),
+        Change::CommentCounted(id, post, counts) => {
+            caches
+                .comments
+                .update(id, |it| Some(Arc::new(Comment { counts, ..Comment::clone(it) })));
+            caches.other_lists.forget(&ListId::BestThreads(post));
+        }
+        Change::GroupEdited(owner, _) => caches.groups.forget(&owner),
         Change::Edge(edge, present) => apply_edge(caches, edge, present),
         Change::Mutual(a, b, present) => {
             caches.mutuals.update(a, |set| Some(set.with(b, present)));
@@ -91,11 +100,15 @@ fn apply_edge(caches: &Caches, edge: Edge, present: bool) {
             .relations
             .update((relation, owner), |set| Some(set.with(UserId(target), present))),
         EdgeKind::Comment => caches.comments.forget(&CommentId(id)),
-        EdgeKind::Reply => {}
+        EdgeKind::Thread => caches.other_lists.forget(&ListId::BestThreads(PostId(target))),
+        EdgeKind::Reply | EdgeKind::TopicFollow | EdgeKind::Member => {}
         _ => caches.pairs.update(edge.pair(), |_| Some(present)),
     }
     let size = caches.window_size;
     for (list, entry) in edge.entries() {
+        if list.names_sources() {
+            caches.sources.update(list, |set| Some(set.with(entry.author, present)));
+        }
         caches.windows(list).update(list, |window| match present {
             true => Some(window.with_newest(entry, size)),
             false => window.without(entry.key, size),

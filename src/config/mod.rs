@@ -115,6 +115,9 @@ pub struct Policy {
     /// How far back posts count towards a trend
     #[arg(long, env = "TIDINGS_TREND_WINDOW", default_value = "24h", value_name = "TIME", value_parser = duration)]
     pub trend_window: Duration,
+    /// How old a hot post can be
+    #[arg(long, env = "TIDINGS_HOT_WINDOW", default_value = "3d", value_name = "TIME", value_parser = duration)]
+    pub hot_window: Duration,
     /// Whether anyone may register; the identity provider's users get in either way
     #[arg(long, env = "TIDINGS_REGISTRATION", default_value = "open", value_name = "open|closed", value_parser = ["open", "closed"], hide_possible_values = true)]
     registration: String,

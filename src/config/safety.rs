@@ -32,7 +32,7 @@ pub struct SafetyConfig {
     /// The most notifications in an hour that one user can cause another who does not follow them
     #[arg(long, env = "TIDINGS_STRANGER_NOTIFICATIONS", default_value = "60", value_name = "N")]
     pub stranger_notifications: u32,
-    /// How old an account must be for its post to count towards a trend
+    /// How old an account must be to count towards a trend or a hot post
     #[arg(long, env = "TIDINGS_TREND_ACCOUNT_AGE", value_name = "TIME", value_parser = duration)]
     pub trend_account_age: Option<Duration>,
 }

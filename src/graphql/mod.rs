@@ -21,11 +21,17 @@ fn duty(parent: &str, field: &str) -> Duty {
     match (parent, field) {
         ("Mutation", "login" | "register") => Duty::SignIn,
         ("Mutation", "changePassword" | "deleteAccount") => Duty::PasswordCheck,
-        ("User", "timeline" | "newTimelinePosts") | ("Unread", "home") | ("Subscription", _) => {
-            Duty::Merge
-        }
+        ("User", "timeline" | "newTimelinePosts" | "notificationGroups")
+        | ("UserList", "timeline" | "newPosts")
+        | ("Unread", "home")
+        | ("Subscription", _) => Duty::Merge,
         ("Query", "searchPosts" | "searchUsers" | "searchTopics") => Duty::Search,
-        ("User", "newMentions") | ("Topic", "newPosts") | ("Unread", _) => Duty::List,
+        ("Query", "hotPosts" | "suggestedUsers" | "completeUsers" | "completeTopics") => {
+            Duty::Search
+        }
+        ("User", "newMentions" | "pinnedPosts") | ("Topic", "newPosts") | ("Unread", _) => {
+            Duty::List
+        }
         ("Query", "_entities") => Duty::EachArgument,
         _ => Duty::Ordinary,
     }

@@ -82,7 +82,7 @@ impl Federation {
         Service { sdl: &self.0 }
     }
 
-    /// `Node` holds just the types that `_Entity` does.
+    /// `Node` holds every type that `_Entity` does.
     #[graphql(name = "_entities")]
     async fn entities(&self, ctx: &Context<'_>, representations: Vec<Any>) -> Vec<Nullable<Node>> {
         let mut entities = Vec::with_capacity(representations.len());

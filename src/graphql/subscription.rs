@@ -7,7 +7,7 @@ use futures_util::{Stream, StreamExt, TryStreamExt};
 use super::types::{FeedEvent, Post, PostFilter, User};
 use crate::engine::{Scope, caller, scope};
 use crate::live;
-use crate::model::{Cursor, Error, Id, ListId, PostId, Result, TopicId};
+use crate::model::{Cursor, Error, GroupId, Id, ListId, PostId, Result, TopicId};
 use crate::service::Sources;
 
 const MAX_WATCHED_POSTS: usize = 200;
@@ -53,6 +53,18 @@ impl Subscription {
             .await?
             .ok_or_else(|| Error::bad_input(format!("there is no topic {topic}")))?;
         feed(ctx, Sources::List(ListId::Topic(topic)), since, filter)
+    }
+
+    /// Changes to the timeline of one of the viewer's lists. It ends with an error when the list is deleted.
+    async fn list_changed(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The list's `id`.")] list_id: ID,
+        #[graphql(desc = "A `syncCursor` or a post's cursor.")] since: Option<String>,
+        #[graphql(desc = "Which posts to leave out.")] filter: Option<PostFilter>,
+    ) -> Result<impl Stream<Item = Result<FeedEvent>> + use<>> {
+        let group = caller(ctx).own_group(GroupId::parse(&list_id)?).await?;
+        feed(ctx, Sources::Group(group.id), since, filter)
     }
 
     /// The viewer, at the start and whenever their notifications or read markers change. Select

@@ -36,7 +36,8 @@ pub(super) fn channels(change: &Change) -> Vec<Channel> {
         Change::PostCounted(post, _) | Change::PostEdited(post) => vec![Channel::Post(post)],
         // Asking changes nothing that anyone sees.
         Change::Edge(Edge { kind: EdgeKind::Tie(Relation::Request), .. }, _) => Vec::new(),
-        Change::Edge(Edge { kind: EdgeKind::Tie(_), owner, .. }, _) => {
+        Change::Edge(Edge { kind: EdgeKind::Tie(_) | EdgeKind::TopicFollow, owner, .. }, _)
+        | Change::GroupEdited(owner, _) => {
             vec![Channel::Sources(owner)]
         }
         Change::Mutual(a, b, _) => vec![Channel::Sources(a), Channel::Sources(b)],

@@ -86,7 +86,7 @@ pub fn feed<'a>(
             match Box::pin(missed_removals(caller, &feed, told, mark)).await? {
                 Ok(removals) => for (position, key) in removals {
                     told.position = position;
-                    if let Some(removed) = removed(caller, key).await? {
+                    if let Some(removed) = removed(caller, &feed, key).await? {
                         yield told.tell(removed);
                     }
                 },
@@ -121,7 +121,7 @@ pub fn feed<'a>(
                     Signal::Notice(notice) => notice,
                     Signal::Gap(reason) => break reason,
                 };
-                if notice.change.relation().is_some_and(|relation| feed.depends_on(relation)) {
+                if feed.is_changed_by(&notice.change) {
                     break Some(ResetReason::SourcesChanged);
                 }
                 if let Change::PostShifted { entry, shift, .. } = notice.change
@@ -189,10 +189,10 @@ async fn happening(caller: &Caller, feed: &Feed, notice: &Notice) -> Result<Opti
     match notice.change {
         Change::PostAdded { entry, .. } if feed.admits(&entry) => added(caller, entry.key).await,
         Change::PostRemoved { entry, .. } if feed.loses(entry, None) => {
-            removed(caller, entry.key).await
+            removed(caller, feed, entry.key).await
         }
         Change::PostNarrowed { entry, audience, .. } if feed.loses(entry, Some(audience)) => {
-            removed(caller, entry.key).await
+            removed(caller, feed, entry.key).await
         }
         _ => Ok(None),
     }
@@ -202,6 +202,7 @@ async fn added(caller: &Caller, key: SortKey) -> Result<Option<Happening>> {
     Ok(Box::pin(caller.post_now(PostId(key.id), Reach::Listed)).await?.map(Happening::Added))
 }
 
-async fn removed(caller: &Caller, key: SortKey) -> Result<Option<Happening>> {
-    Ok(Box::pin(caller.post_now(PostId(key.id), Reach::Linked)).await?.map(Happening::Removed))
+async fn removed(caller: &Caller, feed: &Feed, key: SortKey) -> Result<Option<Happening>> {
+    let post = Box::pin(caller.post_now(PostId(key.id), Reach::Linked)).await?;
+    Ok(post.filter(|post| !feed.keeps(post)).map(Happening::Removed))
 }

@@ -12,7 +12,8 @@ use futures_util::task::{FutureObj, Spawn, SpawnError};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 
-const MOMENT: Duration = Duration::from_millis(1);
+/// Long enough to hand the last batch to all who waited for it, which is slow in a debug build.
+const MOMENT: Duration = Duration::from_millis(if cfg!(debug_assertions) { 5 } else { 1 });
 /// Other requests join the batch meanwhile, so one that is slow must not keep it for long. A build
 /// that is not optimised takes some twenty times as long to walk the same page.
 const MAX_HOLD: Duration = Duration::from_millis(if cfg!(debug_assertions) { 400 } else { 20 });

@@ -20,9 +20,9 @@ pub use uncached::Uncached;
 
 use crate::cache::{Caches, Fetched, LastPosts, PerListKind, Window, Windows};
 use crate::model::{
-    Comment, CommentId, ListId, Markers, NameKey, Notification, NotificationId, Pair, Picture,
-    PictureKey, Post, PostId, Relation, Scan, ServiceKey, Subject, Token, TokenHash, Topic,
-    TopicId, User, UserId, UserSet,
+    Comment, CommentId, Group, ListId, Markers, NameKey, Notification, NotificationId, Pair,
+    Picture, PictureKey, Post, PostId, Relation, Scan, ServiceKey, Subject, Token, TokenHash,
+    Topic, TopicId, User, UserId, UserSet,
 };
 
 pub struct Loaders {
@@ -33,6 +33,8 @@ pub struct Loaders {
     pub topics: Loader<TopicId, Arc<Topic>>,
     pub relations: Loader<(Relation, UserId), UserSet>,
     pub mutuals: Loader<UserId, UserSet>,
+    pub sources: Loader<ListId, UserSet>,
+    pub groups: Loader<UserId, Arc<[Group]>>,
     pub tokens: Loader<TokenHash, Token>,
     pub keys: Loader<(), Arc<[ServiceKey]>>,
     pub pairs: Loader<Pair, bool>,
@@ -79,6 +81,15 @@ impl Loaders {
             }),
             mutuals: Loader::new(&caches.mutuals, backing, |database, users| async move {
                 Ok(only(database.reads.mutuals(&users).await?))
+            }),
+            sources: Loader::new(&caches.sources, backing, |database, lists| async move {
+                let found = database.reads.far_ends(&lists).await?;
+                Ok(only(lists.into_iter().zip(found)))
+            }),
+            groups: Loader::new(&caches.groups, backing, |database, owners| async move {
+                let groups = database.reads.groups_of(&owners).await?;
+                let of = |owner| groups.iter().filter(|it| it.owner == owner).cloned().collect();
+                Ok(only(owners.into_iter().map(|owner| (owner, of(owner)))))
             }),
             tokens: Loader::new(&caches.tokens, backing, |database, hashes| async move {
                 Ok(only(

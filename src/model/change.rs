@@ -3,9 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Audience, Edge, EdgeKind, Entry, ListId, Markers, NameKey, PictureKey, PictureState,
-    PostCounts, PostId, Relation, Shift, SortKey, Subject, Timestamp, TokenHash, TopicCounts,
-    TopicId, UserCounts, UserId,
+    Audience, CommentCounts, CommentId, Edge, EdgeKind, Entry, GroupId, ListId, Markers, NameKey,
+    PictureKey, PictureState, PostCounts, PostId, Relation, Shift, SortKey, Subject, Timestamp,
+    TokenHash, TopicCounts, TopicId, UserCounts, UserId,
 };
 
 /// A place in the log. Positions rise with every change and keep pace with the clock, a thousand
@@ -49,6 +49,9 @@ pub enum Change {
     },
     PostCounted(PostId, PostCounts),
     PostEdited(PostId),
+    CommentCounted(CommentId, PostId, CommentCounts),
+    /// One of this user's groups was made, renamed or deleted, or its members changed.
+    GroupEdited(UserId, GroupId),
     /// Whether the edge now exists. Those that go with a removed post are not logged.
     Edge(Edge, bool),
     /// Whether the two now follow each other. It comes after the `Edge` that made it so.

@@ -16,6 +16,21 @@ pub struct Comment {
     pub links: Vec<Link>,
     pub created_at: Timestamp,
     pub state: PostState,
+    pub counts: CommentCounts,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CommentCounts {
+    pub likes: i64,
+    /// The live ones that answer it directly.
+    pub replies: i64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ThreadOrder {
+    Newest,
+    Oldest,
+    MostLiked,
 }
 
 impl Comment {
@@ -26,8 +41,9 @@ impl Comment {
     /// What it is while it is live.
     pub fn edges(&self) -> impl Iterator<Item = Edge> {
         let edge = |kind, target| Edge { kind, id: self.id.0, owner: self.author, target };
-        let reply = self.parent.map(|parent| edge(EdgeKind::Reply, parent.0));
-        [edge(EdgeKind::Comment, self.post.0)].into_iter().chain(reply)
+        let thread = edge(EdgeKind::Thread, self.post.0);
+        let place = self.parent.map_or(thread, |parent| edge(EdgeKind::Reply, parent.0));
+        [edge(EdgeKind::Comment, self.post.0), place].into_iter()
     }
 
     pub fn erase(&mut self, state: PostState) {

@@ -21,15 +21,25 @@ impl Cursor {
     /// Null and "" are both absent.
     pub fn parse(argument: &str, text: Option<&str>) -> Result<Option<Self>> {
         let Some(text) = text.filter(|text| !text.is_empty()) else { return Ok(None) };
-        Self::decode(text).map(Some).ok_or_else(|| {
-            Error::bad_input(format!(
-                "`{argument}` is not a cursor from this server: {}",
-                quote(text)
-            ))
-        })
+        Self::decode(text).map(Some).ok_or_else(|| Self::foreign(argument, text))
     }
 
-    fn decode(text: &str) -> Option<Self> {
+    /// Takes off the note that `encode_with` added. `read` gives None for one that makes no sense.
+    pub fn split_note<T>(
+        after: Option<String>,
+        read: impl FnOnce(&str) -> Option<T>,
+    ) -> Result<(Option<String>, Option<T>)> {
+        let Some(text) = after.filter(|text| !text.is_empty()) else { return Ok((None, None)) };
+        let parts =
+            text.split_once('.').and_then(|(cursor, note)| Some((cursor.to_owned(), read(note)?)));
+        Ok(Some(parts.ok_or_else(|| Self::foreign("after", &text))?).unzip())
+    }
+
+    fn foreign(argument: &str, text: &str) -> Error {
+        Error::bad_input(format!("`{argument}` is not a cursor from this server: {}", quote(text)))
+    }
+
+    pub fn decode(text: &str) -> Option<Self> {
         let bytes = BASE64.decode(text).ok()?;
         let (&tag, rest) = bytes.split_first()?;
         let number = |bytes: &[u8; 8]| i64::from_be_bytes(*bytes);
@@ -56,6 +66,11 @@ impl Cursor {
                 BASE64.encode(bytes)
             }
         }
+    }
+
+    /// A note says what a key alone cannot, so that any node can go on from it.
+    pub fn encode_with(self, note: Option<&str>) -> String {
+        note.into_iter().fold(self.encode(), |cursor, note| cursor + "." + note)
     }
 
     /// Everything above this key is newer than the cursor.

@@ -54,7 +54,12 @@ impl Pair {
 
     /// The target, if it is a post.
     pub fn post(self) -> Option<PostId> {
-        (self.kind.rules().target == Target::Post).then_some(PostId(self.target))
+        self.leads_to(Target::Post)
+    }
+
+    /// The target, if it is of this type.
+    pub fn leads_to<I: Id>(self, target: Target) -> Option<I> {
+        (self.kind.rules().target == target).then_some(self.target.into())
     }
 
     pub fn edge(self, id: i64) -> Edge {

@@ -96,6 +96,7 @@ ids! {
     KeyId => "Key",
     EventId => "Event",
     SubmissionId => "Submission",
+    GroupId => "UserList",
 }
 
 impl UserId {

@@ -24,6 +24,8 @@ pub enum ListId {
     EdgesFrom(EdgeKind, UserId),
     /// The edges of one kind that lead to a target.
     EdgesTo(EdgeKind, i64),
+    /// A post's threads, with their likes in the place of a time.
+    BestThreads(PostId),
 }
 
 impl ListId {
@@ -32,6 +34,14 @@ impl ListId {
             Self::EdgesFrom(kind, _) | Self::EdgesTo(kind, _) => Some(kind),
             _ => None,
         }
+    }
+
+    /// Whether its far ends are the sources of a feed, and so are cached as one set.
+    pub fn names_sources(self) -> bool {
+        matches!(
+            self,
+            Self::EdgesFrom(EdgeKind::TopicFollow, _) | Self::EdgesTo(EdgeKind::Member, _)
+        )
     }
 
     /// The same for lists that differ only in whose they are.

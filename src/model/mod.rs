@@ -13,6 +13,7 @@ mod error;
 mod event;
 mod evidence;
 mod facets;
+mod group;
 mod head;
 mod id;
 mod key;
@@ -39,20 +40,21 @@ mod word;
 pub use attachment::{Attachment, AttachmentKind, MAX_ATTACHMENTS};
 pub use audience::Audience;
 pub use change::{Change, LogBatch, Mark, Position};
-pub use comment::Comment;
+pub use comment::{Comment, CommentCounts, ThreadOrder};
 pub use cursor::Cursor;
 pub use data::Data;
 pub use draft::{CommentDraft, Draft, Edit, Proposal};
 pub use edge::{Edge, Pair};
-pub use edge_kind::{EdgeKind, Effect, Target};
+pub use edge_kind::{EdgeKind, Effect, MAX_PINS, Target};
 pub use error::{Error, Rejection, RejectionCode, Result, quote};
 pub use event::{About, Event, EventKind, EventKinds};
 pub use evidence::Evidence;
 pub use facets::{Facets, KindHash};
+pub use group::Group;
 pub use head::Head;
 pub use id::{
-    CommentId, EventId, GlobalId, Id, KeyId, NotificationId, PostId, ReportId, SubmissionId,
-    TokenId, TopicId, UserId,
+    CommentId, EventId, GlobalId, GroupId, Id, KeyId, NotificationId, PostId, ReportId,
+    SubmissionId, TokenId, TopicId, UserId,
 };
 pub use key::{KeyScope, Scopes, ServiceKey};
 pub use list::{Direction, Entry, ListId, SortKey, Span};

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{CommentId, Entry, NotificationId, PostId, SortKey, Timestamp, UserId};
+use super::{CommentId, Entry, Facets, NotificationId, PostId, SortKey, Timestamp, UserId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Notification {
@@ -59,6 +59,11 @@ pub enum NotificationKind {
 }
 
 impl NotificationKind {
+    /// Its entries carry it where a post's carry their kind, so that one filter serves both.
+    pub fn facets(self) -> Facets {
+        (self as i64 * 2).into()
+    }
+
     /// Whether it goes to the owner of its edge, rather than coming from them.
     pub fn is_answer(self) -> bool {
         self == Self::FollowAccepted
@@ -82,6 +87,10 @@ impl Notification {
 
     pub fn entry(&self) -> Entry {
         let key = SortKey { time: self.created_at, id: self.id.0 };
-        Entry { source_author: self.cause.source_author, ..Entry::plain(key, self.cause.actor) }
+        Entry {
+            source_author: self.cause.source_author,
+            facets: self.kind.facets(),
+            ..Entry::plain(key, self.cause.actor)
+        }
     }
 }

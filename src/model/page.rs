@@ -1,5 +1,7 @@
 //! Four paging arguments as one validated value, and the page that answers it.
 
+use std::sync::Arc;
+
 use super::{Cursor, Direction, Error, Result, SortKey, Span};
 
 #[derive(Clone, Copy, Debug)]
@@ -41,6 +43,15 @@ impl PageRequest {
         Self::new(first, after, None, None)
     }
 
+    /// A `forward` request, for a list that is shown oldest first. Reverse its page too.
+    pub fn reversed(self) -> Self {
+        let above = match self.span.up_to {
+            SortKey::MAX => SortKey::MIN,
+            below => SortKey { id: below.id.saturating_add(1), ..below },
+        };
+        Self { direction: Direction::Newer, span: Span { above, ..Span::ALL }, ..self }
+    }
+
     /// The part of the list on the other side of the cursor.
     pub fn behind(&self) -> Span {
         match self.direction {
@@ -66,6 +77,8 @@ pub struct Page<T> {
     pub items: Vec<(SortKey, T)>,
     pub has_older: bool,
     pub has_newer: bool,
+    /// Empty, or for each item what its cursor must carry besides its key.
+    pub notes: Vec<Arc<str>>,
 }
 
 impl<T> Page<T> {
@@ -73,13 +86,23 @@ impl<T> Page<T> {
     pub fn new(request: &PageRequest, mut found: Vec<(SortKey, T)>, any_behind: bool) -> Self {
         let goes_on = found.len() > request.size;
         found.truncate(request.size);
+        let page =
+            Self { items: found, has_older: goes_on, has_newer: any_behind, notes: Vec::new() };
         match request.direction {
-            Direction::Older => Self { items: found, has_older: goes_on, has_newer: any_behind },
-            Direction::Newer => {
-                found.reverse();
-                Self { items: found, has_older: any_behind, has_newer: goes_on }
-            }
+            Direction::Older => page,
+            Direction::Newer => page.reversed(),
         }
+    }
+
+    pub fn reversed(mut self) -> Self {
+        self.items.reverse();
+        Self { has_older: self.has_newer, has_newer: self.has_older, ..self }
+    }
+
+    /// None past the last item.
+    pub fn cursor(&self, index: usize) -> Option<String> {
+        let &(key, _) = self.items.get(index)?;
+        Some(Cursor::Item(key).encode_with(self.notes.get(index).map(|note| &**note)))
     }
 
     pub fn values(&self) -> Vec<T>
@@ -97,6 +120,6 @@ impl<T> Page<T> {
             .zip(loaded)
             .filter_map(|((key, _), value)| Some((key, value?)))
             .collect();
-        Page { items, has_older: self.has_older, has_newer: self.has_newer }
+        Page { items, has_older: self.has_older, has_newer: self.has_newer, notes: Vec::new() }
     }
 }

@@ -15,6 +15,7 @@ pub struct Sieve {
     pub drops_reposts: bool,
     pub drops_restricted: bool,
     pub drops_author: Option<UserId>,
+    pub only_author: Option<UserId>,
     /// The least and the greatest of the kinds that are wanted.
     pub kinds: Option<[KindHash; 2]>,
     pub has_media: Option<bool>,

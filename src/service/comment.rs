@@ -1,7 +1,7 @@
-use super::{Caller, filtered_page, input};
+use super::{Caller, Feed, filtered_page, input};
 use crate::model::{
-    Comment, CommentDraft, CommentId, CommentPolicy, EdgeKind, Page, PageRequest, Post, PostId,
-    Reach, Result, Seen,
+    Comment, CommentDraft, CommentId, CommentPolicy, EdgeKind, ListId, Page, PageRequest, Post,
+    PostId, Reach, Result, Seen, ThreadOrder,
 };
 use crate::writer::comment::{DeleteComment, SetCommentPolicy};
 use crate::writer::publish::Published;
@@ -19,7 +19,26 @@ impl Caller {
         post: &Seen<Post>,
         request: PageRequest,
     ) -> Result<Page<Seen<Comment>>> {
-        self.comment_page(Some(post), (EdgeKind::Comment, post.id.0), request).await
+        self.comment_page(Some(post), ListId::EdgesTo(EdgeKind::Comment, post.id.0), request).await
+    }
+
+    /// The comments that answer no other.
+    pub async fn threads(
+        &self,
+        post: &Seen<Post>,
+        order: ThreadOrder,
+        request: PageRequest,
+    ) -> Result<Page<Seen<Comment>>> {
+        let by_id = ListId::EdgesTo(EdgeKind::Thread, post.id.0);
+        match order {
+            ThreadOrder::Newest => self.comment_page(Some(post), by_id, request).await,
+            ThreadOrder::Oldest => {
+                Ok(self.comment_page(Some(post), by_id, request.reversed()).await?.reversed())
+            }
+            ThreadOrder::MostLiked => {
+                self.comment_page(Some(post), ListId::BestThreads(post.id), request).await
+            }
+        }
     }
 
     pub async fn replies(
@@ -28,19 +47,20 @@ impl Caller {
         request: PageRequest,
     ) -> Result<Page<Seen<Comment>>> {
         let post = self.post(to.post, Reach::Asked).await?;
-        self.comment_page(post.as_ref(), (EdgeKind::Reply, to.id.0), request).await
+        self.comment_page(post.as_ref(), ListId::EdgesTo(EdgeKind::Reply, to.id.0), request).await
     }
 
     async fn comment_page(
         &self,
         post: Option<&Seen<Post>>,
-        (kind, target): (EdgeKind, i64),
+        list: ListId,
         request: PageRequest,
     ) -> Result<Page<Seen<Comment>>> {
         let Some(post) = post.filter(|post| post.is_live() && post.counts.comments > 0) else {
             return Ok(Page::new(&request, Vec::new(), false));
         };
-        let (feed, sight) = (&self.seen_edges(kind, target).await?, &self.sight().await?);
+        let sight = &self.sight().await?;
+        let feed = &Feed::seen_with(sight.clone(), list);
         filtered_page(request, |scan| async move {
             let entries = self.scan(feed, scan).await?;
             let ids: Vec<CommentId> = entries.iter().map(|entry| CommentId(entry.key.id)).collect();

@@ -4,15 +4,17 @@ use std::sync::Arc;
 
 use super::Caller;
 use crate::model::{
-    Audience, EdgeKind, Entry, KindHash, ListId, Relation, Result, Shift, Sieve, Sight, UserId,
-    UserSet,
+    Audience, Change, EdgeKind, Entry, GroupId, KindHash, ListId, Post, Relation, Result, Shift,
+    Sieve, Sight, TopicId, UserId, UserSet,
 };
 
 #[derive(Clone, Copy, Debug)]
 pub enum Sources {
     List(ListId),
-    /// A user's own posts and those of everyone they follow.
+    /// A user's own posts, and those of the people and the topics that they follow.
     Home(UserId),
+    /// The posts of the members of one of the viewer's groups.
+    Group(GroupId),
 }
 
 #[derive(Clone, Debug)]
@@ -32,8 +34,9 @@ impl Default for FeedOptions {
 
 pub struct Feed {
     pub sources: Sources,
-    /// Empty unless this is a home timeline.
+    /// The other people whose lists it merges, and the topics.
     pub followed: UserSet,
+    pub topics: Vec<TopicId>,
     options: FeedOptions,
     is_public_only: bool,
     excluded_author: Option<UserId>,
@@ -50,6 +53,7 @@ impl Feed {
         Self {
             sources: Sources::List(list),
             followed: UserSet::default(),
+            topics: Vec::new(),
             options: FeedOptions::default(),
             is_public_only: false,
             excluded_author: None,
@@ -74,7 +78,20 @@ impl Feed {
     pub fn is_shaken_by(&self, mut entry: Entry, shift: Shift) -> bool {
         // It has had both values, or has since.
         entry.facets.has_media = self.options.has_media.unwrap_or_default();
-        (shift == Shift::Joined || self.options.has_media.is_some()) && self.admits(&entry)
+        let is_gained = shift == Shift::Joined && !self.merges(entry.author);
+        (is_gained || shift == Shift::MediaChanged && self.options.has_media.is_some())
+            && self.admits(&entry)
+    }
+
+    /// Whether a post that has left one list is in the feed still, by another.
+    pub fn keeps(&self, post: &Post) -> bool {
+        let is_held = self.merges(post.entry().author)
+            || post.topics().iter().any(|it| self.topics.contains(it));
+        post.is_live() && is_held && self.admits(&post.entry())
+    }
+
+    fn merges(&self, author: UserId) -> bool {
+        self.followed.contains(author) || self.owner() == Some(author)
     }
 
     /// With every post that the viewer may see, even where the list is for public ones.
@@ -118,46 +135,63 @@ impl Feed {
         Some(author) != self.excluded_author && self.sight.lists_user(author)
     }
 
+    /// Whether this change of the viewer's own gives the feed other sources.
+    pub fn is_changed_by(&self, change: &Change) -> bool {
+        match (change, self.sources) {
+            (Change::Edge(edge, _), Sources::Home(_)) if edge.kind == EdgeKind::TopicFollow => true,
+            (&Change::GroupEdited(_, edited), Sources::Group(group)) => edited == group,
+            _ => change.relation().is_some_and(|relation| self.depends_on(relation)),
+        }
+    }
+
     /// Whether the viewer's ties of this kind decide what the feed holds.
     pub fn depends_on(&self, relation: Relation) -> bool {
         relation != Relation::Follow || !self.is_public_only
     }
 
-    /// All of one kind.
     pub fn lists(&self) -> Vec<ListId> {
         match self.sources {
             Sources::List(list) => vec![list],
-            Sources::Home(_) => self.authors().map(ListId::Authored).collect(),
+            _ => self
+                .authors()
+                .map(ListId::Authored)
+                .chain(self.topics.iter().copied().map(ListId::Topic))
+                .collect(),
         }
     }
 
-    /// The users whose lists a home timeline merges.
+    /// The users whose lists it merges.
     pub fn authors(&self) -> impl Iterator<Item = UserId> {
-        let owner = match self.sources {
-            Sources::Home(owner) => Some(owner),
-            Sources::List(_) => None,
-        };
-        self.followed.as_slice().iter().copied().chain(owner)
+        self.followed.as_slice().iter().copied().chain(self.owner())
+    }
+
+    fn owner(&self) -> Option<UserId> {
+        if let Sources::Home(owner) = self.sources { Some(owner) } else { None }
     }
 }
 
 impl Caller {
     pub async fn feed(&self, sources: Sources, options: FeedOptions) -> Result<Feed> {
-        let sight = self.sight().await?;
+        let (sight, topics) = match sources {
+            Sources::Home(user) => tokio::try_join!(self.sight(), self.topics_followed_by(user))?,
+            _ => (self.sight().await?, Vec::new()),
+        };
         let followed = match sources {
             Sources::Home(user) if sight.viewer == Some(user) => sight.followed.clone(),
             Sources::Home(user) => self.related(Relation::Follow, user).await?,
+            Sources::Group(group) => Box::pin(self.member_set(group)).await?,
             Sources::List(_) => UserSet::default(),
         };
         let own = match sources {
             Sources::Home(user)
             | Sources::List(ListId::Authored(user) | ListId::Mentions(user)) => Some(user),
-            Sources::List(_) => self.viewer(),
+            _ => self.viewer(),
         };
         let excluded_author = own.filter(|_| !options.include_own);
         Ok(Feed {
             sources,
             followed,
+            topics,
             options,
             is_public_only: matches!(sources, Sources::List(ListId::Public | ListId::Topic(_))),
             excluded_author,

@@ -12,8 +12,12 @@ pub(super) struct Candidate {
     pub newest: SortKey,
 }
 
-pub(super) fn lists_of(candidates: &[Candidate]) -> Vec<ListId> {
-    candidates.iter().map(|candidate| candidate.list).collect()
+/// The topics' lists, and the rest, which are of one kind too.
+pub(super) fn by_kind(candidates: &[Candidate]) -> (Vec<ListId>, Vec<ListId>) {
+    candidates
+        .iter()
+        .map(|candidate| candidate.list)
+        .partition(|list| matches!(list, ListId::Topic(_)))
 }
 
 /// How many of the newest candidates usually fill the scan. Going older, each whose last post is
@@ -48,7 +52,13 @@ pub(super) fn merge(windows: &[Window], scan: Scan, admits: impl Fn(&Entry) -> b
             Direction::Newer => merged.extend(admitted.rev().take(scan.limit)),
         }
     }
-    scan.sort(&mut merged);
-    merged.truncate(scan.limit);
+    settle(&mut merged, scan);
     merged
+}
+
+/// Leaves the start of the scan. A post may have come by its author and by several topics.
+pub(super) fn settle(entries: &mut Vec<Entry>, scan: Scan) {
+    scan.sort(entries);
+    entries.dedup_by_key(|entry| entry.key);
+    entries.truncate(scan.limit);
 }

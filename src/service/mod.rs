@@ -4,19 +4,24 @@ mod account;
 mod attachment;
 mod bearer;
 mod comment;
+mod completion;
 mod credential;
 mod download;
+mod edge;
 mod edit;
 mod event;
 mod evidence;
 mod external;
 mod feed;
+mod group;
+mod hot;
 mod input;
+mod kept;
 mod lane;
-mod like;
 mod merge;
 mod moderation;
 mod notification;
+mod notification_group;
 mod paging;
 mod picture;
 mod post;
@@ -27,6 +32,7 @@ mod search;
 mod segment;
 mod sight;
 mod stream;
+mod suggestion;
 mod suspension;
 mod timeline;
 mod topic;
@@ -44,10 +50,15 @@ pub use bearer::{Bearer, KeyGrant, Login};
 pub use download::Downloads;
 pub use edit::EditInput;
 pub use feed::{Feed, FeedOptions, Sources};
+pub use group::GroupEdit;
+pub use hot::HotPosts;
 pub use lane::{Lane, Payer};
+pub use notification_group::NotificationGroup;
 pub use picture::{Passes, Viewers};
 pub use profile::ProfileInput;
+pub use search::Narrowing;
 pub use segment::{Segment, SegmentKind};
+pub use suggestion::Celebrities;
 pub use timeline::NewCount;
 pub use trend::Trends;
 pub use upload::{Uploads, check_upload_size};
@@ -71,6 +82,8 @@ pub struct Services {
     pub passwords: Passwords,
     pub provider: Option<Provider>,
     pub trends: Trends,
+    pub hot_posts: HotPosts,
+    pub celebrities: Celebrities,
     pub downloads: Downloads,
     pub files: Files,
     pub uploads: Uploads,

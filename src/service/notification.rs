@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use super::{Caller, Feed, FeedOptions, NewCount, Sources, filtered_page, scan_kept};
 use crate::model::{
-    Cursor, ListId, MarkedList, Notification, NotificationId, Page, PageRequest, Result, Scan,
-    SortKey, UserId,
+    Cursor, ListId, MarkedList, Notification, NotificationId, NotificationKind, Page, PageRequest,
+    Result, Scan, SortKey, UserId,
 };
 use crate::writer::marker::MarkRead;
 
@@ -21,14 +21,24 @@ impl Caller {
     pub async fn notifications(
         &self,
         owner: UserId,
+        kinds: Option<Vec<NotificationKind>>,
         request: PageRequest,
     ) -> Result<Page<Notification>> {
-        let feed = &self.marked_feed(owner, MarkedList::Notifications).await?;
+        self.must_be(owner)?;
+        let kinds = kinds.map(|kinds| {
+            BTreeSet::from_iter(kinds.iter().map(|it| it.facets().kind)).into_iter().collect()
+        });
+        let feed = &self
+            .feed(
+                sources(owner, MarkedList::Notifications),
+                FeedOptions { kinds, ..FeedOptions::default() },
+            )
+            .await?;
         filtered_page(request, |scan| self.scan_notifications(feed, scan)).await
     }
 
     /// None for one about a post that has been deleted, or that its recipient has lost since.
-    async fn scan_notifications(
+    pub(super) async fn scan_notifications(
         &self,
         feed: &Feed,
         scan: Scan,
@@ -91,7 +101,7 @@ impl Caller {
     }
 
     /// One's own posts are never unread.
-    async fn marked_feed(&self, owner: UserId, list: MarkedList) -> Result<Feed> {
+    pub(super) async fn marked_feed(&self, owner: UserId, list: MarkedList) -> Result<Feed> {
         self.must_be(owner)?;
         self.feed(
             sources(owner, list),

@@ -6,16 +6,17 @@ use std::sync::Arc;
 use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 
-use super::{Caller, FeedOptions, Sources, filtered_page, scan_until, stored_page};
+use super::{Caller, Feed, FeedOptions, Sources, filtered_page, scan_until, stored_page};
 use crate::model::{
-    Error, Id, ListId, Page, PageRequest, Post, PostId, Reach, Result, Scan, Seen, SortKey, Topic,
-    User,
+    Error, Id, ListId, Page, PageRequest, Post, PostId, Reach, Result, Scan, Seen, Sieve, SortKey,
+    Span, Timestamp, Topic, User, UserId,
 };
 use crate::store::Corpus;
 use crate::text::{Needle, Terms};
 
 const MAX_QUERY_CHARS: usize = 200;
 const GLANCE: usize = 100;
+const GLANCES_AT_AN_AUTHOR: usize = 5;
 /// A word is common if a glance finds this many.
 const COMMON: usize = 10;
 const SPARE_PROPOSALS: usize = 10;
@@ -33,48 +34,82 @@ fn needle(query: &str) -> Result<Needle> {
     Needle::new(query).ok_or_else(|| Error::bad_input("`query` is blank"))
 }
 
+/// Which posts a search is among.
+pub struct Narrowing {
+    pub author: Option<UserId>,
+    pub from: Option<Timestamp>,
+    /// The first time that is left out.
+    pub until: Option<Timestamp>,
+    pub options: FeedOptions,
+}
+
+impl Narrowing {
+    fn within(&self, Span { above, up_to }: Span) -> Span {
+        let below = |time: Timestamp| SortKey::new(time.0.saturating_sub(1), i64::MAX);
+        Span {
+            above: above.max(self.from.map_or(SortKey::MIN, below)),
+            up_to: up_to.min(self.until.map_or(SortKey::MAX, below)),
+        }
+    }
+}
+
 impl Caller {
     pub async fn search_posts(
         &self,
         query: &str,
+        among: &Narrowing,
         request: PageRequest,
     ) -> Result<Page<Seen<Post>>> {
         let needle = &needle(query)?;
-        stored_page(request, |scan| self.find_posts(needle.clone(), scan)).await
+        if among.from.zip(among.until).is_some_and(|(from, until)| from > until) {
+            return Err(Error::bad_input("`from` is later than `until`"));
+        }
+        stored_page(request, |scan| self.find_posts(needle.clone(), among, scan)).await
     }
 
     async fn find_posts(
         &self,
         mut needle: Needle,
+        among: &Narrowing,
         mut scan: Scan,
     ) -> Result<Vec<(SortKey, Seen<Post>)>> {
-        scan.span.up_to = scan.span.up_to.min(self.mark().newest);
-        let everyone = self.feed(Sources::List(ListId::Public), FeedOptions::default()).await?;
-        let everyone = &everyone.of_any_audience();
+        scan.span =
+            among.within(Span { up_to: scan.span.up_to.min(self.mark().newest), ..scan.span });
+        let list = Sources::List(among.author.map_or(ListId::Public, ListId::Authored));
+        let walked = &self.feed(list, FeedOptions::default()).await?.of_any_audience();
+        let wanted = &self
+            .feed(Sources::List(ListId::Public), among.options.clone())
+            .await?
+            .of_any_audience();
+        // Most people have fewer posts than a common word does.
+        let mut patience = if among.author.is_some() { GLANCES_AT_AN_AUTHOR } else { 1_usize };
         let mut found = Vec::new();
         // The index must sort an era's posts with a word, and a common one is found sooner among
         // the next posts. A glance at those also shows which of the needle's terms are rare.
         loop {
-            let mut next = self.scan_posts(everyone, Scan { limit: GLANCE, ..scan }).await?;
+            let mut next = self.scan_posts(walked, Scan { limit: GLANCE, ..scan }).await?;
             let rest = next.get(GLANCE - 1).map(|&(last, _)| scan.span.past(last, scan.direction));
+            next.retain(|(_, post)| wanted.admits(&post.entry()));
             let texts = next.iter().map(|(_, post)| (post.id, post.content.clone())).collect();
             let matches = self.matching(&mut needle, texts, scan.limit - found.len()).await?;
             next.retain(|(_, post)| matches.contains(&post.id));
             found.extend(next.into_iter().take(scan.limit - found.len()));
             let Some(rest) = rest.filter(|_| found.len() < scan.limit) else { return Ok(found) };
             scan.span = rest;
-            if matches.len() < COMMON {
+            patience = patience.saturating_sub(1);
+            if matches.len() < COMMON && patience == 0 {
                 break;
             }
         }
         let limit = scan.limit - found.len();
         // Some more than are needed, since asking again costs as much.
-        let rest = Scan { limit: limit + SPARE_PROPOSALS, ..scan };
+        let sieve = Sieve { only_author: among.author, ..wanted.slow_sieve(self.viewer()) };
+        let rest = Scan { limit: limit + SPARE_PROPOSALS, sieve, ..scan };
         let lessons = &Mutex::new((needle.first_terms(), needle));
         let ask = |scan| async move {
             let (terms, needle) = &mut *lessons.lock().await;
             let keys = self.proposals(Corpus::Posts, terms.clone(), scan).await?;
-            let judged = self.confirmed(needle, &keys, limit).await;
+            let judged = self.confirmed(needle, wanted, &keys, limit).await;
             // The posts that did not match show which terms would have ruled them out.
             *terms = needle.terms();
             judged
@@ -87,6 +122,7 @@ impl Caller {
     async fn confirmed(
         &self,
         needle: &mut Needle,
+        wanted: &Feed,
         keys: &[SortKey],
         enough: usize,
     ) -> Result<Candidates> {
@@ -96,6 +132,7 @@ impl Caller {
             let texts = self.slowly(|store| async move { store.texts(&ids).await }).await?;
             let matches = self.matching(needle, texts, usize::MAX).await?;
             let posts = self.posts(&matches, Reach::Listed).await?.into_iter().flatten();
+            let posts = posts.filter(|post| wanted.admits(&post.entry()));
             let mut posts: HashMap<_, _> = posts.map(|post| (post.id.0, post)).collect();
             found += posts.len();
             judged.extend(keys.iter().map(|&key| (key, posts.remove(&key.id))));

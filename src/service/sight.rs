@@ -37,7 +37,11 @@ impl Caller {
         Ok(Sight { viewer, barred, blocked, muted, followed, mutuals })
     }
 
-    async fn related_if(&self, relation: Relation, user: Option<UserId>) -> Result<UserSet> {
+    pub(super) async fn related_if(
+        &self,
+        relation: Relation,
+        user: Option<UserId>,
+    ) -> Result<UserSet> {
         let Some(user) = user else { return Ok(UserSet::default()) };
         self.related(relation, user).await
     }

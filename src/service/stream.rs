@@ -1,6 +1,6 @@
 //! What a stream needs in order to resume.
 
-use super::{Caller, Feed};
+use super::{Caller, Feed, Sources};
 use crate::model::{
     Entry, Mark, Position, Post, PostId, Reach, Relation, Removal, Result, Seen, SortKey,
 };
@@ -40,7 +40,11 @@ impl Caller {
         } else {
             Position::default()
         };
-        Ok(follows.max(counts.hiding_changed))
+        let members = match feed.sources {
+            Sources::Group(id) => self.own_group(id).await?.members_changed,
+            _ => Position::default(),
+        };
+        Ok(follows.max(counts.hiding_changed).max(members))
     }
 
     /// The first `limit` or more times that the viewer lost a post of the feed's, or that one shifted.
@@ -64,6 +68,7 @@ impl Caller {
                 };
                 matters.then_some((*removal, entry.key))
             }));
+            lost.dedup_by_key(|(removal, _)| removal.position);
             let Some(last) = removals.get(limit - 1) else { break };
             after = last.position;
         }

@@ -2,7 +2,7 @@
 
 use parking_lot::Mutex;
 
-use super::merge::{Candidate, enough, lists_of, merge, split_newest};
+use super::merge::{Candidate, by_kind, enough, merge, settle, split_newest};
 use super::{Caller, Feed, Sources, scan_kept};
 use crate::cache::Window;
 use crate::model::{
@@ -101,14 +101,21 @@ impl Caller {
                 Ok(Vec::new())
             }
             Sources::List(list) => Ok(vec![Candidate { list, newest: SortKey::MAX }]),
-            Sources::Home(_) => {
-                let mut candidates = Vec::with_capacity(feed.followed.as_slice().len() + 1);
+            Sources::Home(_) | Sources::Group(_) => {
+                let mut candidates =
+                    Vec::with_capacity(feed.followed.as_slice().len() + feed.topics.len() + 1);
                 let consider = |author, newest| {
                     if newest > span.above && feed.admits_author(author) {
                         candidates.push(Candidate { list: ListId::Authored(author), newest });
                     }
                 };
                 self.loaders().last_posts(feed.authors(), consider).await?;
+                for topic in self.loaders().topics.many(&feed.topics).await?.iter().flatten() {
+                    let newest =
+                        topic.counts.last_post_at.map(|time| SortKey { time, ..SortKey::MAX });
+                    let candidate = |newest| Candidate { list: ListId::Topic(topic.id), newest };
+                    candidates.extend(newest.filter(|&it| it > span.above).map(candidate));
+                }
                 Ok(candidates)
             }
         }
@@ -125,10 +132,13 @@ impl Caller {
         let (mut windows, mut unloaded) = (Vec::new(), candidates);
         loop {
             let (chosen, rest) = split_newest(unloaded, count);
-            let Some(loaded) = self.windows(feed, &lists_of(chosen)).await? else {
-                return Ok((Vec::new(), scan.span));
-            };
-            windows.extend(loaded.into_iter().flatten());
+            let (topics, others) = by_kind(chosen);
+            for lists in [others, topics] {
+                let Some(loaded) = self.windows(feed, &lists).await? else {
+                    return Ok((Vec::new(), scan.span));
+                };
+                windows.extend(loaded.into_iter().flatten());
+            }
             let floor = windows.iter().map(Window::floor).max().unwrap_or(SortKey::MIN);
             let horizon = rest.first().map_or(floor, |next| next.newest.max(floor));
             if scan.direction == Direction::Newer && horizon > scan.span.above {
@@ -149,7 +159,7 @@ impl Caller {
         let Some(&kind) = lists.first() else { return Ok(Some(Vec::new())) };
         let loader = self.loaders().windows(kind);
         match loader.all_cached(lists) {
-            None if matches!(feed.sources, Sources::Home(_)) && loader.would_thrash(lists) => {
+            None if !matches!(feed.sources, Sources::List(_)) && loader.would_thrash(lists) => {
                 Ok(None)
             }
             None => loader.many(lists).await.map(Some),
@@ -167,12 +177,28 @@ impl Caller {
         let (chosen, rest) = split_newest(candidates, enough(candidates, scan));
         let horizon = rest.first().map_or(SortKey::MIN, |next| next.newest).max(scan.span.above);
         let top = Scan { span: Span { above: horizon, ..scan.span }, ..scan };
-        let mut found = self.scan_lists(feed, &lists_of(chosen), top).await?;
+        let mut found = self.scan_candidates(feed, chosen, top).await?;
         let span = Span { up_to: horizon.min(scan.span.up_to), ..scan.span };
         if found.len() < scan.limit && !span.is_empty() {
             let bottom = Scan { span, limit: scan.limit - found.len(), ..scan };
-            found.extend(self.scan_lists(feed, &lists_of(candidates), bottom).await?);
+            found.extend(self.scan_candidates(feed, candidates, bottom).await?);
         }
+        Ok(found)
+    }
+
+    async fn scan_candidates(
+        &self,
+        feed: &Feed,
+        candidates: &[Candidate],
+        scan: Scan,
+    ) -> Result<Vec<Entry>> {
+        let (topics, others) = by_kind(candidates);
+        let (mut found, more) = tokio::try_join!(
+            self.scan_lists(feed, &others, scan),
+            self.scan_lists(feed, &topics, scan)
+        )?;
+        found.extend(more);
+        settle(&mut found, scan);
         Ok(found)
     }
 
@@ -187,8 +213,12 @@ impl Caller {
                 self.uncached().scan(lists, scan).await?
             };
             *last_author.lock() = rows.last().map(|entry| entry.author);
-            let rows = rows.into_iter();
-            Ok(rows.map(|entry| (entry.key, feed.admits(&entry).then_some(entry))).collect())
+            let mut previous = None;
+            let mut is_new = |entry: &Entry| previous.replace(entry.key) != Some(entry.key);
+            Ok(rows
+                .into_iter()
+                .map(|it| (it.key, (is_new(&it) && feed.admits(&it)).then_some(it)))
+                .collect())
         });
         Ok(kept.await?.into_iter().map(|(_, entry)| entry).collect())
     }

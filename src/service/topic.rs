@@ -3,7 +3,9 @@ use std::sync::Arc;
 use futures_util::future::try_join_all;
 
 use super::{Caller, Feed, filtered_page, stored_page};
-use crate::model::{ListId, Page, PageRequest, Result, Scan, Topic, TopicId};
+use crate::model::{
+    EdgeKind, Entry, ListId, Page, PageRequest, Result, Scan, Topic, TopicId, UserId,
+};
 use crate::text;
 
 impl Caller {
@@ -18,6 +20,42 @@ impl Caller {
 
     pub async fn topic_titled(&self, title: &str) -> Result<Option<TopicId>> {
         Ok(self.loaders().titles.many(&text::keys(title)).await?.into_iter().flatten().next())
+    }
+
+    pub(super) async fn topics_followed_by(&self, user: UserId) -> Result<Vec<TopicId>> {
+        let ends =
+            self.loaders().sources.one(ListId::EdgesFrom(EdgeKind::TopicFollow, user)).await?;
+        Ok(ends.iter().flat_map(|set| set.as_slice()).map(|end| TopicId(end.0)).collect())
+    }
+
+    pub async fn follows_topic(&self, topic: TopicId) -> Result<bool> {
+        let Some(viewer) = self.viewer() else { return Ok(false) };
+        Ok(self.topics_followed_by(viewer).await?.contains(&topic))
+    }
+
+    /// One that is hidden is listed only to its follower, who may want to leave it.
+    pub async fn followed_topics(
+        &self,
+        user: UserId,
+        request: PageRequest,
+    ) -> Result<Page<Arc<Topic>>> {
+        let feed = &Feed::whole(ListId::EdgesFrom(EdgeKind::TopicFollow, user));
+        let is_listed =
+            |topic: &Arc<Topic>| topic.hidden_at.is_none() || self.viewer() == Some(user);
+        filtered_page(request, |scan| async move {
+            let edges = self.scan(feed, scan).await?;
+            let topics = self
+                .loaders()
+                .topics
+                .many(&Vec::from_iter(edges.iter().map(Entry::far_end)))
+                .await?;
+            Ok(edges
+                .iter()
+                .zip(topics)
+                .map(|(edge, topic)| (edge.key, topic.filter(is_listed)))
+                .collect())
+        })
+        .await
     }
 
     pub async fn active_topics(&self, request: PageRequest) -> Result<Page<Arc<Topic>>> {

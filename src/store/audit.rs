@@ -3,14 +3,15 @@
 use std::collections::HashMap;
 use std::ops::RangeInclusive;
 
-use entity::{comment, mention, notification, post, post_topic, purge, topic, user};
+use entity::{comment, mention, notification, post, post_topic, purge, topic, user, user_list};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::edge_audit::without_their_edges;
 use super::edge_table::{EdgeTable, OWNER};
 use super::{PostLink, Store};
 use crate::model::{
-    EdgeKind, LinkTarget, NameKey, Post, PostState, Result, SortKey, Topic, TopicId, User, UserId,
+    Comment, EdgeKind, Group, LinkTarget, NameKey, Post, PostState, Result, SortKey, Topic,
+    TopicId, User, UserId,
 };
 
 /// A stored counter, by what it counts.
@@ -50,6 +51,19 @@ impl Store {
             .into_iter()
             .map(Post::try_from)
             .collect()
+    }
+
+    pub async fn comments_from(&self, id: i64, limit: u64) -> Result<Vec<Comment>> {
+        self.rows_from::<comment::Entity>(comment::Column::Id, id, limit)
+            .await?
+            .into_iter()
+            .map(Comment::try_from)
+            .collect()
+    }
+
+    pub async fn groups_from(&self, id: i64, limit: u64) -> Result<Vec<Group>> {
+        let rows = self.rows_from::<user_list::Entity>(user_list::Column::Id, id, limit).await?;
+        Ok(rows.into_iter().map(Group::from).collect())
     }
 
     /// The rows of tables C and D for these post ids, whether or not the posts exist.

@@ -2,7 +2,9 @@ use entity::comment::{self, Column};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
 use super::{Store, Transaction};
-use crate::model::{Comment, CommentId, Error, PostId, PostState, Result, Timestamp, UserId};
+use crate::model::{
+    Comment, CommentCounts, CommentId, Error, PostId, PostState, Result, Timestamp, UserId,
+};
 
 impl Store {
     pub async fn comments(&self, ids: &[CommentId]) -> Result<Vec<Comment>> {
@@ -33,6 +35,8 @@ impl Transaction {
                 links: serde_json::to_string(&comment.links).map_err(Error::internal)?,
                 created_at: comment.created_at.0,
                 state: comment.state as i16,
+                like_count: comment.counts.likes,
+                reply_count: comment.counts.replies,
             })
         };
         self.save(comments.into_iter().map(row).collect::<Result<Vec<_>>>()?).await
@@ -52,6 +56,7 @@ impl TryFrom<comment::Model> for Comment {
             links: serde_json::from_str(&row.links).map_err(Error::internal)?,
             created_at: Timestamp(row.created_at),
             state: PostState::from_repr(row.state).unwrap_or(PostState::Removed),
+            counts: CommentCounts { likes: row.like_count, replies: row.reply_count },
         })
     }
 }

@@ -1,14 +1,15 @@
 //! The queries for edges of every kind, and so for table E. Their lists are in `list.rs`.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use sea_orm::ConnectionTrait;
 use sea_orm::sea_query::{Expr, Func, Query};
 
 use super::bulk::Table;
 use super::edge_table::{EdgeTable, ID, OWNER};
+use super::list::owner;
 use super::{Store, Transaction};
-use crate::model::{Edge, EdgeKind, Pair, Result, UserId};
+use crate::model::{Edge, Group, ListId, Pair, Result, Scan, UserId, UserSet};
 
 pub(super) const KEYS_PER_STATEMENT: usize = 1024;
 
@@ -31,23 +32,38 @@ impl Store {
         Ok(found)
     }
 
-    /// How many edges of its kind each owner has, if any.
-    pub async fn edge_counts(
-        &self,
-        owners: &[(EdgeKind, UserId)],
-    ) -> Result<BTreeMap<(EdgeKind, UserId), i64>> {
-        let mut counts = BTreeMap::new();
-        for (kind, owners) in by_kind(owners.iter().map(|&(kind, owner)| (kind, owner.0.into()))) {
-            let mut select = EdgeTable::of(kind).rows();
-            select.column(OWNER).expr(Func::count(Expr::col(OWNER))).group_by_col(OWNER);
+    /// The length of each of these lists of edges that is not empty.
+    pub async fn edge_counts(&self, lists: &[ListId]) -> Result<HashMap<ListId, i64>> {
+        let side = |&list: &ListId| {
+            Some(((list.edge_kind()?, matches!(list, ListId::EdgesFrom(..))), owner(list).into()))
+        };
+        let mut counts = HashMap::new();
+        for ((kind, is_from), ends) in by_kind(lists.iter().filter_map(side)) {
+            let table = EdgeTable::of(kind);
+            let (near, mut select) = (if is_from { OWNER } else { table.target }, table.rows());
+            select.column(near).expr(Func::count(Expr::col(near))).group_by_col(near);
             for row in
-                self.sql.query_all(select.and_where(self.one_of(Expr::col(OWNER), owners))).await?
+                self.sql.query_all(select.and_where(self.one_of(Expr::col(near), ends))).await?
             {
-                let (owner, count) = row.try_get_many_by_index()?;
-                counts.insert((kind, UserId(owner)), count);
+                let (end, count) = row.try_get_many_by_index()?;
+                let list = if is_from {
+                    ListId::EdgesFrom(kind, UserId(end))
+                } else {
+                    ListId::EdgesTo(kind, end)
+                };
+                counts.insert(list, count);
             }
         }
         Ok(counts)
+    }
+
+    /// For lists that name sources, in their order. None is longer than a group.
+    pub async fn far_ends(&self, lists: &[ListId]) -> Result<Vec<UserSet>> {
+        let whole = self.scan_each(lists, Scan::newest(Group::MAX_MEMBERS)).await?;
+        Ok(whole
+            .iter()
+            .map(|list| Vec::from_iter(list.iter().map(|it| it.author)).into())
+            .collect())
     }
 }
 

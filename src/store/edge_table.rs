@@ -1,6 +1,9 @@
 //! Where each kind of edge is stored.
 
-use entity::{block, comment, follow, follow_request, like, mute};
+use entity::{
+    block, bookmark, comment, comment_like, follow, follow_request, like, list_member, mute, pin,
+    topic_follow,
+};
 use sea_orm::sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementExt};
 use sea_orm::sea_query::{Expr, ExprTrait, Func, Query, SelectStatement};
 use sea_orm::{DbBackend, IdenStatic};
@@ -17,6 +20,8 @@ pub(super) struct EdgeTable {
     pub target: &'static str,
     /// Where a row outlives its edge, the column that says whether it is live.
     state: Option<&'static str>,
+    /// A column that is null in the rows which are edges of this kind.
+    lacks: Option<&'static str>,
     by_owner: &'static str,
     /// Whether `by_owner` is in the order of ids, as `by_target` always is. If not, an owner must
     /// have few enough edges to sort.
@@ -30,9 +35,14 @@ impl EdgeTable {
             name,
             target,
             state: None,
+            lacks: None,
             by_owner,
             is_ordered_by_owner: false,
             by_target,
+        };
+        let ordered = |name, target, indexes| Self {
+            is_ordered_by_owner: true,
+            ..plain(name, target, indexes)
         };
         let comments = |target: comment::Column, by_target| Self {
             state: Some(comment::Column::State.as_str()),
@@ -59,16 +69,42 @@ impl EdgeTable {
                 follow_request::Column::TargetUid.as_str(),
                 ["follow_requests_by_user", "follow_requests_by_target"],
             ),
-            EdgeKind::Like => Self {
-                is_ordered_by_owner: true,
-                ..plain(
-                    like::Entity.as_str(),
-                    like::Column::Tid.as_str(),
-                    ["likes_by_user", "likes_by_post"],
-                )
-            },
+            EdgeKind::Like => ordered(
+                like::Entity.as_str(),
+                like::Column::Tid.as_str(),
+                ["likes_by_user", "likes_by_post"],
+            ),
+            EdgeKind::Bookmark => ordered(
+                bookmark::Entity.as_str(),
+                bookmark::Column::Tid.as_str(),
+                ["bookmarks_by_user", "bookmarks_by_post"],
+            ),
+            EdgeKind::Pin => ordered(
+                pin::Entity.as_str(),
+                pin::Column::Tid.as_str(),
+                ["pins_by_user", "pins_by_post"],
+            ),
+            EdgeKind::CommentLike => ordered(
+                comment_like::Entity.as_str(),
+                comment_like::Column::CommentId.as_str(),
+                ["comment_likes_by_user", "comment_likes_by_comment"],
+            ),
+            EdgeKind::TopicFollow => ordered(
+                topic_follow::Entity.as_str(),
+                topic_follow::Column::Kid.as_str(),
+                ["topic_follows_by_user", "topic_follows_by_topic"],
+            ),
+            EdgeKind::Member => ordered(
+                list_member::Entity.as_str(),
+                list_member::Column::ListId.as_str(),
+                ["list_members_by_user", "list_members_by_list"],
+            ),
             EdgeKind::Comment => comments(comment::Column::Tid, "comments_by_post"),
             EdgeKind::Reply => comments(comment::Column::ParentId, "comments_by_parent"),
+            EdgeKind::Thread => Self {
+                lacks: Some(comment::Column::ParentId.as_str()),
+                ..comments(comment::Column::Tid, "comments_by_thread")
+            },
         }
     }
 
@@ -77,7 +113,12 @@ impl EdgeTable {
         let is_live = |state| {
             Expr::col((self.name, state)).eq(Expr::Constant((PostState::Live as i16).into()))
         };
-        Query::select().from(self.name).and_where_option(self.state.map(is_live)).take()
+        let is_null = |column| Expr::col((self.name, column)).is_null();
+        Query::select()
+            .from(self.name)
+            .and_where_option(self.state.map(is_live))
+            .and_where_option(self.lacks.map(is_null))
+            .take()
     }
 
     pub fn by_owner(self) -> EdgeIndex {

@@ -1,6 +1,6 @@
 //! The query for one list, through its own index.
 
-use entity::{mention, notification, post, post_topic};
+use entity::{comment, mention, notification, post, post_topic};
 use sea_orm::sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementExt};
 use sea_orm::sea_query::{Expr, ExprTrait, Query, SelectStatement};
 use sea_orm::{DbBackend, IdenStatic, QueryResult, Statement};
@@ -8,21 +8,23 @@ use sea_orm::{DbBackend, IdenStatic, QueryResult, Statement};
 use super::Store;
 use super::bounds::Bounds;
 use super::edge_table::{EdgeIndex, EdgeTable};
-use crate::model::{Audience, Entry, Facets, ListId, PostState, Result, Sieve, SortKey, UserId};
+use crate::model::{
+    Audience, EdgeKind, Entry, Facets, ListId, PostState, Result, Sieve, SortKey, UserId,
+};
 
 /// What every list's query selects, and `entry` reads.
 pub(super) const COLUMNS: [&str; 7] =
     ["time", "id", "uid", "src_tid", "src_uid", "audience", "facets"];
 
 /// The index that a list is read through.
-struct Index {
-    table: &'static str,
-    name: &'static str,
+pub(super) struct Index {
+    pub table: &'static str,
+    pub name: &'static str,
 }
 
 impl Index {
     /// Those for a sieve hold only the rows that pass it.
-    fn of(kind: ListId, Sieve { drops_reposts, drops_restricted, .. }: Sieve) -> Self {
+    pub fn of(kind: ListId, Sieve { drops_reposts, drops_restricted, .. }: Sieve) -> Self {
         let [posts, topics, mentions] =
             [post::Entity.as_str(), post_topic::Entity.as_str(), mention::Entity.as_str()];
         let edges = |index: EdgeIndex| (index.table.name, index.name);
@@ -38,6 +40,7 @@ impl Index {
             ListId::Mentions(_) if drops_reposts => (mentions, "mentions_by_user_original"),
             ListId::Mentions(_) => (mentions, "mentions_by_user"),
             ListId::Notifications(_) => (notification::Entity.as_str(), "notifications_by_user"),
+            ListId::BestThreads(_) => (comment::Entity.as_str(), "comments_by_likes"),
             ListId::EdgesFrom(kind, _) => edges(EdgeTable::of(kind).by_owner()),
             ListId::EdgesTo(kind, _) => edges(EdgeTable::of(kind).by_target()),
         };
@@ -58,6 +61,7 @@ impl Store {
             ListId::Topic(_) => select_links(kind, post_topic::Column::Kid.as_str(), owner, bounds),
             ListId::Mentions(_) => select_links(kind, mention::Column::Uid.as_str(), owner, bounds),
             ListId::Notifications(_) => select_notifications(kind, owner, bounds),
+            ListId::BestThreads(_) => select_best_threads(kind, owner, bounds),
             ListId::EdgesFrom(kind, _) => {
                 EdgeTable::of(kind).by_owner().select(backend, owner, bounds)
             }
@@ -74,11 +78,21 @@ impl Store {
         sieve: Sieve,
         select: &SelectStatement,
     ) -> Statement {
+        self.build_through(Index::of(kind, sieve), select, usize::MAX)
+    }
+
+    /// The same, for as many of the statement's first reads of that table.
+    pub(super) fn build_through(
+        &self,
+        Index { table, name }: Index,
+        select: &SelectStatement,
+        reads: usize,
+    ) -> Statement {
         let mut statement = self.backend().build(select);
         if self.backend() == DbBackend::Sqlite {
-            let Index { table, name } = Index::of(kind, sieve);
             let from = format!("FROM \"{table}\"");
-            statement.sql = statement.sql.replace(&from, &format!("{from} INDEXED BY {name}"));
+            statement.sql =
+                statement.sql.replacen(&from, &format!("{from} INDEXED BY {name}"), reads);
         }
         statement
     }
@@ -88,7 +102,7 @@ pub(super) fn owner(list: ListId) -> i64 {
     match list {
         ListId::Authored(user) | ListId::Mentions(user) | ListId::Notifications(user) => user.0,
         ListId::Topic(topic) => topic.0,
-        ListId::Reposts(post) | ListId::Relays(post) => post.0,
+        ListId::Reposts(post) | ListId::Relays(post) | ListId::BestThreads(post) => post.0,
         ListId::Public => 0,
         ListId::EdgesFrom(_, owner) => owner.0,
         ListId::EdgesTo(_, target) => target,
@@ -100,7 +114,7 @@ pub(super) fn select_authors(kind: ListId, authors: Vec<i64>, bounds: Bounds) ->
     select_posts(kind, Some(posts(post::Column::Uid).is_in(authors)), bounds)
 }
 
-fn posts(column: post::Column) -> Expr {
+pub(super) fn posts(column: post::Column) -> Expr {
     Expr::col((post::Entity, column))
 }
 
@@ -110,7 +124,7 @@ fn post_columns() -> [Expr; 5] {
 }
 
 /// A partial index serves only a statement that spells its condition out.
-fn is_always(column: Expr, value: i16) -> Expr {
+pub(super) fn is_always(column: Expr, value: i16) -> Expr {
     column.eq(Expr::Constant(value.into()))
 }
 
@@ -148,15 +162,43 @@ fn select_links(
 }
 
 fn select_notifications(kind: ListId, owner: Expr, bounds: Bounds) -> SelectStatement {
-    use notification::Column::{ActorUid, CreatedAt, Id, SrcUid, Uid, WithdrawnAt};
+    use notification::Column::{ActorUid, CreatedAt, Id, Kind, SrcUid, Uid, WithdrawnAt};
     let column = |column| Expr::col((notification::Entity, column));
     let mut select = Query::select();
     select.from(notification::Entity).and_where(column(Uid).eq(owner));
     select.and_where(column(WithdrawnAt).is_null());
     let key = [CreatedAt, Id].map(column);
-    let rest =
-        [column(ActorUid), column(SrcUid), column(SrcUid), Expr::cust("NULL"), Expr::cust("NULL")];
+    let facets = column(Kind).mul(2_i64);
+    let rest = [column(ActorUid), column(SrcUid), column(SrcUid), Expr::cust("NULL"), facets];
     finish(select, kind, key, rest, bounds)
+}
+
+fn select_best_threads(kind: ListId, post: Expr, bounds: Bounds) -> SelectStatement {
+    use comment::Column::{Id, LikeCount, Tid, Uid};
+    let (column, null) = (|column| Expr::col((comment::Entity, column)), || Expr::cust("NULL"));
+    let select = EdgeTable::of(EdgeKind::Thread).rows().and_where(column(Tid).eq(post)).take();
+    finish(
+        select,
+        kind,
+        [LikeCount, Id].map(column),
+        [column(Uid), null(), null(), null(), null()],
+        bounds,
+    )
+}
+
+impl Sieve {
+    /// The part of it that no index serves.
+    pub(super) fn test_rows(self, select: &mut SelectStatement, author: &Expr, facets: &Expr) {
+        select.and_where_option(self.drops_author.map(|it| author.clone().ne(it.0)));
+        select.and_where_option(self.only_author.map(|it| author.clone().eq(it.0)));
+        if let Some([least, greatest]) = self.kinds {
+            let stored = |kind, has_media| i64::from(Facets { kind, has_media });
+            select.and_where(facets.clone().between(stored(least, false), stored(greatest, true)));
+        }
+        select.and_where_option(
+            self.has_media.map(|has| facets.clone().modulo(Expr::cust("2")).eq(i64::from(has))),
+        );
+    }
 }
 
 /// `key` and `rest` are the `COLUMNS`.
@@ -170,14 +212,7 @@ fn finish(
     let sieve = bounds.scan.sieve;
     // Left alone, MariaDB may walk a long list from its top to reach the cursor.
     select.force_index(Index::of(kind, sieve).name, IndexHintScope::All);
-    select.and_where_option(sieve.drops_author.map(|author| rest[0].clone().ne(author.0)));
-    if let Some([least, greatest]) = sieve.kinds {
-        let facets = |kind, has_media| i64::from(Facets { kind, has_media });
-        select.and_where(rest[4].clone().between(facets(least, false), facets(greatest, true)));
-    }
-    select.and_where_option(
-        sieve.has_media.map(|has| rest[4].clone().modulo(Expr::cust("2")).eq(i64::from(has))),
-    );
+    sieve.test_rows(&mut select, &rest[0], &rest[4]);
     for (column, name) in key.iter().cloned().chain(rest).zip(COLUMNS) {
         select.expr_as(column, name);
     }

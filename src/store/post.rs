@@ -102,8 +102,9 @@ impl Transaction {
     }
 
     /// Works out what the rows of format 1 do not say.
-    pub async fn mark_reposts_and_media(&self) -> Result<()> {
+    pub async fn complete_format_1(&self) -> Result<()> {
         migration::mark_repost_links(&self.sql).await?;
+        migration::count_replies(&self.sql).await?;
         Ok(migration::mark_media(&self.sql).await?)
     }
 

@@ -34,14 +34,15 @@ impl Store {
 
     async fn ids_under(
         &self,
-        (table, post): (&'static str, &'static str),
-        posts: &[PostId],
+        (table, column): (&'static str, &'static str),
+        parents: &[impl Copy + Into<i64>],
         limit: usize,
     ) -> Result<Vec<i64>> {
-        if limit == 0 || posts.is_empty() {
+        if limit == 0 || parents.is_empty() {
             return Ok(Vec::new());
         }
-        let is_under = self.one_of(Expr::col(post), posts.iter().map(|it| it.0.into()).collect());
+        let is_under =
+            self.one_of(Expr::col(column), parents.iter().map(|&it| it.into().into()).collect());
         let mut select = Query::select();
         select.column(ID).from(table).and_where(is_under).limit(limit as u64);
         let rows = self.sql.query_all(&select).await?;
@@ -50,18 +51,33 @@ impl Store {
 }
 
 impl Transaction {
-    /// Deletes up to `limit` of these posts' comments, then of their likes. Returns how many.
+    /// Deletes up to `limit` of the edges to these posts, then of their comments and those
+    /// comments' likes. Returns how many, and at least `limit` if any are left.
     pub async fn delete_under(&self, posts: &[PostId], limit: usize) -> Result<usize> {
-        let edges = EdgeKind::PLAIN.iter().filter(|kind| kind.rules().target == Target::Post);
-        let mut tables = vec![(comment::Entity.as_str(), comment::Column::Tid.as_str())];
-        tables.extend(edges.map(|&kind| EdgeTable::of(kind)).map(|it| (it.name, it.target)));
         let mut deleted = 0;
-        for table in tables {
-            let ids = self.ids_under(table, posts, limit - deleted).await?;
-            self.delete_ids(table.0, &ids).await?;
-            deleted += ids.len();
+        for &kind in EdgeKind::PLAIN.iter().filter(|kind| kind.rules().target == Target::Post) {
+            deleted += self.delete_edges_to(kind, posts, limit - deleted).await?;
+        }
+        let table = (comment::Entity.as_str(), comment::Column::Tid.as_str());
+        let comments = self.ids_under(table, posts, limit - deleted).await?;
+        deleted += self.delete_edges_to(EdgeKind::CommentLike, &comments, limit - deleted).await?;
+        if deleted < limit {
+            self.delete_ids(table.0, &comments).await?;
+            deleted += comments.len();
         }
         Ok(deleted)
+    }
+
+    async fn delete_edges_to(
+        &self,
+        kind: EdgeKind,
+        targets: &[impl Copy + Into<i64>],
+        limit: usize,
+    ) -> Result<usize> {
+        let table = EdgeTable::of(kind);
+        let ids = self.ids_under((table.name, table.target), targets, limit).await?;
+        self.delete_ids(table.name, &ids).await?;
+        Ok(ids.len())
     }
 
     /// None of them may be queued already.

@@ -6,7 +6,7 @@ use sea_orm::{ConnectionTrait, Value};
 use super::tables::{Erasure, StoredTable, tables};
 use super::{Store, Transaction};
 use crate::model::{
-    Comment, EdgeKind, ListId, Pair, PictureKey, PostId, Result, Scan, Target, UserId,
+    Comment, EdgeKind, Group, ListId, Pair, PictureKey, PostId, Result, Scan, Target, UserId,
 };
 
 pub enum Remains {
@@ -16,6 +16,8 @@ pub enum Remains {
     Comments(Vec<Comment>),
     Notifications(Vec<i64>),
     Edges(Vec<Pair>),
+    /// One at a time, since its members go with it.
+    Group(Group),
     Pictures(Vec<PictureKey>),
     Rows(Rows),
 }
@@ -61,6 +63,7 @@ impl Store {
             Erasure::Edges(kind) => {
                 any(self.edges_of(user, kind, limit).await?).map(Remains::Edges)
             }
+            Erasure::Groups => self.groups_of(&[user]).await?.pop().map(Remains::Group),
             Erasure::Notifications => {
                 let rows = self.rows_of(user, table, &["uid", "actor_uid"], None, limit).await?;
                 let id = |key| if let Value::BigInt(id) = key { id } else { None };

@@ -4,6 +4,7 @@
 use entity::removal;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
+use super::edge::by_kind;
 use super::list::owner;
 use super::{Store, Transaction};
 use crate::model::{Audience, ListId, Position, PostId, Removal, Result, Shift};
@@ -19,7 +20,7 @@ fn kind(list: ListId) -> Option<i16> {
 }
 
 impl Store {
-    /// Oldest first. `lists` are all of one kind.
+    /// Oldest first. One that left several of the lists comes once for each.
     pub async fn removals(
         &self,
         lists: &[ListId],
@@ -28,15 +29,20 @@ impl Store {
         limit: usize,
     ) -> Result<Vec<Removal>> {
         use removal::Column;
-        let Some(kind) = lists.first().copied().and_then(kind) else { return Ok(Vec::new()) };
-        let owners = lists.iter().map(|&list| owner(list).into()).collect();
-        let rows = removal::Entity::find()
-            .filter(Column::List.eq(kind))
-            .filter(self.one_of(Column::Owner.into_expr(), owners))
-            .filter(Column::Position.gt(after.0))
-            .filter(Column::Position.lte(up_to.0))
-            .order_by_asc(Column::Position)
-            .limit(limit as u64);
+        let mut rows = Vec::new();
+        for (kind, owners) in
+            by_kind(lists.iter().filter_map(|&it| Some((kind(it)?, owner(it).into()))))
+        {
+            let select = removal::Entity::find()
+                .filter(Column::List.eq(kind))
+                .filter(self.one_of(Column::Owner.into_expr(), owners))
+                .filter(Column::Position.gt(after.0))
+                .filter(Column::Position.lte(up_to.0));
+            rows.extend(
+                select.order_by_asc(Column::Position).limit(limit as u64).all(&self.sql).await?,
+            );
+        }
+        rows.sort_by_key(|row| row.position);
         let removal = |row: removal::Model| Removal {
             position: Position(row.position),
             post: PostId(row.tid),
@@ -44,7 +50,7 @@ impl Store {
             kept_for: row.kept_for.map(|code| Audience::stored(code as i16)),
             shift: row.shift.and_then(|code| Shift::from_repr(code as usize)),
         };
-        Ok(rows.all(&self.sql).await?.into_iter().map(removal).collect())
+        Ok(rows.into_iter().take(limit).map(removal).collect())
     }
 }
 

@@ -122,6 +122,12 @@ impl Store {
             .from(table)
             .and_where(matches)
             .and_where(Expr::col(time).is_not_null());
+        // Only a search of posts has a sieve. The sums keep their indexes from offering themselves.
+        let [author, source, facets] =
+            [post::Column::Uid, post::Column::SrcTid, post::Column::Facets]
+                .map(|it| Expr::col(it).add(Expr::cust("0")));
+        select.and_where_option(scan.sieve.drops_reposts.then(|| source.is_null()));
+        scan.sieve.test_rows(&mut select, &author, &facets);
         scan.apply(&mut select, Expr::col(time).add(Expr::cust("0")), Expr::col(id));
         let rows = self.sql.query_all(&select).await?;
         rows.iter()

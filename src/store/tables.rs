@@ -1,6 +1,7 @@
 //! The one list of tables, which export, restore, erasure and `tidings check` all walk.
 
 use entity::*;
+use entity::{bookmark, comment_like, list_member, pin, topic_follow, user_list};
 use sea_orm::sea_query::ColumnType;
 use sea_orm::{ColumnTrait, EntityTrait, IdenStatic, Iterable, PrimaryKeyToColumn};
 
@@ -12,9 +13,14 @@ pub const FORMAT: u32 = 2;
 /// Each table or column that format 1 lacks, and the first format to have it. From an earlier
 /// export, such a table is restored empty, and such a column as null, zero or empty.
 const ADDED: &[(&str, u32)] = &[
+    ("bookmarks", 2),
+    ("comment_likes", 2),
+    ("comments.like_count", 2),
+    ("comments.reply_count", 2),
     ("events", 2),
     ("evidence", 2),
     ("follow_requests", 2),
+    ("list_members", 2),
     ("mentions.is_repost", 2),
     ("moderation_actions.comment_id", 2),
     ("moderation_actions.ends_at", 2),
@@ -26,6 +32,7 @@ const ADDED: &[(&str, u32)] = &[
     ("notifications.withdrawn_at", 2),
     ("picture_uses", 2),
     ("pictures", 2),
+    ("pins", 2),
     ("post_topics.is_repost", 2),
     ("posts.audience", 2),
     ("posts.comment_policy", 2),
@@ -42,7 +49,9 @@ const ADDED: &[(&str, u32)] = &[
     ("revisions", 2),
     ("service_keys", 2),
     ("submissions", 2),
+    ("topic_follows", 2),
     ("topics.hidden_at", 2),
+    ("user_lists", 2),
     ("users.approves_followers", 2),
     ("users.data", 2),
     ("users.external_id", 2),
@@ -60,7 +69,7 @@ const ADDED: &[(&str, u32)] = &[
 /// their removal.
 pub fn tables() -> Vec<StoredTable> {
     use Erasure::{
-        Comments, Edges, Mentions, Notifications, Pictures, Posts, Reports, Rows, Stays,
+        Comments, Edges, Groups, Mentions, Notifications, Pictures, Posts, Reports, Rows, Stays,
     };
     let ties = |relation| Edges(EdgeKind::Tie(relation));
     vec![
@@ -68,6 +77,11 @@ pub fn tables() -> Vec<StoredTable> {
         personal::<revision::Entity>(Rows(&["uid"])),
         personal::<mention::Entity>(Mentions),
         personal::<like::Entity>(Edges(EdgeKind::Like)),
+        personal::<bookmark::Entity>(Edges(EdgeKind::Bookmark)),
+        personal::<pin::Entity>(Edges(EdgeKind::Pin)),
+        personal::<comment_like::Entity>(Edges(EdgeKind::CommentLike)),
+        personal::<topic_follow::Entity>(Edges(EdgeKind::TopicFollow)),
+        personal::<user_list::Entity>(Groups),
         personal::<comment::Entity>(Comments),
         personal::<notification::Entity>(Notifications),
         personal::<follow::Entity>(ties(Relation::Follow)),
@@ -79,6 +93,8 @@ pub fn tables() -> Vec<StoredTable> {
         personal::<picture::Entity>(Pictures),
         personal::<read_marker::Entity>(Rows(&["uid"])),
         personal::<user::Entity>(Stays("emptied, so that its id is never reused")),
+        // Its `uid` is the member, who must not learn of it.
+        internal::<list_member::Entity>(Edges(EdgeKind::Member)),
         internal::<idempotency_key::Entity>(Rows(&["uid"])),
         internal::<password::Entity>(Rows(&["uid"])),
         internal::<token::Entity>(Rows(&["uid"])),
@@ -104,6 +120,7 @@ pub(super) enum Erasure {
     Mentions,
     Comments,
     Notifications,
+    Groups,
     /// Those that the user filed, but for any that has evidence, which goes when that does.
     Reports,
     /// They are marked for erasure, but for those that evidence holds.

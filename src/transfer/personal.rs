@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use anyhow::Context;
 use serde_json::Value;
 
-use crate::model::{PostId, Relation, Result, Sight, UserId, quote};
+use crate::model::{GroupId, PostId, Relation, Result, Sight, UserId, quote};
 use crate::store::{Bookmark, Database, FORMAT, Store, StoredTable, tables};
 
 const ROWS: u64 = 5_000;
@@ -64,6 +64,9 @@ impl Pages {
         if self.table.name == "mentions" {
             keep_known(store, self.user, &mut rows).await?;
         }
+        if self.table.name == "user_lists" {
+            add_members(store, self.ids, &mut rows).await?;
+        }
         if self.ids == Ids::Strings {
             let cells = rows.iter_mut().filter_map(Value::as_object_mut).flatten();
             cells
@@ -76,6 +79,19 @@ impl Pages {
 
 fn is_id(column: &str) -> bool {
     matches!(column.rsplit('_').next(), Some("id" | "uid" | "tid" | "kid" | "position"))
+}
+
+/// Their rows are not the members' own, but the list's.
+async fn add_members(store: &Store, ids: Ids, groups: &mut [Value]) -> Result<()> {
+    let lists =
+        Vec::from_iter(groups.iter().map(|row| GroupId(row["id"].as_i64().unwrap_or(0)).members()));
+    let id = |user: &UserId| {
+        if ids == Ids::Strings { user.to_string().into() } else { Value::from(user.0) }
+    };
+    for (row, members) in groups.iter_mut().zip(store.far_ends(&lists).await?) {
+        row["members"] = members.as_slice().iter().map(id).collect();
+    }
+    Ok(())
 }
 
 /// A post can mention someone who is not in its audience.

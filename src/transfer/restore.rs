@@ -127,7 +127,7 @@ impl Command for Restore {
         bar.set_message("Indexing");
         transaction.create_indexes(&indexes.lists).await?;
         if self.manifest.format == 1 {
-            transaction.mark_reposts_and_media().await?;
+            transaction.complete_format_1().await?;
             transaction.rekey().await?;
         }
         transaction.index_everything().await?;

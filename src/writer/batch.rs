@@ -11,7 +11,7 @@ use super::loose_ends::LooseEnds;
 use super::tracked::Tracked;
 use crate::cache::Nudges;
 use crate::model::{
-    Accused, Change, Edge, EdgeKind, Error, Evidence, Head, ListId, Mark, ModerationAction,
+    Accused, Change, Edge,  Error, Evidence, Head, ListId, Mark, ModerationAction,
     NameKey, Notification, NotificationId, Occasion, Pair, Position, Post, PostId, Receipt,
     ReceiptKey, Removal, Result, Timestamp, Topic, TopicId, User, UserId, Word,
 };
@@ -40,8 +40,8 @@ pub struct Batch {
     /// Likewise the notification of each occasion, with whether it stands.
     pub(super) occasions: HashMap<Occasion, Option<(Notification, bool)>>,
     pub(super) receipts: HashMap<ReceiptKey, Option<Receipt>>,
-    /// For the owners who have been asked about.
-    pub(super) edge_counts: HashMap<(EdgeKind, UserId), i64>,
+    /// The lengths of the lists of edges that have been asked about.
+    pub(super) edge_counts: HashMap<ListId, i64>,
     pub(super) ledgers: Ledgers,
     pub(super) loose_ends: LooseEnds,
     pub(super) events: Events,

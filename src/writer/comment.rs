@@ -4,8 +4,8 @@ use super::publish::Publishable;
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::{
-    About, Cause, Change, Comment, CommentDraft, CommentId, CommentPolicy, Error, EventKind,
-    NotificationKind, Post, PostId, PostState, Proposal, Relation, Result, Seen, UserId,
+    About, Cause, Change, Comment, CommentCounts, CommentDraft, CommentId, CommentPolicy, Error,
+    EventKind, NotificationKind, Post, PostId, PostState, Proposal, Relation, Result, Seen, UserId,
 };
 
 impl Publishable for CommentDraft {
@@ -38,7 +38,20 @@ impl Publishable for CommentDraft {
         let (id, created_at, state) =
             (CommentId(batch.next_row_id()), batch.now(), PostState::Live);
         let (post, parent, content) = (self.post, self.parent, self.content.as_str().into());
-        let comment = Comment { id, post, author, parent, content, links, created_at, state };
+        let comment = Comment {
+            id,
+            post,
+            author,
+            parent,
+            content,
+            links,
+            created_at,
+            state,
+            counts: CommentCounts::default(),
+        };
+        if let Some(parent) = parent {
+            batch.count_comment(parent, |counts| counts.replies += 1);
+        }
         batch.edit_post(post).await?.counts.comments += 1;
         batch.log_comment(&comment, true);
         batch.ledgers.comments.set(id, comment);
@@ -137,10 +150,7 @@ impl Command for DeleteComment {
     }
 
     async fn run(&self, batch: &mut Batch) -> Result<PostId> {
-        let (comment, _) = batch.comment_and_post(self.comment).await?;
-        let post = comment.post;
-        let under = batch.seen_post(self.user, post).await?;
-        let under = under.ok_or_else(|| no_such_comment(self.comment))?;
+        let (comment, under) = batch.known_comment(self.user, self.comment).await?;
         if comment.author != self.user && under.author != Some(self.user) {
             return Err(
                 NotAllowed.on("commentId", "only its author, or the post's, can delete a comment")
@@ -149,7 +159,7 @@ impl Command for DeleteComment {
         if comment.is_live() {
             batch.remove_comments(&[comment], PostState::Deleted).await?;
         }
-        Ok(post)
+        Ok(under.id)
     }
 }
 
@@ -184,12 +194,33 @@ impl Batch {
             self.log_comment(comment, false);
             let about = About::post(comment.post, Some(comment.author));
             self.emit(EventKind::CommentRemoved, About { comment: Some(comment.id), ..about });
-            let mut tombstone = comment.clone();
+            // Its counts may have moved since the caller read it.
+            let mut tombstone = self.ledgers.comments.get(comment.id).unwrap_or(comment).clone();
             tombstone.erase(state);
             self.ledgers.comments.set(comment.id, tombstone);
             self.loose_ends.removed_comments.push(comment.id);
+            self.loose_ends.unanswered.extend(comment.parent);
         }
         Ok(())
+    }
+
+    /// It must have been loaded.
+    pub fn count_comment(&mut self, id: CommentId, change: impl FnOnce(&mut CommentCounts)) {
+        let Some(mut comment) = self.ledgers.comments.get(id).cloned() else { return };
+        change(&mut comment.counts);
+        self.log(Change::CommentCounted(id, comment.post, comment.counts));
+        self.ledgers.comments.set(id, comment);
+    }
+
+    /// The comment that a `commentId` input names, which may be a tombstone, if the viewer sees its post.
+    pub(super) async fn known_comment(
+        &mut self,
+        viewer: UserId,
+        id: CommentId,
+    ) -> Result<(Comment, Seen<Post>)> {
+        let (comment, _) = self.comment_and_post(id).await?;
+        let post = self.seen_post(viewer, comment.post).await?;
+        Ok((comment, post.ok_or_else(|| no_such_comment(id))?))
     }
 
     fn log_comment(&mut self, comment: &Comment, present: bool) {

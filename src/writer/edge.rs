@@ -2,8 +2,8 @@
 
 use super::Batch;
 use crate::model::{
-    About, Cause, Change, Edge, EdgeKind, Effect, NotificationKind, Occasion, Pair, Position,
-    PostId, Relation, Result, Target, User, UserId,
+    About, Cause, Change, CommentId, Edge, EdgeKind, Effect, GroupId, Id, ListId, NotificationKind,
+    Occasion, Pair, Position, PostId, Relation, Result, Target, User, UserId,
 };
 
 impl Batch {
@@ -52,8 +52,9 @@ impl Batch {
 
     /// Reads at once all that adding or removing these will need.
     pub(super) async fn prepare_edges(&mut self, pairs: &[Pair]) -> Result<()> {
-        let posts: Vec<_> = pairs.iter().filter_map(|pair| pair.post()).collect();
-        self.load_posts(&posts).await?;
+        self.load_posts(&targets(pairs, Target::Post)).await?;
+        self.load_comments(&targets(pairs, Target::Comment)).await?;
+        self.load_groups(&targets(pairs, Target::Group)).await?;
         let users = pairs.iter().flat_map(|&pair| [Some(pair.owner), self.other_party(pair)]);
         self.load_users(&users.flatten().collect::<Vec<_>>()).await?;
         let returned = pairs.iter().filter_map(|&pair| follow_back(pair));
@@ -64,17 +65,22 @@ impl Batch {
         self.load_occasions(&occasions).await
     }
 
-    /// How many edges of a kind that no row counts each of these owners has.
-    pub(super) async fn load_edge_counts(&mut self, owners: &[(EdgeKind, UserId)]) -> Result<()> {
-        let mut unread = owners.to_vec();
-        unread.retain(|owner| !self.edge_counts.contains_key(owner));
+    /// The length of a list of edges that no row counts.
+    pub(super) async fn edge_count(&mut self, list: ListId) -> Result<i64> {
+        self.load_edge_counts(&[list]).await?;
+        Ok(self.edge_counts[&list])
+    }
+
+    pub(super) async fn load_edge_counts(&mut self, lists: &[ListId]) -> Result<()> {
+        let mut unread = lists.to_vec();
+        unread.retain(|list| !self.edge_counts.contains_key(list));
         let saved = self.saved().edge_counts(&unread).await?;
-        for owner in unread {
+        for list in unread {
             let among = |edges: &[Edge]| {
-                edges.iter().filter(|it| (it.kind, it.owner) == owner).count() as i64
+                edges.iter().flat_map(|it| it.entries()).filter(|it| it.0 == list).count() as i64
             };
             let unsaved = among(&self.unsaved.edges) - among(&self.unsaved.removed_edges);
-            self.edge_counts.insert(owner, saved.get(&owner).unwrap_or(&0) + unsaved);
+            self.edge_counts.insert(list, saved.get(&list).unwrap_or(&0) + unsaved);
         }
         Ok(())
     }
@@ -135,7 +141,9 @@ impl Batch {
         let Edge { kind, owner, target, .. } = edge;
         let position = self.log(Change::Edge(edge, present));
         let step = if present { 1 } else { -1 };
-        self.edge_counts.entry((kind, owner)).and_modify(|count| *count += step);
+        for (list, _) in edge.entries() {
+            self.edge_counts.entry(list).and_modify(|count| *count += step);
+        }
         for effect in kind.rules().effects {
             match effect {
                 Effect::Following => self.edit_user(owner).await?.counts.following += step,
@@ -145,6 +153,10 @@ impl Batch {
                         counts.likes += step;
                     }
                 }
+                Effect::CommentLikes => {
+                    self.count_comment(CommentId(target), |counts| counts.likes += step)
+                }
+                Effect::MembersChanged => self.touch_group(GroupId(target)),
                 Effect::FollowsChanged => {
                     self.edit_user(owner).await?.counts.follows_changed = position
                 }
@@ -177,11 +189,12 @@ impl Batch {
         Ok(())
     }
 
-    /// The target, or the author of a target that has been loaded.
+    /// The user who is the target, or the author of a post that is and has been loaded.
     pub(super) fn other_party(&self, pair: Pair) -> Option<UserId> {
         match pair.kind.rules().target {
             Target::User => Some(UserId(pair.target)),
-            Target::Post | Target::Comment => self.posts.get(pair.post()?)?.author,
+            Target::Post => self.posts.get(pair.post()?)?.author,
+            Target::Comment | Target::Topic | Target::Group => None,
         }
     }
 
@@ -195,6 +208,10 @@ impl Batch {
         };
         pair.kind.rules().notifications.iter().map(occasion).collect()
     }
+}
+
+fn targets<I: Id>(pairs: &[Pair], target: Target) -> Vec<I> {
+    pairs.iter().filter_map(|pair| pair.leads_to(target)).collect()
 }
 
 /// None unless the pair is a follow.

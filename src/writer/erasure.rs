@@ -113,6 +113,7 @@ impl Command for Purge {
             }
             Remains::Notifications(ids) => batch.unnotify(Notices::Ids(&ids)).await?,
             Remains::Edges(pairs) => batch.remove_edges(&pairs).await?,
+            Remains::Group(group) => batch.remove_group(&group),
             Remains::Pictures(keys) => batch.abandon_pictures(keys).await?,
             Remains::Rows(rows) => batch.write().await?.delete_rows(rows).await?,
         }

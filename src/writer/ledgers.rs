@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use super::Batch;
 use super::ledger::Ledger;
 use crate::model::{
-    Accused, Comment, CommentId, Markers, Picture, PictureKey, PostId, Report, ReportId, Result,
-    Revision, Subject, Submission, SubmissionId, Timestamp, Token, TokenId, UserId,
+    Accused, Comment, CommentId, Group, GroupId, Markers, Picture, PictureKey, PostId, Report,
+    ReportId, Result, Revision, Subject, Submission, SubmissionId, Timestamp, Token, TokenId,
+    UserId,
 };
 use crate::store::Transaction;
 
@@ -14,6 +15,9 @@ use crate::store::Transaction;
 pub(super) struct Ledgers {
     pub comments: Ledger<CommentId, Comment>,
     pub identities: Ledger<Subject, UserId>,
+    pub groups: Ledger<GroupId, Group>,
+    /// Those whose every group has been read.
+    group_owners: HashSet<UserId>,
     pub markers: Ledger<UserId, Markers>,
     /// Their hashes.
     pub passwords: Ledger<UserId, String>,
@@ -46,6 +50,7 @@ impl Ledgers {
             + reports.edits
             + submissions.edits
             + tokens.edits
+            + self.groups.edits
             + self.pictures.edits
             + self.revisions.edits
     }
@@ -69,6 +74,9 @@ impl Ledgers {
         let (stored, deleted) = tokens.take_unsaved();
         transaction.insert_tokens(&values(stored)).await?;
         transaction.delete_tokens(&deleted).await?;
+        let (stored, deleted) = self.groups.take_unsaved();
+        transaction.save_groups(values(stored)).await?;
+        transaction.delete_groups(&deleted).await?;
         let (stored, deleted) = self.pictures.take_unsaved();
         transaction.save_pictures(values(stored)).await?;
         transaction.delete_pictures(&deleted).await?;
@@ -77,10 +85,25 @@ impl Ledgers {
 }
 
 impl Batch {
-    pub(super) async fn load_comments(&mut self, ids: &[CommentId]) -> Result<()> {
+    pub async fn load_comments(&mut self, ids: &[CommentId]) -> Result<()> {
         let unread = self.ledgers.comments.unread(ids);
         let found = self.saved().comments(&unread).await?;
         self.ledgers.comments.remember(&unread, found.into_iter().map(|it| (it.id, it)));
+        Ok(())
+    }
+
+    pub(super) async fn load_groups(&mut self, ids: &[GroupId]) -> Result<()> {
+        let unread = self.ledgers.groups.unread(ids);
+        let found = self.saved().groups(&unread).await?;
+        self.ledgers.groups.remember(&unread, found.into_iter().map(|it| (it.id, it)));
+        Ok(())
+    }
+
+    pub(super) async fn load_groups_of(&mut self, owners: &[UserId]) -> Result<()> {
+        let mut unread = owners.to_vec();
+        unread.retain(|&owner| self.ledgers.group_owners.insert(owner));
+        let found = self.saved().groups_of(&unread).await?;
+        self.ledgers.groups.remember(&[], found.into_iter().map(|it| (it.id, it)));
         Ok(())
     }
 

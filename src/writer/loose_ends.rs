@@ -8,6 +8,8 @@ use crate::store::Notices;
 #[derive(Default)]
 pub(super) struct LooseEnds {
     pub removed_comments: Vec<CommentId>,
+    /// Each has lost a reply.
+    pub unanswered: Vec<CommentId>,
     pub removed_posts: Vec<PostId>,
     /// As they were before they were removed, stopped being public, or left a topic.
     pub unlisted_posts: Vec<Post>,
@@ -16,8 +18,12 @@ pub(super) struct LooseEnds {
 
 impl Batch {
     pub(super) async fn tie_loose_ends(&mut self) -> Result<()> {
-        let LooseEnds { removed_comments, removed_posts, unlisted_posts, pictures } =
+        let LooseEnds { removed_comments, unanswered, removed_posts, unlisted_posts, pictures } =
             std::mem::take(&mut self.loose_ends);
+        self.load_comments(&unanswered).await?;
+        for comment in unanswered {
+            self.count_comment(comment, |counts| counts.replies -= 1);
+        }
         if !removed_comments.is_empty() {
             self.unnotify(Notices::Comments(&removed_comments)).await?;
         }

@@ -2,8 +2,8 @@
 
 use super::{Batch, review};
 use crate::model::{
-    Accused, CommentId, CommentPolicy, EdgeKind, Pair, PictureKey, PostId, ReceiptKey, Relation,
-    ReportId, Result, Subject, SubmissionId, TokenId, TopicId, UserId,
+    Accused, CommentId, CommentPolicy, EdgeKind, ListId, Pair, PictureKey, PostId, ReceiptKey,
+    Relation, ReportId, Result, Subject, SubmissionId, TokenId, TopicId, UserId,
 };
 use crate::text;
 
@@ -30,7 +30,8 @@ pub struct Needs<'a> {
     pub(super) edges: Vec<Pair>,
     /// Edges that may be added or removed.
     pub(super) changed_edges: Vec<Pair>,
-    pub(super) edge_counts: Vec<(EdgeKind, UserId)>,
+    pub(super) edge_counts: Vec<ListId>,
+    pub(super) group_owners: Vec<UserId>,
     /// Who wants to follow whom.
     pub(super) askers: Vec<(UserId, UserId)>,
     /// Texts whose topics and mentions will be linked, each with its author, and a comment's with
@@ -95,7 +96,10 @@ impl Batch {
         let must_ask =
             |&&(_, target): &&_| self.users.get(target).is_some_and(|it| it.approves_followers);
         let askers = needs.askers.iter().filter(must_ask);
-        needs.edge_counts.extend(askers.map(|&(user, _)| (EdgeKind::Tie(Relation::Request), user)));
+        needs.edge_counts.extend(
+            askers.map(|&(user, _)| ListId::EdgesFrom(EdgeKind::Tie(Relation::Request), user)),
+        );
+        self.load_groups_of(&needs.group_owners).await?;
         self.prepare_edges(&needs.changed_edges).await?;
         self.load_edges(&needs.edges).await?;
         self.load_edge_counts(&needs.edge_counts).await?;

@@ -3,7 +3,7 @@
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::NotAllowed;
 use crate::model::Relation::{Block, Follow, Request};
-use crate::model::{EdgeKind, MAX_RELATIONS, Pair, Relation, Result, UserId};
+use crate::model::{EdgeKind, ListId, MAX_RELATIONS, Pair, Relation, Result, UserId};
 
 /// Makes or ends a tie. Doing either twice changes nothing. A follow stands for its request too.
 pub struct Relate {
@@ -45,7 +45,7 @@ impl Command for Relate {
                 needs.ties_between(Block, user, target);
                 needs.askers.push((user, target));
             }
-            _ => needs.edge_counts.push((EdgeKind::Tie(relation), user)),
+            _ => needs.edge_counts.push(ListId::EdgesFrom(EdgeKind::Tie(relation), user)),
         }
     }
 
@@ -106,9 +106,7 @@ impl Batch {
         let count = if relation == Follow {
             self.user(user).await?.map(|user| user.counts.following)
         } else {
-            let owner = (EdgeKind::Tie(relation), user);
-            self.load_edge_counts(&[owner]).await?;
-            self.edge_counts.get(&owner).copied()
+            Some(self.edge_count(ListId::EdgesFrom(EdgeKind::Tie(relation), user)).await?)
         };
         Ok(count.unwrap_or(0) < MAX_RELATIONS as i64)
     }

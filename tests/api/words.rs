@@ -92,6 +92,7 @@ const EXEMPT: &[&str] = &[
     ".cursor",
     ".words",
     "LoginInput.name",
+    "UserListInput.name",
     "PostFilter.kinds",
     "CreatePostInput.kind",
     "UpsertUserInput.externalId",

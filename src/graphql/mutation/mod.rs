@@ -2,8 +2,8 @@
 
 mod account;
 mod comment;
+mod edge;
 mod external;
-mod like;
 mod marker;
 mod moderation;
 mod payload;
@@ -11,6 +11,7 @@ mod post;
 mod relation;
 mod report;
 mod review;
+mod user_list;
 
 use async_graphql::MergedObject;
 
@@ -19,7 +20,8 @@ use async_graphql::MergedObject;
 pub struct Mutation(
     account::AccountMutation,
     post::PostMutation,
-    like::LikeMutation,
+    edge::EdgeMutation,
+    user_list::UserListMutation,
     comment::CommentMutation,
     marker::MarkerMutation,
     relation::RelationMutation,

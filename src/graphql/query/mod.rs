@@ -1,3 +1,4 @@
+mod finding;
 mod privileged;
 mod public;
 
@@ -5,4 +6,4 @@ use async_graphql::MergedObject;
 
 /// Reads. What does not exist is null.
 #[derive(MergedObject, Default)]
-pub struct Query(public::PublicQuery, privileged::PrivilegedQuery);
+pub struct Query(public::PublicQuery, finding::FindingQuery, privileged::PrivilegedQuery);

@@ -2,9 +2,7 @@
 
 use async_graphql::{Context, ID, Object};
 
-use crate::graphql::types::{
-    Instance, Node, Post, PostConnection, Topic, TopicConnection, Trend, User, UserConnection,
-};
+use crate::graphql::types::{Instance, Node, Post, PostConnection, Topic, TopicConnection, User};
 use crate::graphql::{Nullable, caller, then_load};
 use crate::model::{Error, Id, ListId, PageRequest, PostId, Result, TopicId, UserId};
 use crate::service::Sources;
@@ -85,66 +83,6 @@ impl PublicQuery {
         #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
     ) -> Result<TopicConnection> {
         Ok(Box::pin(caller(ctx).active_topics(PageRequest::forward(first, after)?)).await?.into())
-    }
-
-    /// The posts that hold every word of `query` as an unbroken run of characters, in any case or
-    /// width, newest first. No character has a special meaning.
-    async fn search_posts(
-        &self,
-        ctx: &Context<'_>,
-        #[graphql(desc = "Words with spaces between; 200 characters at most.")] query: String,
-        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
-        first: Option<i32>,
-        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
-        #[graphql(desc = "How many items to return, going newer: 20 by default, at most 100.")]
-        last: Option<i32>,
-        #[graphql(desc = "Return the newer items next to this cursor or `syncCursor`.")]
-        before: Option<String>,
-    ) -> Result<PostConnection> {
-        let request = PageRequest::new(first, after, last, before)?;
-        Ok(PostConnection::new(ctx, Box::pin(caller(ctx).search_posts(&query, request)).await?))
-    }
-
-    /// The users whose name or display name holds every word of `query`, newest first.
-    async fn search_users(
-        &self,
-        ctx: &Context<'_>,
-        #[graphql(desc = "As for `searchPosts`.")] query: String,
-        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
-        first: Option<i32>,
-        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
-    ) -> Result<UserConnection> {
-        Ok(Box::pin(caller(ctx).search_users(&query, PageRequest::forward(first, after)?))
-            .await?
-            .into())
-    }
-
-    /// The topics whose title holds every word of `query`, the one with the latest post first.
-    async fn search_topics(
-        &self,
-        ctx: &Context<'_>,
-        #[graphql(desc = "As for `searchPosts`.")] query: String,
-        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
-        first: Option<i32>,
-        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
-    ) -> Result<TopicConnection> {
-        Ok(Box::pin(caller(ctx).search_topics(&query, PageRequest::forward(first, after)?))
-            .await?
-            .into())
-    }
-
-    /// The topics that the most different people, two at least, have posted in lately. On a busy
-    /// server it may be up to a minute old.
-    async fn trends(
-        &self,
-        ctx: &Context<'_>,
-        #[graphql(desc = "How many: 20 by default, at most 100.")] first: Option<i32>,
-    ) -> Result<Vec<Trend>> {
-        Ok(Box::pin(caller(ctx).trends(PageRequest::forward(first, None)?.size))
-            .await?
-            .into_iter()
-            .map(Trend::from)
-            .collect())
     }
 
     /// Everyone's public posts, newest first.

@@ -1,8 +1,21 @@
-use async_graphql::{Context, Object};
+use async_graphql::{Context, Enum, Object};
 
-use super::{CommentConnection, DateTime, Global, Post, Segment, Unavailability, User};
+use super::{CommentConnection, DateTime, Global, Post, Segment, Unavailability, User, int};
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, CommentId, PageRequest, Reach, Result, Seen};
+
+/// The order of a post's threads.
+#[derive(Enum, Clone, Copy, PartialEq, Eq, Default)]
+#[graphql(remote = "model::ThreadOrder")]
+pub enum CommentOrder {
+    /// The newest first.
+    #[default]
+    Newest,
+    /// The oldest first.
+    Oldest,
+    /// The most liked first, then the newest. One whose likes change between pages may move past the cursor.
+    MostLiked,
+}
 
 #[derive(derive_more::From)]
 pub struct Comment(Seen<model::Comment>);
@@ -10,6 +23,11 @@ pub struct Comment(Seen<model::Comment>);
 impl Comment {
     pub async fn load(ctx: &Context<'_>, id: CommentId, reach: Reach) -> Nullable<Self> {
         Some(Box::pin(caller(ctx).comment(id, reach)).await.transpose()?.map(Self))
+    }
+
+    /// The comment that the viewer named.
+    pub async fn asked(ctx: &Context<'_>, id: CommentId) -> Nullable<Self> {
+        Self::load(ctx, id, Reach::Asked).await
     }
 }
 
@@ -55,6 +73,21 @@ impl Comment {
     /// The comment that this one answers, if any.
     async fn reply_to(&self, ctx: &Context<'_>) -> Nullable<Comment> {
         Self::load(ctx, self.0.parent?, Reach::Linked).await
+    }
+
+    /// How many people like it. None on a tombstone.
+    async fn like_count(&self) -> i32 {
+        if self.0.is_live() { int(self.0.counts.likes) } else { 0 }
+    }
+
+    /// Whether the viewer likes this comment.
+    async fn viewer_has_liked(&self, ctx: &Context<'_>) -> Result<bool> {
+        caller(ctx).has_liked_comment(&self.0).await
+    }
+
+    /// The length of `replies`, before any viewer's filters.
+    async fn reply_count(&self) -> i32 {
+        int(self.0.counts.replies)
     }
 
     /// The comments that answer this one, newest first.

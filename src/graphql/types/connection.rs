@@ -5,12 +5,12 @@ use std::sync::Arc;
 use async_graphql::{Context, Object, SimpleObject};
 
 use super::{
-    Comment, Event, ModerationAction, Notification, Post, PostFilter, Report, Submission, Token,
-    Topic, User, Word,
+    Comment, Event, ModerationAction, Notification, NotificationGroup, Post, PostFilter, Report,
+    Submission, Token, Topic, User, Word,
 };
 use crate::graphql::caller;
 use crate::model::{self, Cursor, Page, PageRequest, Result, Seen, SortKey};
-use crate::service::Sources;
+use crate::service::{self, Sources};
 
 /// Where a page lies in its list. Both flags are exact.
 #[derive(SimpleObject)]
@@ -28,26 +28,25 @@ pub struct PageInfo {
 
 impl<T> From<&Page<T>> for PageInfo {
     fn from(page: &Page<T>) -> Self {
-        let cursor = |item: Option<&(SortKey, T)>| item.map(|&(key, _)| Cursor::Item(key).encode());
         Self {
             has_next_page: page.has_older,
             has_previous_page: page.has_newer,
-            start_cursor: cursor(page.items.first()),
-            end_cursor: cursor(page.items.last()),
+            start_cursor: page.cursor(0),
+            end_cursor: page.cursor(page.items.len().saturating_sub(1)),
         }
     }
 }
 
 macro_rules! connection {
     ($connection:ident, $edge:ident, $node:ident, $item:ty $(, $(#[$doc:meta])* $extra:ident: $extra_type:ty)?) => {
-        pub struct $edge(pub SortKey, pub $node);
+        pub struct $edge(pub SortKey, pub $node, pub Option<Arc<str>>);
 
         /// An item and its place in a list.
         #[Object(crate = "crate::engine::bridge")]
         impl $edge {
             /// For `after`, `before` and `since`. It is exclusive, and outlives its item.
             async fn cursor(&self) -> String {
-                Cursor::Item(self.0).encode()
+                Cursor::Item(self.0).encode_with(self.2.as_deref())
             }
 
             /// The item.
@@ -66,7 +65,11 @@ macro_rules! connection {
         impl $connection {
             /// The items with their cursors, in the list's order whichever way it is paged.
             async fn edges(&self) -> Vec<$edge> {
-                self.page.items.iter().map(|(key, node)| $edge(*key, node.clone().into())).collect()
+                let Page { items, notes, .. } = &self.page;
+                let edge = |(at, (key, node)): (usize, &(SortKey, $item))| {
+                    $edge(*key, node.clone().into(), notes.get(at).cloned())
+                };
+                items.iter().enumerate().map(edge).collect()
             }
 
             /// The items alone.
@@ -104,6 +107,7 @@ plain_connections! {
     TopicConnection, TopicEdge, Topic, Arc<model::Topic>;
     CommentConnection, CommentEdge, Comment, Seen<model::Comment>;
     NotificationConnection, NotificationEdge, Notification, model::Notification;
+    NotificationGroupConnection, NotificationGroupEdge, NotificationGroup, service::NotificationGroup;
     TokenConnection, TokenEdge, Token, model::Token;
     ReportConnection, ReportEdge, Report, model::Report;
     SubmissionConnection, SubmissionEdge, Submission, model::Submission;

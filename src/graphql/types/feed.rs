@@ -15,7 +15,7 @@ pub struct PostFilter {
     /// False leaves only originals.
     #[graphql(default = true)]
     include_reposts: bool,
-    /// False leaves out, on a user's lists, that user's posts, and on a topic, the viewer's.
+    /// False leaves out, on a user's lists, that user's posts, and elsewhere the viewer's.
     #[graphql(default = true)]
     include_own: bool,
     /// Leaves only the posts whose own `kind` is one of these. "" stands for those that have none.

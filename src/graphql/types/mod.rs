@@ -13,6 +13,7 @@ mod json;
 mod moderation;
 mod node;
 mod notification;
+mod notification_group;
 mod post;
 mod revision;
 mod scalar;
@@ -23,15 +24,16 @@ mod topic;
 mod trend;
 mod unread;
 mod user;
+mod user_list;
 mod word;
 
 pub use attachment::{Attachment, AttachmentInput};
 pub use audience::Audience;
-pub use comment::Comment;
+pub use comment::{Comment, CommentOrder};
 pub use connection::{
     CommentConnection, EventConnection, ModerationActionConnection, NotificationConnection,
-    PostConnection, PostEdge, ReportConnection, SubmissionConnection, TokenConnection,
-    TopicConnection, UserConnection, WordConnection,
+    NotificationGroupConnection, PostConnection, PostEdge, ReportConnection, SubmissionConnection,
+    TokenConnection, TopicConnection, UserConnection, WordConnection,
 };
 pub use event::{Event, EventKind};
 pub use evidence::Evidence;
@@ -42,6 +44,7 @@ pub use json::Json;
 pub use moderation::{ModerationAction, ModerationActionKind, Report, ReportStatus};
 pub use node::Node;
 pub use notification::{Notification, NotificationKind};
+pub use notification_group::NotificationGroup;
 pub use post::{CommentPolicy, Post, Unavailability};
 pub use revision::Revision;
 pub use scalar::{DateTime, Global, int};
@@ -52,4 +55,5 @@ pub use topic::Topic;
 pub use trend::Trend;
 pub use unread::{MarkedList, Unread};
 pub use user::User;
+pub use user_list::UserList;
 pub use word::{Word, WordAction};

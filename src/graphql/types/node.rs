@@ -1,6 +1,6 @@
 use async_graphql::{Context, ID, Interface};
 
-use super::{Comment, Post, Topic, User};
+use super::{Comment, Post, Topic, User, UserList};
 use crate::engine::bridge::{Abstract, AnyObject};
 use crate::graphql::Nullable;
 use crate::model::{Error, GlobalId, Reach, quote};
@@ -14,6 +14,7 @@ pub enum Node {
     Post(Post),
     Topic(Topic),
     Comment(Comment),
+    UserList(UserList),
 }
 
 impl Abstract for Node {
@@ -23,6 +24,7 @@ impl Abstract for Node {
             Self::Post(it) => it,
             Self::Topic(it) => it,
             Self::Comment(it) => it,
+            Self::UserList(it) => it,
         }
     }
 }
@@ -38,6 +40,8 @@ impl Node {
             Post::asked(ctx, id).await?.map(Self::Post)
         } else if let Some(id) = global.of() {
             Comment::load(ctx, id, Reach::Asked).await?.map(Self::Comment)
+        } else if let Some(id) = global.of() {
+            UserList::load(ctx, id).await?.map(Self::UserList)
         } else {
             Topic::load(ctx, global.of()?).await?.map(Self::Topic)
         })

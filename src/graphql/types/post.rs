@@ -1,8 +1,8 @@
 use async_graphql::{Context, Enum, ID, Object};
 
 use super::{
-    Attachment, Audience, CommentConnection, DateTime, Evidence, Global, Json, PostConnection,
-    PostEdge, Revision, Segment, Topic, User, UserConnection, int,
+    Attachment, Audience, CommentConnection, CommentOrder, DateTime, Evidence, Global, Json,
+    PostConnection, PostEdge, Revision, Segment, Topic, User, UserConnection, int,
 };
 use crate::graphql::{Nullable, caller};
 use crate::model::{self, PageRequest, PostId, PostState, Reach, Result, Seen};
@@ -27,7 +27,7 @@ impl Post {
     }
 
     pub fn edge(self) -> PostEdge {
-        PostEdge(self.0.key(), self)
+        PostEdge(self.0.key(), self, None)
     }
 
     fn author_id(&self) -> Option<model::UserId> {
@@ -202,6 +202,11 @@ impl Post {
         caller(ctx).has_liked(&self.0).await
     }
 
+    /// Whether the viewer has this post among their `bookmarks`.
+    async fn viewer_has_bookmarked(&self, ctx: &Context<'_>) -> Result<bool> {
+        caller(ctx).has_bookmarked(&self.0).await
+    }
+
     /// Who likes this post, latest first.
     async fn likers(
         &self,
@@ -232,6 +237,20 @@ impl Post {
     ) -> Result<CommentConnection> {
         let request = PageRequest::new(first, after, last, before)?;
         Ok(Box::pin(caller(ctx).comments(&self.0, request)).await?.into())
+    }
+
+    /// The comments that are not replies.
+    async fn threads(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(default, desc = "Keep it the same for every page.")] order: CommentOrder,
+        #[graphql(desc = "How many items to return: 20 by default, at most 100.")] first: Option<
+            i32,
+        >,
+        #[graphql(desc = "Return the items that follow this cursor.")] after: Option<String>,
+    ) -> Result<CommentConnection> {
+        let request = PageRequest::forward(first, after)?;
+        Ok(Box::pin(caller(ctx).threads(&self.0, order.into(), request)).await?.into())
     }
 
     /// How many of `reposts` are public, before any viewer's filters.

@@ -52,6 +52,11 @@ impl Topic {
         self.0.hidden_at.is_some()
     }
 
+    /// Whether its posts are in the viewer's home timeline.
+    async fn viewer_follows(&self, ctx: &Context<'_>) -> Result<bool> {
+        caller(ctx).follows_topic(self.0.id).await
+    }
+
     /// The time of the newest post, if there is one.
     async fn last_post_at(&self) -> Option<DateTime> {
         self.0.counts.last_post_at.map(DateTime)

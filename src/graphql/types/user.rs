@@ -4,8 +4,9 @@ use std::sync::Arc;
 use async_graphql::{Context, ID, Object};
 
 use super::{
-    DateTime, Evidence, Global, Json, NewPosts, NotificationConnection, PostConnection, PostFilter,
-    SubmissionConnection, TokenConnection, Unread, UserConnection, int,
+    DateTime, Evidence, Global, Json, NewPosts, NotificationConnection,
+    NotificationGroupConnection, NotificationKind, Post, PostConnection, PostFilter,
+    SubmissionConnection, TokenConnection, TopicConnection, Unread, UserConnection, UserList, int,
 };
 use crate::graphql::{Nullable, caller, restricted};
 use crate::model::{self, ListId, PageRequest, Relation, Result, UserId, UserStatus};
@@ -293,7 +294,8 @@ impl User {
         PostConnection::load(ctx, Sources::List(ListId::Authored(self.0.id)), filter, request).await
     }
 
-    /// The home timeline: the posts of this user and of everyone they follow, newest first.
+    /// The home timeline: the posts of this user, and of the people and topics that they follow,
+    /// newest first and each once.
     async fn timeline(
         &self,
         ctx: &Context<'_>,
@@ -360,11 +362,72 @@ impl User {
         last: Option<i32>,
         #[graphql(desc = "Return the newer items next to this cursor or `syncCursor`.")]
         before: Option<String>,
+        #[graphql(desc = "Leaves only these kinds.")] kinds: Option<Vec<NotificationKind>>,
     ) -> Nullable<NotificationConnection> {
         restricted(async {
+            let kinds = kinds.map(|kinds| kinds.into_iter().map(Into::into).collect());
             caller(ctx)
-                .notifications(self.0.id, PageRequest::new(first, after, last, before)?)
+                .notifications(self.0.id, kinds, PageRequest::new(first, after, last, before)?)
                 .await
+        })
+        .await
+    }
+
+    /// Private: the same notifications gathered into groups, by the latest of each. Where groups are
+    /// very large, a page may be short and still have a next.
+    async fn notification_groups(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Nullable<NotificationGroupConnection> {
+        restricted(caller(ctx).notification_groups(self.0.id, first, after)).await
+    }
+
+    /// Private: the posts that this user has saved, the latest saved first.
+    async fn bookmarks(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Nullable<PostConnection> {
+        restricted(async {
+            let request = PageRequest::forward(first, after)?;
+            Ok(PostConnection::new(ctx, caller(ctx).bookmarks(self.0.id, request).await?))
+        })
+        .await
+    }
+
+    /// Up to five of this user's own posts, the latest pinned first.
+    async fn pinned_posts(&self, ctx: &Context<'_>) -> Result<Vec<Post>> {
+        Ok(Box::pin(caller(ctx).pinned_posts(self.0.id))
+            .await?
+            .into_iter()
+            .map(Post::from)
+            .collect())
+    }
+
+    /// The topics in this user's home timeline, the latest followed first.
+    async fn followed_topics(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
+        first: Option<i32>,
+        #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+    ) -> Result<TopicConnection> {
+        Ok(Box::pin(caller(ctx).followed_topics(self.0.id, PageRequest::forward(first, after)?))
+            .await?
+            .into())
+    }
+
+    /// Private: this user's groups of people, oldest first.
+    async fn lists(&self, ctx: &Context<'_>) -> Nullable<Vec<UserList>> {
+        restricted(async {
+            Ok(Vec::from_iter(
+                caller(ctx).groups(self.0.id).await?.iter().cloned().map(UserList::from),
+            ))
         })
         .await
     }

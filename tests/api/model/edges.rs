@@ -8,12 +8,15 @@ use serde_json::{Value, json};
 
 use super::World;
 use super::responses::is_seen;
-use crate::support::Actor;
+use crate::support::{Actor, global_id};
 
 /// A parent's type and its field, and for SQL the table, the parent's column and the item's.
 type Kind = (&'static str, &'static str, [&'static str; 3]);
 
-const KINDS: [Kind; 8] = [
+const KINDS: [Kind; 11] = [
+    ("Post", "threads", ["comments", "tid", "id"]),
+    ("User", "bookmarks", ["bookmarks", "uid", "tid"]),
+    ("User", "followedTopics", ["topic_follows", "uid", "kid"]),
     ("Post", "likers", ["likes", "tid", "uid"]),
     ("Post", "comments", ["comments", "tid", "id"]),
     ("Comment", "replies", ["comments", "parent_id", "id"]),
@@ -42,7 +45,7 @@ impl World {
     async fn compare_edges(&mut self, kind @ (parent_type, field, [table, near, _]): Kind) {
         let viewer = self.any_user();
         let parents = match field {
-            "blockedUsers" | "mutedUsers" => vec![viewer.uid(); 3],
+            "blockedUsers" | "mutedUsers" | "bookmarks" => vec![viewer.uid(); 3],
             _ if parent_type == "User" => self.users.iter().map(Actor::uid).collect(),
             _ => {
                 let sql = format!(
@@ -54,7 +57,7 @@ impl World {
         let (mut query, mut expected) = ("__typename".to_owned(), json!({ "__typename": "Query" }));
         for (at, parent) in parents.into_iter().enumerate() {
             let Some(all) = self.stored_edges(kind, parent, &viewer).await else { continue };
-            let (paging, page) = self.any_page(&all, table == "comments");
+            let (paging, page) = self.any_page(&all, matches!(field, "comments" | "replies"));
             query += &format!(
                 r#" p{at}: node(id: "{}") {{ ... on {parent_type} {{ {field}({paging}) {{
                     edges {{ cursor node {{ id }} }} pageInfo {{ hasPreviousPage hasNextPage }}
@@ -92,7 +95,15 @@ impl World {
         let (item_type, condition) = match field {
             "likers" => ("User", seen),
             "comments" | "replies" => ("Comment", format!("state = 0 AND {seen}")),
-            "likedPosts" => {
+            "threads" => ("Comment", format!("state = 0 AND parent_id IS NULL AND {seen}")),
+            "followedTopics" => (
+                "Topic",
+                format!(
+                    "(uid = {} OR kid IN (SELECT t.kid FROM topics t WHERE t.hidden_at IS NULL))",
+                    viewer.uid()
+                ),
+            ),
+            "likedPosts" | "bookmarks" => {
                 let listed = db.listed(viewer.viewer).await;
                 let tids: String = listed.iter().map(|(_, tid)| format!("{tid}, ")).collect();
                 ("Post", format!("tid IN ({tids}0) AND {seen}"))
@@ -127,10 +138,6 @@ impl World {
         let flags = json!({ "hasPreviousPage": start > 0, "hasNextPage": end < all.len() });
         (paging, json!({ "edges": edges, "pageInfo": flags }))
     }
-}
-
-fn global_id(type_name: &str, row: i64) -> String {
-    BASE64.encode(format!("{type_name}:{row}"))
 }
 
 /// Spelled out, since clients hold cursors from earlier versions.

@@ -70,13 +70,24 @@ impl World {
     async fn owned_lists(&self) -> Vec<List> {
         let uids = self.users.iter().map(Actor::uid);
         let kids = self.app.db.ints("SELECT kid FROM topics ORDER BY kid").await;
+        let groups = self
+            .app
+            .db
+            .ints("SELECT id FROM user_lists JOIN users USING (uid) WHERE status = 0 ORDER BY id")
+            .await;
         uids.flat_map(|uid| [List::Home(uid), List::Authored(uid), List::Mentions(uid)])
             .chain(kids.into_iter().map(List::Topic))
+            .chain(groups.into_iter().map(List::Group))
             .collect()
     }
 
     async fn reading(&mut self, feed: Feed) -> Reading {
-        let viewer = self.any_viewer();
+        let viewer = match feed.list {
+            List::Group(id) => self.user(
+                self.app.db.int(&format!("SELECT uid FROM user_lists WHERE id = {id}")).await,
+            ),
+            _ => self.any_viewer(),
+        };
         // A post's reposts are reached through it, so only its audience can read them.
         let feed = match feed.list {
             List::Reposts(tid) if !self.knows(viewer.viewer, tid).await => List::Public.into(),

@@ -5,6 +5,7 @@
 mod audiences;
 mod edges;
 mod engagement;
+mod keeping;
 mod lists;
 mod objects;
 mod responses;
@@ -75,11 +76,13 @@ async fn run(default_seed: u64, default_steps: u64, flags: &[&str]) {
         }
         world.step().await;
         world.moderate().await;
+        world.keep().await;
         let tid = world.engage().await;
         world.compare_some_responses(tid).await;
         world.compare_some_objects().await;
         world.compare_some_lists().await;
         world.compare_some_edges().await;
+        world.compare_some_finds(tid).await;
     }
     world.compare_all_objects().await;
     world.compare_all_responses().await;
@@ -134,6 +137,10 @@ impl World {
 
     fn active_users(&self) -> Vec<Actor> {
         self.users.iter().filter(|user| user.viewer != self.suspended).cloned().collect()
+    }
+
+    fn user(&self, uid: i64) -> Actor {
+        self.users.iter().find(|user| user.uid() == uid).unwrap().clone()
     }
 
     /// One who may act.

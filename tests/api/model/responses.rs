@@ -166,7 +166,7 @@ pub fn is_seen(column: &str, viewer: i64) -> String {
 }
 
 /// The notifications that a user sees. One that a repost caused is hidden along with that repost.
-fn inbox(uid: i64) -> String {
+pub fn inbox(uid: i64) -> String {
     format!(
         "notifications WHERE uid = {uid} AND withdrawn_at IS NULL AND (actor_uid = 0 OR {})
             AND (kind > 1 OR comment_id IS NOT NULL

@@ -46,10 +46,19 @@ pub async fn list_fields(actor: &Actor) -> Vec<Field> {
 }
 
 /// A root or a payload has no siblings, a connection's lists are those of its own field, and
-/// evidence, revisions and submissions hold their attachments in their own rows.
+/// evidence, revisions and submissions hold their attachments in their own rows. A group of
+/// notifications has no id to ask for it by, and loads its few actors as any user is loaded.
 fn can_be_many(type_name: &str) -> bool {
-    !(["Query", "Mutation", "Subscription", "Evidence", "Revision", "Submission"]
-        .contains(&type_name)
+    !([
+        "Query",
+        "Mutation",
+        "Subscription",
+        "Evidence",
+        "Revision",
+        "Submission",
+        "NotificationGroup",
+    ]
+    .contains(&type_name)
         || type_name.starts_with("__")
         || type_name.ends_with("Payload")
         || type_name.ends_with("Connection"))

@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use serde_json::{Value, json};
 
 use super::fields::Field;
-use crate::support::{Actor, Community, TestApp, number, second};
+use crate::support::{Actor, Community, TestApp, global_id, number, second};
 
 pub const PARENTS: usize = 100;
 /// Each adds one item to every list, so that one cursor lies about as deep in all of them.
@@ -47,6 +47,17 @@ impl Fixture {
         join_all((0..PARENTS).map(async |n| me.edit(tids[n], &(links(n) + "!")).await)).await;
         me.approve_followers(true).await;
         me.add_words("HOLD", &["held"]).await;
+        let kids = app.db.ints("SELECT kid FROM topics ORDER BY kid").await;
+        join_all(
+            (0..PARENTS)
+                .map(async |n| users[n].try_on_post("pinPost", n as i64 + 1).await.accepted()),
+        )
+        .await;
+        let groups = join_all(
+            (0..PARENTS / 2).map(async |n| me.group(&n.to_string(), &uids[n..n + ROUNDS]).await),
+        )
+        .await;
+        let groups = groups.repeat(2).into_iter().map(|id| global_id("UserList", id)).collect();
         for (round, &pest) in pests.iter().enumerate() {
             let respond = async |n: usize| {
                 let user = &users[(n + round + 1) % PARENTS];
@@ -54,11 +65,14 @@ impl Fixture {
                 user.like(tids[n]).await;
                 user.repost(tids[n], &links(n)).await;
                 user.comment(tids[n], Some(&comments[n]), "second").await;
+                user.comment(tids[n], None, "third").await;
+                user.on_topic("followTopic", kids[(n + 2 * round) % PARENTS]).await;
             };
             join_all((0..PARENTS).map(respond)).await;
             users[round].follow(me.uid()).await;
             me.on_user("blockUser", pest).await;
             me.on_user("muteUser", pest).await;
+            me.try_on_post("bookmarkPost", tids[round]).await.accepted();
             me.submit("createPost", json!({ "content": "held" })).await;
         }
 
@@ -76,6 +90,7 @@ impl Fixture {
             ("Topic", ids("/topics/0/id")),
             ("User", ids("/mentionedUsers/0/id")),
             ("Comment", comments),
+            ("UserList", groups),
         ]);
         Self { app, me, newest_post: tids.into_iter().max().unwrap(), parents }
     }

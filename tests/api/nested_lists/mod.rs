@@ -15,7 +15,8 @@ const SLACK: u64 = 40;
 /// The same at the best of several tries. SQLite and MySQL read 64 lists to a statement.
 const FEW: u64 = 6;
 /// Not cached, so read once for each request.
-const UNCACHED: [&str; 3] = ["User.tokens", "User.submissions", "Post.revisions"];
+const UNCACHED: [&str; 4] =
+    ["User.notificationGroups", "User.tokens", "User.submissions", "Post.revisions"];
 
 #[tokio::test]
 async fn no_list_runs_a_statement_for_each_parent() {
@@ -83,7 +84,8 @@ impl Fixture {
     async fn read_cards(&self, size: usize) -> (u64, Vec<Value>) {
         let query = format!(
             "{{ viewer {{ timeline(first: {size}) {{ nodes {{
-                content author {{ name }} viewerHasLiked
+                content author {{ name viewerFollows }} viewerHasLiked viewerHasBookmarked viewerCanRepost viewerCanComment
+                 topics {{ viewerFollows }} threads(order: MOST_LIKED, first: 2) {{ nodes {{ viewerHasLiked }} }}
                 comments(first: 2) {{ nodes {{ id content author {{ name }} }} }}
                 likers(first: 3) {{ nodes {{ name }} }}
             }} }} }} }}"

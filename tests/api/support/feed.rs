@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Actor, number, numbers};
+use super::{Actor, global_id, number, numbers};
 
 /// A list of posts, by its owner's row number.
 #[derive(Clone, Copy, Debug)]
@@ -12,6 +12,7 @@ pub enum List {
     Authored(i64),
     Mentions(i64),
     Topic(i64),
+    Group(i64),
     Reposts(i64),
 }
 
@@ -25,7 +26,7 @@ impl List {
         match self {
             Self::Home(_) => Some("newTimelinePosts"),
             Self::Mentions(_) => Some("newMentions"),
-            Self::Topic(_) => Some("newPosts"),
+            Self::Topic(_) | Self::Group(_) => Some("newPosts"),
             Self::Public | Self::Authored(_) | Self::Reposts(_) => None,
         }
     }
@@ -33,7 +34,7 @@ impl List {
     fn field(self) -> &'static str {
         match self {
             Self::Public => "publicTimeline",
-            Self::Home(_) | Self::Topic(_) => "timeline",
+            Self::Home(_) | Self::Topic(_) | Self::Group(_) => "timeline",
             Self::Authored(_) => "posts",
             Self::Mentions(_) => "mentions",
             Self::Reposts(_) => "reposts",
@@ -42,7 +43,7 @@ impl List {
 
     fn owner(self) -> Option<(&'static str, i64)> {
         match self {
-            Self::Public => None,
+            Self::Public | Self::Group(_) => None,
             Self::Home(uid) | Self::Authored(uid) | Self::Mentions(uid) => Some(("user", uid)),
             Self::Topic(kid) => Some(("topic", kid)),
             Self::Reposts(tid) => Some(("post", tid)),
@@ -179,6 +180,9 @@ impl Actor {
     }
 
     async fn read_owner(&self, list: List, selection: &str) -> Value {
+        if let List::Group(id) = list {
+            return self.node("UserList", &global_id("UserList", id), selection).await;
+        }
         match list.owner() {
             Some((kind, id)) => self.fetch(kind, id, selection).await,
             None => self.query(&format!("{{ {selection} }}")).await,

@@ -54,11 +54,13 @@ impl TestDatabase {
             List::Public => ("1 = 1".to_owned(), None),
             List::Home(uid) => (
                 format!(
-                    "(uid = {uid} OR uid IN (SELECT f.follow_uid FROM follows f WHERE f.uid = {uid}))"
+                    "(uid = {uid} OR uid IN (SELECT f.follow_uid FROM follows f WHERE f.uid = {uid})
+                      OR tid IN (SELECT t.tid FROM post_topics t JOIN topic_follows k ON k.kid = t.kid WHERE k.uid = {uid}))"
                 ),
                 Some(uid),
             ),
-            List::Authored(uid) => (format!("uid = {uid}"), Some(uid)),
+            List::Group(id) => (format!("uid IN (SELECT m.uid FROM list_members m WHERE m.list_id = {id})"), viewer),
+List::Authored(uid) => (format!("uid = {uid}"), Some(uid)),
             List::Mentions(uid) => {
                 (format!("tid IN (SELECT m.tid FROM mentions m WHERE m.uid = {uid})"), Some(uid))
             }

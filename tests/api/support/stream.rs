@@ -26,6 +26,7 @@ impl Stream {
             List::Home(_) => "timelineChanged(".to_owned(),
             List::Mentions(_) => "mentionsChanged(".to_owned(),
             List::Topic(kid) => format!(r#"topicChanged(topicId: "{kid}""#),
+            List::Group(id) => format!("listChanged(listId: {id}"),
             _ => panic!("{list:?} has no stream"),
         };
         let query = format!(

@@ -1,0 +1,66 @@
+use async_graphql::{Context, Object};
+
+use super::{Comment, Global, Notification, NotificationKind, Post, User, int};
+use crate::graphql::{Nullable, caller};
+use crate::model::{MarkedList, NotificationId, Reach, Result};
+use crate::service;
+
+#[derive(derive_more::From)]
+pub struct NotificationGroup(service::NotificationGroup);
+
+/// Notifications of one kind about one thing, such as 13 likes of a post. A mention, a reply and
+/// a moderator's notice each stand alone.
+#[Object(crate = "crate::engine::bridge")]
+impl NotificationGroup {
+    /// That of `latest`.
+    async fn id(&self) -> Global<NotificationId> {
+        Global(self.0.latest.id)
+    }
+
+    /// What happened.
+    async fn kind(&self) -> NotificationKind {
+        self.0.latest.kind.into()
+    }
+
+    /// How many notifications it stands for, up to 1,000. Those of the unread groups add up to the badge.
+    async fn count(&self) -> i32 {
+        int(self.0.count)
+    }
+
+    /// The latest three people who did it.
+    async fn actors(&self, ctx: &Context<'_>) -> Result<Vec<User>> {
+        Ok(Box::pin(caller(ctx).users(&self.0.actors))
+            .await?
+            .into_iter()
+            .flatten()
+            .map(User::from)
+            .collect())
+    }
+
+    /// How many different people did it.
+    async fn actor_count(&self) -> i32 {
+        int(self.0.actor_count)
+    }
+
+    /// The post that they are about. For `REPOST`, the viewer's.
+    async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
+        Post::linked(ctx, self.0.post?).await
+    }
+
+    /// The latest comment among them, if they are comments.
+    async fn comment(&self, ctx: &Context<'_>) -> Nullable<Comment> {
+        Comment::load(ctx, self.0.latest.cause.comment?, Reach::Linked).await
+    }
+
+    /// The latest of them.
+    async fn latest(&self) -> Notification {
+        self.0.latest.into()
+    }
+
+    /// Whether `markRead` has passed them.
+    async fn is_read(&self, ctx: &Context<'_>) -> Result<bool> {
+        let latest = &self.0.latest;
+        Ok(latest.entry().key
+            <= caller(ctx).marker(latest.recipient, MarkedList::Notifications).await?)
+    }
+}

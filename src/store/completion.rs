@@ -1,0 +1,44 @@
+//! Users and topics by how their names begin, and users by their followers.
+
+use entity::{topic, user};
+use sea_orm::sea_query::{Expr, ExprTrait};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+
+use super::Store;
+use crate::model::{Id, NameKey, Result, TopicId, User, UserId};
+
+impl Store {
+    pub async fn most_followed(&self, limit: usize) -> Result<Vec<User>> {
+        let ranked = user::Entity::find()
+            .order_by_desc(user::Column::FollowerCount)
+            .order_by_desc(user::Column::Uid);
+        Ok(ranked.limit(limit as u64).all(&self.sql).await?.into_iter().map(User::from).collect())
+    }
+
+    /// The most followed first.
+    pub async fn users_beginning(&self, prefix: NameKey, limit: usize) -> Result<Vec<UserId>> {
+        use user::Column::{FollowerCount, NameKey, Uid};
+        self.beginning::<user::Entity, _>([Uid, NameKey, FollowerCount], prefix, limit).await
+    }
+
+    /// Those with the most posts first.
+    pub async fn topics_beginning(&self, prefix: NameKey, limit: usize) -> Result<Vec<TopicId>> {
+        use topic::Column::{Kid, TitleKey, Total};
+        self.beginning::<topic::Entity, _>([Kid, TitleKey, Total], prefix, limit).await
+    }
+
+    async fn beginning<E: EntityTrait, I: Id>(
+        &self,
+        [id, key, rank]: [E::Column; 3],
+        prefix: NameKey,
+        limit: usize,
+    ) -> Result<Vec<I>> {
+        // No text has this byte.
+        let end = [&prefix[..], &[0xFF]].concat();
+        let rows = E::find().select_only().column(id).filter(key.gte(prefix)).filter(key.lt(end));
+        // The sum keeps the planner from walking everyone in this order, in the hope of a match.
+        let ranked = rows.order_by_desc(rank.into_expr().add(Expr::cust("0"))).order_by_desc(id);
+        let ids: Vec<i64> = ranked.limit(limit as u64).into_tuple().all(&self.sql).await?;
+        Ok(ids.into_iter().map(I::from).collect())
+    }
+}

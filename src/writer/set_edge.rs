@@ -1,0 +1,95 @@
+//! Likes, bookmarks, and any other plain edge that a user makes to a post, a comment or a topic.
+
+use super::comment::no_such_comment;
+use super::{Batch, Command, Needs};
+use crate::model::RejectionCode::{NotAllowed, NotFound};
+use crate::model::{CommentId, EdgeKind, ListId, Pair, PostId, Result, Target, TopicId, UserId};
+
+/// Doing either twice changes nothing.
+pub struct SetEdge {
+    pub pair: Pair,
+    pub present: bool,
+}
+
+impl Command for SetEdge {
+    type Output = ();
+
+    fn actor(&self) -> Option<UserId> {
+        Some(self.pair.owner)
+    }
+
+    fn foresee(&self, needs: &mut Needs) {
+        let pair @ Pair { kind, owner, .. } = self.pair;
+        needs.posts.extend(pair.post().map(|post| (owner, post)));
+        needs.comments.extend(pair.leads_to(Target::Comment).map(|comment| (owner, comment)));
+        needs.topics.extend(pair.leads_to::<TopicId>(Target::Topic));
+        needs.edge_counts.extend(kind.rules().limit.map(|_| ListId::EdgesFrom(kind, owner)));
+        needs.changed_edges.push(pair);
+    }
+
+    async fn run(&self, batch: &mut Batch) -> Result<()> {
+        let pair @ Pair { kind, owner, target } = self.pair;
+        let is_new = self.present && batch.find_edge(pair).await?.is_none();
+        match kind.rules().target {
+            Target::Post => admit_post(batch, pair, is_new).await?,
+            Target::Comment => admit_comment(batch, owner, CommentId(target), is_new).await?,
+            _ => admit_topic(batch, TopicId(target)).await?,
+        }
+        if !self.present {
+            return batch.remove_edges(&[pair]).await;
+        }
+        if !is_new {
+            return Ok(());
+        }
+        if let Some((limit, things)) = kind.rules().limit
+            && batch.edge_count(ListId::EdgesFrom(kind, owner)).await? >= limit
+        {
+            return Err(NotAllowed.on(None, format!("you can have at most {limit} {things}")));
+        }
+        batch.add_edge(pair).await
+    }
+}
+
+async fn admit_post(
+    batch: &mut Batch,
+    Pair { kind, owner, target }: Pair,
+    is_new: bool,
+) -> Result<()> {
+    if !is_new {
+        return batch.known_post(owner, PostId(target)).await.map(drop);
+    }
+    let author = batch.live_post(owner, PostId(target)).await?.entry().author;
+    if kind == EdgeKind::Pin && author != owner {
+        return Err(NotAllowed.on("postId", "only its author can pin a post"));
+    }
+    // A block stops only what its author would hear of.
+    if kind.rules().notifications.is_empty() {
+        Ok(())
+    } else {
+        batch.refuse_if_blocked(owner, author, "postId").await
+    }
+}
+
+async fn admit_comment(batch: &mut Batch, user: UserId, id: CommentId, is_new: bool) -> Result<()> {
+    let (comment, post) = batch.known_comment(user, id).await?;
+    if !is_new {
+        return Ok(());
+    }
+    if !post.is_live()
+        || !comment.is_live()
+        || batch.stored_user(comment.author).await?.status.is_barred()
+    {
+        return Err(no_such_comment(id));
+    }
+    batch.refuse_if_blocked(user, post.entry().author, "commentId").await?;
+    batch.refuse_if_blocked(user, comment.author, "commentId").await
+}
+
+async fn admit_topic(batch: &mut Batch, id: TopicId) -> Result<()> {
+    batch.load_topics(&[id]).await?;
+    batch
+        .topics
+        .get(id)
+        .map(drop)
+        .ok_or_else(|| NotFound.on("topicId", format!("there is no topic {id}")))
+}
