@@ -36,7 +36,8 @@ impl Caller {
         let reached =
             if goes_on { found.last().map_or(from, |it| Position(it.id.0)) } else { end.max(from) };
         let items = found.into_iter().map(|event| (SortKey::by_id(event.id.0), event)).collect();
-        let page = Page { items, has_older: goes_on, has_newer: after.is_some(), notes: Vec::new() };
+        let page =
+            Page { items, has_older: goes_on, has_newer: after.is_some(), notes: Vec::new() };
         Ok((page, Cursor::Item(SortKey::by_id(reached.0))))
     }
 

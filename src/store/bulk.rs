@@ -104,7 +104,7 @@ impl Transaction {
         &self,
         rows: impl IntoIterator<Item = M>,
     ) -> Result<()> {
-        self.write(rows, false).await
+        self.write(rows, None).await
     }
 
     /// Inserts the rows, or replaces those whose primary key exists.
@@ -112,7 +112,25 @@ impl Transaction {
         &self,
         rows: impl IntoIterator<Item = M>,
     ) -> Result<()> {
-        self.write(rows, true).await
+        self.write(rows, Some(<M::Entity as EntityTrait>::Column::iter().collect())).await
+    }
+
+    /// Replaces rows that exist. SQLite rewrites the indexes of every column that is set, changed or
+    /// not, so given the same rows as they were `saved`, it sets only the columns that differ.
+    pub(super) async fn update<M: ModelTrait>(
+        &self,
+        rows: Vec<M>,
+        saved: Option<impl Iterator<Item = Result<M>>>,
+    ) -> Result<()> {
+        let Some(saved) = saved.filter(|_| self.backend() == DbBackend::Sqlite) else {
+            return self.save(rows).await;
+        };
+        let saved: Vec<M> = saved.collect::<Result<_>>()?;
+        let differs = |&column: &_| {
+            rows.iter().zip(&saved).any(|(new, old)| new.get(column) != old.get(column))
+        };
+        let changed = Vec::from_iter(<M::Entity as EntityTrait>::Column::iter().filter(differs));
+        if changed.is_empty() { Ok(()) } else { self.write(rows, Some(changed)).await }
     }
 
     pub(super) async fn delete_with<E: EntityTrait>(
@@ -131,7 +149,7 @@ impl Transaction {
     async fn write<M: ModelTrait>(
         &self,
         rows: impl IntoIterator<Item = M>,
-        replace: bool,
+        replaced: Option<Vec<<M::Entity as EntityTrait>::Column>>,
     ) -> Result<()> {
         let columns = || <M::Entity as EntityTrait>::Column::iter();
         let values =
@@ -141,7 +159,8 @@ impl Transaction {
         let table = Table {
             name: M::Entity::default().table_name(),
             columns: columns().map(|column| column.as_str()).collect(),
-            replace_by: replace.then(|| key.collect()),
+            replace_by: replaced
+                .map(|columns| [key.collect(), columns.iter().map(|it| it.as_str()).collect()]),
         };
         self.write_values(&table, values).await
     }
@@ -177,8 +196,8 @@ impl Transaction {
                 insert.values(row.into_iter().map(Expr::val)).map_err(Error::internal)?;
             }
         }
-        if let Some(key) = &table.replace_by {
-            let others = table.columns.iter().copied().filter(|column| !key.contains(column));
+        if let Some([key, replaced]) = &table.replace_by {
+            let others = replaced.iter().copied().filter(|column| !key.contains(column));
             insert.on_conflict(
                 OnConflict::columns(key.iter().copied()).update_columns(others).to_owned(),
             );
@@ -195,7 +214,8 @@ impl Transaction {
 pub(super) struct Table {
     pub name: &'static str,
     pub columns: Vec<&'static str>,
-    pub replace_by: Option<Vec<&'static str>>,
+    /// The key, and the columns that a row with the same one replaces.
+    pub replace_by: Option<[Vec<&'static str>; 2]>,
 }
 
 /// One array for each column, so that any number of rows is the same statement.

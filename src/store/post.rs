@@ -74,8 +74,8 @@ impl Transaction {
         self.insert(rows(posts)?).await
     }
 
-    pub async fn update_posts(&self, posts: &[&Post]) -> Result<()> {
-        self.save(rows(posts)?).await
+    pub async fn update_posts(&self, posts: &[&Post], saved: Option<&[Post]>) -> Result<()> {
+        self.update(rows(posts)?, saved.map(|saved| saved.iter().map(post::Model::try_from))).await
     }
 
     pub async fn set_source_author(&self, source: PostId, author: UserId) -> Result<()> {

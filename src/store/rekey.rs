@@ -14,10 +14,10 @@ impl Transaction {
             let users = rows(self.users_from(id, ROWS).await?);
             from = users.last().and_then(|last| last.id.0.checked_add(1));
             // All of them, since none has a likeness.
-            self.update_users(&Vec::from_iter(&users)).await?;
+            self.update_users(&Vec::from_iter(&users), None).await?;
             for user in users.into_iter().filter(|user| user.is_twin) {
                 if self.users_named(&[text::key(&user.name)]).await?.is_empty() {
-                    self.update_users(&[&User { is_twin: false, ..user }]).await?;
+                    self.update_users(&[&User { is_twin: false, ..user }], None).await?;
                 }
             }
         }

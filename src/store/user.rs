@@ -91,8 +91,9 @@ impl Transaction {
         self.insert(users.iter().map(row).collect::<Vec<_>>()).await
     }
 
-    pub async fn update_users(&self, users: &[&User]) -> Result<()> {
-        self.save(users.iter().map(row).collect::<Vec<_>>()).await
+    pub async fn update_users(&self, users: &[&User], saved: Option<&[User]>) -> Result<()> {
+        let saved = saved.map(|saved| saved.iter().map(|user| Ok(row(&user))));
+        self.update(users.iter().map(row).collect(), saved).await
     }
 }
 

@@ -11,9 +11,9 @@ use super::loose_ends::LooseEnds;
 use super::tracked::Tracked;
 use crate::cache::Nudges;
 use crate::model::{
-    Accused, Change, Edge,  Error, Evidence, Head, ListId, Mark, ModerationAction,
-    NameKey, Notification, NotificationId, Occasion, Pair, Position, Post, PostId, Receipt,
-    ReceiptKey, Removal, Result, Timestamp, Topic, TopicId, User, UserId, Word,
+    Accused, Change, Edge, Error, Evidence, Head, ListId, Mark, ModerationAction, NameKey,
+    Notification, NotificationId, Occasion, Pair, Position, Post, PostId, Receipt, ReceiptKey,
+    Removal, Result, Timestamp, Topic, TopicId, User, UserId, Word,
 };
 use crate::store::{OpenEras, PostLink, Store, Transaction};
 
@@ -285,13 +285,14 @@ impl Batch {
         Ok(Some((self.transaction, Mark::from(&self.head))))
     }
 
+    /// What rewrites history writes whole rows, since a repair may be of a column that no model holds.
     async fn save(&mut self) -> Result<()> {
         let transaction = &self.transaction;
         // Updates first: one may free a name that an insert takes.
-        let (inserted, updated) = self.users.take_unsaved();
-        transaction.update_users(&updated).await?;
+        let (inserted, updated, saved) = self.users.take_unsaved();
+        transaction.update_users(&updated, (!self.rewrites_history).then_some(&saved)).await?;
         transaction.insert_users(&inserted).await?;
-        let (inserted, updated) = self.topics.take_unsaved();
+        let (inserted, updated, _) = self.topics.take_unsaved();
         transaction.insert_topics(&inserted).await?;
         transaction.update_topics(&updated).await?;
         self.save_the_rest().await
@@ -299,9 +300,9 @@ impl Batch {
 
     async fn save_the_rest(&mut self) -> Result<()> {
         let transaction = &self.transaction;
-        let (inserted, updated) = self.posts.take_unsaved();
+        let (inserted, updated, saved) = self.posts.take_unsaved();
         transaction.insert_posts(&inserted).await?;
-        transaction.update_posts(&updated).await?;
+        transaction.update_posts(&updated, (!self.rewrites_history).then_some(&saved)).await?;
 
         let unsaved = std::mem::take(&mut self.unsaved);
         transaction.delete_links(&unsaved.unlinked).await?;

@@ -11,7 +11,8 @@ pub(super) struct Tracked<K, V> {
     /// Each edited row as the batch found it.
     originals: Vec<(K, Option<V>)>,
     inserted: Vec<K>,
-    updated: Vec<K>,
+    /// Each as it was last saved.
+    updated: Vec<(K, V)>,
 }
 
 struct Slot<V> {
@@ -58,7 +59,7 @@ impl<K: Ord + Hash + Copy, V: Clone> Tracked<K, V> {
             self.originals.push((id, Some(slot.row.clone())));
         }
         if !std::mem::replace(&mut slot.is_unsaved, true) {
-            self.updated.push(id);
+            self.updated.push((id, slot.row.clone()));
         }
         Some(&mut slot.row)
     }
@@ -70,15 +71,15 @@ impl<K: Ord + Hash + Copy, V: Clone> Tracked<K, V> {
         self.inserted.push(id);
     }
 
-    /// The rows to insert and the rows to update since this was last asked.
-    pub fn take_unsaved(&mut self) -> (Vec<&V>, Vec<&V>) {
-        let (inserted, updated) =
-            (std::mem::take(&mut self.inserted), std::mem::take(&mut self.updated));
+    /// The rows to insert and the rows to update since this was last asked, and what the latter were.
+    pub fn take_unsaved(&mut self) -> (Vec<&V>, Vec<&V>, Vec<V>) {
+        let inserted = std::mem::take(&mut self.inserted);
+        let (updated, saved): (Vec<_>, _) = self.updated.drain(..).unzip();
         for id in inserted.iter().chain(&updated) {
             self.slots.get_mut(id).into_iter().flatten().for_each(|slot| slot.is_unsaved = false);
         }
         let rows = |ids: Vec<K>| ids.into_iter().filter_map(|id| self.get(id)).collect();
-        (rows(inserted), rows(updated))
+        (rows(inserted), rows(updated), saved)
     }
 
     /// Each edited row, before and after.
