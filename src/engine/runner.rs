@@ -107,6 +107,10 @@ impl Engine {
         }
     }
 
+    pub fn sdl(&self) -> &str {
+        &self.schemas[Endpoint::Api as usize].0.sdl
+    }
+
     pub fn unsent_bytes(&self) -> usize {
         self.unsent.bytes()
     }

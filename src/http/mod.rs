@@ -70,7 +70,8 @@ pub fn router(gateway: &Arc<Gateway>, demo: Option<(&str, &str)>) -> anyhow::Res
         .route("/metrics", get(metrics::render))
         .with_state(gateway.clone());
     if config.playground {
-        router = router.merge(playground::routes(config.playground_assets.as_deref(), demo)?);
+        let assets = config.playground_assets.as_deref();
+        router = router.merge(playground::routes(assets, demo, gateway.engine.sdl())?);
     }
     if let Some(folder) = &config.web_dir {
         router = router.merge(web::routes(folder)?);

@@ -1,4 +1,4 @@
-//! The GraphiQL page at `/`.
+//! The page at `/`: GraphiQL, or a console of our own where that cannot be loaded.
 
 mod assets;
 
@@ -14,7 +14,13 @@ use serde_json::json;
 use assets::Origin;
 
 const PAGE_TEMPLATE: &str = include_str!("playground/index.html");
-const SCRIPT: &str = include_str!("playground/playground.js");
+const SCRIPTS: [(&str, &str); 5] = [
+    ("/playground.js", include_str!("playground/playground.js")),
+    ("/client.js", include_str!("playground/client.js")),
+    ("/console.js", include_str!("playground/console.js")),
+    ("/graphiql.js", include_str!("playground/graphiql.js")),
+    ("/page.js", include_str!("playground/page.js")),
+];
 
 /// One tab each, in this order.
 const EXAMPLES: [&str; 7] = [
@@ -27,11 +33,15 @@ const EXAMPLES: [&str; 7] = [
     include_str!("playground/examples/account.graphql"),
 ];
 
-/// Serves the page and its script.
+/// Serves the page, its scripts, and `sdl` for it to link.
 ///
 /// GraphiQL itself comes from a CDN, or from `assets`, a folder that npm installed it into.
 /// `demo` is a name and password that the page logs in with, and so shows to every visitor.
-pub fn routes(assets: Option<&Path>, demo: Option<(&str, &str)>) -> anyhow::Result<Router> {
+pub fn routes(
+    assets: Option<&Path>,
+    demo: Option<(&str, &str)>,
+    sdl: &str,
+) -> anyhow::Result<Router> {
     let (origin, asset_routes) = match assets {
         Some(folder) => (Origin::ThisServer, assets::routes(folder)?),
         None => (Origin::Cdn, Router::new()),
@@ -42,20 +52,26 @@ pub fn routes(assets: Option<&Path>, demo: Option<(&str, &str)>) -> anyhow::Resu
         [(header::CACHE_CONTROL, "no-store")],
         Html(Bytes::from(render_page(origin, demo))),
     );
-    let script =
-        ([(header::CONTENT_TYPE, assets::JAVASCRIPT), (header::CACHE_CONTROL, "no-cache")], SCRIPT);
-    Ok(asset_routes.route("/", get(page)).route("/playground.js", get(script)))
+    let file = |content_type: &'static str, body: Bytes| {
+        get(([(header::CONTENT_TYPE, content_type), (header::CACHE_CONTROL, "no-cache")], body))
+    };
+    let router = asset_routes
+        .route("/", get(page))
+        .route("/schema.graphql", file("text/plain; charset=utf-8", sdl.to_owned().into()));
+    Ok(SCRIPTS.into_iter().fold(router, |router, (path, script)| {
+        router.route(path, file(assets::JAVASCRIPT, script.into()))
+    }))
 }
 
 fn render_page(origin: Origin, demo: Option<(&str, &str)>) -> String {
     let settings = json!({
         "examples": EXAMPLES,
+    "assets": assets::to_load(origin),
         "demo": demo.map(|(name, password)| json!({ "name": name, "password": password })),
     });
     // An unescaped "</script>" in a value would end the element that holds the JSON.
     let settings = settings.to_string().replace('<', "\\u003c");
     PAGE_TEMPLATE
-        .replace("{{assets}}", &assets::html_tags(origin))
         .replace("{{install_command}}", &assets::install_command("DIR"))
         .replace("{{settings}}", &settings)
 }
@@ -88,7 +104,7 @@ mod tests {
 
     #[test]
     fn a_missing_asset_is_named_with_the_command_that_installs_it() {
-        let error = routes(Some(Path::new("no-such-folder")), None).unwrap_err();
+        let error = routes(Some(Path::new("no-such-folder")), None, "").unwrap_err();
         let message = error.to_string();
         assert!(message.contains("style.css"), "{message}");
         assert!(message.contains("npm install --prefix no-such-folder graphiql@"), "{message}");

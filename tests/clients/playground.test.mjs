@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 
 import { launchBrowser } from "./browser.mjs";
@@ -90,16 +92,66 @@ test("GraphiQL runs a query, a mutation and a subscription offline", BROWSER_TES
   assert.deepEqual(scriptErrors, []);
 });
 
-test("the page explains --playground-assets when the CDN fails", BROWSER_TEST, async (t) => {
-  const { openPage, scriptErrors } = await startBrowser(t, await startServer(t));
-  const page = await openPage();
+/** Runs an example in the console, and returns its results so far once one holds `text`. */
+async function runInConsole(page, example, text, operation) {
+  await page.getByLabel("Example").selectOption(example);
+  if (operation) await page.getByLabel("Operation").selectOption(operation);
+  await page.getByRole("button", { name: "Run" }).click();
+  return consoleResult(page, text);
+}
 
-  await page.getByRole("heading", { name: "GraphiQL could not be loaded" }).waitFor();
+async function consoleResult(page, text) {
+  const shown = page.getByRole("log").locator("pre", { hasText: text }).first();
+  const { data, errors } = JSON.parse(await shown.innerText());
+  assert.equal(errors, undefined, JSON.stringify(errors));
+  return data;
+}
 
-  const notice = await page.getByRole("main").innerText();
-  assert.match(notice, /npm install --prefix DIR graphiql@/);
-  assert.match(notice, /tidings serve --playground-assets DIR/);
+test("without the CDN, a console runs every example", BROWSER_TEST, async (t) => {
+  const server = await startServer(t, "--demo");
+  const { openPage, scriptErrors } = await startBrowser(t, server);
+  const [reader, writer] = [await openPage(), await openPage()];
+
+  await runInConsole(reader, "Live", '"CaughtUp"');
+  const { createPost } = await runInConsole(writer, "Post", '"createPost"');
+  const { timelineChanged } = await consoleResult(reader, '"PostAdded"');
+  assert.equal(timelineChanged.edge.node.content, createPost.post.content);
+  await reader.getByRole("button", { name: "Stop" }).click();
+  await reader.getByRole("button", { name: "Stop", disabled: true }).waitFor();
+
+  const examples = await writer.getByLabel("Example").locator("option").allInnerTexts();
+  const account = examples.pop();
+  for (const example of examples) await runInConsole(writer, example, '"data"');
+  await runInConsole(writer, account, '"token"', "Register");
+  assert.equal((await runInConsole(writer, "Home", '"viewer"')).viewer.name, "newcomer");
+  await runInConsole(writer, account, '"logout"', "LogOut");
+  assert.equal((await runInConsole(writer, "Home", '"viewer"')).viewer.name, "demo");
+
+  await writer.getByLabel("Variables").fill("{since");
+  await writer.getByLabel("Variables").press("Control+Enter");
+  await writer.getByRole("log").getByText("The variables are not JSON").waitFor();
+
+  await writer.getByText("GraphiQL could not be loaded").click();
+  await writer.getByText(/npm install --prefix DIR graphiql@[^]*--playground-assets DIR/).waitFor();
+  const link = await writer.getByRole("link", { name: "Schema" }).getAttribute("href");
+  const schema = await (await fetch(server.origin + link)).text();
+  assert.equal(schema.trim(), readFileSync(join(REPOSITORY, "schema.graphql"), "utf8").trim());
   assert.deepEqual(scriptErrors, []);
+});
+
+test("a silent network gets the console, and GraphiQL once it comes", BROWSER_TEST, async (t) => {
+  const server = await startServer(t, "--demo", "--playground-assets", REPOSITORY);
+  const page = await (await launchBrowser(t)).newPage();
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route("**/playground-assets/**", (route) => released.then(() => route.continue()));
+  await page.goto(server.origin, { waitUntil: "commit" });
+
+  assert.equal((await runInConsole(page, "Home", '"viewer"')).viewer.name, "demo");
+
+  release();
+  await page.getByRole("button", { name: "GraphiQL has arrived" }).click();
+  await editorShows(page, ".graphiql-query-editor", "query Home");
 });
 
 test("--playground off removes the page and keeps the API", BOUNDED, async (t) => {

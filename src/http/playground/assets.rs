@@ -9,6 +9,8 @@ use axum::body::Bytes;
 use axum::http::header;
 use axum::routing::get;
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+use serde_json::json;
 use sha2::{Digest, Sha384};
 
 pub const JAVASCRIPT: &str = "text/javascript; charset=utf-8";
@@ -16,13 +18,12 @@ const CSS: &str = "text/css; charset=utf-8";
 
 // GraphiQL 4 and React 18 are the last to ship UMD builds, which need no bundler.
 const GRAPHIQL: Package = Package::new("graphiql", "4.1.2");
-const GRAPHQL_WS: Package = Package::new("graphql-ws", "6.0.6");
 const REACT: Package = Package::new("react", "18.3.1");
 const REACT_DOM: Package = Package::new("react-dom", "18.3.1");
-const PACKAGES: [Package; 4] = [GRAPHIQL, GRAPHQL_WS, REACT, REACT_DOM];
+const PACKAGES: [Package; 3] = [GRAPHIQL, REACT, REACT_DOM];
 
 /// In loading order. A hash is `openssl dgst -sha384 -binary FILE | base64`.
-const ASSETS: [Asset; 5] = [
+const ASSETS: [Asset; 4] = [
     Asset {
         package: GRAPHIQL,
         path: "dist/style.css",
@@ -46,12 +47,6 @@ const ASSETS: [Asset; 5] = [
         path: "dist/index.umd.js",
         content_type: JAVASCRIPT,
         integrity: "sha384-9XdHu7ajgGJziD4J1zNBKQ842Q/+zZfDv+ib1eMhZWBH6hPAs806x+Jbcf0yNO6B",
-    },
-    Asset {
-        package: GRAPHQL_WS,
-        path: "umd/graphql-ws.min.js",
-        content_type: JAVASCRIPT,
-        integrity: "sha384-L1uJSNgAjZOt7z6iPU+1qyztx98nQKw6uivIFC4oPZlOoimpFurLFG/Ysyo4BkAp",
     },
 ];
 
@@ -93,15 +88,6 @@ impl Asset {
         format!("{base}/{}/{}", self.package.specifier(), self.path)
     }
 
-    fn html_tag(&self, origin: Origin) -> String {
-        let url = self.url(origin);
-        let checks = format!(r#"integrity="{}" crossorigin="anonymous""#, self.integrity);
-        match self.content_type {
-            CSS => format!(r#"<link rel="stylesheet" href="{url}" {checks}>"#),
-            _ => format!(r#"<script defer src="{url}" {checks}></script>"#),
-        }
-    }
-
     /// Checks the hash too: a browser would refuse a wrong file with far less explanation.
     fn read(&self, folder: &Path) -> anyhow::Result<Bytes> {
         let file = folder.join("node_modules").join(self.package.name).join(self.path);
@@ -128,8 +114,8 @@ pub fn routes(folder: &Path) -> anyhow::Result<Router> {
     })
 }
 
-pub fn html_tags(origin: Origin) -> String {
-    ASSETS.map(|asset| asset.html_tag(origin)).join("\n")
+pub fn to_load(origin: Origin) -> impl Serialize {
+    ASSETS.map(|asset| json!({ "url": asset.url(origin), "integrity": asset.integrity }))
 }
 
 /// The Content-Security-Policy sources. They name single files, as anyone can publish to the CDN.
