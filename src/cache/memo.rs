@@ -1,5 +1,6 @@
 //! A bounded cache for values that never go stale.
 
+use std::convert::Infallible;
 use std::hash::Hash;
 
 use quick_cache::sync::Cache;
@@ -21,6 +22,16 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
 
     pub fn get(&self, key: &K) -> Option<V> {
         self.0.get(key).map(|(value, _)| value)
+    }
+
+    pub fn get_or_default(&self, key: &K, bytes: u64) -> V
+    where
+        K: Clone,
+        V: Default,
+    {
+        let Ok((value, _)) =
+            self.0.get_or_insert_with(key, || Ok::<_, Infallible>((V::default(), bytes)));
+        value
     }
 
     pub fn insert(&self, key: K, value: V, bytes: u64) {

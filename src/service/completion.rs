@@ -63,7 +63,8 @@ impl Caller {
             exact.into_iter().chain(followed.iter().map(|it| it.id)).chain(others),
             limit + SPARE,
         );
-        Ok(self.listed_topics(&ids).await?.into_iter().flatten().take(limit).collect())
+        let topics = self.listed_topics(&ids).await?.into_iter().flatten();
+        Ok(topics.filter(|topic| topic.counts.total > 0).take(limit).collect())
     }
 }
 

@@ -3,11 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use quick_cache::sync::Cache;
-
 use super::Caller;
 use super::kept::Kept;
 use super::paging::filtered_page;
+use crate::cache::Memo;
 use crate::model::{
     Cursor, Error, Page, PageRequest, Post, PostId, Reach, Result, Seen, SortKey, Timestamp,
     TopicId,
@@ -18,16 +17,17 @@ const RANKED: usize = 200;
 /// One account cannot make a post hot.
 const MIN_PEOPLE: i64 = 2;
 const POSTS_PER_COUNT: usize = 256;
-const TOPICS_KEPT: usize = 1024;
+const RANKING_BYTES: u64 = (RANKED * size_of::<PostId>()) as u64;
+const TOPICS_KEPT: u64 = 1024;
 
 /// The hottest first.
 type Ranking = Arc<[PostId]>;
 
-pub struct HotPosts(Cache<Option<TopicId>, Kept<Ranking>>);
+pub struct HotPosts(Memo<Option<TopicId>, Kept<Ranking>>);
 
 impl Default for HotPosts {
     fn default() -> Self {
-        Self(Cache::new(TOPICS_KEPT))
+        Self(Memo::new(TOPICS_KEPT * RANKING_BYTES))
     }
 }
 
@@ -66,11 +66,7 @@ impl Caller {
         {
             return Err(Error::bad_input(format!("there is no topic {topic}")));
         }
-        let kept = self
-            .services
-            .hot_posts
-            .0
-            .get_or_insert_with(&topic, || Ok::<_, Error>(Kept::default()))?;
+        let kept = self.services.hot_posts.0.get_or_default(&topic, RANKING_BYTES);
         let (now, policy) = (Timestamp::now(), self.policy());
         let made_by =
             policy.safety.trend_account_age.map_or(Timestamp(i64::MAX), |age| now.minus(age));

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use entity::{comment, notification, purge};
-use sea_orm::sea_query::{Expr, Query};
+use sea_orm::sea_query::{Expr, Query, UnionType};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, IdenStatic, QueryFilter, QueryOrder, QuerySelect,
 };
@@ -12,6 +12,14 @@ use sea_orm::{
 use super::edge_table::{EdgeTable, ID};
 use super::{Store, Transaction};
 use crate::model::{EdgeKind, PostId, Result, Target};
+
+/// A table, and its column that names the parent.
+type Source = (&'static str, &'static str);
+
+fn targets_of(kind: EdgeKind) -> Source {
+    let table = EdgeTable::of(kind);
+    (table.name, table.target)
+}
 
 impl Store {
     /// The first in the queue.
@@ -29,24 +37,33 @@ impl Store {
     /// The ids of some notifications about these posts, their likes and comments included.
     pub async fn notifications_under(&self, posts: &[PostId], limit: usize) -> Result<Vec<i64>> {
         let post = notification::Column::Tid.as_str();
-        self.ids_under((notification::Entity.as_str(), post), posts, limit).await
+        Ok(self.ids_under(&[(notification::Entity.as_str(), post)], posts, limit).await?.concat())
     }
 
+    /// Up to `limit` from each source, in one statement.
     async fn ids_under(
         &self,
-        (table, column): (&'static str, &'static str),
+        sources: &[Source],
         parents: &[impl Copy + Into<i64>],
         limit: usize,
-    ) -> Result<Vec<i64>> {
-        if limit == 0 || parents.is_empty() {
-            return Ok(Vec::new());
+    ) -> Result<Vec<Vec<i64>>> {
+        let mut found = vec![Vec::new(); sources.len()];
+        let selects = sources.iter().enumerate().map(|(index, &(table, column))| {
+            let parents = parents.iter().map(|&it| it.into().into()).collect();
+            let is_under = self.one_of(Expr::col(column), parents);
+            let mut ids = Query::select();
+            ids.column(ID).from(table).and_where(is_under).limit(limit as u64);
+            let source = Expr::val(index as i64);
+            Query::select().expr(source).column(ID).from_subquery(ids, "ids").take()
+        });
+        let all = selects.reduce(|mut all, next| all.union(UnionType::All, next).take());
+        if let Some(all) = all.filter(|_| limit > 0 && !parents.is_empty()) {
+            for row in self.sql.query_all(&all).await? {
+                let (source, id): (i64, i64) = row.try_get_many_by_index()?;
+                found[source as usize].push(id);
+            }
         }
-        let is_under =
-            self.one_of(Expr::col(column), parents.iter().map(|&it| it.into().into()).collect());
-        let mut select = Query::select();
-        select.column(ID).from(table).and_where(is_under).limit(limit as u64);
-        let rows = self.sql.query_all(&select).await?;
-        rows.iter().map(|row| Ok(row.try_get_by_index(0)?)).collect()
+        Ok(found)
     }
 }
 
@@ -54,30 +71,25 @@ impl Transaction {
     /// Deletes up to `limit` of the edges to these posts, then of their comments and those
     /// comments' likes. Returns how many, and at least `limit` if any are left.
     pub async fn delete_under(&self, posts: &[PostId], limit: usize) -> Result<usize> {
+        let kinds = EdgeKind::PLAIN.iter().filter(|kind| kind.rules().target == Target::Post);
+        let edges = Vec::from_iter(kinds.map(|&kind| targets_of(kind)));
+        let comments = (comment::Entity.as_str(), comment::Column::Tid.as_str());
+        let found = self.ids_under(&[&edges[..], &[comments]].concat(), posts, limit).await?;
         let mut deleted = 0;
-        for &kind in EdgeKind::PLAIN.iter().filter(|kind| kind.rules().target == Target::Post) {
-            deleted += self.delete_edges_to(kind, posts, limit - deleted).await?;
-        }
-        let table = (comment::Entity.as_str(), comment::Column::Tid.as_str());
-        let comments = self.ids_under(table, posts, limit - deleted).await?;
-        deleted += self.delete_edges_to(EdgeKind::CommentLike, &comments, limit - deleted).await?;
-        if deleted < limit {
-            self.delete_ids(table.0, &comments).await?;
-            deleted += comments.len();
+        for (source, mut ids) in edges.into_iter().chain([comments]).zip(found) {
+            ids.truncate(limit - deleted);
+            if source == comments {
+                let likes = targets_of(EdgeKind::CommentLike);
+                let liked = self.ids_under(&[likes], &ids, limit - deleted).await?.concat();
+                self.delete_ids(likes.0, &liked).await?;
+                deleted += liked.len();
+            }
+            if deleted < limit {
+                self.delete_ids(source.0, &ids).await?;
+                deleted += ids.len();
+            }
         }
         Ok(deleted)
-    }
-
-    async fn delete_edges_to(
-        &self,
-        kind: EdgeKind,
-        targets: &[impl Copy + Into<i64>],
-        limit: usize,
-    ) -> Result<usize> {
-        let table = EdgeTable::of(kind);
-        let ids = self.ids_under((table.name, table.target), targets, limit).await?;
-        self.delete_ids(table.name, &ids).await?;
-        Ok(ids.len())
     }
 
     /// None of them may be queued already.

@@ -84,8 +84,9 @@ impl Fixture {
     async fn read_cards(&self, size: usize) -> (u64, Vec<Value>) {
         let query = format!(
             "{{ viewer {{ timeline(first: {size}) {{ nodes {{
-                content author {{ name viewerFollows }} viewerHasLiked viewerHasBookmarked viewerCanRepost viewerCanComment
-                 topics {{ viewerFollows }} threads(order: MOST_LIKED, first: 2) {{ nodes {{ viewerHasLiked }} }}
+                content author {{ name viewerFollows }} topics {{ viewerFollows }}
+                viewerHasLiked viewerHasBookmarked viewerCanRepost viewerCanComment
+                threads(order: MOST_LIKED, first: 2) {{ nodes {{ viewerHasLiked }} }}
                 comments(first: 2) {{ nodes {{ id content author {{ name }} }} }}
                 likers(first: 3) {{ nodes {{ name }} }}
             }} }} }} }}"
@@ -120,7 +121,7 @@ impl Fixture {
         let data = self.me.query(&field.under(&[parent.into()], &field.select("first: 100"))).await;
         let edges = &data["p0"][&field.name]["edges"];
         let cursor = &edges[length(edges).saturating_sub(3)]["cursor"];
-        let mut pagings = vec!["first: 15".into(), format!("first: 2, after: {cursor}")];
+        let mut pagings = vec!["first: 25".into(), format!("first: 2, after: {cursor}")];
         pagings.extend(field.takes("last").then(|| "last: 2".into()));
         pagings
     }
