@@ -54,10 +54,10 @@ impl Fixture {
         )
         .await;
         let groups = join_all(
-            (0..PARENTS / 2).map(async |n| me.group(&n.to_string(), &uids[n..n + ROUNDS]).await),
+            (0..PARENTS / 2).map(async |n| me.group(&n.to_string(), &[uids[ROUNDS + n]]).await),
         )
         .await;
-        let groups = groups.repeat(2).into_iter().map(|id| global_id("UserList", id)).collect();
+
         for (round, &pest) in pests.iter().enumerate() {
             let respond = async |n: usize| {
                 let user = &users[(n + round + 1) % PARENTS];
@@ -66,9 +66,16 @@ impl Fixture {
                 user.repost(tids[n], &links(n)).await;
                 user.comment(tids[n], Some(&comments[n]), "second").await;
                 user.comment(tids[n], None, "third").await;
-                user.on_topic("followTopic", kids[(n + 2 * round) % PARENTS]).await;
+                user.on_topic("followTopic", kids[round]).await;
             };
             join_all((0..PARENTS).map(respond)).await;
+            let add = json!({ "add": [uids[round]] });
+            join_all(
+                groups
+                    .iter()
+                    .map(async |&id| me.try_update_group(id, add.clone()).await.accepted()),
+            )
+            .await;
             users[round].follow(me.uid()).await;
             me.on_user("blockUser", pest).await;
             me.on_user("muteUser", pest).await;
@@ -90,7 +97,10 @@ impl Fixture {
             ("Topic", ids("/topics/0/id")),
             ("User", ids("/mentionedUsers/0/id")),
             ("Comment", comments),
-            ("UserList", groups),
+            (
+                "UserList",
+                groups.repeat(2).into_iter().map(|id| global_id("UserList", id)).collect(),
+            ),
         ]);
         Self { app, me, newest_post: tids.into_iter().max().unwrap(), parents }
     }
