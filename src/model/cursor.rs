@@ -36,7 +36,10 @@ impl Cursor {
     }
 
     fn foreign(argument: &str, text: &str) -> Error {
-        Error::bad_input(format!("`{argument}` is not a cursor from this server: {}", quote(text)))
+        Error::bad_input(format!(
+            "`{argument}` is not a cursor from this server for this field: {}",
+            quote(text)
+        ))
     }
 
     pub fn decode(text: &str) -> Option<Self> {

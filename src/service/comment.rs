@@ -1,10 +1,13 @@
 use super::{Caller, Feed, filtered_page, input};
 use crate::model::{
-    Comment, CommentDraft, CommentId, CommentPolicy, EdgeKind, ListId, Page, PageRequest, Post,
-    PostId, Reach, Result, Seen, ThreadOrder,
+    Comment, CommentDraft, CommentId, CommentPolicy, Cursor, EdgeKind, ListId, Page, PageRequest,
+    Post, PostId, Reach, Result, Seen, ThreadOrder,
 };
 use crate::writer::comment::{DeleteComment, SetCommentPolicy};
 use crate::writer::publish::Published;
+
+/// Marks the cursors that hold a count of likes, which would mean another place in another order.
+const BY_LIKES: &str = "l";
 
 impl Caller {
     pub async fn comment(&self, id: CommentId, reach: Reach) -> Result<Option<Seen<Comment>>> {
@@ -27,8 +30,16 @@ impl Caller {
         &self,
         post: &Seen<Post>,
         order: ThreadOrder,
-        request: PageRequest,
+        first: Option<i32>,
+        after: Option<String>,
     ) -> Result<Page<Seen<Comment>>> {
+        let after = match order {
+            ThreadOrder::MostLiked => {
+                Cursor::split_note(after, |note| (note == BY_LIKES).then_some(()))?.0
+            }
+            _ => after,
+        };
+        let request = PageRequest::forward(first, after)?;
         let by_id = ListId::EdgesTo(EdgeKind::Thread, post.id.0);
         match order {
             ThreadOrder::Newest => self.comment_page(Some(post), by_id, request).await,
@@ -36,7 +47,10 @@ impl Caller {
                 Ok(self.comment_page(Some(post), by_id, request.reversed()).await?.reversed())
             }
             ThreadOrder::MostLiked => {
-                self.comment_page(Some(post), ListId::BestThreads(post.id), request).await
+                let mut page =
+                    self.comment_page(Some(post), ListId::BestThreads(post.id), request).await?;
+                page.notes = vec![BY_LIKES.into(); page.items.len()];
+                Ok(page)
             }
         }
     }

@@ -132,6 +132,11 @@ impl Command for Restore {
         }
         transaction.index_everything().await?;
         transaction.create_indexes(&indexes.search).await?;
-        Ok(format!("Restored {rows} rows."))
+        Ok(match self.manifest.missing_pictures.len() {
+            0 => format!("Restored {rows} rows."),
+            lost => format!(
+                "Restored {rows} rows. The export lacked the files of {lost} pictures, which `tidings check` names."
+            ),
+        })
     }
 }

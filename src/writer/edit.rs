@@ -30,6 +30,10 @@ impl Publishable for Edit {
         needs.pictures.extend(self.attachments.iter().flat_map(|it| Attachment::pictures(it)));
     }
 
+    async fn is_idle(&self, author: UserId, batch: &mut Batch) -> Result<bool> {
+        versions(self, author, batch).await.map(|(before, after)| before == after)
+    }
+
     /// With every part, so that what is approved is what the reviewer saw.
     async fn proposal(&self, author: UserId, batch: &mut Batch) -> Result<Proposal> {
         let (_, Post { content, attachments, data, .. }) = versions(self, author, batch).await?;

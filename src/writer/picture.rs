@@ -32,7 +32,7 @@ impl Command for BeginUpload {
         let (created_at, used) = (batch.now(), batch.ledgers.charges.entry(owner).or_default());
         if (*used + charge) as u64 > self.quota {
             let problem = format!(
-                "your pictures would take {} bytes, so delete some posts; the limit is {}",
+                "your pictures would take {} bytes, so delete some posts or wait for unused uploads to expire; the limit is {}",
                 *used + charge,
                 self.quota
             );

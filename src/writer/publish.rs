@@ -28,6 +28,11 @@ pub trait Publishable: Send + Sync + 'static {
 
     fn foresee<'a>(&'a self, author: UserId, needs: &mut Needs<'a>);
 
+    /// Whether making it would change nothing, so that there is nothing to review.
+    fn is_idle(&self, _author: UserId, _: &mut Batch) -> impl Future<Output = Result<bool>> + Send {
+        async { Ok(false) }
+    }
+
     /// What to hold for review. It refuses what `make` would, and changes nothing.
     fn proposal(
         &self,
@@ -78,7 +83,7 @@ impl<P: Publishable> Command for Publish<P> {
         let id = match request.made_earlier(batch).await? {
             Some(id) => id,
             None => {
-                let id = if self.is_held()? {
+                let id = if self.is_held()? && !draft.is_idle(author, batch).await? {
                     -self.hold(batch).await?.0
                 } else {
                     draft.make(author, batch).await?

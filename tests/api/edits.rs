@@ -206,6 +206,7 @@ async fn a_held_edit_changes_nothing_until_it_is_approved_and_never_undoes_a_lat
     );
     root.try_review("approve", &fresh).await.accepted();
     root.try_review("approve", &stale).await.refused("NOT_ALLOWED");
+    ann.edit(tid, "held twice").await;
     assert_eq!(versions(&root, tid).await, ["held twice", "first"]);
     assert_eq!(
         root.nodes("reports", "evidence { content }").await[0]["evidence"]["content"],

@@ -94,7 +94,9 @@ async fn check_finds_what_is_missing_or_stray_and_mends_the_rows() {
     );
     let backup = folder.path().join("backup");
     app.db.run(&["export", backup.to_str().unwrap()]).await.fails_with("1 are missing");
-    TestDatabase::new().await.run(&["import", backup.to_str().unwrap()]).await.succeeds();
+    let restored = TestDatabase::new().await.run(&["import", backup.to_str().unwrap()]).await;
+    assert!(restored.stdout.contains("lacked the files of 1 pictures"), "{}", restored.stdout);
+    restored.succeeds();
 }
 
 #[tokio::test]

@@ -36,6 +36,17 @@ async fn threads_page_in_each_order_and_their_counts_follow() {
         assert_eq!(read("NEWEST").await, "d00 c00 b20 a11");
         assert_eq!(read("OLDEST").await, "a11 b20 c00 d00");
         assert_eq!(read("MOST_LIKED").await, "b20 a11 d00 c00");
+        for (from, to) in [("NEWEST", "MOST_LIKED"), ("MOST_LIKED", "NEWEST")] {
+            let page = |arguments: String| {
+                format!(
+                    "{{ post(id: {tid}) {{ threads({arguments}) {{ pageInfo {{ endCursor }} }} }} }}"
+                )
+            };
+            let first = ann.query(&page(format!("order: {from}, first: 1"))).await;
+            let cursor = &first["post"]["threads"]["pageInfo"]["endCursor"];
+            let response = ann.send(&page(format!("order: {to}, after: {cursor}"))).await;
+            assert_eq!(response.0["errors"][0]["extensions"]["code"], "BAD_USER_INPUT");
+        }
 
         cyd.delete_comment(&reply).await;
         bob.delete_comment(&ids[3]).await;

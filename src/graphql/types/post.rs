@@ -249,8 +249,7 @@ impl Post {
         >,
         #[graphql(desc = "Return the items that follow this cursor.")] after: Option<String>,
     ) -> Result<CommentConnection> {
-        let request = PageRequest::forward(first, after)?;
-        Ok(Box::pin(caller(ctx).threads(&self.0, order.into(), request)).await?.into())
+        Ok(Box::pin(caller(ctx).threads(&self.0, order.into(), first, after)).await?.into())
     }
 
     /// How many of `reposts` are public, before any viewer's filters.
