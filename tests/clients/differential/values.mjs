@@ -17,6 +17,7 @@ const STRINGS = [
   [/^name$/, ["ann", "bob", "cyd", "dee", "ＡＮＮ"]],
   [/^title$/, ["rust", "tea", "RUST"]],
   [/^query$/, ["e", "hello", "😀", "é", "t", "n"]],
+  [/^prefix$/, ["", "@b", "#r", "a", "T"]],
   [/url$/i, ["https://example.com/b.png"]],
 ];
 

@@ -13,13 +13,14 @@ import { BINARY, createPosts, ENVIRONMENT, mutate, serve, signIn } from "../serv
 
 const LIMITS = { tokens: 1e6, depth: 50, fields: 1e6, aliases: 1e6, cost: 1e15 };
 const FLAGS = Object.entries(LIMITS).map(([name, limit]) => `--max-${name}=${limit}`);
+const METRICS_TOKEN = "only-for-the-differential-test-0123456789";
 
 export const ADMIN = "ann";
 
 export async function startWorld(t) {
   const folder = await mkdtemp(join(tmpdir(), "tidings-differential-"));
   const database = `--database-url=sqlite://${folder}/t.db`;
-  const started = serve(BINARY, [database, ...FLAGS], t.signal);
+  const started = serve(BINARY, [database, `--metrics-token=${METRICS_TOKEN}`, ...FLAGS], t.signal);
   // Thousands of requests go much faster this way than by `fetch`.
   const agent = new Agent({ keepAlive: true, maxSockets: 8 });
   t.after(async () => {
@@ -60,6 +61,12 @@ export async function startWorld(t) {
   const look = () => ask(ADMIN, { query: "{ publicTimeline(first: 1) { syncCursor } }" });
   let mark = (await look()).data.publicTimeline.syncCursor;
 
+  const isErasing = async () => {
+    const headers = { authorization: `Bearer ${METRICS_TOKEN}` };
+    const metrics = await (await fetch(`${server.origin}/metrics`, { headers })).text();
+    return /^tidings_erasing (\d)/m.exec(metrics)[1] !== "0";
+  };
+
   /** Whether anything was stored since the last call. If that was a sign-out, it signs in again. */
   async function hasChanged() {
     const before = mark;
@@ -69,8 +76,11 @@ export async function startWorld(t) {
       tokens[ADMIN] = await signIn(server, "login", ADMIN);
       ({ data } = await look());
     }
-    mark = data.publicTimeline.syncCursor;
-    return wasSignedOut || mark !== before;
+    if (!wasSignedOut && data.publicTimeline.syncCursor === before) return false;
+    // An erasure goes on storing after its answer, which the next request must not be blamed for.
+    while (await isErasing());
+    mark = (await look()).data.publicTimeline.syncCursor;
+    return true;
   }
 
   return { ask, known, hasChanged };
@@ -93,7 +103,16 @@ async function populate(server, { ann, bob, cyd, dee }, read) {
     const on = `postId: "${post}", content: "Yes, @ann"`;
     const { comment } = await act(cyd, "createComment", on, "comment { id }");
     await act(bob, "createComment", `${on}, replyToId: "${comment.id}"`);
+    await act(ann, "likeComment", `commentId: "${comment.id}"`);
   }
+  await act(ann, "editPost", `postId: "${first}", content: "Hello again #rust# and @bob"`);
+  for (const token of [ann, bob]) {
+    await act(token, "bookmarkPost", `postId: "${second}"`);
+    await act(token, "followTopic", "topicId: 1");
+  }
+  await act(ann, "pinPost", `postId: "${first}"`);
+  const { list } = await act(ann, "createUserList", `name: "Friends"`, "list { id }");
+  await act(ann, "updateUserList", `listId: "${list.id}", add: [2, 3]`);
   await act(bob, "deletePost", `postId: "${doomed}"`);
   await act(bob, "muteUser", "userId: 4");
   await act(ann, "blockUser", "userId: 4");
@@ -115,6 +134,7 @@ async function populate(server, { ann, bob, cyd, dee }, read) {
       comment: ids(publicTimeline.nodes.flatMap(({ comments }) => comments.nodes)),
       topic: ids(topics.nodes),
       report: ids(reports.nodes),
+      list: [list.id],
     },
   };
 }
