@@ -1,5 +1,6 @@
-// Two servers get the same history, but one also gets posts that the viewer cannot see, and all that
-// happens to them. The viewer must not be able to tell which is which. TWO_WORLDS_SEED picks another history.
+// Two servers get the same history, but one also gets posts that the viewer cannot see, all that
+// happens to them, and other people's bookmarks and lists. The viewer must not be able to tell which is which.
+// TWO_WORLDS_SEED picks another history.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -7,7 +8,7 @@ import { test } from "node:test";
 import { isObjectType } from "graphql";
 
 import { seeded } from "./differential/random.mjs";
-import { LiveFeeds, resume } from "./two-worlds/feeds.mjs";
+import { LiveFeeds, probeLists, resume } from "./two-worlds/feeds.mjs";
 import { historyOf } from "./two-worlds/history.mjs";
 import { AUTHORS, FOLLOWERS, Model, MUTUALS, OBSERVERS, PUBLIC, SENTRY, VIEWER } from "./two-worlds/model.mjs";
 import { probe, useEveryMutation } from "./two-worlds/mutations.mjs";
@@ -34,9 +35,19 @@ const SECRET_STEPS = [
   "createPost", "repost", "likePost", "createComment", "deleteComment", "restrictPost", "deletePost", "reportPost", "removePost",
   "setCommentPolicy", "reportComment", "removeComment",
   "held createPost", "held repost", "held createComment", "approveSubmission", "rejectSubmission",
+  "upload", "editPost", "held editPost", "bookmarkPost", "unbookmarkPost", "pinPost", "unpinPost", "likeComment",
+  "createUserList", "updateUserList", "deleteUserList", "followTopic", "unfollowTopic",
 ];
 /** Only a key with `events` gets these, and it is meant to see every audience. Viewers do ask, and are refused. */
 const ALL_SEEING = ["Event", "EventConnection", "EventEdge"];
+/** Compared like the rest, but this history never makes them other than empty, zero or false. */
+const NEVER_FILLED = [
+  "Badge.capped", "NewPosts.capped", "Query.events", "Query.event", "Post.kind", "Submission.comment", "ResolveReportPayload.report",
+  "ModerationAction.keyName", "ModerationAction.comment", "ModerationAction.until", "ModerationNotice.until",
+  "User.data", "User.suspendedUntil", "User.blockedUsers",
+];
+/** No feed should tell of these, so there is nothing to wait for. If one does, the next comparison has it. */
+const ASIDE_FROM_FEEDS = /^((un)?(like|bookmark|pin)|report|upload|markRead|(create|delete)Comment|setCommentPolicy)/;
 
 test("posts that a viewer cannot see change nothing that the viewer can", { timeout: 600_000, concurrency: 2 }, async (t) => {
   const covered = new Set();
@@ -50,7 +61,9 @@ test("posts that a viewer cannot see change nothing that the viewer can", { time
   await t.test("and that was shown for every field of the schema", () => {
     const types = Object.values(schema.getTypeMap()).filter((type) => isObjectType(type) && !type.name.startsWith("__"));
     const fields = types.filter(({ name }) => !ALL_SEEING.includes(name)).flatMap((type) => fieldsOf(type).map(({ name }) => `${type.name}.${name}`));
-    const wanted = [...fields, ...SECRET_STEPS.map((name) => `secret ${name}`)];
+    const filled = fields.filter((field) => !field.endsWith(".userErrors") && !NEVER_FILLED.includes(field));
+    const wanted = [...fields, ...filled.map((field) => `filled ${field}`), ...SECRET_STEPS.map((name) => `secret ${name}`)];
+    t.diagnostic(`${fields.length} fields, of which ${fieldsOf(schema.getMutationType()).length} are mutations`);
     assert.deepEqual(wanted.filter((each) => !covered.has(each)), []);
   });
 });
@@ -59,12 +72,12 @@ async function live(t, pair, random) {
   const history = historyOf(pair.model, random);
   const mark = () => pair.both((world) => world.syncCursor());
   for (const step of history.prologue()) await pair.perform(step);
-  const feeds = await LiveFeeds.open(t, pair, history.steps);
+  const feeds = await LiveFeeds.open(t, pair, history);
   const play = async (when, steps) => {
     for (const step of steps) {
       await pair.perform(step);
       // A stream skips a post that is gone by the time that it is sent, so none may lag.
-      if (!step.isSecret) await feeds.settle(`${when}, after ${step.actor}'s ${step.name}`);
+      if (!step.isSecret && !ASIDE_FROM_FEEDS.test(step.name)) await feeds.settle(`${when}, after ${step.actor}'s ${step.name}`);
     }
   };
 
@@ -86,11 +99,13 @@ async function live(t, pair, random) {
     await checkSight(pair, `${when}, before the secrets`);
     await play(when, history.secrets(random.chance(0.5)));
     const endResumed = watchFrom(t, pair, when, marks["before the secrets"], history);
-    await survey(pair, when, { withTrends: isLast });
-    await page(pair, random, when, marks);
-    await resume(pair, when, marks);
+    const options = { withRankings: isLast };
+    await survey(pair, when, options);
+    await page(pair, random, when, marks, history, options);
+    await resume(pair, when, marks, history);
     await probe(pair, random, when, history);
-    await checkSight(pair, when);
+    await probeLists(pair, when);
+    await checkSight(pair, when, options);
     await endQuiet(pair, history, posts, endInbox);
     await endResumed();
     await feeds.settle(`${when}, after the secrets`);
@@ -102,9 +117,10 @@ async function live(t, pair, random) {
 async function epilogue(pair, random, history, play) {
   const { steps } = history;
   const [ann, bob, cyd] = AUTHORS;
+  await play("the epilogue", history.quietSuspension());
   await play("the epilogue", [steps.block(ann, VIEWER)]);
   await play("the epilogue", [steps.tie(SENTRY, "suspendUser", bob)]);
-  await survey(pair, "blocked by one and with another suspended", { observers: [VIEWER] });
+  await survey(pair, "blocked by one and with another suspended", { observers: [VIEWER], withRankings: true });
   await probe(pair, random, "blocked by one and with another suspended", history);
   await useEveryMutation(pair, history);
 
@@ -118,7 +134,8 @@ async function epilogue(pair, random, history, play) {
 function describe(complaints) {
   const kinds = new Map();
   for (const complaint of complaints) {
-    const kind = complaint.split(" is ")[0].replace(/\d+/g, "").split("/").at(-1).slice(0, 90);
+    const gist = /\S+ shows the hidden/.exec(complaint)?.[0] ?? complaint.split(" is ")[0];
+    const kind = gist.replace(/\d+/g, "").split("/").at(-1).slice(0, 90);
     if (!kinds.has(kind)) kinds.set(kind, complaint);
   }
   return [`TWO_WORLDS_SEED=${SEED}: ${complaints.length} complaints`, ...[...kinds.values()].slice(0, 25)].join("\n");

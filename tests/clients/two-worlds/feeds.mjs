@@ -2,27 +2,29 @@
 
 import assert from "node:assert/strict";
 
-import { OLD_TOPICS } from "./history.mjs";
 import { OBSERVERS, PUBLIC, SENTRY, VIEWER } from "./model.mjs";
 import { ROOTS, schema, selection } from "./selections.mjs";
 import { Stream } from "./socket.mjs";
+import { kid, OLD_TOPICS, OUTSIDE_PICTURE } from "./words.mjs";
 
-const FEEDS = [
+const feedsOf = ({ list }) => [
   ["timelineChanged", {}],
   ["timelineChanged", { filter: { includeReposts: false } }],
+  ["timelineChanged", { filter: { hasMedia: true } }],
   ["mentionsChanged", {}],
-  ...OLD_TOPICS.map((_, index) => ["topicChanged", { topicId: String(index + 1) }]),
+  ["listChanged", { listId: list }],
+  ...OLD_TOPICS.map((title) => ["topicChanged", { topicId: kid(title) }]),
 ];
 const SENTINEL = `@${VIEWER} ${OLD_TOPICS.map((topic) => `#${topic}#`).join(" ")}`;
 
-const eachFeed = (make) => OBSERVERS.flatMap((observer) => FEEDS.map(([name, values]) => make(observer, name, values)));
-const titleOf = (name, values) => `${name}(${JSON.stringify(values)})`;
+const eachFeed = (history, make) => OBSERVERS.flatMap((observer) => feedsOf(history).map(([name, values]) => make(observer, name, values)));
+const titleOf = (name, values) => `${name}(${JSON.stringify(values, (_, value) => value?.label ?? value)})`;
 const isCaughtUp = (events) => events.some((event) => event.__typename === "CaughtUp");
 
 /** What followed each of `marks`, which has a cursor from each world. */
-export async function resume(pair, when, marks) {
+export async function resume(pair, when, marks, history) {
   for (const [mark, cursors] of Object.entries(marks)) {
-    await Promise.all(eachFeed((observer, name, values) =>
+    await Promise.all(eachFeed(history, (observer, name, values) =>
       pair.compare(`${when}, ${titleOf(name, values)} since ${mark}`, observer, async (world, index) => {
         const since = cursors[index];
         const stream = new Stream(world, observer, name, { ...values, since }, selection(ROOTS.subscription[name].type, "brief"));
@@ -32,26 +34,44 @@ export async function resume(pair, when, marks) {
   }
 }
 
+/** Someone else's list must fare as one that nothing has. */
+export async function probeLists(pair, when) {
+  const { model } = pair;
+  const aim = async (listId) => {
+    const results = await pair.compare(`${when}, listChanged of ${listId.label}`, VIEWER, async (world) => {
+      const stream = new Stream(world, VIEWER, "listChanged", { listId }, "{ __typename }");
+      await stream.until("a refusal", (events) => events.length).finally(() => stream.close());
+      return stream.take();
+    });
+    return JSON.stringify(results).replaceAll(listId.label, "N");
+  };
+  const missing = await aim(model.item("UserList"));
+  assert.match(missing, /BAD_USER_INPUT/, "listChanged of nothing");
+  for (const list of model.lists.filter((list) => model.isSecret(list)).slice(-2)) {
+    pair.expect(`${when}, listChanged of nothing and of ${list.label}`, missing, await aim(list));
+  }
+}
+
 export class LiveFeeds {
-  static async open(t, pair, steps) {
+  static async open(t, pair, history) {
     // No users or topics: a sentinel changes their counters, perhaps before an event is rendered.
     const brief = selection(schema.getType("FeedEvent"), "brief");
-    const feeds = eachFeed((observer, name, values) => ({
+    const feeds = eachFeed(history, (observer, name, values) => ({
       observer, name, values, streams: pair.worlds.map((world) => new Stream(world, observer, name, values, brief)),
     }));
     const all = feeds.flatMap(({ streams }) => streams);
     t.after(() => Promise.allSettled(all.map((stream) => stream.close())));
     await Promise.all(all.map((stream) => stream.until("CaughtUp", isCaughtUp)));
     const open = feeds.filter(({ streams }) => isCaughtUp(streams[0].events));
-    assert.equal(open.length, FEEDS.length + OLD_TOPICS.length, "only topics are open to no one");
-    return Object.assign(new LiveFeeds(), { pair, steps, feeds: open });
+    assert.equal(open.length, feedsOf(history).length + OLD_TOPICS.length, "only topics are open to no one");
+    return Object.assign(new LiveFeeds(), { pair, steps: history.steps, feeds: open });
   }
 
   /** Waits until every stream has sent all that it will for the steps so far, and compares that. */
   async settle(when) {
     const { pair, steps, feeds } = this;
     for (let isSettled = false; !isSettled; ) {
-      const step = steps.post(SENTRY, PUBLIC, SENTINEL);
+      const step = steps.post(SENTRY, PUBLIC, SENTINEL, OUTSIDE_PICTURE);
       pair.model.posts.pop();
       step.made.isSentinel = true;
       const waits = feeds.flatMap(({ streams }) => streams.map((stream, index) => [stream, pair.worlds[index]]));

@@ -1,19 +1,12 @@
 // A seeded history. Its generators change the model one step at a time, as they are read.
 
+import { changesOfSources, firstKeepsakes, keptInSecret } from "./keeping.mjs";
 import {
-  AUDIENCES, AUTHORS, BYSTANDER, COMMENT_POLICIES, FOLLOWERS, HELD_WORD, isRepostable, ONLY_ME, PEOPLE, PUBLIC, SENTRY, VIEWER,
+  AUDIENCES, AUTHORS, BYSTANDER, COMMENT_POLICIES, FOLLOWERS, isRepostable, ONLY_ME, PEOPLE, PUBLIC, SENTRY, VIEWER,
 } from "./model.mjs";
 import { approvedInSecret, neverPublished, ownSubmissions } from "./review.mjs";
 import { stepsOf } from "./steps.mjs";
-
-/** Every post but a sentinel holds this. */
-export const COMMON_WORD = "says";
-export const WORDS = [COMMON_WORD, "plum", "数据库", "hush", "plot", HELD_WORD];
-export const OLD_TOPICS = ["tea", "rust"];
-/** Secrets spell these in capitals, and often come first. */
-export const NEW_TOPICS = ["plot1", "plot2", "plot3"];
-export const SECRET_TOPIC = "hush";
-const PICTURE = [{ url: "https://example.com/a.png", width: 4, height: 3, alt: "A plum" }];
+import { COMMON_WORD, NEW_TOPICS, OLD_TOPICS, OUTSIDE_PICTURE, SECRET_TOPIC } from "./words.mjs";
 
 export function historyOf(model, random) {
   const steps = stepsOf(model);
@@ -32,7 +25,8 @@ export function historyOf(model, random) {
   };
   const among = (items, isSecret) => model.live(items).filter((item) => model.isSecret(item) === isSecret);
   const aPost = (isSecret, holds = () => true) =>
-    pick(among(model.posts, isSecret).filter((post) => !post.isPinned && holds(post)));
+    pick(among(model.posts, isSecret).filter((post) => !post.isAnchor && holds(post)));
+  const aComment = (isSecret) => pick(among(model.comments, isSecret));
   const aReader = (item) => pick(PEOPLE.filter((name) => model.sees(name, item)));
   const aCommenter = (post) => pick(PEOPLE.filter((name) => model.mayComment(name, post)));
   const aPolicy = () => pick(["EVERYONE", pick(COMMENT_POLICIES)]);
@@ -43,20 +37,29 @@ export function historyOf(model, random) {
   const deeds = {
     post(isSecret) {
       const author = pick(isSecret ? AUTHORS : PEOPLE);
-      return steps.post(author, audienceFor(author, isSecret), text(author, isSecret), pick([PICTURE, null, null]), aPolicy());
+      return steps.post(author, audienceFor(author, isSecret), text(author, isSecret), pick([OUTSIDE_PICTURE, null, null]), aPolicy());
     },
     repost(isSecret) {
       const author = pick(isSecret ? AUTHORS : PEOPLE);
       const source = pick(model.posts.filter(isRepostable));
       return steps.repost(author, audienceFor(author, isSecret), text(author, isSecret), source, aPolicy());
     },
+    edit: (isSecret) =>
+      ifAny(aPost(isSecret), (post) =>
+        steps.edit(post, text(post.author, isSecret), post.source ? null : pick([OUTSIDE_PICTURE, [], null]))),
+    bookmark: (isSecret) =>
+      ifAny(aPost(isSecret, (post) => isSecret || model.sees(VIEWER, post)), (post) =>
+        steps.toggleBookmark(isSecret ? aReader(post) : VIEWER, post)),
+    // The first author's pins are kept for the affairs.
+    pin: (isSecret) => ifAny(aPost(isSecret, ({ author }) => author !== AUTHORS[0]), steps.togglePin),
+    likeComment: (isSecret) => ifAny(aComment(isSecret), (comment) => steps.toggleLike(aReader(comment), comment)),
     like: (isSecret) => ifAny(aPost(isSecret), (post) => steps.toggleLike(aReader(post), post)),
     comment: (isSecret) =>
       ifAny(aPost(isSecret), (post) => steps.comment(aCommenter(post), post, `hm @${VIEWER} #${SECRET_TOPIC}#`)),
     reply: (isSecret) =>
-      ifAny(pick(among(model.comments, isSecret)), (to) => steps.comment(aCommenter(to.post), to.post, "so #tea#", to)),
+      ifAny(aComment(isSecret), (to) => steps.comment(aCommenter(to.post), to.post, "so #tea#", to)),
     deleteComment: (isSecret) =>
-      ifAny(pick(among(model.comments, isSecret)), (comment) => steps.erase(comment.post.author, "deleteComment", comment)),
+      ifAny(aComment(isSecret), (comment) => steps.erase(comment.post.author, "deleteComment", comment)),
     setCommentPolicy: (isSecret) => ifAny(aPost(isSecret), (post) => steps.setCommentPolicy(post, pick(COMMENT_POLICIES))),
     restrict: (isSecret) =>
       ifAny(aPost(isSecret, ({ audience }) => audience < ONLY_ME), (post) => steps.restrict(post, between(post.audience + 1, ONLY_ME))),
@@ -76,10 +79,18 @@ export function historyOf(model, random) {
     return step.made;
   }
 
+  function* upload(author, isSecret = false) {
+    return [{ url: yield* write(steps.upload(author, isSecret)), alt: "A pear" }];
+  }
+
   const history = {
     steps,
     /** By the viewer and by the sentry. Both stay public. */
-    pinned: {},
+    anchors: {},
+    /** The viewer's. */
+    list: null,
+    /** A comment under the sentry's anchor, with a reply and a like. */
+    thread: null,
 
     *prologue() {
       yield steps.listHeldWord();
@@ -93,11 +104,20 @@ export function historyOf(model, random) {
       yield steps.approveFollowers(VIEWER);
       yield steps.follow(BYSTANDER, VIEWER);
       for (const name of [VIEWER, SENTRY]) {
-        const post = yield* write(steps.post(name, PUBLIC, `${name} ${COMMON_WORD} #tea# #rust#`, PICTURE));
-        history.pinned[name] = Object.assign(post, { isPinned: true });
+        const post = yield* write(steps.post(name, PUBLIC, `${name} ${COMMON_WORD} #tea# #rust#`, yield* upload(name)));
+        history.anchors[name] = Object.assign(post, { isAnchor: true });
       }
-      yield steps.report(AUTHORS[0], history.pinned[SENTRY]);
-      yield steps.report(VIEWER, yield* write(steps.comment(AUTHORS[0], history.pinned[SENTRY], "first")));
+      const { [VIEWER]: own, [SENTRY]: hot } = history.anchors;
+      yield steps.edit(own, `${own.content} https://example.com`, OUTSIDE_PICTURE);
+      yield steps.setAvatar(AUTHORS[0], yield* upload(AUTHORS[0]));
+      yield steps.report(AUTHORS[0], hot);
+      const first = yield* write(steps.comment(AUTHORS[0], hot, "first"));
+      yield steps.report(VIEWER, first);
+      yield steps.comment(VIEWER, hot, "second", first);
+      yield steps.comment(AUTHORS[1], hot, "third");
+      yield steps.toggleLike(VIEWER, first);
+      history.thread = first;
+      yield* firstKeepsakes(history);
       for (const author of AUTHORS) {
         for (const audience of AUDIENCES.keys()) {
           yield steps.post(author, audience, text(author, audience > model.ceiling(author)));
@@ -112,6 +132,7 @@ export function historyOf(model, random) {
         else yield chance(0.5) ? steps.unfollow(name, target) : steps.removeFollower(target, name);
       }
       yield steps.toggleMute(AUTHORS[2]);
+      yield* changesOfSources(history, random);
     },
 
     *everydayLife() {
@@ -133,11 +154,19 @@ export function historyOf(model, random) {
     *affair(byRemoval) {
       const author = AUTHORS[0];
       const audience = byRemoval && model.ceiling(author) > PUBLIC ? FOLLOWERS : PUBLIC;
-      if (model.standing(VIEWER, author) < audience) yield* befriend(VIEWER, author);
-      const post = yield* write(steps.post(author, audience, `${author} ${COMMON_WORD} #tea# @${VIEWER}`, PICTURE));
+      if (model.standing(VIEWER, author) < audience) {
+        // Following back would open what is for mutuals.
+        if (!model.mayFollow(VIEWER, author)) yield steps.unfollow(author, VIEWER);
+        yield* befriend(VIEWER, author);
+      }
+      const picture = yield* upload(author);
+      const post = yield* write(steps.post(author, audience, `${author} ${COMMON_WORD} #tea#`, picture));
+      yield steps.edit(post, `${post.content} @${VIEWER}`);
+      yield steps.togglePin(post);
       yield steps.toggleLike(VIEWER, post);
+      yield steps.toggleBookmark(VIEWER, post);
       const comment = yield* write(steps.comment(VIEWER, post, "really?"));
-      yield steps.comment(author, post, "really", comment);
+      yield steps.toggleLike(VIEWER, yield* write(steps.comment(author, post, "really", comment)));
       yield* ownSubmissions(steps, post);
       if (audience === PUBLIC) {
         const via = yield* write(steps.repost(AUTHORS[1], PUBLIC, `bob ${COMMON_WORD} #rust#`, post));
@@ -149,7 +178,16 @@ export function historyOf(model, random) {
         model.ceilings[author] = PUBLIC;
         return steps.removeFollower(author, VIEWER);
       };
-      history.lastAffair = { post, comment, lose };
+      history.lastAffair = { post, comment, picture, lose };
+    },
+
+    /** The suspension of someone whose only post is a secret that mentions the viewer. */
+    *quietSuspension() {
+      model.ceilings[BYSTANDER] = PUBLIC;
+      const post = yield* write(steps.post(BYSTANDER, FOLLOWERS, loudText()));
+      yield steps.tie(SENTRY, "suspendUser", BYSTANDER);
+      yield steps.tie(SENTRY, "restoreUser", BYSTANDER);
+      yield steps.erase(BYSTANDER, "deletePost", post);
     },
 
     /** Nothing here reaches the world without secrets. */
@@ -157,7 +195,12 @@ export function historyOf(model, random) {
       const { post, comment } = history.lastAffair;
       yield steps.toggleLike(post.author, post);
       yield steps.comment(post.author, post, `between us, @${VIEWER}`, comment);
+      yield steps.toggleLike(post.author, comment);
       yield steps.setCommentPolicy(post, "NOBODY");
+      // It loses its picture, its topic and its mention, and then gains others.
+      yield steps.edit(post, COMMON_WORD, []);
+      yield steps.edit(post, loudText());
+      if (chance(0.5)) yield steps.togglePin(post);
       if (post.audience < ONLY_ME) yield steps.restrict(post, ONLY_ME);
       if (erasesAffair) yield steps.erase(post.author, "deletePost", post);
       for (const deed of random.shuffle(deck)) {
@@ -175,10 +218,18 @@ export function historyOf(model, random) {
         }
       }
       if (!model.isAdmin) yield* history.reviews();
+      yield* keptInSecret(history, random);
       // These are left at the top of every list.
       const loud = loudText();
-      yield steps.repost(AUTHORS[1], model.ceiling(AUTHORS[1]) + 1, loud, history.pinned[VIEWER]);
-      for (const author of AUTHORS) yield steps.post(author, model.ceiling(author) + 1, loud);
+      yield steps.repost(AUTHORS[1], model.ceiling(AUTHORS[1]) + 1, loud, history.anchors[VIEWER]);
+      for (const author of AUTHORS) {
+        const last = yield* write(steps.post(author, model.ceiling(author) + 1, loud));
+        yield steps.edit(last, `${loud} #tea#`, yield* upload(author, true));
+        // They would be hot, if they were public.
+        for (const name of others(author).filter((name) => model.sees(name, last))) yield steps.toggleLike(name, last);
+        const pin = author !== AUTHORS[0] && steps.togglePin(last);
+        if (pin) yield pin;
+      }
     },
   };
   return history;

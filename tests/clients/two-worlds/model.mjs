@@ -12,7 +12,7 @@ export const AUTHORS = ["ann", "bob", "cyd", "dee"];
 export const PEOPLE = [VIEWER, ...AUTHORS];
 /** An admin whom the viewer follows, and who writes the sentinels. */
 export const SENTRY = "sam";
-/** Writes nothing, so that the viewer can follow or block them and learn nothing. */
+/** Writes nothing that lasts, so that the viewer can follow or block them and learn nothing. */
 export const BYSTANDER = "zed";
 export const USERS = [...PEOPLE, SENTRY, BYSTANDER];
 export const uid = (name) => String(USERS.indexOf(name) + 1);
@@ -27,10 +27,14 @@ export class Model {
   posts = [];
   comments = [];
   submissions = [];
+  lists = [];
+  /** The latest pinned last. */
+  pins = new Set();
   /** Each holds "OWNER TARGET". */
   follows = new Set();
   requests = new Set();
   mutes = new Set();
+  topicFollows = new Set();
   approvers = new Set();
   #made = 0;
 
@@ -39,7 +43,7 @@ export class Model {
     Object.assign(this, { ceilings: { ...ceilings }, isAdmin });
   }
 
-  /** Ids differ between the worlds, so posts and comments go by a label. */
+  /** Ids differ between the worlds, so whatever has one goes by a label. */
   item(type, fields) {
     return { type, label: `${type}-${++this.#made}`, ...fields };
   }
@@ -52,6 +56,7 @@ export class Model {
   }
 
   sees(name, item) {
+    if (item.type === "UserList") return name === item.owner;
     if (item.type === "Submission") return name === item.author || name === SENTRY || (name === VIEWER && Boolean(this.isAdmin));
     const { author, audience } = item.post ?? item;
     return audience <= this.standing(name, author);
@@ -68,7 +73,7 @@ export class Model {
 
   /** What the viewer will never see again may differ between the worlds. */
   isSecret(item) {
-    if (item.type === "Submission") return !this.sees(VIEWER, item);
+    if (item.type === "Submission" || item.type === "UserList") return !this.sees(VIEWER, item);
     const { author, audience } = item.post ?? item;
     return audience > this.ceiling(author);
   }
@@ -77,6 +82,15 @@ export class Model {
   mayFollow(name, target) {
     const follows = new Set([...this.follows, `${name} ${target}`]);
     return AUTHORS.every((author) => this.standing(VIEWER, author, follows) <= this.ceiling(author));
+  }
+
+  /** How many people count towards a post's heat. */
+  answerers(post) {
+    const comments = this.live(this.comments).filter((comment) => comment.post === post);
+    const reposts = this.live(this.posts).filter(({ source, audience }) => source === post && audience === PUBLIC);
+    const people = new Set([...post.likers, ...[...comments, ...reposts].map(({ author }) => author)]);
+    people.delete(post.author);
+    return people.size;
   }
 
   live(items) {

@@ -7,12 +7,14 @@ import { getNamedType, isRequiredInputField } from "graphql";
 import { signIn } from "../server.mjs";
 import { BACK_END, BYSTANDER, HELD_WORD, isRepostable, OBSERVERS, PUBLIC, SENTRY, uid, VIEWER } from "./model.mjs";
 import { call, document, fieldsOf, ROOTS, selection } from "./selections.mjs";
+import { FIRST_FREE_KID } from "./words.mjs";
 
 const PASSWORD = "correct horse";
 /** What each input field of type ID names. A new one has to be added, and so gets its probes. */
 const ID_TYPES = {
   postId: "Post", commentId: "Comment", replyToId: "Comment", submissionId: "Submission",
   userId: "User", topicId: "Topic", reportId: "Report", tokenId: "Token",
+  listId: "UserList", add: "User", remove: "User",
 };
 const USUAL = {
   content: "Well", reason: "Spam", audience: "ONLY_ME", list: "HOME", userId: uid(BYSTANDER), reportId: "1", tokenId: "999",
@@ -42,7 +44,7 @@ function attempt(pair, when, observer, mutation, values) {
 }
 
 /** A hidden id must fare as one that nothing has, in either world. */
-export async function probe(pair, random, when, { pinned, lastAffair }) {
+export async function probe(pair, random, when, { anchors, lastAffair }) {
   const { model } = pair;
   const hidden = (items) => random.shuffle(items.filter((item) => !model.sees(VIEWER, item)));
   const sample = (items) => [...hidden(items).slice(0, 1), ...hidden(items).filter((item) => item.isGone).slice(0, 1)];
@@ -50,6 +52,7 @@ export async function probe(pair, random, when, { pinned, lastAffair }) {
     Post: [lastAffair.post, ...sample(model.posts)],
     Comment: [lastAffair.comment, ...sample(model.comments)],
     Submission: sample(model.submissions),
+    UserList: sample(model.lists),
   };
 
   for (const mutation of Object.values(ROOTS.mutation)) {
@@ -58,7 +61,7 @@ export async function probe(pair, random, when, { pinned, lastAffair }) {
       const texts = inputFields(mutation).some((field) => field.name === "content") ? [USUAL.content, HELD_WORD] : [undefined];
       for (const [observer, content] of OBSERVERS.flatMap((observer) => texts.map((text) => [observer, text]))) {
         const aim = async (item) => {
-          const answer = await attempt(pair, `${when}, ${item.label}`, observer, mutation, { postId: pinned[SENTRY], content, [name]: item });
+          const answer = await attempt(pair, `${when}, ${item.label}`, observer, mutation, { postId: anchors[SENTRY], content, [name]: item });
           return JSON.stringify(answer).replaceAll(item.label, "N");
         };
         const missing = await aim(model.item(ID_TYPES[name]));
@@ -69,6 +72,12 @@ export async function probe(pair, random, when, { pinned, lastAffair }) {
       }
     }
   }
+  // A secret makes no topic.
+  for (const name of ["followTopic", "unfollowTopic"]) {
+    const answer = await attempt(pair, when, VIEWER, ROOTS.mutation[name], { topicId: String(FIRST_FREE_KID) });
+    assert.match(JSON.stringify(answer), /NOT_FOUND/, `${name} of nothing`);
+  }
+  await probePictures(pair, when, anchors[VIEWER], lastAffair.picture[0].url);
   // The refusal must not say what became of the original.
   const orphans = model.live(model.posts).filter((post) => post.audience === PUBLIC && post.source && model.isSecret(post.source));
   for (const postId of orphans) {
@@ -77,8 +86,19 @@ export async function probe(pair, random, when, { pinned, lastAffair }) {
   }
 }
 
+/** The viewer knows the address of a lost post's picture. Its refusal must not say whether it is still in use. */
+async function probePictures(pair, when, postId, lost) {
+  for (const name of ["createPost", "editPost", "updateProfile"]) {
+    const aim = (url) =>
+      attempt(pair, `${when}, ${url.label}`, VIEWER, ROOTS.mutation[name], { postId, attachments: [{ url }], avatarUrl: url });
+    const missing = await aim(pair.model.item("Picture"));
+    assert.equal(missing.data[name].userErrors.length, 1, `${name} with a picture that no one sent`);
+    pair.expect(`${when}, ${name} with no picture and with ${lost.label}`, missing, await aim(lost));
+  }
+}
+
 /** The payloads hold the viewer, posts and topics, with their counters. This uses the viewer up. */
-export async function useEveryMutation(pair, { steps, pinned }) {
+export async function useEveryMutation(pair, { steps, anchors }) {
   const { model } = pair;
   const rank = ({ name }) => ["logout", "deleteAccount"].indexOf(name);
   for (const mutation of Object.values(ROOTS.mutation).sort((a, b) => rank(a) - rank(b))) {
@@ -86,18 +106,25 @@ export async function useEveryMutation(pair, { steps, pinned }) {
     const names = inputFields(mutation).map(({ name }) => name);
     const values = { password: PASSWORD, content: USUAL.content };
     if (names.includes("postId")) values.postId = await fresh(steps.post(VIEWER, PUBLIC, "#tea# #rust#"));
-    if (names.includes("commentId")) values.commentId = await fresh(steps.comment(VIEWER, pinned[SENTRY], "Hm"));
+    if (names.includes("commentId")) values.commentId = await fresh(steps.comment(VIEWER, anchors[SENTRY], "Hm"));
     if (names.includes("submissionId")) values.submissionId = await fresh(steps.hold(steps.post(VIEWER, PUBLIC, "#tea#")));
+    if (names.includes("listId")) Object.assign(values, { listId: await fresh(steps.createList(VIEWER)), add: [uid(SENTRY)] });
+    if (mutation.name === "editPost") values.content = "#tea#";
     if (mutation.name === "repost") values.postId = model.posts.find(isRepostable);
+    if (mutation.name === "upsertUser") values.name = "outsider";
     const when = "using every mutation";
     const actor = FOR_KEYS.includes(mutation.name) ? BACK_END : VIEWER;
-    const { errors = [] } = await pair.compare(`${when}, ${mutation.name}`, actor, async (world) => {
-      const field = call(mutation, { input: inputFor(mutation, values) }, world);
-      const answer = await world.ask(actor, document(`mutation { __typename ${field} ${selection(mutation.type, "brief")} }`));
-      world.adopt(answer.data?.[mutation.name], mutation.name);
-      return answer;
-    });
-    assert.deepEqual(errors.filter((error) => model.isAdmin || !error.includes("FORBIDDEN")), [], mutation.name);
+    // These two answer as the newcomer, who is no admin.
+    const isAdmin = model.isAdmin && actor === VIEWER && !["register", "login"].includes(mutation.name);
+    for (const content of names.includes("content") ? [values.content, HELD_WORD] : [undefined]) {
+      const { errors = [] } = await pair.compare(`${when}, ${mutation.name}`, actor, async (world) => {
+        const field = call(mutation, { input: inputFor(mutation, { ...values, content }) }, world);
+        const answer = await world.ask(actor, document(`mutation { __typename ${field} ${selection(mutation.type, "brief")} }`));
+        world.adopt(answer.data?.[mutation.name], mutation.name);
+        return answer;
+      });
+      assert.deepEqual(errors.filter((error) => isAdmin || !error.includes("FORBIDDEN")), [], mutation.name);
+    }
     if (mutation.name === "logout") await pair.both(async (world) => (world.tokens[VIEWER] = await signIn(world.server, "login", VIEWER)));
   }
 }

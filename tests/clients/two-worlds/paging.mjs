@@ -3,40 +3,49 @@
 
 import { getNamedType } from "graphql";
 
-import { COMMON_WORD, OLD_TOPICS } from "./history.mjs";
 import { AUTHORS, OBSERVERS, VIEWER } from "./model.mjs";
-import { call, document, fieldsOf, ROOTS, schema, selection, takes } from "./selections.mjs";
+import { call, document, fieldsOf, ROOTS, schema, selection, takes, variantsOf } from "./selections.mjs";
+import { RANKINGS } from "./survey.mjs";
+import { COMMON_WORD, OLD_TOPICS } from "./words.mjs";
 
-const FILTERS = [undefined, { includeReposts: false }, { includeOwn: false }];
+const FILTERS = [undefined, { includeReposts: false }, { includeOwn: false }, { hasMedia: true }, { hasMedia: false }];
 
 /** The fields that take `argument`, each with the query field that leads to it. */
-function places(pair, random, argument) {
+function places({ anchors, list, thread }, random, argument) {
   const { query } = ROOTS;
   const parents = [
     ...[VIEWER, AUTHORS[0], random.pick(AUTHORS.slice(1))].map((name) => [query.user, { name }]),
     ...OLD_TOPICS.map((title) => [query.topic, { title }]),
-    ...pair.model.posts.filter((post) => post.isPinned).map((id) => [query.post, { id }]),
+    ...Object.values(anchors).map((id) => [query.post, { id }]),
+    ...[list, thread].map((id) => [query.node, { id }]),
   ];
   const under = (type, parent) =>
     fieldsOf(type)
       .filter((field) => takes(field, argument))
-      .map((field) => ({ parent, field, values: { query: COMMON_WORD, filter: random.pick(FILTERS) } }));
-  return [...under(schema.getQueryType()), ...parents.flatMap((parent) => under(getNamedType(parent[0].type), parent))];
+      .flatMap((field) => (parent ? variantsOf(field) : [{}]).map((variant) => ({
+        parent, field, variant, values: { ...variant, query: COMMON_WORD, filter: random.pick(FILTERS) },
+      })));
+  return [...under(schema.getQueryType()), ...parents.flatMap((parent) => under(typeOf(parent), parent))];
 }
+
+const typeOf = ([field, { id }]) => (id ? schema.getType(id.type) : getNamedType(field.type));
 
 /** Asks for many places in one request, each with its own `range`. */
 async function askAll(world, observer, lists) {
   const fields = lists.map(({ parent, field, values, range }, index) => {
     const list = `${call(field, { ...values, ...range }, world)} ${selection(field.type, "id")}`;
-    return `at${index}: ${parent ? `${call(...parent, world)} { list: ${list} }` : list}`;
+    if (!parent) return `at${index}: ${list}`;
+    const [root, { id, ...others }] = parent;
+    return `at${index}: ${call(root, { ...others, id: id && world.globalIdOf(id) })} { ... on ${typeOf(parent)} { list: ${list} } }`;
   });
   const { data, errors } = await world.ask(observer, document(`{ ${fields.join(" ")} }`));
   const unexpected = errors?.find(({ extensions }) => !/FORBIDDEN|UNAUTHENTICATED/.test(extensions?.code));
   if (unexpected) throw new Error(JSON.stringify(unexpected));
-  return lists.map(({ parent }, index) => (parent ? data[`at${index}`].list : data[`at${index}`]));
+  return lists.map(({ parent }, index) => (parent ? data[`at${index}`]?.list ?? null : data[`at${index}`]));
 }
 
-const nameOf = ({ parent, field }) => [...Object.values(parent?.[1] ?? {}).map((value) => value.label ?? value), field.name].join(" ");
+const nameOf = ({ parent, field, variant }) =>
+  [...Object.values(parent?.[1] ?? {}).map((value) => value.label ?? value), field.name, ...Object.values(variant)].join(" ");
 
 /** Follows each list until `next` gives no range. */
 async function walk(world, observer, lists, start, next) {
@@ -50,10 +59,11 @@ async function walk(world, observer, lists, start, next) {
 }
 
 /** Each of `marks` has a `syncCursor` from each world. */
-export async function page(pair, random, when, marks) {
+export async function page(pair, random, when, marks, history, { withRankings }) {
   for (const observer of OBSERVERS) {
     const size = random.between(2, 5);
-    const [older, newer, counts] = ["after", "before", "since"].map((argument) => places(pair, random, argument));
+    const [older, newer, counts] = ["after", "before", "since"].map((argument) =>
+      places(history, random, argument).filter(({ field }) => withRankings || !RANKINGS.includes(field.name)));
     await pair.compare(`${when}, paging down by ${size}`, observer, (world) =>
       walk(world, observer, older, { first: size }, ({ pageInfo }) =>
         pageInfo.hasNextPage && { first: size, after: pageInfo.endCursor }));

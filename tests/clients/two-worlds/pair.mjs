@@ -10,12 +10,20 @@ import { globalId, World } from "./world.mjs";
 
 /** Where a post that the viewer has lost may stand as a tombstone. */
 const TOMBSTONE_PLACES = /^(Post\.(srcPost|viaPost)|PostRemoved\.post|Subscription\.postChanged)$/;
-const OPAQUE = /[cC]ursor$|^(Notification|Report|Token)\.id$|Payload\.token$/;
+const OPAQUE = /[cC]ursor$|^(Notification|NotificationGroup|Report|Token)\.id$|Payload\.token$/;
+
+/** A cursor of hot posts goes on with its ranking: the least id, then each one's distance from that. */
+const RANKING = /^[\w-]+\.([\da-f]+)\.([\da-f.]+)$/;
+const UPLOAD = /http:\/\/[\d.:]+\/media\/([\da-f]+)(\w+\.\w+)(\?\S*)?/g;
+const NOUNS = { post: "Post", comment: "Comment", submission: "Submission", list: "UserList" };
+
+/** Whether an answer has anything in it that could have differed. */
+const isFilled = (value) => Boolean((value?.nodes ?? value)?.length ?? value);
 
 export class Pair {
   complaints = [];
 
-  /** `covered` collects "Type.field" for all that is compared, and the kinds of secret step. */
+  /** `covered` collects "Type.field" for all that is compared, "filled Type.field" if it was not empty, and the kinds of secret step. */
   static async start(t, model, flags, covered) {
     const admins = model.isAdmin ? [SENTRY, VIEWER] : [SENTRY];
     const [plain, secretive] = await Promise.all([0, 1].map(() => World.start(t, flags, admins)));
@@ -50,7 +58,7 @@ export class Pair {
     if (value === null || typeof value !== "object") return value;
     const { world, observer, where } = context;
     const type = value.__typename;
-    const item = /^(Post|Comment|Submission)$/.test(type) && (world.items.get(value.id) ?? { label: `unknown ${value.id}` });
+    const item = Object.values(NOUNS).includes(type) && (world.items.get(value.id) ?? { label: `unknown ${value.id}` });
     if (item?.type && !this.model.sees(observer, item)) {
       const isTombstone = value.unavailable === "HIDDEN" && value.content === "" && TOMBSTONE_PLACES.test(place);
       if (!isTombstone) this.complaints.push(`${where}: ${place} shows the hidden ${item.label}: ${show(value)}`);
@@ -61,18 +69,27 @@ export class Pair {
       const [name] = key.split("_");
       const field = `${type}.${name}`;
       if (fields[name]) this.covered.add(field);
+      if (fields[name] && isFilled(each)) this.covered.add(`filled ${field}`);
       if (each === null) return null;
       if (item && (name === "id" || name === "tid")) return item.label;
       if (field === "Report.commentId") return world.items.get(each)?.label;
       if (name === "lastPostAt") return `the time of ${world.items.get(each)?.label}`;
+      if (/[cC]ursor$/.test(name) && RANKING.test(each)) return this.#ranking(each, context);
+      if (/url$/i.test(name)) return each.replace(UPLOAD, (_, id, size, signature) => `${world.items.get(id)?.label}${size}${signature ? "?…" : ""}`);
       if (OPAQUE.test(field) || getNamedType(fields[name]?.type)?.name === "DateTime") return "…";
-      if (name === "message") return each.replace(/\b(post|comment|submission) (\d+)/g, (text, noun, number) =>
-        world.items.get(globalId(noun[0].toUpperCase() + noun.slice(1), number))?.label ?? text);
+      if (name === "message") return each.replace(/\b(post|comment|submission|list) (\d+)/g, (text, noun, number) =>
+        world.items.get(globalId(NOUNS[noun], number))?.label ?? text);
       // Their order is not promised, and their places in the text move with the lengths of ids.
       if (key === "errors") return each.map((error) => JSON.stringify(this.#neutral({ ...error, locations: null }, context))).sort();
       return this.#neutral(each, context, type ? field : place);
     };
     return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, neutral(key, each)]));
+  }
+
+  #ranking(cursor, { world }) {
+    const [, least, distances] = RANKING.exec(cursor);
+    const postAt = (distance) => world.items.get(globalId("Post", parseInt(least, 16) + parseInt(distance, 16)));
+    return distances.split(".").map((distance) => postAt(distance)?.label).join(" ");
   }
 }
 

@@ -1,17 +1,19 @@
 // What is held for review. Other people's submissions are secrets, unless the viewer is an admin.
 
-import { AUTHORS, MUTUALS, PUBLIC, VIEWER } from "./model.mjs";
+import { AUTHORS, MUTUALS, PUBLIC, SENTRY, VIEWER } from "./model.mjs";
+import { OUTSIDE_PICTURE } from "./words.mjs";
 
 /** Held in public, and left waiting or rejected. Once published, each would reach the viewer. */
-export function* neverPublished({ steps, pinned }, random, content) {
+export function* neverPublished({ steps, anchors }, random, content) {
   const drafts = [
-    (author) => steps.post(author, PUBLIC, content),
-    (author) => steps.repost(author, PUBLIC, content, pinned[VIEWER]),
-    (author) => steps.comment(author, pinned[VIEWER], content),
+    (author) => steps.hold(steps.post(author, PUBLIC, content)),
+    (author) => steps.hold(steps.repost(author, PUBLIC, content, anchors[VIEWER])),
+    (author) => steps.hold(steps.comment(author, anchors[VIEWER], content)),
+    () => steps.holdEdit(anchors[SENTRY], content, OUTSIDE_PICTURE),
   ];
   for (const draft of drafts) {
     for (const isRejected of random.shuffle([false, true])) {
-      const held = steps.hold(draft(random.pick(AUTHORS)));
+      const held = draft(random.pick(AUTHORS));
       yield held;
       if (isRejected) yield steps.reject(held.made);
     }
@@ -19,13 +21,16 @@ export function* neverPublished({ steps, pinned }, random, content) {
 }
 
 /** Approved for an audience that the viewer is not in. An admin reads it while it waits, and no longer. */
-export function* approvedInSecret({ steps, pinned }, model, random, content) {
+export function* approvedInSecret({ steps, anchors }, model, random, content) {
   // What is for its author alone is never held.
   const author = random.pick(AUTHORS.filter((name) => model.ceiling(name) < MUTUALS));
   const audience = model.ceiling(author) + 1;
   const post = yield* approved(steps, steps.post(author, audience, content));
-  yield* approved(steps, steps.repost(author, audience, content, pinned[VIEWER]));
+  yield* approved(steps, steps.repost(author, audience, content, anchors[VIEWER]));
   yield* approved(steps, steps.comment(author, post, content));
+  const edit = steps.holdEdit(post, `${content} #tea#`);
+  yield edit;
+  yield steps.approve(edit.made);
 }
 
 /** The viewer's own, in each state, about a post that the viewer is going to lose. */

@@ -18,9 +18,9 @@ export const ROOTS = {
 export const fieldsOf = (type) => Object.values(type.getFields());
 export const takes = (field, name) => field.args.some((argument) => argument.name === name);
 
-/** A field with its arguments, in which the model's posts and comments become this world's ids. */
+/** A field with its arguments, in which the model's items become this world's ids. */
 export function call(field, values, world) {
-  const plain = JSON.parse(JSON.stringify(values, (_, value) => (value?.label ? String(world.numberOf(value)) : value)));
+  const plain = JSON.parse(JSON.stringify(values, (_, value) => (world ? world.spell(value) : value)));
   const given = field.args.filter(({ name }) => plain[name] !== undefined);
   const list = given.map(({ name, type }) => `${name}: ${print(astFromValue(plain[name], type))}`);
   return list.length ? `${field.name}(${list.join(", ")})` : field.name;
@@ -29,15 +29,30 @@ export function call(field, values, world) {
 /** paging.mjs supplies these. */
 const PAGING = ["first", "after", "last", "before", "filter", "since"];
 
+/** The values to try for each other argument. */
+const CHOICES = {
+  order: schema.getType("CommentOrder").getValues().map(({ name }) => name),
+  kinds: [undefined, ["MENTION", "REPLY"], ["LIKE", "COMMENT", "REPOST"]],
+};
+
+/** Each set of arguments to ask a field with, paging apart. */
+export function variantsOf(field) {
+  const [name, ...others] = field.args.map(({ name }) => name).filter((name) => !PAGING.includes(name));
+  if (!name) return [{}];
+  assert.ok(CHOICES[name] && !others.length, `no values are known for ${field.name}(${[name, ...others]})`);
+  return CHOICES[name].map((value) => ({ [name]: value }));
+}
+
 function select(field, detail) {
-  for (const { name } of field.args) assert.ok(PAGING.includes(name), `no value is known for ${field.name}(${name}:)`);
-  return `${call(field, { first: 100 })} ${selection(field.type, detail)}`;
+  const ask = (values, index) =>
+    `${index ? `${field.name}_${index}: ` : ""}${call(field, { first: 100, ...values })} ${selection(field.type, index ? "id" : detail)}`;
+  return variantsOf(field).map(ask).join(" ");
 }
 
 const isText = (field) => !isListType(getNullableType(field.type)) && /^(Post|Comment)$/.test(getNamedType(field.type).name);
 const isLeaf = (field) => isLeafType(getNamedType(field.type));
 
-/** What to select on a user, post, comment or topic. Any other object is selected whole. */
+/** What to select on a user, post, comment, topic or list. Any other object is selected whole. */
 const DETAILS = {
   full: (field) => select(field, isText(field) ? "leaves" : "id"),
   brief: (field) => (isLeaf(field) || isText(field) ? select(field, "leaves") : ""),
@@ -58,8 +73,13 @@ export function selection(wrapped, detail) {
 function fragment(type, detail) {
   const name = `${type.name}_${detail}`;
   if (!fragments.has(name)) {
-    // A connection's `nodes` has the details already.
-    const whole = (field) => select(field, field.name === "edges" ? "id" : detail);
+    const whole = (field) => {
+      // A connection's `nodes` has the details already.
+      if (field.name === "edges") return select(field, "id");
+      // What is reached through a link may be a tombstone, which an id does not show.
+      const isLink = isText(field) && !/(Edge|Payload)$/.test(type.name);
+      return select(field, isLink && detail === "id" ? "leaves" : detail);
+    };
     const fields = fieldsOf(type).map(isNode(type) ? DETAILS[detail] : whole);
     const text = `fragment ${name} on ${type.name} { __typename ${fields.join(" ")} }`;
     fragments.set(name, { text, uses: spreadsIn(text) });

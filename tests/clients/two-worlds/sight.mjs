@@ -1,12 +1,12 @@
 // Hiding everything from everyone would pass the comparison. So, in the world with secrets, each
 // person must find exactly what the model says that they may see.
 
-import { COMMON_WORD } from "./history.mjs";
 import { AUDIENCES, PEOPLE, PUBLIC, uid } from "./model.mjs";
+import { COMMON_WORD, HIDDEN_TOPIC, OLD_TOPICS } from "./words.mjs";
 
 const LIST = "(first: 100) { nodes { id } }";
 
-export async function checkSight(pair, when) {
+export async function checkSight(pair, when, { withRankings = false } = {}) {
   const { model, secretive: world } = pair;
   const posts = model.live(model.posts).reverse();
   const labels = (items) => items.map(({ label }) => label);
@@ -14,11 +14,17 @@ export async function checkSight(pair, when) {
 
   for (const name of [...PEOPLE, null]) {
     const data = await world.read(name, `{
-      viewer { submissions(first: 100) { nodes { id status } } }
+      viewer { submissions(first: 100) { nodes { id status } } bookmarks${LIST} lists { id timeline${LIST} } }
+      ${withRankings ? `hotPosts${LIST}` : ""}
       publicTimeline${LIST}
       searchPosts(query: "${COMMON_WORD}", first: 100) { nodes { id } }
-      ${PEOPLE.map((owner) => `${owner}: user(id: ${uid(owner)}) { postCount posts${LIST} timeline${LIST} mentions${LIST} likedPosts${LIST} }`).join(" ")}
-      ${posts.map((post, index) => `post${index}: post(id: ${world.numberOf(post)}) { content audience commentPolicy viewerCanComment likeCount comments${LIST} }`).join(" ")}
+      ${PEOPLE.map((owner) => `${owner}: user(id: ${uid(owner)}) {
+        postCount posts${LIST} timeline${LIST} mentions${LIST} likedPosts${LIST} pinnedPosts { id } followedTopics { nodes { title } }
+      }`).join(" ")}
+      ${posts.map((post, index) => `post${index}: post(id: ${world.numberOf(post)}) {
+        content audience commentPolicy viewerCanComment likeCount viewerHasBookmarked revisions { content }
+        comments(first: 100) { nodes { id likeCount viewerHasLiked } } threads${LIST}
+      }`).join(" ")}
     }`);
     const expect = (what, actual, expected) => pair.expect(`${when}, ${what} as ${name ?? "no one"}, found and expected`, actual, expected);
     const isMuted = (item) => model.mutes.has(`${name} ${item?.author}`);
@@ -31,10 +37,27 @@ export async function checkSight(pair, when) {
     expect("their statuses", submissions.nodes.map(({ status }) => status), held.map(({ status }) => status));
     expectList("publicTimeline", data.publicTimeline, (post) => post.audience === PUBLIC);
     expectList("searchPosts", data.searchPosts, () => true);
+    if (withRankings) {
+      const hot = listed.filter((post) => post.audience === PUBLIC && !post.source && model.answerers(post) >= 2);
+      expect("hotPosts", found(data.hotPosts), labels(hot.sort((a, b) => model.answerers(b) - model.answerers(a))));
+    }
+    if (name) {
+      const { bookmarks, lists } = data.viewer;
+      expect("bookmarks", found(bookmarks).sort(), labels(listed.filter((post) => post.bookmarkers.has(name))).sort());
+      const own = model.live(model.lists).filter(({ owner }) => owner === name);
+      expect("lists", found({ nodes: lists }), labels(own));
+      own.forEach(({ label, members }, index) => expectList(label, lists[index].timeline, (post) => members.has(post.author)));
+    }
     for (const owner of PEOPLE) {
-      const { postCount, posts: own, timeline, mentions, likedPosts } = data[owner];
+      const { postCount, posts: own, timeline, mentions, likedPosts, pinnedPosts, followedTopics } = data[owner];
+      const topics = [...OLD_TOPICS, HIDDEN_TOPIC].filter((title) => model.topicFollows.has(`${owner} ${title}`));
+      const isInTopics = ({ audience, content }) => audience === PUBLIC && topics.some((title) => content.includes(`#${title}#`));
+      const shown = topics.filter((title) => title !== HIDDEN_TOPIC || name === owner);
+      expect(`${owner}'s followedTopics`, followedTopics.nodes.map(({ title }) => title).sort(), shown.sort());
+      const pins = [...model.pins].reverse().filter((post) => post.author === owner && listed.includes(post));
+      expect(`${owner}'s pinnedPosts`, found({ nodes: pinnedPosts }), labels(pins));
       expectList(`${owner}'s posts`, own, (post) => post.author === owner);
-      expectList(`${owner}'s timeline`, timeline, (post) => model.standing(owner, post.author) > PUBLIC);
+      expectList(`${owner}'s timeline`, timeline, (post) => model.standing(owner, post.author) > PUBLIC || isInTopics(post));
       expectList(`${owner}'s mentions`, mentions, (post) => post.content.includes(`@${owner}`));
       const liked = isMuted({ author: owner }) ? [] : listed.filter((post) => post.likers.has(owner));
       expect(`${owner}'s likedPosts`, found(likedPosts).sort(), labels(liked).sort());
@@ -49,9 +72,17 @@ export async function checkSight(pair, when) {
         commentPolicy: post.commentPolicy,
         viewerCanComment: model.mayComment(name, post),
         likeCount: post.likers.size,
-        comments: labels(comments).reverse(),
+        viewerHasBookmarked: post.bookmarkers.has(name),
+        revisions: post.revisions.map((content) => ({ content })),
+        comments: comments.map(({ label, likers }) => ({ id: label, likeCount: likers.size, viewerHasLiked: likers.has(name) })).reverse(),
+        threads: labels(comments.filter(({ replyTo }) => !replyTo)).reverse(),
       };
-      expect(post.label, actual && { ...actual, comments: found(actual.comments) }, model.sees(name, post) ? whole : null);
+      const labelled = actual && {
+        ...actual,
+        comments: actual.comments.nodes.map((comment) => ({ ...comment, id: world.items.get(comment.id)?.label })),
+        threads: found(actual.threads),
+      };
+      expect(post.label, labelled, model.sees(name, post) ? whole : null);
     }
   }
 }

@@ -5,7 +5,8 @@ import { OBSERVERS, SENTRY, VIEWER } from "./model.mjs";
 import { ROOTS, selection } from "./selections.mjs";
 import { Stream } from "./socket.mjs";
 
-const INBOX = `{ __typename notifications(first: 100) { nodes { __typename kind isRead post { __typename id } comment { content } } }
+const INBOX = `{ __typename notifications(first: 100) { nodes { __typename kind isRead post { __typename id unavailable content } comment { content } } }
+  notificationGroups(first: 100) { nodes { __typename kind count actorCount isRead post { __typename id } } }
   unread { home { count } mentions { count } notifications { count } } }`;
 
 /** Watches every post so far and the next ids, from `since`, which has a cursor from each world. */
@@ -66,18 +67,18 @@ export async function watchInbox(t, pair, when) {
 }
 
 /** Resumes from a point after which only secrets were written. That must not decide what is sent at the start. */
-export function watchFrom(t, pair, when, since, { pinned }) {
-  const ids = [pinned[VIEWER], pinned[SENTRY]];
+export function watchFrom(t, pair, when, since, { anchors }) {
+  const ids = [anchors[VIEWER], anchors[SENTRY]];
   const streams = pair.worlds.map((world, index) =>
     new Stream(world, VIEWER, "postChanged", { ids, since: since[index] }, "{ __typename id commentCount }"));
   const close = () => Promise.allSettled(streams.map((stream) => stream.close()));
   t.after(close);
   return async () => {
-    const count = commentCount(pair.model, pinned[VIEWER]);
+    const count = commentCount(pair.model, anchors[VIEWER]);
     await pair.compare(`${when}, postChanged since before the secrets`, VIEWER, async (world, index) => {
       const isOf = (post) => (event) => world.items.get(event.id) === post;
-      await streams[index].until("a sentinel", (events) => events.filter(isOf(pinned[VIEWER])).at(-1)?.commentCount === count);
-      return { "an unchanged post was sent": streams[index].events.some(isOf(pinned[SENTRY])) };
+      await streams[index].until("a sentinel", (events) => events.filter(isOf(anchors[VIEWER])).at(-1)?.commentCount === count);
+      return { "an unchanged post was sent": streams[index].events.some(isOf(anchors[SENTRY])) };
     });
     await close();
   };
@@ -86,8 +87,8 @@ export function watchFrom(t, pair, when, since, { pinned }) {
 const commentCount = (model, post) => model.live(model.comments).filter((comment) => comment.post === post).length;
 
 /** Ends the quiet stretch with comments on the viewer's post, which both streams must tell of. */
-export async function endQuiet(pair, { steps, pinned }, posts, endInbox) {
-  const post = pinned[VIEWER];
+export async function endQuiet(pair, { steps, anchors }, posts, endInbox) {
+  const post = anchors[VIEWER];
   // Twice, since posts that change together are sent in the order of their ids.
   for (const isFirst of [true, false]) {
     const content = `sentinel ${pair.model.comments.length}`;

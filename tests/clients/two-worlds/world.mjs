@@ -1,4 +1,4 @@
-// One server, and the ids that it gave to the model's posts and comments.
+// One server, and the ids that it gave to the model's items.
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
@@ -10,23 +10,28 @@ import { json } from "node:stream/consumers";
 import { promisify } from "node:util";
 
 import { BINARY, ENVIRONMENT, serve, signIn } from "../server.mjs";
-import { BACK_END, PUBLIC, USERS } from "./model.mjs";
+import { BACK_END, PUBLIC, USERS, VIEWER } from "./model.mjs";
 import { call, ROOTS } from "./selections.mjs";
 
 const LIMITS = { tokens: 1e6, depth: 50, fields: 1e7, aliases: 1e6, cost: 1e15 };
 const FLAGS = [...Object.entries(LIMITS).map(([name, limit]) => `--max-${name}=${limit}`), "--request-timeout=60s"];
 const UNUSED_IDS = 1_000_000;
+/** Everyone uploads the same bytes, which must not tie one upload to another. */
+const PNG = Buffer.from("iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==", "base64");
 
 export const globalId = (type, number) => Buffer.from(`${type}:${number}`).toString("base64url");
 const rowNumber = (id) => Number(Buffer.from(id, "base64url").toString().split(":")[1]);
 
 export class World {
   tokens = {};
-  /** By global id, and posts also by their time. */
+  /** By global id, posts also by their time, and pictures by their names. */
   items = new Map();
   highestPost = 0;
-  commentNumbers = [];
+  /** By type, for those that share their sequence with many other rows. */
+  rowNumbers = { Comment: [], UserList: [] };
   #numbers = new Map();
+  #times = new Map();
+  #addresses = new Map();
   #agent = new Agent({ keepAlive: true });
 
   static async start(t, flags, admins) {
@@ -56,6 +61,17 @@ export class World {
     return this.#numbers.get(item);
   };
 
+  /** What stands in an argument for an item, or for `{ timeOf: post }`. */
+  spell(value) {
+    if (value?.timeOf) return this.#times.get(value.timeOf);
+    if (value?.type === "Picture") return this.#addresses.get(value) ?? `${this.server.origin}/media/${"0".repeat(32)}_full.png`;
+    return value?.label ? String(this.numberOf(value)) : value;
+  }
+
+  globalIdOf(item) {
+    return globalId(item.type, this.numberOf(item));
+  }
+
   #learn(item, number) {
     this.#numbers.set(item, number);
     this.items.set(globalId(item.type, number), item);
@@ -78,8 +94,9 @@ export class World {
   }
 
   async perform({ actor, name, input, made, next }) {
+    if (name === "upload") return this.#upload(actor, made);
     const field = call(ROOTS.mutation[name], { input }, this);
-    const selection = made ? `made: ${made.type.toLowerCase()} { id createdAt }` : "";
+    const selection = made ? (made.type === "UserList" ? "made: list { id }" : `made: ${made.type.toLowerCase()} { id createdAt }`) : "";
     const { payload } = await this.read(actor, `mutation { payload: ${field} { ${selection} userErrors { code message } } }`);
     const expected = made?.type === "Submission" ? ["HELD_FOR_REVIEW"] : [];
     assert.deepEqual(payload.userErrors.map(({ code }) => code), expected, `${field} as ${actor}: ${JSON.stringify(payload.userErrors)}`);
@@ -87,19 +104,28 @@ export class World {
     if (next) await this.perform(next);
   }
 
+  async #upload(actor, picture) {
+    const headers = { authorization: `Bearer ${this.tokens[actor]}` };
+    const answer = await (await fetch(`${this.server.origin}/media`, { method: "POST", headers, body: PNG })).json();
+    assert.ok(answer.url, JSON.stringify(answer));
+    this.#addresses.set(picture, answer.url);
+    this.items.set(answer.id, picture);
+  }
+
   /** Labels what a mutation made outside the model. */
   adopt(payload, label) {
-    for (const object of [payload?.post, payload?.comment, payload?.submission?.post]) {
-      if (object && !this.items.has(object.id)) this.#made({ type: object.__typename, label, audience: PUBLIC }, object);
+    for (const object of [payload?.post, payload?.comment, payload?.list, payload?.submission, payload?.submission?.post]) {
+      if (object && !this.items.has(object.id)) this.#made({ type: object.__typename, label, audience: PUBLIC, author: VIEWER, owner: VIEWER }, object);
     }
   }
 
   #made(item, { id, createdAt }) {
     this.#learn(item, rowNumber(id));
     if (item.type === "Submission") return;
-    if (item.type === "Comment") return void this.commentNumbers.push(rowNumber(id));
+    if (item.type !== "Post") return void this.rowNumbers[item.type].push(rowNumber(id));
     this.highestPost = rowNumber(id);
     this.items.set(createdAt, item);
+    this.#times.set(item, createdAt);
   }
 
   async syncCursor() {
