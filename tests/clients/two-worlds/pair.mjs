@@ -9,7 +9,8 @@ import { schema } from "./selections.mjs";
 import { globalId, World } from "./world.mjs";
 
 /** Where a post that the viewer has lost may stand as a tombstone. */
-const TOMBSTONE_PLACES = /^(Post\.(srcPost|viaPost)|PostRemoved\.post|Subscription\.postChanged)$/;
+const TOMBSTONE_PLACES =
+  /^(Post\.(srcPost|viaPost)|Submission\.(target|post)|(PostRemoved|Notification|ModerationAction)\.post|Subscription\.postChanged)$/;
 const OPAQUE = /[cC]ursor$|^(Notification|NotificationGroup|Report|Token)\.id$|Payload\.token$/;
 
 /** A cursor of hot posts goes on with its ranking: the least id, then each one's distance from that. */
