@@ -19,6 +19,8 @@ pub struct Model {
     pub kept_for: Option<i64>,
     /// Set if the post did not leave: 1 if an edit brought it in, 2 if it gained or lost its media.
     pub shift: Option<i64>,
+    /// The post's `facets` at the time. Null in older rows, from before they could change.
+    pub facets: Option<i64>,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -63,6 +63,6 @@ impl MigrationTrait for Migration {
             table.create(manager).await?;
         }
         add_columns(manager, "posts", &[("edit_count", Int), ("edited_at", NullableInt)]).await?;
-        add_columns(manager, "removals", &[("shift", NullableInt)]).await
+        add_columns(manager, "removals", &[("shift", NullableInt), ("facets", NullableInt)]).await
     }
 }

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Audience, Position, PostId};
+use super::{Audience, Facets, Position, PostId};
 
 /// A post's leaving a list, for some or all of those who saw it there.
 #[derive(Clone, Copy, Debug)]
@@ -9,6 +9,8 @@ pub struct Removal {
     pub post: PostId,
     /// Who saw it until then.
     pub audience: Audience,
+    /// What filters saw of it until then, if that was recorded.
+    pub facets: Option<Facets>,
     /// Who sees it still, if it was only narrowed.
     pub kept_for: Option<Audience>,
     /// Set if it did not leave at all.

@@ -42,6 +42,18 @@ enum Verdict {
 }
 
 impl Sight {
+    /// Enough to judge one author's posts. `ties` are the viewer's follow, and the author's back.
+    pub fn towards(author: UserId, viewer: UserId, ties: [bool; 2], is_barred: bool) -> Self {
+        let author_if = |is_so: bool| UserSet::from(Vec::from_iter(is_so.then_some(author)));
+        Self {
+            viewer: Some(viewer),
+            barred: author_if(is_barred),
+            followed: author_if(ties[0]),
+            mutuals: author_if(ties == [true; 2]),
+            ..Self::default()
+        }
+    }
+
     fn judge(&self, entry: &Entry, is_live: bool, reach: Reach) -> Verdict {
         if reach != Reach::Overseen && !self.is_in_audience(entry) {
             return if reach == Reach::Linked { Verdict::Concealed } else { Verdict::Absent };

@@ -61,7 +61,12 @@ impl Caller {
             let ids: Vec<PostId> = removals.iter().map(|removal| removal.post).collect();
             let posts = self.loaders().posts.many(&ids).await?;
             lost.extend(removals.iter().zip(posts).filter_map(|(removal, post)| {
-                let entry = Entry { audience: removal.audience, ..post?.entry() };
+                let now = post?.entry();
+                let entry = Entry {
+                    audience: removal.audience,
+                    facets: removal.facets.unwrap_or(now.facets),
+                    ..now
+                };
                 let matters = match removal.shift {
                     Some(shift) => feed.is_shaken_by(entry, shift),
                     None => feed.loses(entry, removal.kept_for),

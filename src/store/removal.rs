@@ -47,6 +47,7 @@ impl Store {
             position: Position(row.position),
             post: PostId(row.tid),
             audience: Audience::stored(row.audience),
+            facets: row.facets.map(Into::into),
             kept_for: row.kept_for.map(|code| Audience::stored(code as i16)),
             shift: row.shift.and_then(|code| Shift::from_repr(code as usize)),
         };
@@ -56,18 +57,21 @@ impl Store {
 
 impl Transaction {
     pub async fn insert_removals(&self, removals: &[(ListId, Removal)]) -> Result<()> {
-        let row =
-            |&(list, Removal { position, post, audience, kept_for, shift }): &(ListId, Removal)| {
-                Some(removal::Model {
-                    list: kind(list)?,
-                    owner: owner(list),
-                    position: position.0,
-                    tid: post.0,
-                    audience: audience as i16,
-                    kept_for: kept_for.map(|audience| audience as i64),
-                    shift: shift.map(|shift| shift as i64),
-                })
-            };
+        let row = |&(list, Removal { position, post, audience, facets, kept_for, shift }): &(
+            ListId,
+            Removal,
+        )| {
+            Some(removal::Model {
+                list: kind(list)?,
+                owner: owner(list),
+                position: position.0,
+                tid: post.0,
+                audience: audience as i16,
+                facets: facets.map(Into::into),
+                kept_for: kept_for.map(|audience| audience as i64),
+                shift: shift.map(|shift| shift as i64),
+            })
+        };
         self.insert(removals.iter().filter_map(row).collect::<Vec<_>>()).await
     }
 }

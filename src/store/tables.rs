@@ -45,6 +45,7 @@ const ADDED: &[(&str, u32)] = &[
     ("removals.audience", 2),
     ("removals.kept_for", 2),
     ("removals.shift", 2),
+    ("removals.facets", 2),
     ("reports.comment_id", 2),
     ("revisions", 2),
     ("service_keys", 2),

@@ -143,8 +143,9 @@ impl Batch {
     fn log_shift(&mut self, post: &Post, lists: Vec<ListId>, shift: Shift) {
         let position =
             self.log(Change::PostShifted { entry: post.entry(), lists: lists.clone(), shift });
-        let (post, audience) = (post.id, post.audience);
-        let removal = Removal { position, post, audience, kept_for: None, shift: Some(shift) };
+        let (post, audience, facets) = (post.id, post.audience, Some(post.facets));
+        let removal =
+            Removal { position, post, audience, facets, kept_for: None, shift: Some(shift) };
         self.unsaved.removals.extend(lists.into_iter().map(|list| (list, removal)));
     }
 
@@ -154,8 +155,8 @@ impl Batch {
             Some(audience) => Change::PostNarrowed { entry, lists: lists.clone(), audience },
             None => Change::PostRemoved { entry, lists: lists.clone() },
         });
-        let removal =
-            Removal { position, post: post.id, audience: post.audience, kept_for, shift: None };
+        let (audience, facets) = (entry.audience, Some(entry.facets));
+        let removal = Removal { position, post: post.id, audience, facets, kept_for, shift: None };
         self.unsaved.removals.extend(lists.into_iter().map(|list| (list, removal)));
     }
 

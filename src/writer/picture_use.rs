@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 
 use super::Batch;
-use crate::model::RejectionCode::{NotAllowed, NotFound};
+use crate::model::RejectionCode::NotFound;
 use crate::model::{Change, Error, Holder, Picture, PictureKey, PictureState, Result, UserId};
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub(super) struct Uses {
 }
 
 pub fn no_such_picture(field: &'static str) -> Error {
-    NotFound.on(field, "that picture is gone; upload it again")
+    NotFound.on(field, "that picture is gone, or someone else uploaded it; upload it again")
 }
 
 impl Batch {
@@ -30,9 +30,9 @@ impl Batch {
     ) -> Result<()> {
         self.load_pictures(keys).await?;
         for &key in keys {
-            let picture = self.ledgers.pictures.get(key).filter(|it| it.state.is_open());
-            if picture.ok_or_else(|| no_such_picture(field))?.owner != user {
-                return Err(NotAllowed.on(field, "only its uploader can attach a picture"));
+            let picture = self.ledgers.pictures.get(key);
+            if !picture.is_some_and(|it| it.state.is_open() && it.owner == user) {
+                return Err(no_such_picture(field));
             }
         }
         Ok(())

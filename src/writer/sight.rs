@@ -6,7 +6,7 @@ use super::Batch;
 use crate::model::RejectionCode::NotFound;
 use crate::model::{
     Cause, Error, NotificationKind, Pair, Post, PostId, Reach, Relation, Result, Seen, Sight,
-    UserId, UserSet,
+    UserId,
 };
 
 pub(super) fn no_such_post(id: PostId) -> Error {
@@ -17,19 +17,13 @@ impl Batch {
     /// As much of the viewer's sight as bears on this post, asked for by its id.
     async fn sight_of(&mut self, viewer: UserId, post: &Post) -> Result<Sight> {
         let author = post.entry().author;
-        let author_if = |is_so: bool| UserSet::from(Vec::from_iter(is_so.then_some(author)));
+
         let is_barred = self.user(author).await?.is_some_and(|user| user.status.is_barred());
         let follows = !post.audience.is_public()
             && viewer != author
             && self.has_tie(Relation::Follow, viewer, author).await?;
         let is_mutual = follows && self.has_tie(Relation::Follow, author, viewer).await?;
-        Ok(Sight {
-            viewer: Some(viewer),
-            barred: author_if(is_barred),
-            followed: author_if(follows),
-            mutuals: author_if(is_mutual),
-            ..Sight::default()
-        })
+        Ok(Sight::towards(author, viewer, [follows, is_mutual], is_barred))
     }
 
     /// Notifies those who may see the post that the cause is in or under.

@@ -33,8 +33,8 @@ async fn only_its_uploader_attaches_it_and_the_attachment_describes_itself() {
     for disguise in
         [url, thumbnail_url, &format!("{url}?x=1"), &url.replace("127.0.0.1", "localhost")]
     {
-        bob.try_attach(disguise).await.refused("NOT_ALLOWED");
-        set_avatar(&bob, disguise).await.refused("NOT_ALLOWED");
+        bob.try_attach(disguise).await.refused("NOT_FOUND");
+        set_avatar(&bob, disguise).await.refused("NOT_FOUND");
     }
     ann.try_attach(&url.replace(id, &"0".repeat(32))).await.refused("NOT_FOUND");
     ann.try_attach(&url[url.find("/media").unwrap()..]).await.refused("INVALID");
