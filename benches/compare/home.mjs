@@ -1,12 +1,13 @@
 // The web client's request for its home page, rebuilt from its source so that the two cannot drift.
 
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 
 import { Kind, parse, print, separateOperations, visit } from "graphql";
 
+const CLIENT = new URL("../../examples/apollo/", import.meta.url);
+
 /** @param {string} path */
-const clientFile = (path) =>
-  readFileSync(new URL(`../../examples/apollo/${path}`, import.meta.url), "utf8");
+const clientFile = (path) => readFileSync(new URL(path, CLIENT), "utf8");
 
 const TYPENAME = { kind: Kind.FIELD, name: { kind: Kind.NAME, value: "__typename" } };
 
@@ -26,7 +27,11 @@ const withTypenames = (document) =>
     },
   });
 
-const { definitions } = separateOperations(parse(clientFile("src/operations.graphql"))).Home;
+const source = readdirSync(new URL("src/graphql/", CLIENT))
+  .sort()
+  .map((name) => clientFile(`src/graphql/${name}`))
+  .join("\n");
+const { definitions } = separateOperations(parse(source)).Home;
 const operationFirst = [Kind.OPERATION_DEFINITION, Kind.FRAGMENT_DEFINITION].flatMap((kind) =>
   definitions.filter((definition) => definition.kind === kind),
 );

@@ -2,7 +2,7 @@ import type { CodegenConfig } from "@graphql-codegen/cli";
 
 const config: CodegenConfig = {
   schema: "../../schema.graphql",
-  documents: "src/operations.graphql",
+  documents: "src/graphql/*.graphql",
   generates: {
     "src/generated/": {
       preset: "client",

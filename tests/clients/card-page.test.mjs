@@ -18,8 +18,8 @@ test("the benchmark's card page is what Apollo Client sends for the web client's
   };
   const client = new ApolloClient({ link: new HttpLink({ fetch }), cache: new InMemoryCache() });
 
-  // `useFeed` gives every list these two variables.
-  await client.query({ query: HomeDocument, variables: { id: "", query: "" } });
+  // `useFeed` gives every feed this variable.
+  await client.query({ query: HomeDocument, variables: { id: "" } });
 
   const benchmarked = JSON.parse(HOME_BODY);
   // The web client locks a version of its own.

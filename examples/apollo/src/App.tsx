@@ -1,109 +1,62 @@
-import { useQuery, useReactiveVar } from "@apollo/client/react";
-import { useEffect, type ComponentType, type ReactNode } from "react";
+import { ApolloProvider, useReactiveVar } from "@apollo/client/react";
+import { useEffect, useLayoutEffect, useRef, type ReactNode } from "react";
+import { ScrollRestoration, useLocation, type Location } from "react-router";
 
-import { act, isReachable, keepSubscribed, switchViewer } from "./apollo";
-import { BadgeChangesDocument, LogoutDocument, ShellDocument } from "./generated/graphql";
-import { Explore, Topic, Trends } from "./pages/Explore";
-import { Home } from "./pages/Home";
-import { Mentions, Notifications } from "./pages/Inbox";
-import { Post } from "./pages/Post";
-import { Profile } from "./pages/Profile";
-import { Reports } from "./pages/Reports";
-import { SignIn } from "./pages/SignIn";
-import { Status } from "./parts/basics";
-import { href, useRoute } from "./route";
-import { Session, toast } from "./session";
-import { switchLanguage, t, type Word } from "./words";
+import { Outbox } from "./compose/Outbox";
+import { ShellDocument } from "./generated/graphql";
+import { Trends } from "./lists/Topics";
+import { Nav } from "./Nav";
+import { Pages } from "./Pages";
+import { watchBadges } from "./state/badges";
+import { refreshScreen, useChange, useFresh } from "./state/fresh";
+import { Session, api, token } from "./state/session";
+import { theme } from "./state/theme";
+import { Dialogs } from "./ui/Dialog";
+import { Status } from "./ui/Status";
+import { Toasts } from "./ui/Toasts";
+import { language } from "./words";
 
-type Pages = Map<string, ComponentType<{ argument: string }>>;
-const PUBLIC: Pages = new Map([
-  ["explore", Explore],
-  ["topic", Topic],
-  ["user", Profile],
-  ["post", Post],
-]);
-const PRIVATE: Pages = new Map([
-  ["mentions", Mentions],
-  ["notifications", Notifications],
-  ["reports", Reports],
-]);
-
-function switchTheme(): void {
-  const { style } = document.documentElement;
-  const isDark = style.colorScheme
-    ? style.colorScheme === "dark"
-    : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = isDark ? "light" : "dark";
-  localStorage.setItem("theme", style.colorScheme);
-}
-
-function signOut(): void {
-  const forget = (): void => switchViewer(null);
-  act(LogoutDocument, {}).then(forget, forget);
-}
+/** Every address that is typed, or followed from outside, has the key "default". */
+const placeOf = ({ key, pathname, search }: Location): string =>
+  key === "default" ? pathname + search : key;
 
 export function App(): ReactNode {
-  const { data, error, refetch } = useQuery(ShellDocument);
-  const { page, argument } = useRoute();
-  const viewer = data?.viewer;
-  const isSignedIn = Boolean(viewer);
-  useEffect(() => {
-    if (isSignedIn)
-      return keepSubscribed(BadgeChangesDocument, {
-        variables: () => ({}),
-        whileDown: async () => void (await refetch()),
-      });
-  }, [isSignedIn, refetch]);
-  useEffect(() => {
-    scrollTo(0, 0);
-  }, [page, argument]);
-
-  const Page = PUBLIC.get(page) ?? (viewer ? (PRIVATE.get(page) ?? Home) : SignIn);
-  const link = (name: Word, count?: number): ReactNode => (
-    <a href={href(name)} aria-current={page === name ? "page" : undefined}>
-      {t(name)}
-      {Boolean(count) && <span className="badge">{count}</span>}
-    </a>
-  );
+  // Nothing below is memoised, so a new language reaches all of it, and no state is lost.
+  const lang = useReactiveVar(language);
+  const chosenTheme = useReactiveVar(theme);
+  useLayoutEffect(() => {
+    document.documentElement.lang = lang;
+    document.documentElement.dataset.theme = chosenTheme ?? "";
+  }, [lang, chosenTheme]);
   return (
-    <>
-      <nav>
-        <strong>Tidings</strong>
-        {link(viewer ? "home" : "signIn")}
-        {link("explore")}
-        {viewer && link("mentions", viewer.unread?.mentions.count)}
-        {viewer && link("notifications", viewer.unread?.notifications.count)}
-        {viewer && <a href={href("user", viewer.name)}>{t("profile")}</a>}
-        {viewer?.isAdmin && link("reports")}
-        <div className="settings">
-          <button onClick={switchLanguage}>{t("otherLanguage")}</button>
-          <button onClick={switchTheme}>{t("theme")}</button>
-          {(viewer || error) && <button onClick={signOut}>{t("signOut")}</button>}
-        </div>
-      </nav>
-      <main>
-        {data ? (
-          <Session value={data}>
-            <Page key={href(page, argument)} argument={argument} />
-          </Session>
-        ) : (
-          <Status error={error} isLoaded={false} retry={refetch} />
-        )}
-      </main>
-      <aside>
-        <Trends />
-      </aside>
-      <Toast />
-    </>
+    <ApolloProvider key={useReactiveVar(token)} client={api.client}>
+      <Shell />
+      <ScrollRestoration getKey={placeOf} />
+    </ApolloProvider>
   );
 }
 
-function Toast(): ReactNode {
-  const message = useReactiveVar(toast);
-  const text = useReactiveVar(isReachable) ? message : t("offline");
-  useEffect(() => {
-    const timer = setTimeout(() => toast(""), 4000);
-    return () => clearTimeout(timer);
-  }, [message]);
-  return <div role="status">{text && <p className="toast">{text}</p>}</div>;
+function Shell(): ReactNode {
+  const shell = useFresh(ShellDocument, {});
+  const isSignedIn = Boolean(shell.data?.viewer);
+  useEffect(() => (isSignedIn ? watchBadges() : undefined), [isSignedIn]);
+
+  const isReachable = useReactiveVar(api.isReachable);
+  useChange(isReachable, () => isReachable && refreshScreen());
+
+  const main = useRef<HTMLElement>(null);
+  useChange(useLocation().pathname, () => main.current?.focus({ preventScroll: true }));
+
+  return (
+    <Session value={shell.data}>
+      <Nav />
+      <main ref={main} tabIndex={-1}>
+        {isSignedIn && <Outbox />}
+        {shell.data ? <Pages /> : <Status {...shell} />}
+      </main>
+      <aside>{shell.data && <Trends />}</aside>
+      <Dialogs />
+      <Toasts />
+    </Session>
+  );
 }

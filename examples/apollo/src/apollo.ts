@@ -10,186 +10,285 @@ import {
   makeVar,
   type FieldPolicy,
   type OperationVariables,
+  type ReactiveVar,
   type TypedDocumentNode,
 } from "@apollo/client";
-import { SetContextLink } from "@apollo/client/link/context";
-import { ErrorLink } from "@apollo/client/link/error";
-import { RetryLink } from "@apollo/client/link/retry";
 import { GraphQLWsLink } from "@apollo/client/link/subscriptions";
+import { getMainDefinition } from "@apollo/client/utilities";
 import { createClient } from "graphql-ws";
+import { NEVER, defer, fromEvent, race, retry, tap, throwError, timer } from "rxjs";
 
-const ENDPOINT = new URL("/graphql", location.href).href;
 const RECONNECT_MS = 2000;
+const ANSWER_MS = 30_000;
+const SOCKET_REFUSED = 4403;
 
-const token = localStorage.getItem("token");
-const authorization = token ? { authorization: `Bearer ${token}` } : {};
+/** Every other mutation is harmless to repeat, or takes an `idempotencyKey`. */
+const UNREPEATABLE = [
+  "register",
+  "login",
+  "changePassword",
+  "deleteAccount",
+  "createUserList",
+  "deleteUserList",
+];
+const REPEATABLE_WITH_KEY = ["createPost", "repost", "createComment", "editPost"];
 
-/** Reloading is the sure way to leave nothing of one viewer in the cache or on the socket. */
-export function switchViewer(next: string | null): void {
-  if (next) localStorage.setItem("token", next);
-  else localStorage.removeItem("token");
-  location.reload();
+/** A `userErrors` entry, or a refused upload, whose `code` is then its HTTP status. */
+export class Refusal extends Error {
+  constructor(
+    readonly operation: string,
+    readonly code: string,
+    readonly field?: string | null,
+  ) {
+    super(`${operation}: ${code}`);
+  }
 }
 
-/** False from a request that got no answer until one that does. */
-export const isReachable = makeVar(true);
+/** No answer came, or one that says to come back later. */
+export class Unreachable extends Error {}
 
-function extension(error: unknown, name: string): unknown {
-  return CombinedGraphQLErrors.is(error) ? error.errors[0]?.extensions?.[name] : undefined;
+export function errorCode(error: unknown): unknown {
+  return CombinedGraphQLErrors.is(error) ? error.errors[0]?.extensions?.code : undefined;
 }
 
-const signOutWhenRefused = new ErrorLink(({ error }) => {
-  if (token && extension(error, "code") === "UNAUTHENTICATED") switchViewer(null);
-});
-
-// A retry is safe for a query, and for a mutation with an idempotency key, which it sends again.
-const retry = new RetryLink({
-  delay: { initial: 500, max: 4000 },
-  attempts: (count, { operationType, variables }, error) => {
-    const isPassing =
-      !CombinedGraphQLErrors.is(error) || extension(error, "code") === "UNAVAILABLE";
-    return (
-      count < 12 &&
-      isPassing &&
-      (operationType === "query" || Boolean(variables.input?.idempotencyKey))
-    );
-  },
-});
-
-const http = new HttpLink({
-  uri: ENDPOINT,
-  fetch: async (...request) => {
-    try {
-      const response = await fetch(...request);
-      isReachable(response.status < 502);
-      return response;
-    } catch (error) {
-      if (!request[1]?.signal?.aborted) isReachable(false);
-      throw error;
-    }
-  },
-});
-
-// Its own reconnection would send the first `since` again, so `keepSubscribed` does that instead.
-const socket = createClient({
-  url: ENDPOINT.replace(/^http/, "ws"),
-  connectionParams: authorization,
-  retryAttempts: 0,
-  lazyCloseTimeout: 5000,
-  on: { connected: () => isReachable(true) },
-});
+interface Page {
+  edges: unknown[];
+  pageInfo?: { endCursor?: string | null };
+  syncCursor?: string;
+}
 
 /** Each older page goes at the end. A request with no cursor starts the list afresh. */
-function pages(
-  ...keyArgs: string[]
-): FieldPolicy<{ edges: unknown[]; syncCursor?: string } | null> {
-  return {
-    keyArgs,
-    merge: (list, page, { args }) =>
-      list && page && args?.after
-        ? // The list is only as fresh as its first page, so that page's `syncCursor` stays.
-          { ...page, syncCursor: list.syncCursor, edges: [...list.edges, ...page.edges] }
-        : page,
-  };
-}
+const pages: FieldPolicy<Page | null> = {
+  // Arguments that choose a list, such as `filter`, must be in its key, or lists would mix.
+  keyArgs: (args) => JSON.stringify({ ...args, first: undefined, after: undefined }),
+  merge(list, page, { args }) {
+    if (!list || !page || !args?.after) return page;
+    // The list was replaced while this page was on its way, and it would leave a gap.
+    if (args.after !== list.pageInfo?.endCursor) return list;
+    // The list is only as fresh as its first page, so that page's `syncCursor` stays.
+    return { ...list, pageInfo: page.pageInfo, edges: [...list.edges, ...page.edges] };
+  },
+};
 
-export const client = new ApolloClient({
-  link: ApolloLink.split(
-    ({ operationType }) => operationType === "subscription",
-    new GraphQLWsLink(socket),
-    ApolloLink.from([
-      signOutWhenRefused,
-      retry,
-      new SetContextLink(() => ({ headers: authorization })),
-      http,
-    ]),
-  ),
-  cache: new InMemoryCache({
+const paged = (names: string): Record<string, FieldPolicy> =>
+  Object.fromEntries(names.split(/\s+/).map((name) => [name, pages]));
+
+function createCache(): InMemoryCache {
+  const whole = { merge: false };
+  return new InMemoryCache({
     possibleTypes: { FeedEvent: ["PostAdded", "PostRemoved", "CaughtUp", "FeedReset"] },
     typePolicies: {
       Query: {
-        fields: { publicTimeline: pages(), searchPosts: pages("query"), reports: pages("status") },
+        fields: paged(`publicTimeline hotPosts topics searchPosts searchUsers searchTopics
+          reports submissions words suspendedUsers hiddenTopics moderationLog`),
       },
       User: {
-        fields: {
-          timeline: pages("filter"),
-          mentions: pages("filter"),
-          posts: pages("filter"),
-          notifications: pages(),
-        },
+        fields: paged(`timeline mentions posts likedPosts bookmarks hiddenPosts notificationGroups
+          following followers followRequests mutedUsers blockedUsers followedTopics tokens
+          submissions`),
       },
-      Topic: { fields: { timeline: pages("filter") } },
+      UserList: { fields: paged("timeline members") },
+      Topic: { fields: paged("timeline") },
       // A deleted post arrives as a tombstone, which replaces it everywhere. Never evict one:
       // Apollo would fetch each list that held it again, from its first page.
       Post: {
         fields: {
-          reposts: pages(),
-          comments: pages(),
-          segments: { merge: false },
-          attachments: { merge: false },
+          ...paged("reposts comments threads likers"),
+          segments: whole,
+          attachments: whole,
         },
       },
-      Comment: { fields: { segments: { merge: false } } },
+      Comment: { fields: { ...paged("replies"), segments: whole } },
       Unread: { merge: true },
     },
-  }),
-  defaultOptions: { watchQuery: { fetchPolicy: "network-only", nextFetchPolicy: "cache-first" } },
+  });
+}
+
+function isRepeatable({ query, variables }: ApolloLink.Operation): boolean {
+  return getMainDefinition(query).selectionSet.selections.every((field) => {
+    const name = "name" in field ? field.name.value : "";
+    return REPEATABLE_WITH_KEY.includes(name)
+      ? Boolean(variables.input?.idempotencyKey)
+      : !UNREPEATABLE.includes(name);
+  });
+}
+
+/** Tries until there is an answer. The context's `signal` stops the tries still to come. */
+const keepTrying = new ApolloLink((operation, forward) => {
+  const signal: AbortSignal | undefined = operation.getContext().signal;
+  return defer(() => forward(operation)).pipe(
+    retry({
+      delay(error, count) {
+        if (!(error instanceof Unreachable) || !isRepeatable(operation) || signal?.aborted)
+          return throwError(() => error);
+        const pause = timer(Math.min(250 * 2 ** count, 4000) * (0.5 + Math.random()));
+        const stop = signal ? fromEvent(signal, "abort") : NEVER;
+        return race(pause, stop).pipe(tap(() => signal?.throwIfAborted()));
+      },
+    }),
+  );
 });
 
-interface Listener<Data, Variables> {
+export interface Options {
+  /** The server, such as "https://example.com". */
+  origin: string;
+  /**
+   * Asked before each request and each socket. `refused` is a token that the server has just turned
+   * down: answer with a fresh one of the same user's, if there is one.
+   */
+  getToken: (refused?: string) => string | null | Promise<string | null>;
+  /** This token was turned down, and `getToken` had no other. */
+  onSignedOut: (token: string) => void;
+}
+
+export interface Listener<Data, Variables> {
   /** Asked for each connection, so that it can give the last `syncCursor` as `since`. */
   variables: () => Variables;
   onData?: (data: Data) => void;
   /** Runs between tries. Where WebSockets never work, this is the polling. */
-  whileDown?: () => Promise<void>;
+  whileDown?: () => Promise<unknown>;
 }
 
-/** Stays subscribed through lost connections, until the function that it returns is called. */
-export function keepSubscribed<Data, Variables extends OperationVariables>(
-  query: TypedDocumentNode<Data, Variables>,
-  listener: Listener<Data, Variables>,
-): () => void {
-  let isStopped = false;
-  let subscription: { unsubscribe: () => void } | undefined;
+export interface Payload {
+  userErrors: { code: string; field?: string | null }[];
+}
 
-  function connect(): void {
-    if (isStopped) return;
-    const options = {
-      query,
-      variables: listener.variables(),
-      context: { queryDeduplication: false },
-    };
-    subscription = client.subscribe<Data, Variables>(options).subscribe({
-      next: ({ data }) => data && listener.onData?.(data as Data),
-      // Apollo reports a lost connection as a last result with an error, and then completes.
-      complete: async () => {
-        await listener.whileDown?.().catch(() => {});
-        setTimeout(connect, RECONNECT_MS * (0.5 + Math.random()));
-      },
-    });
+export type Mutation<Result, Variables> = TypedDocumentNode<{ result?: Result | null }, Variables>;
+
+export interface Upload {
+  url: string;
+  thumbnailUrl: string;
+}
+
+export interface Connection {
+  client: ApolloClient;
+  /** False from a request that got no answer until one that does. */
+  isReachable: ReactiveVar<boolean>;
+  /** Runs a mutation whose field is aliased `result`, and throws its first `userErrors` entry. */
+  act<Result extends Payload, Variables extends OperationVariables>(
+    mutation: Mutation<Result, Variables>,
+    variables: Variables,
+    signal?: AbortSignal,
+  ): Promise<Result>;
+  /** Stays subscribed through lost connections, until the function that it returns is called. */
+  keepSubscribed<Data, Variables extends OperationVariables>(
+    query: TypedDocumentNode<Data, Variables>,
+    listener: Listener<Data, Variables>,
+  ): () => void;
+  upload(file: Blob): Promise<Upload>;
+}
+
+/** Make one for each viewer, so that nothing of the last stays in the cache or on the socket. */
+export function connect({ origin, getToken, onSignedOut }: Options): Connection {
+  const isReachable = makeVar(true);
+
+  async function renew(refused: string): Promise<string | null> {
+    const token = await getToken(refused);
+    if (token && token !== refused) return token;
+    onSignedOut(refused);
+    return null;
   }
 
-  connect();
-  return () => {
-    isStopped = true;
-    subscription?.unsubscribe();
-  };
-}
+  async function send(url: string, init: RequestInit, token: string | null): Promise<Response> {
+    const headers = new Headers(init.headers);
+    if (token) headers.set("authorization", `Bearer ${token}`);
+    try {
+      const response = await fetch(url, { ...init, headers });
+      // A connection can also be lost halfway through the answer.
+      await response.clone().arrayBuffer();
+      if (response.status >= 502) throw new Error(`status ${response.status}`);
+      isReachable(true);
+      return response;
+    } catch (cause) {
+      if (cause instanceof Error && cause.name === "AbortError") throw cause;
+      isReachable(false);
+      throw new Unreachable("The server cannot be reached", { cause });
+    }
+  }
 
-interface Payload {
-  userErrors: { message: string }[];
-}
+  async function sendSigned(url: string, init: RequestInit): Promise<Response> {
+    const token = await getToken();
+    const response = await send(url, init, token);
+    const fresh = token && response.status === 401 && (await renew(token));
+    return fresh ? send(url, init, fresh) : response;
+  }
 
-/** Runs a mutation whose field is aliased `result`, and throws its first `userErrors` entry. */
-export async function act<Result extends Payload, Variables extends OperationVariables>(
-  mutation: TypedDocumentNode<{ result?: Result | null }, Variables>,
-  variables: Variables,
-): Promise<Result> {
-  const { data } = await client.mutate<{ result?: Result | null }, Variables>({
-    mutation,
-    variables,
+  const http = new HttpLink({
+    uri: `${origin}/graphql`,
+    fetch(url, init) {
+      const signals = [AbortSignal.timeout(ANSWER_MS), ...(init?.signal ? [init.signal] : [])];
+      return sendSigned(String(url), { ...init, signal: AbortSignal.any(signals) });
+    },
   });
-  const problem = data?.result?.userErrors[0];
-  if (problem || !data?.result) throw new Error(problem?.message);
-  return data.result;
+
+  let socketToken: string | null = null;
+  const socket = createClient({
+    url: `${origin.replace(/^http/, "ws")}/graphql`,
+    async connectionParams() {
+      socketToken = await getToken();
+      return socketToken ? { authorization: `Bearer ${socketToken}` } : {};
+    },
+    // Its own reconnection would send the first `since` again, so `keepSubscribed` does that.
+    retryAttempts: 0,
+    lazyCloseTimeout: 5000,
+    on: {
+      connected: () => isReachable(true),
+      closed(event) {
+        if (socketToken && (event as CloseEvent).code === SOCKET_REFUSED)
+          renew(socketToken).catch(() => {});
+      },
+    },
+  });
+
+  const client = new ApolloClient({
+    link: ApolloLink.split(
+      ({ operationType }) => operationType === "subscription",
+      new GraphQLWsLink(socket),
+      keepTrying.concat(http),
+    ),
+    cache: createCache(),
+    // An answer that is already on its way may be older than the change that prompted a new request.
+    queryDeduplication: false,
+  });
+
+  return {
+    client,
+    isReachable,
+
+    async act(mutation, variables, signal) {
+      const { data } = await client.mutate({ mutation, variables, context: { signal } } as never);
+      const { result } = data as { result: Payload };
+      const [problem] = result.userErrors;
+      const operation = getMainDefinition(mutation).name?.value ?? "";
+      if (problem) throw new Refusal(operation, problem.code, problem.field);
+      return result as never;
+    },
+
+    keepSubscribed(query, { variables, onData, whileDown }) {
+      let isStopped = false;
+      let subscription: { unsubscribe: () => void } | undefined;
+      function subscribe(): void {
+        if (isStopped) return;
+        subscription = client.subscribe({ query, variables: variables() } as never).subscribe({
+          next: ({ data }) => data && onData?.(data as never),
+          // Apollo reports a lost connection as a last result with an error, and then completes.
+          async complete() {
+            await whileDown?.().catch(() => {});
+            setTimeout(subscribe, RECONNECT_MS * (0.5 + Math.random()));
+          },
+        });
+      }
+      subscribe();
+      return () => {
+        isStopped = true;
+        subscription?.unsubscribe();
+      };
+    },
+
+    async upload(file) {
+      const response = await sendSigned(`${origin}/media`, { method: "POST", body: file });
+      if (!response.ok) throw new Refusal("Upload", String(response.status));
+      return response.json();
+    },
+  };
 }

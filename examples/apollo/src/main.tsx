@@ -1,16 +1,17 @@
-import { ApolloProvider } from "@apollo/client/react";
 import { createRoot } from "react-dom/client";
+import { RouterProvider, createHashRouter } from "react-router";
 
-import { client } from "./apollo";
 import { App } from "./App";
-import "./style.css";
-import { language } from "./words";
+import { ignoreRepeats, rescueFocus } from "./state/guards";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/layout.css";
+import "./styles/content.css";
 
-document.documentElement.lang = language;
-document.documentElement.style.colorScheme = localStorage.getItem("theme") ?? "";
+ignoreRepeats();
+rescueFocus();
 
-createRoot(document.getElementById("root")!).render(
-  <ApolloProvider client={client}>
-    <App />
-  </ApolloProvider>,
-);
+// Only a router made this way restores the scroll position. The routes are in `Pages`.
+const router = createHashRouter([{ path: "*", Component: App }]);
+
+createRoot(document.getElementById("root")!).render(<RouterProvider router={router} />);

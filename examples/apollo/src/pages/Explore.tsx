@@ -1,98 +1,86 @@
-import { useQuery } from "@apollo/client/react";
-import type { ReactNode } from "react";
+import { Search as Lens } from "lucide-react";
+import type { ReactNode, SubmitEvent } from "react";
+import { useNavigate, useSearchParams } from "react-router";
 
 import {
   EveryoneDocument,
-  SearchNamesDocument,
+  HotPostsDocument,
   SearchPostsDocument,
-  TopicByTitleDocument,
-  TopicEventsDocument,
-  TopicPostsDocument,
-  TrendsDocument,
+  SearchTopicsDocument,
+  SearchUsersDocument,
+  TopicsDocument,
 } from "../generated/graphql";
-import { Status } from "../parts/basics";
-import { Posts } from "../parts/PostList";
-import { href } from "../route";
+import { Posts } from "../lists/Posts";
+import { Topics, Trends } from "../lists/Topics";
+import { People, SuggestedPeople } from "../people/People";
+import { Heading, Tabs } from "../ui/Page";
 import { t } from "../words";
 
-export function Explore({ argument: query }: { argument: string }): ReactNode {
-  const search = (form: FormData): void =>
-    location.assign(href("explore", String(form.get("query")).trim()));
+export function Explore(): ReactNode {
+  const [search] = useSearchParams();
+  const navigate = useNavigate();
+  const query = search.get("q") ?? "";
+
+  function onSubmit(event: SubmitEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const q = String(new FormData(event.currentTarget).get("q")).trim();
+    const kept = query ? Object.fromEntries(search) : {};
+    void navigate(q ? `?${new URLSearchParams({ ...kept, q })}` : "/explore", {
+      replace: q === query,
+    });
+  }
+
   return (
     <>
-      <form className="panel row" role="search" action={search}>
+      <Heading title={t("explore")} />
+      <form className="panel row search" role="search" onSubmit={onSubmit}>
         <input
+          // Back and Forward change the words, and the box must follow without losing the focus.
+          ref={(input) => {
+            if (input && input.dataset.query !== query) input.value = input.dataset.query = query;
+          }}
           type="search"
-          name="query"
-          aria-label={t("search")}
-          placeholder={t("search")}
-          defaultValue={query}
+          name="q"
           maxLength={200}
+          aria-label={t("search")}
+          placeholder={t("searchPrompt")}
         />
-        <button className="primary">{t("search")}</button>
+        <button className="primary" aria-label={t("search")}>
+          <Lens />
+        </button>
       </form>
-      {query ? (
-        <Names query={query} />
-      ) : (
-        <div className="narrow-only">
-          <Trends />
-        </div>
-      )}
-      <Posts query={query ? SearchPostsDocument : EveryoneDocument} subject={query} />
+      {query ? <Results key={query} query={query} /> : <Browse />}
     </>
   );
 }
 
-function Names({ query }: { query: string }): ReactNode {
-  const { data } = useQuery(SearchNamesDocument, { variables: { query } });
+function Results({ query }: { query: string }): ReactNode {
+  const shared = { variables: { query }, isSnapshot: true, empty: t("noResults") };
   return (
-    <div className="panel row wrap">
-      {data?.searchUsers.nodes.map(({ id, name }) => (
-        <a key={id} href={href("user", name)}>
-          @{name}
-        </a>
-      ))}
-      {data?.searchTopics.nodes.map(({ id, title }) => (
-        <a key={id} href={href("topic", title)}>
-          #{title}#
-        </a>
-      ))}
-    </div>
+    <Tabs
+      tabs={{
+        posts: <Posts query={SearchPostsDocument} {...shared} />,
+        people: <People query={SearchUsersDocument} {...shared} />,
+        topics: <Topics query={SearchTopicsDocument} {...shared} />,
+      }}
+    />
   );
 }
 
-export function Trends(): ReactNode {
-  const { data, error, refetch } = useQuery(TrendsDocument, { pollInterval: 60_000 });
+function Browse(): ReactNode {
   return (
-    <section className="panel trends">
-      <h2>{t("trends")}</h2>
-      {data?.trends.map(({ topic, authorCount }) => (
-        <p key={topic.id} className="row">
-          <a href={href("topic", topic.title)}>#{topic.title}#</a>
-          <span className="push quiet">{t("people", authorCount)}</span>
-        </p>
-      ))}
-      <Status
-        error={error}
-        isLoaded={Boolean(data)}
-        retry={refetch}
-        ifNone={!data?.trends.length && "empty"}
-      />
-    </section>
-  );
-}
-
-export function Topic({ argument: title }: { argument: string }): ReactNode {
-  const { data, error, refetch } = useQuery(TopicByTitleDocument, { variables: { title } });
-  if (!data?.topic)
-    return <Status error={error} isLoaded={Boolean(data)} retry={refetch} ifNone="notFound" />;
-  return (
-    <>
-      <header className="panel">
-        <h1>#{data.topic.title}#</h1>
-        <span className="quiet">{t("posts", data.topic.total)}</span>
-      </header>
-      <Posts query={TopicPostsDocument} events={TopicEventsDocument} subject={data.topic.id} />
-    </>
+    <Tabs
+      tabs={{
+        latest: <Posts query={EveryoneDocument} isSnapshot />,
+        hot: <Posts query={HotPostsDocument} isSnapshot empty={t("nothingHot")} />,
+        topics: (
+          <>
+            <Trends />
+            <Topics query={TopicsDocument} isSnapshot />
+          </>
+        ),
+        people: <SuggestedPeople />,
+      }}
+    />
   );
 }

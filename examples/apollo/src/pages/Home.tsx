@@ -1,46 +1,33 @@
 import { useState, type ReactNode } from "react";
 
-import { act } from "../apollo";
-import { CreatePostDocument, HomeDocument, HomeEventsDocument } from "../generated/graphql";
-import { Avatar, Name } from "../parts/basics";
-import { Composer, type Draft } from "../parts/Composer";
-import { PostList } from "../parts/PostList";
-import { useViewer } from "../session";
-import { useFeed } from "../useFeed";
+import { Composer } from "../compose/Composer";
+import { blankDraft } from "../compose/drafts";
+import { HomeDocument, HomeEventsDocument } from "../generated/graphql";
+import { FeedView } from "../lists/Posts";
+import { useFeed } from "../lists/useFeed";
+import { SuggestedPeople } from "../people/People";
+import { useMember } from "../state/session";
+import { Heading } from "../ui/Page";
 import { t } from "../words";
 
 export function Home(): ReactNode {
-  const viewer = useViewer();
+  const { id } = useMember();
   const feed = useFeed({ query: HomeDocument, events: HomeEventsDocument });
-  const [sending, setSending] = useState<Draft[]>([]);
-
-  async function send(draft: Draft): Promise<void> {
-    setSending((drafts) => [draft, ...drafts]);
-    try {
-      const { post } = await act(CreatePostDocument, { input: draft });
-      if (post) feed.show([post]);
-    } finally {
-      setSending((drafts) => drafts.filter((other) => other !== draft));
-    }
-  }
-
+  // The suggestions stay once they are shown, so that a newcomer can follow several.
+  const [suggests, setSuggests] = useState(false);
+  const hasOnlyOwn = feed.page?.edges.every(({ node }) => !node.author || node.author.id === id);
+  if (hasOnlyOwn && !feed.page?.pageInfo.hasNextPage && !suggests) setSuggests(true);
   return (
     <>
-      <Composer action="post" takesPictures send={send} />
-      {viewer &&
-        sending.map(({ idempotencyKey, content }) => (
-          <div key={idempotencyKey} className="item" aria-busy>
-            <Avatar user={viewer} />
-            <div>
-              <header className="row">
-                <Name user={viewer} />
-                <span className="quiet">{t("sending")}</span>
-              </header>
-              <p className="text">{content}</p>
-            </div>
-          </div>
-        ))}
-      <PostList feed={feed} />
+      <Heading title={t("home")} />
+      <Composer blank={blankDraft(id, { kind: "post" })} />
+      {suggests && (
+        <section>
+          <h2 className="panel">{t("whomToFollow")}</h2>
+          <SuggestedPeople />
+        </section>
+      )}
+      <FeedView feed={feed} empty={t("emptyHome")} />
     </>
   );
 }

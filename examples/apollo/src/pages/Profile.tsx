@@ -1,85 +1,160 @@
-import { useQuery } from "@apollo/client/react";
 import type { ReactNode } from "react";
+import { Link, useParams } from "react-router";
 
-import { act } from "../apollo";
 import {
-  BlockDocument,
-  FollowDocument,
-  MuteDocument,
-  ReportUserDocument,
+  FollowedTopicsDocument,
+  FollowersDocument,
+  FollowingDocument,
+  HiddenPostsDocument,
+  LikedPostsDocument,
   UnblockDocument,
-  UnfollowDocument,
   UnmuteDocument,
   UserByNameDocument,
   UserPostsDocument,
+  type UserByNameQuery,
 } from "../generated/graphql";
-import { Avatar, Status } from "../parts/basics";
-import { ComposerButton } from "../parts/Composer";
-import { Posts } from "../parts/PostList";
-import { complain, useViewer } from "../session";
+import { Listing } from "../lists/Items";
+import { Posts } from "../lists/Posts";
+import { Topics } from "../lists/Topics";
+import { Restore } from "../moderation/actions";
+import { Evidence } from "../moderation/Evidence";
+import { FollowButton, People } from "../people/People";
+import { Avatar } from "../people/Person";
+import { ProfileMenu } from "../people/ProfileMenu";
+import { PostCard } from "../posts/PostCard";
+import { useFresh } from "../state/fresh";
+import { useViewer } from "../state/session";
+import { Action } from "../ui/Action";
+import { Menu } from "../ui/Menu";
+import { Heading, Tabs } from "../ui/Page";
+import { Status } from "../ui/Status";
+import { Time } from "../ui/Time";
 import { t } from "../words";
 
-const MUTATIONS = {
-  follow: FollowDocument,
-  unfollow: UnfollowDocument,
-  mute: MuteDocument,
-  unmute: UnmuteDocument,
-  block: BlockDocument,
-  unblock: UnblockDocument,
-};
+interface Props {
+  user: NonNullable<UserByNameQuery["user"]>;
+}
 
-export function Profile({ argument: name }: { argument: string }): ReactNode {
-  const viewer = useViewer();
-  const { data, error, refetch } = useQuery(UserByNameDocument, { variables: { name } });
-  if (!data?.user)
-    return <Status error={error} isLoaded={Boolean(data)} retry={refetch} ifNone="notFound" />;
-  const { user } = data;
-  const { id } = user;
-  const actions = [
-    user.viewerFollows ? "unfollow" : "follow",
-    user.viewerMutes ? "unmute" : "mute",
-    user.viewerBlocks ? "unblock" : "block",
-  ] as const;
+export function Profile(): ReactNode {
+  const name = useParams().name!;
+  const reading = useFresh(UserByNameDocument, { name });
+  const user = reading.data?.user;
   return (
     <>
-      <header className="item">
+      <Heading title={user?.displayName ?? name} hasBack />
+      <Status {...reading}>{!user && t("notFound")}</Status>
+      {user && <Summary user={user} />}
+      {user && (isHidden(user) ? <WhyHidden user={user} /> : <Lists user={user} />)}
+    </>
+  );
+}
+
+const isHidden = (user: Props["user"]): boolean =>
+  user.isSuspended || user.viewerBlocks || user.viewerMutes;
+
+function Summary({ user }: Props): ReactNode {
+  const viewer = useViewer();
+  const isOwn = viewer?.id === user.id;
+  return (
+    <div className="panel profile">
+      <div className="row">
         <Avatar user={user} />
-        <div>
-          <h1>
-            <bdi>{user.displayName}</bdi> <span className="quiet">@{user.name}</span>
-          </h1>
-          <p className="text">{user.isSuspended ? t("suspended") : user.bio}</p>
-          <p className="quiet">
-            {t("posts", user.postCount)} · {t("following", user.followingCount)} ·{" "}
-            {t("followers", user.followerCount)}
-          </p>
-          {viewer && viewer.id !== id && (
-            <div className="row wrap">
-              {actions.map((action, index) => (
-                <button
-                  key={index}
-                  className={action === "follow" ? "primary" : undefined}
-                  onClick={() => act(MUTATIONS[action], { id }).catch(complain)}
-                >
-                  {t(action)}
-                </button>
-              ))}
-              <ComposerButton
-                action="report"
-                prompt="reason"
-                send={({ content }) => act(ReportUserDocument, { id, reason: content })}
-              >
-                {t("report")}
-              </ComposerButton>
-            </div>
+        <div className="row push">
+          {isOwn && (
+            <Link className="button" to="/settings">
+              {t("editProfile")}
+            </Link>
+          )}
+          <FollowButton user={user} />
+          {viewer && !isOwn && (
+            <Menu>
+              <ProfileMenu user={user} />
+            </Menu>
           )}
         </div>
-      </header>
-      <Posts
-        key={String(user.viewerMutes || user.viewerBlocks)}
-        query={UserPostsDocument}
-        subject={id}
-      />
+      </div>
+      <p className="row">
+        <strong>@{user.name}</strong>
+        {user.followsViewer && <span className="tag">{t("followsYou")}</span>}
+      </p>
+      {user.bio && <p className="text">{user.bio}</p>}
+      {!isHidden(user) && (
+        <p className="row counts">
+          <Link to="?tab=posts" replace>
+            {t("postCount", user.postCount)}
+          </Link>
+          <Link to="?tab=following" replace>
+            {t("followingCount", user.followingCount)}
+          </Link>
+          <Link to="?tab=followers" replace>
+            {t("followerCount", user.followerCount)}
+          </Link>
+        </p>
+      )}
+    </div>
+  );
+}
+
+function WhyHidden({ user }: Props): ReactNode {
+  const isAdmin = useViewer()?.isAdmin;
+  const variables = { id: user.id };
+  if (!user.isSuspended) {
+    return (
+      <p className="status">
+        {t(user.viewerBlocks ? "youBlock" : "youMute")}
+        <Action
+          mutation={user.viewerBlocks ? UnblockDocument : UnmuteDocument}
+          variables={variables}
+        >
+          {t(user.viewerBlocks ? "unblock" : "unmute")}
+        </Action>
+      </p>
+    );
+  }
+  return (
+    <>
+      <p className="status">
+        {t("isSuspended")} {isAdmin && <Restore user={user} />}
+      </p>
+      {isAdmin && (
+        <Listing query={HiddenPostsDocument} variables={variables}>
+          {({ createdAt, evidence }) => (
+            <article className="panel">
+              <Time at={createdAt} />
+              <Evidence of={evidence} />
+            </article>
+          )}
+        </Listing>
+      )}
     </>
+  );
+}
+
+function Lists({ user }: Props): ReactNode {
+  const variables = { id: user.id };
+  const pinned = user.pinnedPosts.filter(({ unavailable }) => !unavailable);
+  return (
+    <Tabs
+      tabs={{
+        posts: (
+          <>
+            {pinned.map((post) => (
+              <PostCard key={post.id} post={post} isPinned />
+            ))}
+            <Posts query={UserPostsDocument} variables={variables} />
+          </>
+        ),
+        pictures: (
+          <Posts
+            query={UserPostsDocument}
+            variables={{ ...variables, filter: { hasMedia: true } }}
+          />
+        ),
+        likes: <Posts query={LikedPostsDocument} variables={variables} />,
+        following: <People query={FollowingDocument} variables={variables} />,
+        followers: <People query={FollowersDocument} variables={variables} />,
+        topics: <Topics query={FollowedTopicsDocument} variables={variables} />,
+      }}
+    />
   );
 }

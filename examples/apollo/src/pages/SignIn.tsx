@@ -1,53 +1,73 @@
-import { use, useState, type ReactNode } from "react";
+import { useReactiveVar } from "@apollo/client/react";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
 
-import { act, switchViewer } from "../apollo";
+import { Refusal } from "../apollo";
 import { LoginDocument, RegisterDocument } from "../generated/graphql";
-import { Session } from "../session";
+import { api, switchViewer, useInstance, wasSignedOut } from "../state/session";
+import { Field, Form, type Values } from "../ui/Form";
+import { Heading } from "../ui/Page";
 import { t } from "../words";
 
 export function SignIn(): ReactNode {
-  const { registrationOpen } = use(Session).instance;
-  const [name, setName] = useState("");
-  const [password, setPassword] = useState("");
-  const [problem, setProblem] = useState("");
-  const submit = (mutation: typeof LoginDocument): Promise<void> =>
-    act(mutation, { input: { name, password } }).then(
-      ({ token }) => switchViewer(token ?? null),
-      (error: Error) => setProblem(error.message),
-    );
+  async function signIn({ name, password }: Values): Promise<void> {
+    switchViewer((await api.act(LoginDocument, { name: name.trim(), password })).token);
+  }
   return (
-    <form className="panel sign-in" action={() => submit(LoginDocument)}>
-      <h1>{t("signIn")}</h1>
-      <label>
-        {t("name")}
-        <input
-          required
-          autoComplete="username"
-          value={name}
-          onChange={({ target }) => setName(target.value)}
-        />
-      </label>
-      <label>
-        {t("password")}
-        <input
-          required
-          type="password"
-          autoComplete="current-password"
-          value={password}
-          onChange={({ target }) => setPassword(target.value)}
-        />
-      </label>
-      {problem && (
-        <p className="problem" role="alert">
-          {problem}
+    <>
+      <Heading title={t("signIn")} />
+      {useReactiveVar(wasSignedOut) && <p className="notice">{t("sessionEnded")}</p>}
+      <div className="panel">
+        <Form name="sign-in" submit={t("signIn")} run={signIn}>
+          <Field name="name" label={t("name")} autoComplete="username" />
+          <Field
+            name="password"
+            label={t("password")}
+            type="password"
+            autoComplete="current-password"
+          />
+        </Form>
+      </div>
+      {useInstance().registrationOpen && (
+        <p className="status">
+          <Link to="/sign-up">{t("createAccount")}</Link>
         </p>
       )}
-      <div className="row">
-        <button className="primary">{t("signIn")}</button>
-        {registrationOpen && (
-          <button formAction={() => submit(RegisterDocument)}>{t("signUp")}</button>
-        )}
-      </div>
-    </form>
+    </>
+  );
+}
+
+export function SignUp(): ReactNode {
+  async function signUp({ name, password, again }: Values): Promise<void> {
+    // There is no e-mail address to recover an account by, so a slip here would lose it.
+    if (password !== again) throw new Refusal("Register", "MISMATCH");
+    switchViewer((await api.act(RegisterDocument, { name: name.trim(), password })).token);
+  }
+  return (
+    <>
+      <Heading title={t("signUp")} hasBack />
+      {useInstance().registrationOpen ? (
+        <div className="panel">
+          <Form name="sign-up" submit={t("signUp")} run={signUp}>
+            <Field name="name" label={t("name")} hint={t("nameHint")} autoComplete="username" />
+            <Field
+              name="password"
+              label={t("password")}
+              hint={t("passwordHint")}
+              type="password"
+              autoComplete="new-password"
+            />
+            <Field
+              name="again"
+              label={t("passwordAgain")}
+              type="password"
+              autoComplete="new-password"
+            />
+          </Form>
+        </div>
+      ) : (
+        <p className="status">{t("Register.NOT_ALLOWED")}</p>
+      )}
+    </>
   );
 }

@@ -1,0 +1,52 @@
+import { useEffect, type ReactNode } from "react";
+import { Navigate, Route, Routes, useLocation } from "react-router";
+
+import { Bookmarks } from "./pages/Bookmarks";
+import { Explore } from "./pages/Explore";
+import { Group, Groups } from "./pages/Groups";
+import { Home } from "./pages/Home";
+import { Mentions } from "./pages/Mentions";
+import { Moderation } from "./pages/Moderation";
+import { Notifications } from "./pages/Notifications";
+import { Post } from "./pages/Post";
+import { Profile } from "./pages/Profile";
+import { Settings } from "./pages/Settings";
+import { SignIn, SignUp } from "./pages/SignIn";
+import { Topic } from "./pages/Topic";
+import { useViewer } from "./state/session";
+import { Heading } from "./ui/Page";
+import { t } from "./words";
+
+/** Where to go on to after signing in. */
+let lastPage = "/";
+
+export function Pages(): ReactNode {
+  const viewer = useViewer();
+  const { pathname, search } = useLocation();
+  useEffect(() => {
+    if (!pathname.startsWith("/sign-")) lastPage = pathname + search;
+  }, [pathname, search]);
+  const signedIn = (page: ReactNode): ReactNode => (viewer ? page : <SignIn />);
+  const signedOut = (page: ReactNode): ReactNode =>
+    viewer ? <Navigate to={lastPage} replace /> : page;
+  return (
+    // The key keeps one post's or person's state from showing on the next one's page.
+    <Routes key={pathname}>
+      <Route path="/" element={signedIn(<Home />)} />
+      <Route path="/explore" element={<Explore />} />
+      <Route path="/topic" element={<Topic />} />
+      <Route path="/post/:id" element={<Post />} />
+      <Route path="/user/:name" element={<Profile />} />
+      <Route path="/notifications" element={signedIn(<Notifications />)} />
+      <Route path="/mentions" element={signedIn(<Mentions />)} />
+      <Route path="/bookmarks" element={signedIn(<Bookmarks />)} />
+      <Route path="/groups" element={signedIn(<Groups />)} />
+      <Route path="/groups/:id" element={signedIn(<Group />)} />
+      <Route path="/settings" element={signedIn(<Settings />)} />
+      <Route path="/moderation" element={signedIn(<Moderation />)} />
+      <Route path="/sign-in" element={signedOut(<SignIn />)} />
+      <Route path="/sign-up" element={signedOut(<SignUp />)} />
+      <Route path="*" element={<Heading title={t("notFound")} hasBack />} />
+    </Routes>
+  );
+}

@@ -1,0 +1,52 @@
+import type { OperationVariables } from "@apollo/client";
+import { ArrowUp } from "lucide-react";
+import type { ReactNode } from "react";
+
+import type { FullPostFragment } from "../generated/graphql";
+import { PostCard } from "../posts/PostCard";
+import { t } from "../words";
+import { Items } from "./Items";
+import { useFeed, type Feed, type FeedSource } from "./useFeed";
+import { useList, type List, type ListOptions } from "./useList";
+import { useWatchedPosts } from "./useWatchedPosts";
+
+function Cards({ list, empty }: { list: List<FullPostFragment>; empty?: string }): ReactNode {
+  const posts = list.edges.map(({ node }) => node);
+  useWatchedPosts(posts, list.page?.syncCursor);
+  const edges = list.edges.filter(({ node }) => !node.unavailable);
+  return (
+    <Items list={{ ...list, edges }} empty={empty}>
+      {(post) => <PostCard post={post} />}
+    </Items>
+  );
+}
+
+export function Posts<Variables extends OperationVariables>(
+  props: ListOptions<FullPostFragment, Variables> & { empty?: string },
+): ReactNode {
+  return <Cards list={useList(props)} empty={props.empty} />;
+}
+
+export function FeedView({ feed, empty }: { feed: Feed; empty?: string }): ReactNode {
+  async function showLatest(): Promise<void> {
+    scrollTo(0, 0);
+    await feed.showLatest();
+  }
+  return (
+    <>
+      <div className="news" aria-live="polite">
+        {(feed.isStale || feed.waiting > 0) && (
+          <button className="primary" onClick={showLatest}>
+            <ArrowUp />
+            {feed.isStale ? t("showLatest") : t("newPosts", feed.waiting)}
+          </button>
+        )}
+      </div>
+      <Cards list={feed} empty={empty} />
+    </>
+  );
+}
+
+export function LivePosts(source: FeedSource): ReactNode {
+  return <FeedView feed={useFeed(source)} />;
+}

@@ -1,0 +1,87 @@
+import type { OperationVariables } from "@apollo/client";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+
+import {
+  FollowTopicDocument,
+  HideTopicDocument,
+  RestoreTopicDocument,
+  TrendsDocument,
+  UnfollowTopicDocument,
+  type TopicSummaryFragment,
+} from "../generated/graphql";
+import { topicPath } from "../paths";
+import { useFresh } from "../state/fresh";
+import { useInstance, useViewer } from "../state/session";
+import { Action } from "../ui/Action";
+import { Status } from "../ui/Status";
+import { t } from "../words";
+import { Listing } from "./Items";
+import type { ListOptions } from "./useList";
+
+/** Writes a title as it is typed on this server. */
+export function useMarks(): (title: string) => string {
+  const { topicStyle } = useInstance();
+  return (title) => (topicStyle === "HASHTAG" ? `#${title}` : `#${title}#`);
+}
+
+export function TopicButtons(props: { topic: TopicSummaryFragment; canHide?: boolean }): ReactNode {
+  const viewer = useViewer();
+  const { id, isHidden, viewerFollows } = props.topic;
+  if (!viewer) return null;
+  return (
+    <>
+      {viewer.isAdmin && (isHidden || props.canHide) && (
+        <Action mutation={isHidden ? RestoreTopicDocument : HideTopicDocument} variables={{ id }}>
+          {t(isHidden ? "restore" : "hideTopic")}
+        </Action>
+      )}
+      <Action
+        className={viewerFollows ? undefined : "primary"}
+        mutation={viewerFollows ? UnfollowTopicDocument : FollowTopicDocument}
+        variables={{ id }}
+      >
+        {t(viewerFollows ? "unfollow" : "follow")}
+      </Action>
+    </>
+  );
+}
+
+export function Topics<Variables extends OperationVariables>(
+  props: ListOptions<TopicSummaryFragment, Variables> & { empty?: string },
+): ReactNode {
+  const marked = useMarks();
+  return (
+    <Listing {...props}>
+      {(topic) => (
+        <article className="panel row">
+          <div className="grow">
+            <Link className="name" to={topicPath(topic)}>
+              {marked(topic.title)}
+            </Link>
+            <p className="quiet">{t("postCount", topic.total)}</p>
+          </div>
+          <TopicButtons topic={topic} />
+        </article>
+      )}
+    </Listing>
+  );
+}
+
+export function Trends(): ReactNode {
+  const marked = useMarks();
+  const reading = useFresh(TrendsDocument, {});
+  const trends = reading.data?.trends;
+  return (
+    <div className="panel trends">
+      <h2>{t("trends")}</h2>
+      {trends?.map(({ topic, authorCount }) => (
+        <Link key={topic.id} to={topicPath(topic)}>
+          <span>{marked(topic.title)}</span>{" "}
+          <span className="quiet">{t("peopleCount", authorCount)}</span>
+        </Link>
+      ))}
+      <Status {...reading}>{!trends?.length && t("noTrends")}</Status>
+    </div>
+  );
+}

@@ -1,0 +1,36 @@
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+
+import { ModerationLogDocument } from "../generated/graphql";
+import { Listing } from "../lists/Items";
+import { topicPath } from "../paths";
+import { Name } from "../people/Person";
+import { Time, fullTime } from "../ui/Time";
+import { t } from "../words";
+import { Evidence } from "./Evidence";
+
+export function Log(): ReactNode {
+  return (
+    <Listing query={ModerationLogDocument}>
+      {(entry) => (
+        <article className="panel stack">
+          <header className="byline">
+            {entry.admin ? (
+              <Name user={entry.admin} />
+            ) : (
+              <strong>{entry.keyName ?? t("operator")}</strong>
+            )}
+            <span>{t(entry.kind)}</span>
+            <Name user={entry.user} />
+            {entry.topic && <Link to={topicPath(entry.topic)}>{entry.topic.title}</Link>}
+            <Time at={entry.createdAt} />
+          </header>
+          {entry.until && <p className="quiet">{t("until", fullTime(entry.until))}</p>}
+          {entry.reason && <p className="text">{t("reasonWas", entry.reason)}</p>}
+          {entry.note && <p className="text">{t("noteWas", entry.note)}</p>}
+          <Evidence of={entry.evidence} />
+        </article>
+      )}
+    </Listing>
+  );
+}

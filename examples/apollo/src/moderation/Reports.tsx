@@ -1,0 +1,76 @@
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+
+import {
+  RemoveCommentDocument,
+  RemovePostDocument,
+  ReportsDocument,
+  ResolveReportDocument,
+  type ComplaintFragment,
+} from "../generated/graphql";
+import { Listing } from "../lists/Items";
+import { postPath } from "../paths";
+import { Name, Quote } from "../people/Person";
+import { useTicks } from "../state/fresh";
+import { Action } from "../ui/Action";
+import { Time } from "../ui/Time";
+import { t } from "../words";
+import { Remove, Suspend } from "./actions";
+import { Evidence } from "./Evidence";
+
+/** The queues have no stream, so they are polled. */
+export const QUEUE_POLL_MS = 5000;
+
+export function Reports(): ReactNode {
+  return (
+    <Listing query={ReportsDocument} changesWith={useTicks(QUEUE_POLL_MS)} empty={t("queueEmpty")}>
+      {(report) => <Complaint {...report} />}
+    </Listing>
+  );
+}
+
+function Complaint(report: ComplaintFragment): ReactNode {
+  const { id, user, post, commentId, evidence } = report;
+  const subject = <Quote user={user} text={evidence?.content} />;
+  return (
+    <article className="panel stack">
+      <header className="byline">
+        <Name user={report.reporter} />
+        <span>{t(commentId ? "reportedComment" : post ? "reportedPost" : "reportedUser")}</span>
+        <Name user={user} />
+        <Time at={report.createdAt} />
+      </header>
+      <p className="text">{report.reason}</p>
+      <Evidence of={evidence} />
+      <footer className="row">
+        {post && <Link to={postPath(post)}>{t("viewPost")}</Link>}
+        <span className="push" />
+        {commentId ? (
+          <Remove
+            mutation={RemoveCommentDocument}
+            label="removeComment"
+            id={commentId}
+            subject={subject}
+          />
+        ) : (
+          post && (
+            <Remove
+              mutation={RemovePostDocument}
+              label="removePost"
+              id={post.id}
+              subject={subject}
+            />
+          )
+        )}
+        {user && <Suspend user={user} />}
+        <Action
+          mutation={ResolveReportDocument}
+          variables={{ id }}
+          ask={{ title: t("confirmDismiss"), answer: t("dismiss"), body: subject }}
+        >
+          {t("dismiss")}
+        </Action>
+      </footer>
+    </article>
+  );
+}

@@ -1,0 +1,136 @@
+import { Pencil, Trash2, Users } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link, useNavigate, useParams } from "react-router";
+
+import { Refusal } from "../apollo";
+import {
+  CreateGroupDocument,
+  DeleteGroupDocument,
+  GroupEventsDocument,
+  GroupMembersDocument,
+  GroupPostsDocument,
+  GroupsDocument,
+  UpdateGroupDocument,
+  UserByNameDocument,
+} from "../generated/graphql";
+import { LivePosts } from "../lists/Posts";
+import { People } from "../people/People";
+import { refreshScreen, useFresh } from "../state/fresh";
+import { api } from "../state/session";
+import { Action } from "../ui/Action";
+import { Field, Form, type Values } from "../ui/Form";
+import { Menu } from "../ui/Menu";
+import { Heading, Tabs } from "../ui/Page";
+import { Status } from "../ui/Status";
+import { t } from "../words";
+
+export function Groups(): ReactNode {
+  const reading = useFresh(GroupsDocument, {});
+  const groups = reading.data?.viewer?.lists;
+  return (
+    <>
+      <Heading title={t("groups")}>
+        <Action
+          className="primary"
+          mutation={CreateGroupDocument}
+          variables={{ name: "" }}
+          ask={{
+            title: t("newGroup"),
+            answer: t("save"),
+            body: <Field name="name" label={t("groupName")} />,
+          }}
+        >
+          {t("newGroup")}
+        </Action>
+      </Heading>
+      {groups?.map(({ id, name }) => (
+        <Link key={id} className="panel row name" to={`/groups/${encodeURIComponent(id)}`}>
+          <Users /> {name}
+        </Link>
+      ))}
+      <Status {...reading}>{!groups?.length && t("noGroups")}</Status>
+    </>
+  );
+}
+
+export function Group(): ReactNode {
+  const id = useParams().id!;
+  const navigate = useNavigate();
+  const reading = useFresh(GroupsDocument, {});
+  const group = reading.data?.viewer?.lists?.find((other) => other.id === id);
+  return (
+    <>
+      <Heading title={group?.name ?? t("group")} hasBack>
+        {group && (
+          <Menu>
+            <Action
+              mutation={UpdateGroupDocument}
+              variables={{ id }}
+              ask={{
+                title: t("rename"),
+                answer: t("save"),
+                body: <Field name="name" label={t("groupName")} initial={group.name} />,
+              }}
+            >
+              <Pencil /> {t("rename")}
+            </Action>
+            <Action
+              mutation={DeleteGroupDocument}
+              variables={{ id }}
+              ask={{
+                title: t("confirmDelete"),
+                answer: t("delete"),
+                body: <blockquote>{group.name}</blockquote>,
+                isDangerous: true,
+              }}
+              onDone={() => navigate("/groups", { replace: true })}
+            >
+              <Trash2 /> {t("delete")}
+            </Action>
+          </Menu>
+        )}
+      </Heading>
+      <Status {...reading}>{!group && t("notFound")}</Status>
+      {group && (
+        <Tabs
+          tabs={{
+            posts: <LivePosts query={GroupPostsDocument} events={GroupEventsDocument} id={id} />,
+            members: <Members id={id} />,
+          }}
+        />
+      )}
+    </>
+  );
+}
+
+function Members({ id }: { id: string }): ReactNode {
+  async function add({ name }: Values, signal: AbortSignal): Promise<void> {
+    const variables = { name: name.trim().replace(/^[@＠]/, "") };
+    const { data } = await api.client.query({
+      query: UserByNameDocument,
+      variables,
+      fetchPolicy: "no-cache",
+    });
+    if (!data?.user) throw new Refusal("UpdateGroup", "NOT_FOUND", "add");
+    await api.act(UpdateGroupDocument, { id, add: [data.user.id] }, signal);
+    refreshScreen();
+  }
+  return (
+    <>
+      <div className="panel">
+        <Form name={`member ${id}`} submit={t("add")} run={add}>
+          <Field name="name" label={t("name")} hint={t("memberHint")} />
+        </Form>
+      </div>
+      <People
+        query={GroupMembersDocument}
+        variables={{ id }}
+        buttons={(user) => (
+          <Action mutation={UpdateGroupDocument} variables={{ id, remove: [user.id] }}>
+            {t("remove")}
+          </Action>
+        )}
+      />
+    </>
+  );
+}

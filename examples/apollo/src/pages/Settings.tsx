@@ -1,0 +1,56 @@
+import type { ReactNode } from "react";
+
+import {
+  BlockedUsersDocument,
+  MutedUsersDocument,
+  OwnSubmissionsDocument,
+  UnblockDocument,
+  UnmuteDocument,
+} from "../generated/graphql";
+import { Listing } from "../lists/Items";
+import { Submission } from "../moderation/Review";
+import { People } from "../people/People";
+import { Account } from "../settings/Account";
+import { ProfileForm } from "../settings/ProfileForm";
+import { Sessions } from "../settings/Sessions";
+import { Action } from "../ui/Action";
+import { Heading, Tabs } from "../ui/Page";
+import { t } from "../words";
+
+export function Settings(): ReactNode {
+  return (
+    <>
+      <Heading title={t("settings")} />
+      <Tabs
+        tabs={{
+          profile: <ProfileForm />,
+          account: <Account />,
+          sessions: <Sessions />,
+          muted: (
+            <People
+              query={MutedUsersDocument}
+              buttons={({ id }) => (
+                <Action mutation={UnmuteDocument} variables={{ id }}>
+                  {t("unmute")}
+                </Action>
+              )}
+            />
+          ),
+          blocked: (
+            <People
+              query={BlockedUsersDocument}
+              buttons={({ id }) => (
+                <Action mutation={UnblockDocument} variables={{ id }}>
+                  {t("unblock")}
+                </Action>
+              )}
+            />
+          ),
+          inReview: (
+            <Listing query={OwnSubmissionsDocument}>{(held) => <Submission of={held} />}</Listing>
+          ),
+        }}
+      />
+    </>
+  );
+}

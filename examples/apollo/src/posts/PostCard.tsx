@@ -1,0 +1,158 @@
+import { Bookmark, Heart, Lock, MessageCircle, Pin, Repeat2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "react-router";
+
+import { openComposer } from "../compose/Composer";
+import { blankDraft } from "../compose/drafts";
+import {
+  BookmarkDocument,
+  LikeDocument,
+  UnbookmarkDocument,
+  UnlikeDocument,
+  type FullPostFragment,
+  type PostBodyFragment,
+} from "../generated/graphql";
+import { postPath } from "../paths";
+import { Avatar, Name, Quote } from "../people/Person";
+import { useViewer } from "../state/session";
+import { Action } from "../ui/Action";
+import { Menu } from "../ui/Menu";
+import { Time } from "../ui/Time";
+import { t } from "../words";
+import { Count } from "./Count";
+import { Pictures } from "./Pictures";
+import { PostMenu } from "./PostMenu";
+import { Text, textOf } from "./Text";
+
+interface Props {
+  post: FullPostFragment;
+  /** On its own page it is not folded. */
+  isWhole?: boolean;
+  isPinned?: boolean;
+}
+
+export function PostCard({ post, isWhole, isPinned }: Props): ReactNode {
+  const viewer = useViewer();
+  if (post.unavailable) return <p className="status">{t(post.unavailable)}</p>;
+  return (
+    <article className="item">
+      <Avatar user={post.author} />
+      <div>
+        <Body post={post} isWhole={isWhole}>
+          {isPinned && (
+            <span className="tag">
+              <Pin /> {t("pinned")}
+            </span>
+          )}
+          {post.audience !== "PUBLIC" && (
+            <span className="tag">
+              <Lock /> {t(post.audience)}
+            </span>
+          )}
+        </Body>
+        {post.srcPost && (
+          <blockquote>
+            <Body post={post.srcPost} />
+          </blockquote>
+        )}
+        <footer className="actions">
+          <RepostButton post={post} />
+          <Link className="plain" to={postPath(post)}>
+            <Count icon={MessageCircle} label={t("comments")} count={post.commentCount} />
+          </Link>
+          <LikeButton post={post} />
+          {viewer && (
+            <>
+              <Action
+                className="plain"
+                mutation={post.viewerHasBookmarked ? UnbookmarkDocument : BookmarkDocument}
+                variables={{ id: post.id }}
+                aria-label={t("bookmark")}
+                aria-pressed={post.viewerHasBookmarked}
+              >
+                <Bookmark />
+              </Action>
+              <Menu>
+                <PostMenu post={post} />
+              </Menu>
+            </>
+          )}
+        </footer>
+      </div>
+    </article>
+  );
+}
+
+function Body(props: {
+  post: PostBodyFragment;
+  isWhole?: boolean;
+  children?: ReactNode;
+}): ReactNode {
+  const { post } = props;
+  if (post.unavailable) return <p className="quiet">{t(post.unavailable)}</p>;
+  return (
+    <>
+      <header className="byline">
+        <Name user={post.author} />
+        <Link className="quiet" to={postPath(post)}>
+          <Time at={post.createdAt} />
+        </Link>
+        {post.editedAt && (
+          <Link className="quiet" to={`${postPath(post)}?tab=edits`}>
+            {t("edited")}
+          </Link>
+        )}
+        {props.children}
+      </header>
+      <Text of={post} isWhole={props.isWhole} />
+      <Pictures of={post.attachments} />
+    </>
+  );
+}
+
+function RepostButton({ post }: Props): ReactNode {
+  const viewer = useViewer();
+  const face = <Count icon={Repeat2} label={t("repost")} count={post.repostCount} />;
+  if (!viewer) {
+    return (
+      <Link className="plain" to={`${postPath(post)}?tab=reposts`}>
+        {face}
+      </Link>
+    );
+  }
+  const blank = blankDraft(viewer.id, { kind: "repost", postId: post.id });
+  const source = post.srcPost ?? post;
+  return (
+    <button
+      className="plain"
+      disabled={post.audience !== "PUBLIC" || Boolean(source.unavailable)}
+      onClick={() =>
+        openComposer(
+          { ...blank, content: post.repostPrefill },
+          <Quote user={source.author} text={textOf(source)} />,
+        )
+      }
+    >
+      {face}
+    </button>
+  );
+}
+
+function LikeButton({ post }: Props): ReactNode {
+  const face = <Count icon={Heart} label={t("like")} count={post.likeCount} />;
+  return useViewer() ? (
+    <Action
+      className="plain"
+      mutation={post.viewerHasLiked ? UnlikeDocument : LikeDocument}
+      variables={{ id: post.id }}
+      aria-pressed={post.viewerHasLiked}
+      isSelfContained
+    >
+      {face}
+    </Action>
+  ) : (
+    <Link className="plain" to={`${postPath(post)}?tab=likes`}>
+      {face}
+    </Link>
+  );
+}

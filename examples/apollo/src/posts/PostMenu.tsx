@@ -1,0 +1,115 @@
+import { Lock, MessageCircleOff, Pencil, Pin, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+
+import { openComposer } from "../compose/Composer";
+import { blankDraft } from "../compose/drafts";
+import {
+  DeletePostDocument,
+  OwnPostDocument,
+  PinDocument,
+  RemovePostDocument,
+  ReportPostDocument,
+  RestrictPostDocument,
+  SetCommentPolicyDocument,
+  UnpinDocument,
+  type FullPostFragment,
+} from "../generated/graphql";
+import { Remove, Report } from "../moderation/actions";
+import { Quote } from "../people/Person";
+import { useFresh } from "../state/fresh";
+import { useMember } from "../state/session";
+import { Action } from "../ui/Action";
+import { Field } from "../ui/Form";
+import { choices, t } from "../words";
+import { AUDIENCES, COMMENT_POLICIES } from "./audiences";
+import { textOf } from "./Text";
+
+export function PostMenu({ post }: { post: FullPostFragment }): ReactNode {
+  const viewer = useMember();
+  const subject = <Quote user={post.author} text={textOf(post)} />;
+  if (post.author?.id === viewer.id) return <OwnPostMenu post={post} subject={subject} />;
+  return (
+    <>
+      <Report mutation={ReportPostDocument} id={post.id} subject={subject} />
+      {viewer.isAdmin && (
+        <Remove mutation={RemovePostDocument} label="removePost" id={post.id} subject={subject} />
+      )}
+    </>
+  );
+}
+
+function OwnPostMenu({ post, subject }: { post: FullPostFragment; subject: ReactNode }): ReactNode {
+  const { id } = post;
+  // Asked for only now, since no card shows it.
+  const { data } = useFresh(OwnPostDocument, { id });
+  const isPinned = data?.viewer?.pinnedPosts.some((pinned) => pinned.id === id);
+  const commentPolicy = data?.post?.commentPolicy ?? "EVERYONE";
+  const narrower = AUDIENCES.slice(AUDIENCES.indexOf(post.audience) + 1);
+  const blank = blankDraft(useMember().id, { kind: "edit", postId: id, isRepost: !!post.srcPost });
+  return (
+    <>
+      <button
+        onClick={() =>
+          openComposer({ ...blank, content: textOf(post), pictures: post.attachments })
+        }
+      >
+        <Pencil /> {t("edit")}
+      </button>
+      <Action
+        mutation={isPinned ? UnpinDocument : PinDocument}
+        variables={{ id }}
+        disabled={!data}
+        done={t("done")}
+      >
+        <Pin /> {t(isPinned ? "unpin" : "pin")}
+      </Action>
+      <Action
+        mutation={SetCommentPolicyDocument}
+        variables={{ id, commentPolicy }}
+        disabled={!data}
+        done={t("saved")}
+        ask={{
+          title: t("commentPolicy"),
+          answer: t("save"),
+          body: (
+            <Field
+              name="commentPolicy"
+              label={t("comments")}
+              initial={commentPolicy}
+              options={choices(COMMENT_POLICIES)}
+            />
+          ),
+        }}
+      >
+        <MessageCircleOff /> {t("commentPolicy")}
+      </Action>
+      {narrower.length > 0 && (
+        <Action
+          mutation={RestrictPostDocument}
+          variables={{ id, audience: narrower[0] }}
+          ask={{
+            title: t("restrict"),
+            answer: t("save"),
+            body: (
+              <Field
+                name="audience"
+                label={t("audience")}
+                hint={t("restrictHint")}
+                options={choices(narrower)}
+              />
+            ),
+          }}
+        >
+          <Lock /> {t("restrict")}
+        </Action>
+      )}
+      <Action
+        mutation={DeletePostDocument}
+        variables={{ id }}
+        ask={{ title: t("confirmDelete"), answer: t("delete"), body: subject, isDangerous: true }}
+      >
+        <Trash2 /> {t("delete")}
+      </Action>
+    </>
+  );
+}

@@ -1,0 +1,75 @@
+import type { ReactNode } from "react";
+
+import { Refusal } from "../apollo";
+import { ChangePasswordDocument, DeleteAccountDocument } from "../generated/graphql";
+import { api, switchViewer } from "../state/session";
+import { Action } from "../ui/Action";
+import { Field, Form, type Values } from "../ui/Form";
+import { toast } from "../ui/Toasts";
+import { t } from "../words";
+
+async function changePassword({ currentPassword, newPassword, again }: Values): Promise<void> {
+  if (newPassword !== again) throw new Refusal("ChangePassword", "MISMATCH");
+  await api.act(ChangePasswordDocument, { input: { currentPassword, newPassword } });
+  toast(t("passwordChanged"));
+}
+
+export function Account(): ReactNode {
+  return (
+    <>
+      <section className="panel stack">
+        <h2>{t("changePassword")}</h2>
+        <Form name="password" submit={t("changePassword")} run={changePassword}>
+          <Field
+            name="currentPassword"
+            label={t("currentPassword")}
+            type="password"
+            autoComplete="current-password"
+          />
+          <Field
+            name="newPassword"
+            label={t("newPassword")}
+            hint={t("passwordHint")}
+            type="password"
+            autoComplete="new-password"
+          />
+          <Field
+            name="again"
+            label={t("passwordAgain")}
+            type="password"
+            autoComplete="new-password"
+          />
+        </Form>
+      </section>
+      <section className="panel stack">
+        <h2>{t("deleteAccount")}</h2>
+        <p>{t("deleteAccountEffect")}</p>
+        <div className="row end">
+          <Action
+            className="danger"
+            mutation={DeleteAccountDocument}
+            variables={{}}
+            done={t("accountDeleted")}
+            onDone={() => switchViewer(null)}
+            ask={{
+              title: t("confirmDelete"),
+              answer: t("deleteAccount"),
+              isDangerous: true,
+              body: (
+                <Field
+                  name="password"
+                  label={t("password")}
+                  hint={t("deleteAccountEffect")}
+                  type="password"
+                  autoComplete="current-password"
+                />
+              ),
+            }}
+          >
+            {t("deleteAccount")}
+          </Action>
+        </div>
+      </section>
+    </>
+  );
+}

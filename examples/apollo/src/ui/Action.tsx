@@ -1,0 +1,67 @@
+import type { OperationVariables } from "@apollo/client";
+import { useReactiveVar } from "@apollo/client/react";
+import { getMainDefinition } from "@apollo/client/utilities";
+import type { ComponentProps, ReactNode } from "react";
+
+import type { Mutation, Payload } from "../apollo";
+import { once, underWay } from "../state/actions";
+import { refreshScreen } from "../state/fresh";
+import { api, token } from "../state/session";
+import { closeDialog, openDialog } from "./Dialog";
+import { Form, type Values } from "./Form";
+import { complain, toast } from "./Toasts";
+
+export interface Question {
+  title: string;
+  /** The label of the button that goes ahead. */
+  answer: string;
+  /** An explanation, and fields whose values join the mutation's variables. */
+  body?: ReactNode;
+  isDangerous?: boolean;
+}
+
+interface Props<Variables> extends ComponentProps<"button"> {
+  mutation: Mutation<Payload, Variables>;
+  variables: NoInfer<Variables>;
+  ask?: Question;
+  /** What to say afterwards, where the screen does not show it. */
+  done?: string;
+  onDone?: () => void;
+  /** Its answer holds all that it changes, so nothing need be read again. */
+  isSelfContained?: boolean;
+}
+
+/** A button for a mutation. It runs once however often it is pressed, and shows that it runs. */
+export function Action<Variables extends OperationVariables>(props: Props<Variables>): ReactNode {
+  const { mutation, variables, ask, done, onDone, isSelfContained, ...button } = props;
+  const name = `${getMainDefinition(mutation).name?.value} ${JSON.stringify(variables)}`;
+  const key = `${token()} ${name}`;
+  const isBusy = useReactiveVar(underWay).includes(key);
+
+  function run(values: Values = {}, signal?: AbortSignal): Promise<void> {
+    const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value));
+    return once(key, async () => {
+      await api.act(mutation, { ...variables, ...given }, signal);
+      if (done) toast(done);
+      onDone?.();
+      if (!isSelfContained) refreshScreen();
+    });
+  }
+
+  function onClick(): void {
+    if (isBusy) return;
+    if (!ask) return void run().catch(complain);
+    const { title, answer, body, isDangerous } = ask;
+    openDialog(
+      title,
+      <Form name={name} submit={answer} isDangerous={isDangerous} run={run} onEnd={closeDialog}>
+        {body}
+      </Form>,
+    );
+  }
+
+  // `disabled` would drop the focus.
+  return (
+    <button type="button" {...button} aria-busy={isBusy} aria-disabled={isBusy} onClick={onClick} />
+  );
+}

@@ -1,0 +1,67 @@
+import { ArrowLeft } from "lucide-react";
+import { Fragment, type ReactNode } from "react";
+import { Link, useLocation, useNavigate, useSearchParams } from "react-router";
+
+import { t, type Word } from "../words";
+
+interface HeadingProps {
+  title: string;
+  hasBack?: boolean;
+  /** Buttons beside the title. */
+  children?: ReactNode;
+}
+
+export function Heading({ title, hasBack, children }: HeadingProps): ReactNode {
+  const navigate = useNavigate();
+  // Someone who came by an outside link has no page of ours to go back to.
+  const isFirst = useLocation().key === "default";
+  return (
+    <header className="heading row">
+      <title>{`${title} · Tidings`}</title>
+      {hasBack && (
+        <button
+          className="plain"
+          aria-label={t("back")}
+          onClick={() => (isFirst ? navigate("/") : navigate(-1))}
+        >
+          <ArrowLeft />
+        </button>
+      )}
+      <h1>
+        <bdi>{title}</bdi>
+      </h1>
+      {children}
+    </header>
+  );
+}
+
+interface TabsProps {
+  /** Each tab's content, under its label. One that is false is left out. */
+  tabs: Partial<Record<Word, ReactNode>>;
+  /** The choice is kept in the address under this name, so that Back returns to it. */
+  name?: string;
+}
+
+export function Tabs({ tabs, name = "tab" }: TabsProps): ReactNode {
+  const [search] = useSearchParams();
+  const labels = (Object.keys(tabs) as Word[]).filter((label) => tabs[label]);
+  const chosen = labels.find((label) => label === search.get(name)) ?? labels[0];
+  return (
+    <>
+      <div className={`tabs ${name}`}>
+        {labels.map((label) => (
+          <Link
+            key={label}
+            to={`?${new URLSearchParams({ ...Object.fromEntries(search), [name]: label })}`}
+            replace
+            preventScrollReset
+            aria-current={label === chosen}
+          >
+            {t(label)}
+          </Link>
+        ))}
+      </div>
+      <Fragment key={chosen}>{tabs[chosen]}</Fragment>
+    </>
+  );
+}

@@ -1,0 +1,38 @@
+import { makeVar } from "@apollo/client";
+import { useReactiveVar } from "@apollo/client/react";
+import { useEffect, type ReactNode } from "react";
+
+import { underWay } from "../state/actions";
+import { api } from "../state/session";
+import { t } from "../words";
+import { explain } from "../words/explain";
+
+const SHOWN_MS = 6000;
+
+const message = makeVar<{ text: string } | null>(null);
+
+/** A passing message at the foot of the page. */
+export function toast(text: string): void {
+  message({ text });
+}
+
+export function complain(error: unknown): void {
+  toast(explain(error));
+}
+
+export function Toasts(): ReactNode {
+  const shown = useReactiveVar(message);
+  const isReachable = useReactiveVar(api.isReachable);
+  const isWorking = useReactiveVar(underWay).length > 0;
+  useEffect(() => {
+    const timer = setTimeout(() => message(null), SHOWN_MS);
+    return () => clearTimeout(timer);
+  }, [shown]);
+  return (
+    <div className="toasts" role="status">
+      {!isReachable && <p>{t(isWorking ? "offlineTrying" : "offline")}</p>}
+      {isReachable && isWorking && <p className="late">{t("working")}</p>}
+      {shown && <p>{shown.text}</p>}
+    </div>
+  );
+}

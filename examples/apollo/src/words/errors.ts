@@ -1,0 +1,73 @@
+// An error is looked up as "Operation.CODE", then as "CODE.field", and then as "CODE".
+
+export const ERRORS = {
+  FAILED: ["Something went wrong. Please try again.", "出了点问题，请重试。"],
+  UNREACHABLE: ["The server did not answer. Please try again.", "服务器没有响应，请重试。"],
+  UNAVAILABLE: ["The server is busy. Please try again soon.", "服务器繁忙，请稍后再试。"],
+  RATE_LIMITED: ["That was too fast. Wait a minute and try again.", "操作太频繁，请稍后再试。"],
+  UNAUTHENTICATED: ["Please sign in again.", "请重新登录。"],
+  FORBIDDEN: [
+    "This account may not do that. It may be suspended.",
+    "此账号无权操作，可能已被封禁。",
+  ],
+  BAD_USER_INPUT: ["The server did not accept this request.", "服务器未接受此请求。"],
+
+  BLANK: ["Please fill this in.", "请填写内容。"],
+  "BLANK.name": ["Please enter a name.", "请输入名称。"],
+  "BLANK.reason": ["Please say what is wrong.", "请填写理由。"],
+  "BLANK.password": ["Please enter a password.", "请输入密码。"],
+  TOO_SHORT: ["That is too short.", "内容太短。"],
+  "TOO_SHORT.name": ["A name needs at least 2 characters.", "用户名至少需要 2 个字符。"],
+  "TOO_SHORT.password": ["A password needs at least 8 characters.", "密码至少需要 8 个字符。"],
+  "TOO_SHORT.newPassword": ["A password needs at least 8 characters.", "密码至少需要 8 个字符。"],
+  TOO_LONG: ["That is too long.", "内容太长。"],
+  "TOO_LONG.name": ["That name is too long.", "名称太长。"],
+  "TOO_LONG.displayName": ["A display name can have 50 characters.", "昵称最多 50 个字。"],
+  "TOO_LONG.bio": ["A bio can have 500 characters.", "简介最多 500 个字。"],
+  "TOO_LONG.attachments": ["A post can have 18 pictures.", "一条微博最多 18 张图片。"],
+  "TOO_LONG.attachments.alt": ["A picture's description is too long.", "图片描述太长。"],
+  INVALID: ["That has a character that is not allowed.", "含有不允许的字符。"],
+  "INVALID.name": [
+    "A name can have only letters, digits, _ and -.",
+    "用户名只能包含汉字、字母、数字、_ 和 -。",
+  ],
+  TAKEN: [
+    "That name is taken, or looks too like one that is.",
+    "该名称已被使用，或与已有名称过于相似。",
+  ],
+  MISMATCH: ["The two passwords differ.", "两次输入的密码不一致。"],
+  WRONG_CREDENTIALS: ["The password is wrong.", "密码错误。"],
+  "Login.WRONG_CREDENTIALS": ["The username or the password is wrong.", "用户名或密码错误。"],
+  NOT_FOUND: ["That is no longer there.", "内容已不存在。"],
+  "NOT_FOUND.add": ["No one has that username.", "没有这个用户。"],
+  "NOT_FOUND.attachments": ["A picture has expired. Add it again.", "图片已过期，请重新添加。"],
+  NOT_ALLOWED: ["You cannot do that.", "无法进行此操作。"],
+  "Login.NOT_ALLOWED": ["This account is suspended.", "该账号已被封禁。"],
+  "Register.NOT_ALLOWED": ["This server is not taking new accounts.", "本站暂未开放注册。"],
+  "Follow.NOT_ALLOWED": ["You cannot follow this person.", "无法关注此人。"],
+  "Repost.NOT_ALLOWED": ["You cannot repost this.", "无法转发这条微博。"],
+  "CreateComment.NOT_ALLOWED": ["You cannot comment here.", "你无法在此评论。"],
+  "Pin.NOT_ALLOWED": [
+    "You can pin five posts. Unpin one first.",
+    "最多置顶五条微博，请先取消一条。",
+  ],
+  "CreateGroup.NOT_ALLOWED": ["You can have 50 groups.", "最多创建 50 个分组。"],
+  "Approve.NOT_ALLOWED": [
+    "It is already decided, or its author can no longer send it.",
+    "此内容已处理，或作者已无法发布。",
+  ],
+  FORBIDDEN_WORDS: ["This has words that are not allowed here.", "内容含有不允许的词语。"],
+  HELD_FOR_REVIEW: [
+    "Sent for review. It will show once a moderator approves it.",
+    "已提交审核，通过后将会显示。",
+  ],
+
+  "Upload.400": ["That picture is damaged.", "图片已损坏。"],
+  "Upload.408": ["The upload took too long.", "上传超时。"],
+  "Upload.413": [
+    "That picture is too large, or your storage is full.",
+    "图片太大，或存储空间已满。",
+  ],
+  "Upload.415": ["Use a JPEG, PNG, WebP or GIF picture.", "请使用 JPEG、PNG、WebP 或 GIF 图片。"],
+  "Upload.429": ["Too many uploads. Wait a minute and try again.", "上传太频繁，请稍后再试。"],
+} as const;
