@@ -77,6 +77,7 @@ test(
       approvesFollowers: true,
     });
 
+    await field(page, "Bio").fill("never saved");
     await tab(page, "Sessions");
     await button(page, "End session").click();
     await answer(page, "End session");
@@ -99,6 +100,9 @@ test(
     await answer(page, "Delete account", { Password: "battery staple" });
     await button(page, "Sign in").waitFor();
     assert.equal((await bob.ask(profile)).data.user, null);
+    await page.waitForFunction(
+      () => !JSON.stringify(globalThis.localStorage).includes("never saved"),
+    );
   },
 );
 

@@ -78,6 +78,22 @@ for (const [how, prepare] of [["streamed"], ["polled", withoutSockets]]) {
   });
 }
 
+test("a socket that has gone silent is replaced", SLOW, async (t) => {
+  const { ann, bob, open } = await scene(t);
+  const sockets = [];
+  async function prepare(page) {
+    await page.clock.install();
+    await page.routeWebSocket(/graphql/, (socket) => sockets.push(socket.connectToServer()));
+  }
+  const page = await open(ann, "/", { prepare });
+  await bob.post("heard");
+  await button(page, "1 new post").waitFor();
+  for (const socket of sockets) socket.onMessage(() => {});
+  await bob.post("unheard");
+  await page.clock.runFor(31_000);
+  await button(page, "2 new posts").waitFor();
+});
+
 test("HTML and a javascript: link stay text", SLOW, async (t) => {
   const { ann, open } = await scene(t);
   const page = await open(ann);

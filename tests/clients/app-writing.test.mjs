@@ -140,6 +140,9 @@ test("an author chooses an audience, edits, pins, closes comments and narrows", 
   assert.ok(await button(reader, "Repost").isDisabled());
 
   await choose(card(author, "frist"), "Edit");
+  await field(dialog(author), "What's new?").fill("oops");
+  await button(author, "Undo my changes").click();
+  assert.equal(await field(dialog(author), "What's new?").inputValue(), "frist");
   await answer(author, "Save", { "What's new?": "first" });
   await choose(card(author, "first"), "Who can comment");
   await field(dialog(author), "Comments").selectOption("No comments");

@@ -20,6 +20,7 @@ import { NEVER, defer, fromEvent, race, retry, tap, throwError, timer } from "rx
 
 const RECONNECT_MS = 2000;
 const ANSWER_MS = 30_000;
+const PING_MS = 15_000;
 const SOCKET_REFUSED = 4403;
 
 /** Every other mutation is harmless to repeat, or takes an `idempotencyKey`. */
@@ -222,6 +223,7 @@ export function connect({ origin, getToken, onSignedOut }: Options): Connection 
   });
 
   let socketToken: string | null = null;
+  let awaitingPong: ReturnType<typeof setTimeout> | undefined;
   const socket = createClient({
     url: `${origin.replace(/^http/, "ws")}/graphql`,
     async connectionParams() {
@@ -231,9 +233,16 @@ export function connect({ origin, getToken, onSignedOut }: Options): Connection 
     // Its own reconnection would send the first `since` again, so `keepSubscribed` does that.
     retryAttempts: 0,
     lazyCloseTimeout: 5000,
+    // A socket whose network has gone can look open for many minutes.
+    keepAlive: PING_MS,
     on: {
       connected: () => isReachable(true),
+      ping(isReceived) {
+        if (!isReceived) awaitingPong = setTimeout(() => socket.terminate(), PING_MS);
+      },
+      pong: (isReceived) => isReceived && clearTimeout(awaitingPong),
       closed(event) {
+        clearTimeout(awaitingPong);
         if (socketToken && (event as CloseEvent).code === SOCKET_REFUSED)
           renew(socketToken).catch(() => {});
       },

@@ -21,10 +21,9 @@ const browser = await launchBrowser({ after });
 /** Someone who acts through the API. */
 function actor(world, name, id, token) {
   const act = (field, input, selection) => {
-    // Capitals are enum values.
     const literal = JSON.stringify(input)
       .replace(/"(\w+)":/g, "$1:")
-      .replace(/"([A-Z_]{4,})"/g, "$1");
+      .replace(/(action|audience|kind):"(\w+)"/g, "$1:$2");
     return mutate(world.server, token, `${field}(input: ${literal})`, selection);
   };
   async function ask(query) {
@@ -81,7 +80,7 @@ export async function scene(t, ...extraFlags) {
     const storageState = { cookies: [], origins: [{ origin, localStorage }] };
     const context = await browser.newContext({ locale: "en-US", storageState, ...options });
     contexts.push(context);
-    context.setDefaultTimeout(Number(process.env.PATIENCE_MS ?? 60_000));
+    context.setDefaultTimeout(60_000);
     context.on("weberror", (error) => crashes.push(error.error().stack));
     const page = await context.newPage();
     await prepare?.(page);

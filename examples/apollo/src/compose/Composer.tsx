@@ -9,7 +9,7 @@ import { closeDialog, openDialog } from "../ui/Dialog";
 import { FileButton } from "../ui/FileButton";
 import { Options } from "../ui/Form";
 import { choices, t, type Word } from "../words";
-import { drafts, keyOf, onScreen, revise, type Draft, type Target } from "./drafts";
+import { discard, drafts, keyOf, onScreen, revise, type Draft, type Target } from "./drafts";
 import { Previews } from "./Previews";
 import { cancel, flights, send } from "./sending";
 import { TextBox } from "./TextBox";
@@ -106,6 +106,11 @@ export function Composer({ blank, onEnd }: { blank: Draft; onEnd?: () => void })
             </FileButton>
           )}
           {(target.kind === "post" || target.kind === "repost") && <Reach draft={draft} />}
+          {target.kind === "edit" && draft !== blank && (
+            <button className="link" onClick={() => discard(draft)}>
+              {t("undoChanges")}
+            </button>
+          )}
         </fieldset>
         <div className="row push">
           <span className={isTooLong ? "problem" : "quiet"}>

@@ -4,6 +4,7 @@ import type { ReactNode } from "react";
 
 import type { FullPostFragment } from "../generated/graphql";
 import { PostCard } from "../posts/PostCard";
+import { refreshScreen } from "../state/fresh";
 import { t } from "../words";
 import { Items } from "./Items";
 import { useFeed, type Feed, type FeedSource } from "./useFeed";
@@ -31,6 +32,7 @@ export function FeedView({ feed, empty }: { feed: Feed; empty?: string }): React
   async function showLatest(): Promise<void> {
     scrollTo(0, 0);
     await feed.showLatest();
+    refreshScreen();
   }
   return (
     <>

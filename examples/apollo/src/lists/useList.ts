@@ -2,7 +2,7 @@
 
 import type { OperationVariables, TypedDocumentNode } from "@apollo/client";
 import { useQuery, useReactiveVar } from "@apollo/client/react";
-import { useEffect, useEffectEvent, useRef } from "react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { useLocation, useNavigationType } from "react-router";
 
 import { freshness, useChange } from "../state/fresh";
@@ -40,8 +40,12 @@ export function useList<Node extends object, Variables extends OperationVariable
   const page = pageOf(data);
   const reload = (): Promise<unknown> => result.refetch().catch(() => {});
 
-  const refresh = useInTurn(() => (page ? reread(result.client, query, variables) : reload()));
-  useChange(`${useReactiveVar(freshness)} ${changesWith}`, () => isSnapshot || refresh());
+  const refresh = useInTurn(() => reread(result.client, query, variables));
+  // A change during the first request may or may not be in its answer, so it waits for that.
+  const version = `${useReactiveVar(freshness)} ${changesWith}`;
+  const [settled, setSettled] = useState(version);
+  if (settled !== version && (data || result.error)) setSettled(version);
+  useChange(settled, () => (data ? isSnapshot || refresh() : reload()));
 
   // A link asks for what is new, even a link to this same page. Back asks for the same place.
   const isBack = useNavigationType() === "POP";

@@ -7,9 +7,9 @@ import { setOpened, useOpened } from "../state/opened";
 import { t } from "../words";
 
 // In widths of a Latin letter. Counting, unlike measuring, gives the page its height at once.
-const FOLD_ABOVE = 640;
-const FOLD_AT = 440;
-const LINE = 60;
+const FOLD_ABOVE = 440;
+const FOLD_AT = 300;
+const LINE = 40;
 const WIDE_FROM = "\u2e80";
 const GRAPHEMES = new Intl.Segmenter();
 

@@ -1,10 +1,12 @@
 import type { ReactNode } from "react";
 
 import { Refusal } from "../apollo";
+import { drafts } from "../compose/drafts";
 import { ChangePasswordDocument, DeleteAccountDocument } from "../generated/graphql";
-import { api, switchViewer } from "../state/session";
+import { api, switchViewer, useMember } from "../state/session";
+import { forgetAuthor } from "../state/stored";
 import { Action } from "../ui/Action";
-import { Field, Form, type Values } from "../ui/Form";
+import { Field, Form, typed, type Values } from "../ui/Form";
 import { toast } from "../ui/Toasts";
 import { t } from "../words";
 
@@ -15,6 +17,12 @@ async function changePassword({ currentPassword, newPassword, again }: Values): 
 }
 
 export function Account(): ReactNode {
+  const { id } = useMember();
+  function leave(): void {
+    forgetAuthor(drafts, id);
+    forgetAuthor(typed, id);
+    switchViewer(null);
+  }
   return (
     <>
       <section className="panel stack">
@@ -50,7 +58,7 @@ export function Account(): ReactNode {
             mutation={DeleteAccountDocument}
             variables={{}}
             done={t("accountDeleted")}
-            onDone={() => switchViewer(null)}
+            onDone={leave}
             ask={{
               title: t("confirmDelete"),
               answer: t("deleteAccount"),

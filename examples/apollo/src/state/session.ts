@@ -42,6 +42,7 @@ export function switchViewer(next: string | null): void {
   if (next) localStorage.setItem("token", next);
   else localStorage.removeItem("token");
   adoptStoredToken();
+  wasSignedOut(false);
 }
 
 /** Takes effect here at once. The server is told when it can be. */

@@ -11,7 +11,7 @@ import { complain } from "./Toasts";
 
 export type Values = Record<string, string>;
 
-const typed = storedVar<Record<string, Values>>("forms", {});
+export const typed = storedVar<Record<string, Values>>("forms", {});
 const FormKey = createContext("");
 
 interface FormProps {

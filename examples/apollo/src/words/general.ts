@@ -78,6 +78,7 @@ export const GENERAL = {
   pin: ["Pin to profile", "置顶"],
   unpin: ["Unpin", "取消置顶"],
   pinned: ["Pinned", "置顶"],
+  undoChanges: ["Undo my changes", "撤销修改"],
   edited: ["Edited", "已编辑"],
   edits: ["Earlier versions", "编辑记录"],
   restrict: ["Narrow the audience", "缩小可见范围"],
@@ -106,7 +107,7 @@ export const GENERAL = {
   withReplies: ["With replies", "含回复"],
 
   search: ["Search", "搜索"],
-  searchPrompt: ["Search posts, people and topics", "搜索微博、用户和话题"],
+  searchPrompt: ["Posts, people, topics", "搜索微博、用户和话题"],
   noResults: ["Nothing matches.", "没有找到相关结果。"],
   latest: ["Latest", "最新"],
   hot: ["Hot", "热门"],

@@ -30,7 +30,7 @@ export const MODERATION = {
   untilRestored: ["Until restored", "直到手动恢复"],
   restore: ["Restore", "恢复"],
   hideTopic: ["Hide topic", "隐藏话题"],
-  hiddenTopics: ["Hidden topics", "隐藏的话题"],
+  hiddenTopics: ["Hidden topics", "话题"],
 
   review: ["Review", "审核"],
   approve: ["Approve", "通过"],
