@@ -37,13 +37,15 @@ test(
     await go(page, "Home");
     assert.equal(await composer(page).inputValue(), "half a thought");
 
+    await button(page, "New post").click();
+    await field(dialog(page), "What's new?").fill("most of a thought");
     await mutate(server, ann.token, "logout");
     await sees(page, "Your session has ended");
     await signInAs(page, "bob");
     assert.equal(await composer(page).inputValue(), "");
     await button(page, "Sign out").click();
     await signInAs(page, "ann");
-    assert.equal(await composer(page).inputValue(), "half a thought");
+    assert.equal(await composer(page).inputValue(), "most of a thought");
     assert.ok(!JSON.stringify(await page.context().storageState()).includes(PASSWORD));
   },
 );

@@ -50,6 +50,8 @@ test(
     });
     await sees(admin, "Nothing is waiting.");
     await sees(reporter, "This post is unavailable.");
+    await reporter.reload();
+    await sees(reporter, "This post is unavailable.");
     await tab(admin, "Log");
     await sees(card(admin, "removed a post"), "Note: Between admins");
 

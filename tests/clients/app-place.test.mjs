@@ -43,6 +43,7 @@ test(
     assert.ok((await moved()) <= 1);
 
     await button(page, "中文").click();
+    await link(card(page, "old 30."), "评论").waitFor();
     await button(page, "English").click();
     await ann.act("followUser", { userId: cyd.id });
     await button(page, "Show the latest").waitFor();

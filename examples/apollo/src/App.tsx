@@ -21,7 +21,7 @@ const placeOf = ({ key, pathname, search }: Location): string =>
   key === "default" ? pathname + search : key;
 
 export function App(): ReactNode {
-  // Nothing below is memoised, so a new language reaches all of it, and no state is lost.
+  // A new language draws everything again from here, so no state is lost.
   const lang = useReactiveVar(language);
   const chosenTheme = useReactiveVar(theme);
   useLayoutEffect(() => {
@@ -55,7 +55,7 @@ function Shell(): ReactNode {
         {shell.data ? <Pages /> : <Status {...shell} />}
       </main>
       <aside>{shell.data && <Trends />}</aside>
-      <Dialogs />
+      {shell.data && <Dialogs />}
       <Toasts />
     </Session>
   );

@@ -63,7 +63,7 @@ export function PersonRow({
           <Name user={user} />
           <p className="quiet excerpt">{user.bio || t("followerCount", user.followerCount)}</p>
         </div>
-        {children ?? <FollowButton user={user} />}
+        <div className="row">{children ?? <FollowButton user={user} />}</div>
       </div>
     </article>
   );

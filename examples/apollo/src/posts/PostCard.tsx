@@ -1,5 +1,6 @@
+import { useReactiveVar } from "@apollo/client/react";
 import { Bookmark, Heart, Lock, MessageCircle, Pin, Repeat2 } from "lucide-react";
-import type { ReactNode } from "react";
+import { memo, type ReactNode } from "react";
 import { Link } from "react-router";
 
 import { openComposer } from "../compose/Composer";
@@ -18,7 +19,7 @@ import { useViewer } from "../state/session";
 import { Action } from "../ui/Action";
 import { Menu } from "../ui/Menu";
 import { Time } from "../ui/Time";
-import { t } from "../words";
+import { language, t } from "../words";
 import { Count } from "./Count";
 import { Pictures } from "./Pictures";
 import { PostMenu } from "./PostMenu";
@@ -31,7 +32,9 @@ interface Props {
   isPinned?: boolean;
 }
 
-export function PostCard({ post, isWhole, isPinned }: Props): ReactNode {
+/** Memoised, or one like would draw hundreds of cards again. So it watches the language itself. */
+export const PostCard = memo(function PostCard({ post, isWhole, isPinned }: Props): ReactNode {
+  useReactiveVar(language);
   const viewer = useViewer();
   if (post.unavailable) return <p className="status">{t(post.unavailable)}</p>;
   return (
@@ -81,7 +84,7 @@ export function PostCard({ post, isWhole, isPinned }: Props): ReactNode {
       </div>
     </article>
   );
-}
+});
 
 function Body(props: {
   post: PostBodyFragment;

@@ -80,7 +80,7 @@ export const GENERAL = {
   pinned: ["Pinned", "置顶"],
   undoChanges: ["Undo my changes", "撤销修改"],
   edited: ["Edited", "已编辑"],
-  edits: ["Earlier versions", "编辑记录"],
+  edits: ["Edits", "编辑记录"],
   restrict: ["Narrow the audience", "缩小可见范围"],
   restrictHint: ["It cannot be widened again.", "缩小后无法再扩大。"],
   DELETED: ["This post has been deleted.", "此微博已被删除。"],
