@@ -1,18 +1,15 @@
 // The web client's own page beside the plain one, and both beside another build of Tidings.
 
 import { CHECKED_VIEWERS, checkSameAnswers } from "./agreement.mjs";
+import { HOME_BODY, homeBodyWithin } from "./home.mjs";
 import { alternate, rate, warm } from "./measure.mjs";
+import { run } from "./processes.mjs";
 import { figure, printRates, printRatios } from "./report.mjs";
 import { cardPage, inTurn, page } from "./requests.mjs";
 import { tidings, tidingsAt } from "./systems.mjs";
 
 /** @import { Dataset } from "./dataset.mjs" */
 /** @import { Load } from "./measure.mjs" */
-
-const PAGES = new Map([
-  ["Plain page", page],
-  ["Card page", cardPage],
-]);
 
 /** @param {string} name */
 const onBaseline = (name) => `${name}, baseline`;
@@ -28,10 +25,16 @@ export async function cards(dataset, baselineBinary) {
     ? await tidingsAt(baselineBinary, dataset, await dataset.sqliteFor(baselineBinary))
     : undefined;
   const systems = baseline ? [current, baseline] : [current];
+  const cardBody = baselineBinary ? homeBodyWithin(await run([baselineBinary, "schema"])) : HOME_BODY;
+  /** @type {Map<string, typeof page>} */
+  const pages = new Map([
+    ["Plain page", page],
+    ["Card page", (system, user) => cardPage(system, user, cardBody)],
+  ]);
   /** @type {Record<string, Load>} */
   const loads = {};
   const sizes = [];
-  for (const [name, request] of PAGES) {
+  for (const [name, request] of pages) {
     const typical = await checkSameAnswers(systems, viewers.slice(0, CHECKED_VIEWERS), request);
     sizes.push(figure(Buffer.byteLength(typical)));
     loads[name] = inTurn(current, viewers, request);
@@ -42,7 +45,7 @@ export async function cards(dataset, baselineBinary) {
   printRates(`Warm pages of ${sizes.join(" and ")} bytes, on SQLite`, Object.entries(got));
   if (!baseline) return;
   printRatios(
-    [...PAGES.keys()].map((name) => [
+    [...pages.keys()].map((name) => [
       `${name} to the baseline's`,
       rate(got[name]) / rate(got[onBaseline(name)]),
       { atLeast: 1 },

@@ -2,7 +2,16 @@
 
 import { readFileSync, readdirSync } from "node:fs";
 
-import { Kind, parse, print, separateOperations, visit } from "graphql";
+import {
+  Kind,
+  TypeInfo,
+  buildSchema,
+  parse,
+  print,
+  separateOperations,
+  visit,
+  visitWithTypeInfo,
+} from "graphql";
 
 const CLIENT = new URL("../../examples/apollo/", import.meta.url);
 
@@ -49,3 +58,14 @@ export const HOME_BODY = JSON.stringify({
   },
   query: print(withTypenames({ kind: Kind.DOCUMENT, definitions: operationFirst })),
 });
+
+/**
+ * The same request, less the fields that an older build lacks.
+ *
+ * @param {string} sdl That build's schema.
+ */
+export function homeBodyWithin(sdl) {
+  const [body, types] = [JSON.parse(HOME_BODY), new TypeInfo(buildSchema(sdl))];
+  const known = visitWithTypeInfo(types, { Field: () => (types.getFieldDef() ? undefined : null) });
+  return JSON.stringify({ ...body, query: print(visit(parse(body.query), known)) });
+}

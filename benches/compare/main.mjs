@@ -11,6 +11,7 @@ import { stopServers } from "./processes.mjs";
 import { follows, memory, pages, smallCache, tenfold } from "./reads.mjs";
 import { screens } from "./screens.mjs";
 import { search } from "./search/section.mjs";
+import { uploads } from "./uploads.mjs";
 import { mixed, posting } from "./writes.mjs";
 
 const standard = new Dataset("standard", syntheticGraph(options.users), options.posts);
@@ -32,6 +33,7 @@ const SECTIONS = new Map([
   ["posts", () => posting(standard)],
   ["overheads", () => overheads(options.baseline)],
   ["screens", () => screens(standard)],
+  ["uploads", () => uploads(standard)],
   ["distance", distance],
   ["neighbours", () => neighbours(standard)],
   ["search", () => search(standard)],

@@ -15,6 +15,7 @@ const { values, positionals } = parseArgs({
     baseline: { type: "string" },
     graph: { type: "string" },
     chart: { type: "string" },
+    photo: { type: "string" },
     texts: { type: "string" },
     tenfold: { type: "boolean", default: false },
     databases: { type: "string", default: "sqlite,postgres,mariadb" },

@@ -51,11 +51,11 @@ export const request = (kind, token, query, variables) => ({
 /** @type {(system: System, user: number) => Request} */
 export const page = ({ tokens, pageQuery }, user) => request("page", tokens.get(user), pageQuery);
 
-/** @type {(system: System, user: number) => Request} */
-export const cardPage = ({ tokens }, user) => ({
+/** @type {(system: System, user: number, body?: string) => Request} */
+export const cardPage = ({ tokens }, user, body = HOME_BODY) => ({
   kind: "cards",
   token: tokens.get(user),
-  body: HOME_BODY,
+  body,
 });
 
 /** @type {(system: System, user: number) => Request} */
