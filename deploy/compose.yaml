@@ -25,6 +25,8 @@ services:
       PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
       TIDINGS_MEMCACHED: cache1:11211,cache2:11211
       TIDINGS_TRUSTED_PROXIES: 172.16.0.0/12,192.168.0.0/16
+    # The nodes keep pictures in their working directory, so they must share it.
+    volumes: ["pictures:/data"]
     depends_on:
       database:
         condition: service_healthy
@@ -62,3 +64,4 @@ configs:
 
 volumes:
   data:
+  pictures:
