@@ -10,5 +10,5 @@ export default defineConfig({
     // Some libraries say "use client", which means nothing where no server renders.
     rolldownOptions: { checks: { moduleLevelDirective: false } },
   },
-  server: { proxy: { "/graphql": { target, ws: true }, "/media": { target } } },
+  server: { proxy: { "/graphql": { target, ws: true }, "/media": { target }, "/export": { target } } },
 });

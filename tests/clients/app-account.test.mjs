@@ -1,6 +1,7 @@
 // Signing up, in and out, and the settings.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 
 import { answered, hold } from "./app/network.mjs";
@@ -13,12 +14,15 @@ import {
   composer,
   field,
   fill,
+  go,
   gone,
   link,
   post,
+  read,
   sees,
   signInAs,
   tab,
+  texts,
 } from "./app/screen.mjs";
 import { signIn } from "./server.mjs";
 
@@ -28,8 +32,9 @@ test(
   "a newcomer signs up, is told in Chinese what is wrong, and follows a suggestion",
   SLOW,
   async (t) => {
-    const { bob, open } = await scene(t);
+    const { ann, bob, open } = await scene(t);
     await bob.post("hello");
+    await ann.post("hi");
     const page = await open(null, "/", { locale: "zh-CN" });
     await fill(page, { 用户名: "bob", 密码: "not this one" });
     await button(page, "登录").click();
@@ -51,8 +56,18 @@ test(
       await sees(page.getByRole("alert"), problem);
     }
     await signUp("小满", PASSWORD);
+    const moved = await read(card(page, "@ann"));
     await button(card(page, "@bob"), "关注").click();
+    await button(page, "查看最新").waitFor();
+    assert.equal(await moved(), 0);
+
+    await page.locator("main textarea").fill("第一条");
+    await button(page, "发布").click();
+    await sees(page.locator("main article").first(), "第一条");
+    await button(page, "查看最新").click();
     await card(page, "hello").waitFor();
+    assert.deepEqual(await texts(page), ["第一条", "hello"]);
+    await sees(page.locator("main article").first(), "第一条");
   },
 );
 
@@ -85,6 +100,14 @@ test(
     await sees(page, "This device");
 
     await tab(page, "Account");
+    await ann.post("mine to keep");
+    const [file] = await Promise.all([
+      page.waitForEvent("download"),
+      button(page, "Download my data").click(),
+    ]);
+    assert.equal(file.suggestedFilename(), "tidings-annie.json");
+    assert.match(JSON.stringify(JSON.parse(await readFile(await file.path(), "utf8"))), /to keep/);
+
     await fill(page, {
       "Current password": "wrong",
       "New password": "battery staple",
@@ -95,9 +118,16 @@ test(
     await fill(page, { "Current password": PASSWORD });
     await button(page, "Change password").click();
     await sees(page, "Password changed.");
+    await button(page, "Sign out").click();
+    await button(page, "Sign in").waitFor();
+    assert.equal(await page.getByText("Password changed.").count(), 0);
+    await signInAs(page, "annie", "battery staple");
+    await go(page, "Settings");
+    await tab(page, "Account");
 
     await button(page, "Delete account").click();
     await answer(page, "Delete account", { Password: "battery staple" });
+    await sees(page, "Your account has been deleted.");
     await button(page, "Sign in").waitFor();
     assert.equal((await bob.ask(profile)).data.user, null);
     await page.waitForFunction(

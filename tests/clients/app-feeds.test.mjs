@@ -157,4 +157,14 @@ test("searching again finds what is new, and people and topics too", SLOW, async
   await sees(page, "Nothing matches.");
   await tab(page, "People");
   await card(page, "1 follower").getByText("@bob").waitFor();
+
+  for (const [q, kind, found] of [
+    ["@bo", "people", "@bob"],
+    ["＠bo", "people", "@bob"],
+    ["#数据", "topics", "#数据/100%#"],
+    ["＃数据＃", "topics", "#数据/100%#"],
+  ]) {
+    const results = await open(null, `/explore?${new URLSearchParams({ q, tab: kind })}`);
+    await card(results, found).waitFor();
+  }
 });

@@ -36,8 +36,11 @@ test(
       await choose(card(reporter, text), "Report");
       await answer(reporter, "Report", { "What is wrong?": "not nice" });
     }
-    await cyd.act("reportUser", { userId: bob.id, reason: "on a whim" });
+    await cyd.act("reportUser", { userId: ann.id, reason: "on a whim" });
 
+    await button(card(admin, "buy now"), "Suspend user").waitFor();
+    await card(admin, "on a whim").waitFor();
+    assert.equal(await button(card(admin, "on a whim"), "Suspend user").count(), 0);
     await button(card(admin, "on a whim"), "Dismiss").click();
     await answer(admin, "Dismiss");
     await button(card(admin, "rude words"), "Remove comment").click();
@@ -54,10 +57,22 @@ test(
     await sees(reporter, "This post is unavailable.");
     await tab(admin, "Log");
     await sees(card(admin, "removed a post"), "Note: Between admins");
+    await sees(card(admin, "removed a post by"), "@bob");
+    await card(admin, "dismissed a report about").waitFor();
 
     const notice = card(await open(bob, "/notifications"), "A moderator removed your post");
     assert.deepEqual(await notice.locator(".text").allTextContents(), ["No <b>adverts</b>"]);
-    assert.equal(await notice.getByRole("link").count(), 0);
+    const { createdAt } = (await bob.ask('{ post(id: "1") { createdAt } }')).data.post;
+    const day = new Date(createdAt).toLocaleDateString("en", { dateStyle: "medium" });
+    // It is the only link, so none names the moderator.
+    assert.match(await notice.getByRole("link").textContent(), new RegExp(`^The post of ${day}`));
+    assert.match(await notice.getByRole("link").getAttribute("href"), /#\/post\/1$/);
+
+    await makeAdmin(cyd);
+    const profile = (await open(ann, "/user/cyd")).locator(".profile");
+    await button(profile, "More").click();
+    await button(profile, "Report").waitFor();
+    assert.equal(await button(profile, "Suspend user").count(), 0);
   },
 );
 

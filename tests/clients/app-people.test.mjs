@@ -83,7 +83,10 @@ test("groups, followed topics and bookmarks each gather their posts", SLOW, asyn
   await button(page, "New group").click();
   await answer(page, "Save", { "Group name": "Class" });
   await link(page, "Class").click();
+  await sees(page, "Add people under Members");
   await tab(page, "Members");
+  await fill(page, { Username: "cy" });
+  await page.locator('datalist option[value="@cyd"]').waitFor({ state: "attached" });
   await fill(page, { Username: "nobody" });
   await button(page, "Add").click();
   await sees(page, "No one has that username.");

@@ -34,7 +34,7 @@ const UNREPEATABLE = [
 ];
 const REPEATABLE_WITH_KEY = ["createPost", "repost", "createComment", "editPost"];
 
-/** A `userErrors` entry, or a refused upload, whose `code` is then its HTTP status. */
+/** A `userErrors` entry, or a refused upload or export, whose `code` is then its HTTP status. */
 export class Refusal extends Error {
   constructor(
     readonly operation: string,
@@ -177,6 +177,8 @@ export interface Connection {
     listener: Listener<Data, Variables>,
   ): () => void;
   upload(file: Blob): Promise<Upload>;
+  /** All of the viewer's own data, as JSON. */
+  exportData(): Promise<Blob>;
 }
 
 /** Make one for each viewer, so that nothing of the last stays in the cache or on the socket. */
@@ -298,6 +300,12 @@ export function connect({ origin, getToken, onSignedOut }: Options): Connection 
       const response = await sendSigned(`${origin}/media`, { method: "POST", body: file });
       if (!response.ok) throw new Refusal("Upload", String(response.status));
       return response.json();
+    },
+
+    async exportData() {
+      const response = await sendSigned(`${origin}/export`, {});
+      if (!response.ok) throw new Refusal("Export", String(response.status));
+      return response.blob();
     },
   };
 }

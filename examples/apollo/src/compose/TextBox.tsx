@@ -1,30 +1,11 @@
 // A text area that suggests names and topics.
 
-import { skipToken, useQuery } from "@apollo/client/react";
-import { useEffect, useId, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
+import { useId, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 
-import { CompleteTopicsDocument, CompleteUsersDocument } from "../generated/graphql";
 import { useInstance } from "../state/session";
 import { t } from "../words";
-import { beingTyped, type Typing } from "./typing";
-
-const PAUSE_MS = 150;
-
-function useSuggestions(typing?: Typing): string[] {
-  const closing = useInstance().topicStyle === "HASHTAG" ? "" : "#";
-  const [prefix, setPrefix] = useState<string>();
-  useEffect(() => {
-    const timer = setTimeout(() => setPrefix(typing?.prefix), PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typing?.prefix]);
-  const kind = prefix === typing?.prefix ? typing?.kind : undefined;
-  const options = { variables: { prefix: prefix ?? "" }, fetchPolicy: "network-only" } as const;
-  const users = useQuery(CompleteUsersDocument, kind === "name" ? options : skipToken);
-  const topics = useQuery(CompleteTopicsDocument, kind === "topic" ? options : skipToken);
-  if (kind === "name") return users.data?.completeUsers.map(({ name }) => `@${name}`) ?? [];
-  if (!kind) return [];
-  return topics.data?.completeTopics.map(({ title }) => `#${title}${closing}`) ?? [];
-}
+import { beingTyped } from "./typing";
+import { useSuggestions } from "./useSuggestions";
 
 interface Props {
   label: string;

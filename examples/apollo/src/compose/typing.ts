@@ -25,3 +25,7 @@ export function beingTyped(text: string, caret: number, style: TopicStyle): Typi
   const topic = TOPIC.exec(open);
   return topic ? { kind: "topic", prefix: topic[1], start: topic.index } : undefined;
 }
+
+/** Names and titles are stored without the marks that people type around them. */
+export const bareName = (text: string): string => text.trim().replace(/^[@＠]/, "");
+export const bareTitle = (text: string): string => text.trim().replace(/^[#＃](.*?)[#＃]?$/, "$1");

@@ -49,6 +49,6 @@ export function FeedView({ feed, empty }: { feed: Feed; empty?: string }): React
   );
 }
 
-export function LivePosts(source: FeedSource): ReactNode {
-  return <FeedView feed={useFeed(source)} />;
+export function LivePosts({ empty, ...source }: FeedSource & { empty?: string }): ReactNode {
+  return <FeedView feed={useFeed(source)} empty={empty} />;
 }

@@ -17,6 +17,8 @@ export interface FeedSource {
   events: TypedDocumentNode<{ event: EventFragment }, { id: string; since: string }>;
   /** The topic or the group whose posts these are. */
   id?: string;
+  /** Even at the top of the page, it is loaded again only when the reader asks. */
+  isHeld?: boolean;
 }
 
 export interface Feed extends List<FullPostFragment> {
@@ -29,7 +31,7 @@ export interface Feed extends List<FullPostFragment> {
 const NEAR_TOP_PX = 200;
 const RESET_PAUSE_MS = 1000;
 
-export function useFeed({ query, events, id = "" }: FeedSource): Feed {
+export function useFeed({ query, events, id = "", isHeld }: FeedSource): Feed {
   const viewer = useViewer();
   const variables = { id };
   const list = useList({ query, variables, isSnapshot: true });
@@ -86,7 +88,9 @@ export function useFeed({ query, events, id = "" }: FeedSource): Feed {
 
   // An import sends many resets, so they are given time to end.
   const [isStale, setStale] = useState(false);
-  const onReset = useEffectEvent(() => (scrollY < NEAR_TOP_PX ? void reload() : setStale(true)));
+  const onReset = useEffectEvent(() =>
+    scrollY < NEAR_TOP_PX && !isHeld ? void reload() : setStale(true),
+  );
   useEffect(() => {
     if (!resets) return setStale(false);
     const timer = setTimeout(onReset, RESET_PAUSE_MS);

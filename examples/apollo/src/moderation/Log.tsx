@@ -1,13 +1,19 @@
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 
-import { ModerationLogDocument } from "../generated/graphql";
+import { ModerationLogDocument, type ModerationActionKind } from "../generated/graphql";
 import { Listing } from "../lists/Items";
 import { topicPath } from "../paths";
 import { Name } from "../people/Person";
 import { Time, fullTime } from "../ui/Time";
-import { t } from "../words";
+import { isWord, t, type Word } from "../words";
 import { Evidence } from "./Evidence";
+
+/** The words lead on to a name only if there is one: the account may be gone. */
+function deed(kind: ModerationActionKind, isNamed: boolean): Word {
+  const linked = `named.${kind}`;
+  return isNamed && isWord(linked) ? linked : kind;
+}
 
 export function Log(): ReactNode {
   return (
@@ -20,7 +26,7 @@ export function Log(): ReactNode {
             ) : (
               <strong>{entry.keyName ?? t("operator")}</strong>
             )}
-            <span>{t(entry.kind)}</span>
+            <span>{t(deed(entry.kind, Boolean(entry.user)))}</span>
             <Name user={entry.user} />
             {entry.topic && <Link to={topicPath(entry.topic)}>{entry.topic.title}</Link>}
             <Time at={entry.createdAt} />

@@ -77,7 +77,9 @@ function Duration(): ReactNode {
   return <Field name="until" label={t("duration")} options={[["", t("untilRestored")], ...ends]} />;
 }
 
-export function Suspend({ user }: { user: PersonFragment }): ReactNode {
+export function Suspend({ user }: { user: PersonFragment & { isAdmin: boolean } }): ReactNode {
+  // The server suspends no admin, be it the viewer or another.
+  if (user.isAdmin) return null;
   const body = (
     <Reasons>
       <Quote user={user} />

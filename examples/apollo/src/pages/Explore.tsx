@@ -2,6 +2,7 @@ import { Search as Lens } from "lucide-react";
 import type { ReactNode, SubmitEvent } from "react";
 import { useNavigate, useSearchParams } from "react-router";
 
+import { bareName, bareTitle } from "../compose/typing";
 import {
   EveryoneDocument,
   HotPostsDocument,
@@ -55,13 +56,16 @@ export function Explore(): ReactNode {
 }
 
 function Results({ query }: { query: string }): ReactNode {
-  const shared = { variables: { query }, isSnapshot: true, empty: t("noResults") };
+  const shared = { isSnapshot: true, empty: t("noResults") };
+  // A mark alone is kept, or the search would be blank.
+  const name = bareName(query) || query;
+  const title = bareTitle(query) || query;
   return (
     <Tabs
       tabs={{
-        posts: <Posts query={SearchPostsDocument} {...shared} />,
-        people: <People query={SearchUsersDocument} {...shared} />,
-        topics: <Topics query={SearchTopicsDocument} {...shared} />,
+        posts: <Posts query={SearchPostsDocument} variables={{ query }} {...shared} />,
+        people: <People query={SearchUsersDocument} variables={{ query: name }} {...shared} />,
+        topics: <Topics query={SearchTopicsDocument} variables={{ query: title }} {...shared} />,
       }}
     />
   );

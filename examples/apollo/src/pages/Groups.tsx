@@ -3,6 +3,7 @@ import type { ReactNode } from "react";
 import { Link, useNavigate, useParams } from "react-router";
 
 import { Refusal } from "../apollo";
+import { bareName } from "../compose/typing";
 import {
   CreateGroupDocument,
   DeleteGroupDocument,
@@ -14,6 +15,7 @@ import {
   UserByNameDocument,
 } from "../generated/graphql";
 import { LivePosts } from "../lists/Posts";
+import { NameField } from "../people/NameField";
 import { People } from "../people/People";
 import { refreshScreen, useFresh } from "../state/fresh";
 import { api } from "../state/session";
@@ -94,7 +96,14 @@ export function Group(): ReactNode {
       {group && (
         <Tabs
           tabs={{
-            posts: <LivePosts query={GroupPostsDocument} events={GroupEventsDocument} id={id} />,
+            posts: (
+              <LivePosts
+                query={GroupPostsDocument}
+                events={GroupEventsDocument}
+                id={id}
+                empty={t("emptyGroup")}
+              />
+            ),
             members: <Members id={id} />,
           }}
         />
@@ -105,7 +114,7 @@ export function Group(): ReactNode {
 
 function Members({ id }: { id: string }): ReactNode {
   async function add({ name }: Values, signal: AbortSignal): Promise<void> {
-    const variables = { name: name.trim().replace(/^[@＠]/, "") };
+    const variables = { name: bareName(name) };
     const { data } = await api.client.query({
       query: UserByNameDocument,
       variables,
@@ -119,7 +128,7 @@ function Members({ id }: { id: string }): ReactNode {
     <>
       <div className="panel">
         <Form name={`member ${id}`} submit={t("add")} run={add}>
-          <Field name="name" label={t("name")} hint={t("memberHint")} />
+          <NameField hint={t("memberHint")} />
         </Form>
       </div>
       <People

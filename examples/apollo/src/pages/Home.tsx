@@ -12,7 +12,9 @@ import { t } from "../words";
 
 export function Home(): ReactNode {
   const { id } = useMember();
-  const feed = useFeed({ query: HomeDocument, events: HomeEventsDocument });
+  // Each follow brings posts, which would push the suggestions from under the pointer.
+  const [isChoosing, setChoosing] = useState(false);
+  const feed = useFeed({ query: HomeDocument, events: HomeEventsDocument, isHeld: isChoosing });
   // The suggestions stay once they are shown, so that a newcomer can follow several.
   const [suggests, setSuggests] = useState(false);
   const hasOnlyOwn = feed.page?.edges.every(({ node }) => !node.author || node.author.id === id);
@@ -21,13 +23,13 @@ export function Home(): ReactNode {
     <>
       <Heading title={t("home")} />
       <Composer blank={blankDraft(id, { kind: "post" })} />
+      <FeedView feed={feed} empty={t("emptyHome")} />
       {suggests && (
-        <section>
+        <section onClick={() => setChoosing(true)}>
           <h2 className="panel">{t("whomToFollow")}</h2>
           <SuggestedPeople />
         </section>
       )}
-      <FeedView feed={feed} empty={t("emptyHome")} />
     </>
   );
 }

@@ -75,6 +75,10 @@ function Notice(notice: NoticeFragment): ReactNode {
             {post.content || t("viewPost")}
           </Link>
         )}
+        {/* Its words are erased, so only its time can tell which post it was. */}
+        {moderation?.kind === "REMOVE_POST" && latest.post && (
+          <Link to={postPath(latest.post)}>{t("postOf", fullTime(latest.post.createdAt))}</Link>
+        )}
       </div>
     </article>
   );

@@ -9,6 +9,7 @@ import { Action } from "../ui/Action";
 import { Field, Form, typed, type Values } from "../ui/Form";
 import { toast } from "../ui/Toasts";
 import { t } from "../words";
+import { Download } from "./Download";
 
 async function changePassword({ currentPassword, newPassword, again }: Values): Promise<void> {
   if (newPassword !== again) throw new Refusal("ChangePassword", "MISMATCH");
@@ -49,6 +50,7 @@ export function Account(): ReactNode {
           />
         </Form>
       </section>
+      <Download />
       <section className="panel stack">
         <h2>{t("deleteAccount")}</h2>
         <p>{t("deleteAccountEffect")}</p>

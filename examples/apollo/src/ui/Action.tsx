@@ -42,8 +42,9 @@ export function Action<Variables extends OperationVariables>(props: Props<Variab
     const given = Object.fromEntries(Object.entries(values).filter(([, value]) => value));
     return once(key, async () => {
       await api.act(mutation, { ...variables, ...given }, signal);
-      if (done) toast(done);
+      // It may sign out, which would take the toast away.
       onDone?.();
+      if (done) toast(done);
       if (!isSelfContained) refreshScreen();
     });
   }

@@ -85,7 +85,7 @@ export function Form(props: FormProps): ReactNode {
   );
 }
 
-interface FieldProps extends Pick<ComponentProps<"input">, "type" | "autoComplete"> {
+interface FieldProps extends Pick<ComponentProps<"input">, "type" | "autoComplete" | "list"> {
   name: string;
   label: string;
   hint?: string;

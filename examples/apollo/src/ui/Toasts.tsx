@@ -3,7 +3,7 @@ import { useReactiveVar } from "@apollo/client/react";
 import { useEffect, type ReactNode } from "react";
 
 import { underWay } from "../state/actions";
-import { api } from "../state/session";
+import { api, token } from "../state/session";
 import { t } from "../words";
 import { explain } from "../words/explain";
 
@@ -11,9 +11,14 @@ const SHOWN_MS = 6000;
 
 const message = makeVar<{ text: string } | null>(null);
 
-/** A passing message at the foot of the page. */
+function dismiss(): void {
+  message(null);
+}
+
+/** A passing message at the foot of the page, for the present viewer only. */
 export function toast(text: string): void {
   message({ text });
+  token.onNextChange(dismiss);
 }
 
 export function complain(error: unknown): void {
@@ -25,7 +30,7 @@ export function Toasts(): ReactNode {
   const isReachable = useReactiveVar(api.isReachable);
   const isWorking = useReactiveVar(underWay).length > 0;
   useEffect(() => {
-    const timer = setTimeout(() => message(null), SHOWN_MS);
+    const timer = setTimeout(dismiss, SHOWN_MS);
     return () => clearTimeout(timer);
   }, [shown]);
   return (

@@ -33,6 +33,12 @@ export const ACCOUNT = {
     "Password changed. Your other sessions have ended.",
     "密码已修改，其他设备已退出登录。",
   ],
+  yourData: ["Your data", "你的数据"],
+  yourDataHint: [
+    "Your profile, posts, comments, likes and follows, in one JSON file.",
+    "你的资料、微博、评论、点赞和关注，汇总为一个 JSON 文件。",
+  ],
+  downloadData: ["Download my data", "下载我的数据"],
   deleteAccount: ["Delete account", "注销账号"],
   deleteAccountEffect: [
     "Your posts, comments, likes and follows are erased. This cannot be undone.",

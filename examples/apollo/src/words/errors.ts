@@ -70,4 +70,5 @@ export const ERRORS = {
   ],
   "Upload.415": ["Use a JPEG, PNG, WebP or GIF picture.", "请使用 JPEG、PNG、WebP 或 GIF 图片。"],
   "Upload.429": ["Too many uploads. Wait a minute and try again.", "上传太频繁，请稍后再试。"],
+  "Export.429": ["Too many downloads. Wait a minute and try again.", "下载太频繁，请稍后再试。"],
 } as const;

@@ -131,6 +131,10 @@ export const GENERAL = {
     "A group is a private list of people, with a timeline of its own.",
     "分组仅自己可见，可以单独查看组内成员的微博。",
   ],
+  emptyGroup: [
+    "Add people under Members, and their posts will show here.",
+    "在“成员”中添加用户，他们的微博就会出现在这里。",
+  ],
   rename: ["Rename", "重命名"],
   members: ["Members", "成员"],
   memberHint: [
