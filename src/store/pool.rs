@@ -167,8 +167,10 @@ fn configure_postgres(options: &mut ConnectOptions, route: Route, role: &Role) {
 }
 
 fn configure_mysql(options: &mut ConnectOptions, route: Route, role: &Role) {
-    // REPEATABLE READ would hide rows committed while a writer waited for the head row.
-    let mut setup = String::from("SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED");
+    // A writer must see what was committed while it waited for the head row. A replica's reader
+    // needs one snapshot.
+    let isolation = if role.is_writer() { "READ COMMITTED" } else { "REPEATABLE READ" };
+    let mut setup = format!("SET SESSION TRANSACTION ISOLATION LEVEL {isolation}");
     if role.is_writer() {
         setup += &format!(
             "; SET SESSION wait_timeout = {FROZEN_WRITER_SECONDS}, innodb_lock_wait_timeout = {}",

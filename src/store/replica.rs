@@ -1,4 +1,4 @@
-//! Reads from replicas. Each statement also reads the replica's head, in the same snapshot, and
+//! Reads from replicas. Each comes with the replica's head, from the same snapshot, and
 //! its answer counts only if that is in the primary's history and not behind this node.
 
 use std::sync::Arc;
@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 
 use metrics::{counter, gauge};
 use sea_orm::{
-    ConnectionTrait, DatabaseConnection, DbBackend, DbErr, QueryResult, Statement, Values,
+    ConnectionTrait, DatabaseConnection, DbBackend, DbErr, QueryResult, Statement,
+    TransactionTrait, Values,
 };
 use tokio::time::{sleep, timeout};
 
@@ -59,19 +60,17 @@ impl Replica {
         read: &Statement,
         halt: Option<&Halt>,
     ) -> Result<Vec<QueryResult>, Failure> {
-        let read = with_head(read, self.frontier.applied().0, halt.map_or("", |halt| &halt.tag));
+        let (needed, tag) = (self.frontier.applied().0, halt.map_or("", |halt| &halt.tag));
         let attempt = async {
             let ask = || async {
-                Ok(Some(connections.query_all_raw(read.clone()).await?).filter(|it| !it.is_empty()))
+                match read.db_backend {
+                    DbBackend::Postgres => in_one_statement(connections, read, needed, tag).await,
+                    _ => in_a_transaction(connections, read, needed, tag).await,
+                }
             };
-            let mut rows = soon(ask).await?.ok_or(Failure::Behind)?;
-            let head = |column| rows[0].try_get::<i64>("", column).map_err(Failure::Error);
-            let stamp = (head("head_position")?, head("head_nonce")?);
+            let (stamp, rows) = soon(ask).await?.ok_or(Failure::Behind)?;
             if soon(|| self.frontier.vouches_for(stamp)).await? != Some(true) {
                 return Err(Failure::OtherHistory);
-            }
-            if rows[0].try_get::<Option<i64>>("", "row_place").map_err(Failure::Error)?.is_none() {
-                rows.clear();
             }
             Ok(rows)
         };
@@ -123,22 +122,51 @@ where
     }
 }
 
-/// The rows of `read` in their order, or one row of nulls, each with the head. No row if the head
-/// is before `position`.
-fn with_head(read: &Statement, position: i64, tag: &str) -> Statement {
+/// The head's position and nonce, and the rows. None if the head is before the position needed.
+type Stamped = Option<((i64, i64), Vec<QueryResult>)>;
+
+const HEAD: &str = "head.position AS head_position, head.nonce AS head_nonce FROM head";
+
+fn stamp(row: &QueryResult) -> Result<(i64, i64), DbErr> {
+    Ok((row.try_get("", "head_position")?, row.try_get("", "head_nonce")?))
+}
+
+/// Joins the head to each row, or to one row of nulls.
+async fn in_one_statement(
+    connections: &DatabaseConnection,
+    read: &Statement,
+    needed: i64,
+    tag: &str,
+) -> Result<Stamped, DbErr> {
     let mut values = read.values.clone().map_or(Vec::new(), |Values(values)| values);
-    values.push(position.into());
-    let (needed, place) = match read.db_backend {
-        DbBackend::Postgres => (format!("${}", values.len()), "ROW_NUMBER() OVER ()"),
-        _ => ("?".into(), "CAST(ROW_NUMBER() OVER () AS SIGNED)"),
-    };
+    values.push(needed.into());
     let sql = format!(
-        "{tag}SELECT numbered.*, head.position AS head_position, head.nonce AS head_nonce FROM head \
-         LEFT JOIN (SELECT answer.*, {place} AS row_place FROM ({}) AS answer) AS numbered ON TRUE \
-         WHERE head.id = 1 AND head.position >= {needed} ORDER BY row_place",
-        read.sql
+        "{tag}SELECT numbered.*, {HEAD} LEFT JOIN \
+         (SELECT answer.*, ROW_NUMBER() OVER () AS row_place FROM ({}) AS answer) AS numbered ON TRUE \
+         WHERE head.id = 1 AND head.position >= ${} ORDER BY row_place",
+        read.sql,
+        values.len()
     );
-    Statement::from_sql_and_values(read.db_backend, sql, values)
+    let joined = Statement::from_sql_and_values(read.db_backend, sql, values);
+    let rows = connections.query_all_raw(joined).await?;
+    let Some(first) = rows.first() else { return Ok(None) };
+    let is_empty = first.try_get::<Option<i64>>("", "row_place")?.is_none();
+    Ok(Some((stamp(first)?, if is_empty { Vec::new() } else { rows })))
+}
+
+/// MariaDB does not keep the order of a subquery's rows, so here the read goes as it stands.
+async fn in_a_transaction(
+    connections: &DatabaseConnection,
+    read: &Statement,
+    needed: i64,
+    tag: &str,
+) -> Result<Stamped, DbErr> {
+    let snapshot = connections.begin().await?;
+    let sql = format!("SELECT {HEAD} WHERE head.id = 1 AND head.position >= ?");
+    let head = Statement::from_sql_and_values(read.db_backend, sql, [needed.into()]);
+    let Some(head) = snapshot.query_one_raw(head).await? else { return Ok(None) };
+    let tagged = Statement { sql: format!("{tag}{}", read.sql), ..read.clone() };
+    Ok(Some((stamp(&head)?, snapshot.query_all_raw(tagged).await?)))
 }
 
 /// Every replica, with the connections that one kind of reader has to it.

@@ -1,5 +1,7 @@
 //! Replicas and several hosts. `scripts/test-faults` has real replication; here a copy stands in.
 
+use serde_json::json;
+
 use crate::support::{
     Actor, Community, List, Node, Process, TestApp, TestDatabase, eventually, second, tidings,
 };
@@ -33,6 +35,24 @@ async fn a_replica_that_is_behind_or_on_another_history_is_not_believed() {
         assert!(node.metric(&format!("tidings_replica_failures_total{{{labels}}}")).await > 0);
         assert_eq!(node.metric(FROM_REPLICA).await, 0);
     }
+}
+
+#[tokio::test]
+#[ignore = "needs a database server"]
+async fn rows_from_a_replica_keep_their_order() {
+    let mut community = Community::of(&["ann"]);
+    (1..=60).for_each(|n| _ = community.post(1, &format!("#t{n}#"), second(n)));
+    let app = TestApp::with(&community, &["--replica-urls", Node::OWN_URL]).await;
+    let newest_first = Vec::from_iter((1..=60).rev().map(|n| json!({ "title": format!("t{n}") })));
+
+    eventually("the replica is read", async || {
+        let before = app.node.metric(FROM_REPLICA).await;
+        let data =
+            Actor::anonymous(&app.node).query("{ topics(first: 60) { nodes { title } } }").await;
+        assert_eq!(data["topics"]["nodes"], json!(newest_first));
+        app.node.metric(FROM_REPLICA).await > before
+    })
+    .await;
 }
 
 #[tokio::test]
