@@ -169,7 +169,8 @@ fn configure_postgres(options: &mut ConnectOptions, route: Route, role: &Role) {
 fn configure_mysql(options: &mut ConnectOptions, route: Route, role: &Role) {
     // A writer must see what was committed while it waited for the head row. A replica's reader
     // needs one snapshot.
-    let isolation = if role.is_writer() { "READ COMMITTED" } else { "REPEATABLE READ" };
+    let is_reader = role.is_reader() || role.is_slow_reader();
+    let isolation = if is_reader { "REPEATABLE READ" } else { "READ COMMITTED" };
     let mut setup = format!("SET SESSION TRANSACTION ISOLATION LEVEL {isolation}");
     if role.is_writer() {
         setup += &format!(
