@@ -1,5 +1,7 @@
 //! Users and topics by how their names begin, and users by their followers.
 
+use std::cmp::Reverse;
+
 use entity::{topic, user};
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
@@ -9,10 +11,16 @@ use crate::model::{Id, NameKey, Result, TopicId, User, UserId};
 
 impl Store {
     pub async fn most_followed(&self, limit: usize) -> Result<Vec<User>> {
+        // From the index alone: asked for whole rows, MariaDB would rather sort the table.
         let ranked = user::Entity::find()
+            .select_only()
+            .column(user::Column::Uid)
             .order_by_desc(user::Column::FollowerCount)
             .order_by_desc(user::Column::Uid);
-        Ok(ranked.limit(limit as u64).all(&self.sql).await?.into_iter().map(User::from).collect())
+        let ids: Vec<i64> = ranked.limit(limit as u64).into_tuple().all(&self.sql).await?;
+        let mut users = self.users(&Vec::from_iter(ids.into_iter().map(UserId))).await?;
+        users.sort_unstable_by_key(|user| Reverse((user.counts.followers, user.id)));
+        Ok(users)
     }
 
     /// The most followed first.
