@@ -12,10 +12,12 @@ const WRITER = /lock_(wait_)?timeout/;
 
 /**
  * Set `atCommit` to handle the next COMMIT. It is held until the handler returns, and then lost if
- * the answer is "cut request", or its reply is if the answer is "cut reply".
+ * the answer is "cut request", or its reply is if the answer is "cut reply". The node's later writes
+ * are held with it: one that froze before its COMMIT would not have gone on to its next batch.
  */
 export async function startProxy(port, random) {
   const proxy = { port: 0, maxDelay: 0, atCommit: null };
+  let held;
   const server = createServer({ noDelay: true }, (node) => {
     const database = connect({ host: "127.0.0.1", port, noDelay: true });
     let [cutsReply, isWriter] = [false, false];
@@ -32,10 +34,10 @@ export async function startProxy(port, random) {
       const handler = proxy.atCommit;
       if (handler && isWriter && COMMIT.test(text)) {
         proxy.atCommit = null;
-        const action = await handler();
+        const action = await (held = handler());
         if (action === "cut request") return cut();
         cutsReply = action === "cut reply";
-      }
+      } else if (isWriter) await held;
       database.write(chunk);
     });
     relay(database, (chunk) => (cutsReply ? cut() : node.write(chunk)));
