@@ -1,7 +1,6 @@
 use clap::{Args, Subcommand};
 
-use super::say;
-use crate::app::Core;
+use super::{say, write};
 use crate::config::DatabaseConfig;
 use crate::model::quote;
 use crate::writer::moderation::SetAdmin;
@@ -27,7 +26,7 @@ impl Admin {
         let is_admin = matches!(self, Self::Grant(_));
         let (Self::Grant(user) | Self::Revoke(user)) = self;
         let command = SetAdmin { name: user.name.clone(), is_admin };
-        Core::briefly(&user.database, async |core| Ok(core.writer.run(command).await?)).await?;
+        write(&user.database, command).await?;
         say(format_args!(
             "{} is {} admin.",
             quote(&user.name),

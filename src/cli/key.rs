@@ -2,7 +2,7 @@ use anyhow::ensure;
 use clap::Subcommand;
 use strum::VariantArray;
 
-use super::say;
+use super::{say, write};
 use crate::app::Core;
 use crate::auth::Secret;
 use crate::config::DatabaseConfig;
@@ -47,7 +47,7 @@ impl Key {
                 let secret = Secret::generate_key();
                 let issue =
                     IssueKey { name, hash: secret.hash(), scopes: scopes.into_iter().collect() };
-                Core::briefly(&database, async |core| Ok(core.writer.run(issue).await?)).await?;
+                write(&database, issue).await?;
                 say(secret.reveal())
             }
             Self::List(database) => {
@@ -62,8 +62,7 @@ impl Key {
             }
             Self::Revoke { name, database } => {
                 check_name(&name)?;
-                let revoke = RevokeKey(name.clone());
-                Core::briefly(&database, async |core| Ok(core.writer.run(revoke).await?)).await?;
+                write(&database, RevokeKey(name.clone())).await?;
                 say(format_args!("The key {} is revoked.", quote(&name)))
             }
         }

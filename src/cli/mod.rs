@@ -21,6 +21,7 @@ use tracing_subscriber::EnvFilter;
 use crate::app::Core;
 use crate::config::DatabaseConfig;
 use crate::graphql;
+use crate::writer;
 use redact::redact;
 
 /// The back end of a Weibo-style microblog: one binary, one GraphQL endpoint.
@@ -143,6 +144,14 @@ impl Command {
             }
         }
     }
+}
+
+/// Opens the database for one write.
+async fn write<C: writer::Command>(
+    database: &DatabaseConfig,
+    command: C,
+) -> anyhow::Result<C::Output> {
+    Core::briefly(database, async |core| Ok(core.writer.run(command).await?)).await
 }
 
 /// `println!` would panic on a closed pipe.

@@ -3,8 +3,7 @@ use std::io::{IsTerminal, stdin};
 use clap::Subcommand;
 
 use super::admin::NamedUser;
-use super::say;
-use crate::app::Core;
+use super::{say, write};
 use crate::auth::Passwords;
 use crate::writer::credential::SetPassword;
 
@@ -18,10 +17,7 @@ impl Password {
     pub async fn run(self) -> anyhow::Result<()> {
         let Self::Set(NamedUser { name, database }) = self;
         let password_hash = Passwords::default().hash("password", read()?).await?;
-        Core::briefly(&database, async |core| {
-            Ok(core.writer.run(SetPassword { name, password_hash }).await?)
-        })
-        .await?;
+        write(&database, SetPassword { name, password_hash }).await?;
         say("The password is set, and the user's tokens are revoked.")
     }
 }

@@ -1,7 +1,6 @@
 use clap::Subcommand;
 
-use super::say;
-use crate::app::Core;
+use super::{say, write};
 use crate::auth::Secret;
 use crate::config::{DatabaseConfig, TokenConfig};
 use crate::writer::credential::IssueTokens;
@@ -26,7 +25,7 @@ impl Token {
         let secrets: Vec<Secret> = names.iter().map(|_| Secret::generate()).collect();
         let new = secrets.iter().map(|secret| secret.lasting(tokens.token_lifetime));
         let issue = IssueTokens(names.into_iter().zip(new).collect());
-        Core::briefly(&database, async |core| Ok(core.writer.run(issue).await?)).await?;
+        write(&database, issue).await?;
         secrets.into_iter().try_for_each(|secret| say(secret.reveal()))
     }
 }

@@ -5,7 +5,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use strum::VariantNames;
 use url::Url;
 
-use super::say;
+use super::{say, write};
 use crate::app::Core;
 use crate::config::DatabaseConfig;
 use crate::model::{self, EventKind, EventKinds, Position};
@@ -41,7 +41,7 @@ impl Webhook {
             Self::Add { url, kinds, database } => {
                 let secret = rand::random::<[u8; 32]>();
                 let add = AddWebhook { url, secret: secret.into(), kinds: EventKinds::of(kinds) };
-                Core::briefly(&database, async |core| Ok(core.writer.run(add).await?)).await?;
+                write(&database, add).await?;
                 say(format_args!("whsec_{}", BASE64.encode(secret)))
             }
             Self::List(database) => {
@@ -54,10 +54,7 @@ impl Webhook {
                 .await
             }
             Self::Remove { webhook, database } => {
-                Core::briefly(&database, async |core| {
-                    Ok(core.writer.run(RemoveWebhook(webhook)).await?)
-                })
-                .await?;
+                write(&database, RemoveWebhook(webhook)).await?;
                 say("The webhook is removed.")
             }
         }
