@@ -10,7 +10,7 @@ use futures_util::future::join_all;
 use super::types::{Comment, Node, Post, Topic, User};
 use super::{Nullable, caller};
 use crate::engine::Schema;
-use crate::model::{Error, Id, Reach, Result};
+use crate::model::{Error, Id, Result};
 
 const LINK: &str = r#"extend schema @link(url: "https://specs.apollo.dev/federation/v2.3", import: ["@key", "@shareable"])"#;
 const KEYS: [(&str, &str); 5] =
@@ -120,7 +120,7 @@ async fn entity(ctx: &Context<'_>, representation: &Value) -> Result<Option<Node
             Topic::load(ctx, Id::parse(&id)?).await.transpose()?.map(Node::Topic)
         }
         (Some("Comment"), Some(id), _) => {
-            Comment::load(ctx, Id::parse(&id)?, Reach::Asked).await.transpose()?.map(Node::Comment)
+            Comment::asked(ctx, Id::parse(&id)?).await.transpose()?.map(Node::Comment)
         }
         _ => {
             return Err(Error::bad_input(

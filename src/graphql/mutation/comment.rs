@@ -3,7 +3,7 @@ use async_graphql::{Context, ID, InputObject, Object};
 use super::payload::{UserError, payloads, respond};
 use crate::graphql::types::{Comment, CommentPolicy, Post, Submission};
 use crate::graphql::{Nullable, caller};
-use crate::model::{CommentDraft, CommentId, Id, PostId, Reach};
+use crate::model::{CommentDraft, CommentId, Id, PostId};
 use crate::writer::publish::Published;
 
 /// A new comment.
@@ -78,7 +78,7 @@ impl CommentMutation {
             let draft = CommentDraft { post, parent, content: input.content };
             Ok(match caller(ctx).create_comment(draft, input.idempotency_key).await? {
                 Published::Made(id) => CreateCommentPayload::new(
-                    Comment::load(ctx, id, Reach::Asked).await,
+                    Comment::asked(ctx, id).await,
                     Post::asked(ctx, post).await,
                     None,
                 ),
@@ -116,7 +116,7 @@ impl CommentMutation {
             let comment = CommentId::parse(&input.comment_id)?;
             let post = caller(ctx).delete_comment(comment).await?;
             Ok(DeleteCommentPayload::new(
-                Comment::load(ctx, comment, Reach::Asked).await,
+                Comment::asked(ctx, comment).await,
                 Post::linked(ctx, post).await,
             ))
         })

@@ -3,7 +3,7 @@ use async_graphql::{Context, ID, InputObject, Object};
 use super::payload::{payloads, respond};
 use crate::graphql::types::{Comment, DateTime, Post, Report, Topic, User};
 use crate::graphql::{Nullable, caller};
-use crate::model::{CommentId, Id, PostId, Reach, ReportId, TopicId, UserId};
+use crate::model::{CommentId, Id, PostId, ReportId, TopicId, UserId};
 use crate::writer::moderation::Act;
 
 macro_rules! admin_inputs {
@@ -111,7 +111,7 @@ impl ModerationMutation {
                     input.reason.as_deref(),
                 )
                 .await?;
-            Ok(RemoveCommentPayload::new(Comment::load(ctx, comment, Reach::Asked).await))
+            Ok(RemoveCommentPayload::new(Comment::asked(ctx, comment).await))
         })
         .await
     }

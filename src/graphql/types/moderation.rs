@@ -2,7 +2,7 @@ use async_graphql::{Context, Enum, Object};
 
 use super::{Comment, DateTime, Evidence, Global, Post, Topic, User};
 use crate::graphql::{Nullable, caller};
-use crate::model::{self, Reach, ReportId};
+use crate::model::{self, ReportId};
 
 #[derive(derive_more::From)]
 pub struct Report(model::Report);
@@ -42,7 +42,7 @@ impl Report {
 
     /// The comment that it is about, while the viewer can reach it.
     async fn comment(&self, ctx: &Context<'_>) -> Nullable<Comment> {
-        Comment::load(ctx, self.0.comment?, Reach::Asked).await
+        Comment::asked(ctx, self.0.comment?).await
     }
 
     /// The `id` of that comment, for `removeComment`.
@@ -149,7 +149,7 @@ impl ModerationAction {
 
     /// The comment concerned, if there was one.
     async fn comment(&self, ctx: &Context<'_>) -> Nullable<Comment> {
-        Comment::load(ctx, self.0.deed.comment?, Reach::Asked).await
+        Comment::asked(ctx, self.0.deed.comment?).await
     }
 
     /// The topic concerned, if there was one.

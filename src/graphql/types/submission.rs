@@ -107,7 +107,7 @@ impl Submission {
 
     /// The comment that approving it made.
     async fn comment(&self, ctx: &Context<'_>) -> Nullable<Comment> {
-        Comment::load(ctx, self.0.comment?, Reach::Asked).await
+        Comment::asked(ctx, self.0.comment?).await
     }
 
     /// What the reviewer told its author; plain text.
