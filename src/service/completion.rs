@@ -6,11 +6,10 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::Caller;
-use crate::model::{Error, NameKey, Result, Scan, Topic, User};
+use super::{Caller, input};
+use crate::model::{NameKey, Result, Scan, Topic, User};
 use crate::text;
 
-const MAX_PREFIX_CHARS: usize = 200;
 /// Asked for beyond the limit, since some will be hidden from the viewer.
 const SPARE: usize = 20;
 
@@ -69,12 +68,7 @@ impl Caller {
 }
 
 fn key_of(prefix: &str, marks: [char; 2]) -> Result<NameKey> {
-    let length = prefix.chars().count();
-    if length > MAX_PREFIX_CHARS {
-        return Err(Error::bad_input(format!(
-            "`prefix` is {length} characters long; the limit is {MAX_PREFIX_CHARS}"
-        )));
-    }
+    input::sought("prefix", prefix)?;
     Ok(text::key(prefix.trim_start().trim_matches(marks)))
 }
 

@@ -5,6 +5,7 @@ use crate::model::{Error, RejectionCode, Result};
 use crate::text::{self, TextError};
 
 const MAX_KEY_BYTES: usize = 255;
+const MAX_SOUGHT_CHARS: usize = 200;
 pub(super) const MAX_NOTE: usize = 1_000;
 
 pub(super) fn optional(field: &'static str, value: &str, max_length: usize) -> Result<String> {
@@ -45,6 +46,17 @@ pub(super) fn idempotency_key(key: Option<&str>) -> Result<()> {
         )),
         _ => Ok(()),
     }
+}
+
+/// For what is only looked for. A query has no `userErrors`, so it fails as bad input.
+pub(super) fn sought(argument: &str, value: &str) -> Result<()> {
+    let length = value.chars().count();
+    if length > MAX_SOUGHT_CHARS {
+        return Err(Error::bad_input(format!(
+            "`{argument}` is {length} characters long; the limit is {MAX_SOUGHT_CHARS}"
+        )));
+    }
+    Ok(())
 }
 
 pub(super) fn rejection(field: &'static str, error: TextError) -> Error {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 
-use super::{Caller, Feed, FeedOptions, Sources, filtered_page, scan_until, stored_page};
+use super::{Caller, Feed, FeedOptions, Sources, filtered_page, input, scan_until, stored_page};
 use crate::model::{
     Error, Id, ListId, Page, PageRequest, Post, PostId, Reach, Result, Scan, Seen, Sieve, SortKey,
     Span, Timestamp, Topic, User, UserId,
@@ -14,7 +14,6 @@ use crate::model::{
 use crate::store::Corpus;
 use crate::text::{Needle, Terms};
 
-const MAX_QUERY_CHARS: usize = 200;
 const GLANCE: usize = 100;
 const GLANCES_AT_AN_AUTHOR: usize = 5;
 /// A word is common if a glance finds this many.
@@ -25,12 +24,7 @@ const BYTES_PER_TURN: usize = 32 << 10;
 type Candidates = Vec<(SortKey, Option<Seen<Post>>)>;
 
 fn needle(query: &str) -> Result<Needle> {
-    let length = query.chars().count();
-    if length > MAX_QUERY_CHARS {
-        return Err(Error::bad_input(format!(
-            "`query` is {length} characters long; the limit is {MAX_QUERY_CHARS}"
-        )));
-    }
+    input::sought("query", query)?;
     Needle::new(query).ok_or_else(|| Error::bad_input("`query` is blank"))
 }
 
