@@ -15,7 +15,7 @@ const SPARE: usize = 20;
 
 impl Caller {
     pub async fn complete_users(&self, prefix: &str, limit: usize) -> Result<Vec<Arc<User>>> {
-        let (key, sight) = (key_of(prefix, ['@', '＠'])?, self.sight().await?);
+        let (key, sight) = (key_of(prefix, text::MENTION_MARKS)?, self.sight().await?);
         let mut followed =
             Vec::from_iter(self.users(sight.followed.as_slice()).await?.into_iter().flatten());
         followed.retain(|user| text::user_key(user).starts_with(&key));
@@ -37,7 +37,7 @@ impl Caller {
     }
 
     pub async fn complete_topics(&self, prefix: &str, limit: usize) -> Result<Vec<Arc<Topic>>> {
-        let key = key_of(prefix, ['#', '＃'])?;
+        let key = key_of(prefix, text::TOPIC_MARKS)?;
         let mut followed = match self.viewer() {
             Some(viewer) => self.topics(&self.topics_followed_by(viewer).await?).await?,
             None => Vec::new(),

@@ -20,7 +20,7 @@ pub use rules::{
     MAX_LINKS, MAX_POST_BYTES, TextError, check_external_id, check_name, clean, is_blank,
     is_one_line, strip_controls,
 };
-pub use scan::{Token, TokenKind, links, names, scan, title};
+pub use scan::{MENTION_MARKS, TOPIC_MARKS, Token, TokenKind, links, names, scan, title};
 pub use screen::{Screened, Texts, Worded, is_typed};
 pub use terms::{Needle, Terms};
 pub use url::web_url;

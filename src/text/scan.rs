@@ -17,8 +17,8 @@ use super::link::{link_end, scheme_len};
 use super::rules::is_blank;
 use crate::config::TopicStyle;
 
-const TOPIC_MARKS: [char; 2] = ['#', '＃'];
-const MENTION_MARKS: [char; 2] = ['@', '＠'];
+pub const TOPIC_MARKS: [char; 2] = ['#', '＃'];
+pub const MENTION_MARKS: [char; 2] = ['@', '＠'];
 const MAX_TITLE_CHARS: usize = 100;
 const MAX_SHORTER_NAMES: usize = 2;
 
