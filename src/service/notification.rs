@@ -72,6 +72,11 @@ impl Caller {
             .map_or(SortKey::MIN, |markers| markers.0[list as usize]))
     }
 
+    pub async fn has_read(&self, notification: &Notification) -> Result<bool> {
+        let marker = self.marker(notification.recipient, MarkedList::Notifications).await?;
+        Ok(notification.entry().key <= marker)
+    }
+
     /// The same scan as the list's, so the two cannot disagree.
     pub async fn count_unread(
         &self,

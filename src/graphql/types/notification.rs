@@ -2,7 +2,7 @@ use async_graphql::{Context, Enum, Object, SimpleObject};
 
 use super::{Comment, DateTime, Global, ModerationActionKind, Post, User};
 use crate::graphql::{Nullable, caller, then_load};
-use crate::model::{self, CommentId, MarkedList, NotificationId, PostId, Reach, Result};
+use crate::model::{self, CommentId, NotificationId, PostId, Reach, Result};
 
 #[derive(derive_more::From)]
 pub struct Notification(model::Notification);
@@ -100,7 +100,6 @@ impl Notification {
 
     /// Whether `markRead` has passed it.
     async fn is_read(&self, ctx: &Context<'_>) -> Result<bool> {
-        Ok(self.0.entry().key
-            <= caller(ctx).marker(self.0.recipient, MarkedList::Notifications).await?)
+        caller(ctx).has_read(&self.0).await
     }
 }

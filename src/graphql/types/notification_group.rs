@@ -2,7 +2,7 @@ use async_graphql::{Context, Object};
 
 use super::{Comment, Global, Notification, NotificationKind, Post, User, int};
 use crate::graphql::{Nullable, caller};
-use crate::model::{MarkedList, NotificationId, Reach, Result};
+use crate::model::{NotificationId, Reach, Result};
 use crate::service;
 
 #[derive(derive_more::From)]
@@ -59,8 +59,6 @@ impl NotificationGroup {
 
     /// Whether `markRead` has passed them.
     async fn is_read(&self, ctx: &Context<'_>) -> Result<bool> {
-        let latest = &self.0.latest;
-        Ok(latest.entry().key
-            <= caller(ctx).marker(latest.recipient, MarkedList::Notifications).await?)
+        caller(ctx).has_read(&self.0.latest).await
     }
 }
