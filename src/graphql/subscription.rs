@@ -48,10 +48,7 @@ impl Subscription {
         #[graphql(desc = "Which posts to leave out.")] filter: Option<PostFilter>,
     ) -> Result<impl Stream<Item = Result<FeedEvent>> + use<>> {
         let topic = TopicId::parse(&topic_id)?;
-        caller(ctx)
-            .topic(topic)
-            .await?
-            .ok_or_else(|| Error::bad_input(format!("there is no topic {topic}")))?;
+        caller(ctx).topic_must_exist(topic).await?;
         feed(ctx, Sources::List(ListId::Topic(topic)), since, filter)
     }
 

@@ -8,8 +8,7 @@ use super::kept::Kept;
 use super::paging::filtered_page;
 use crate::cache::Memo;
 use crate::model::{
-    Cursor, Error, Page, PageRequest, Post, PostId, Reach, Result, Seen, SortKey, Timestamp,
-    TopicId,
+    Cursor, Page, PageRequest, Post, PostId, Reach, Result, Seen, SortKey, Timestamp, TopicId,
 };
 use crate::store::Store;
 
@@ -61,10 +60,8 @@ impl Caller {
     }
 
     async fn ranking(&self, topic: Option<TopicId>) -> Result<Ranking> {
-        if let Some(topic) = topic
-            && self.topic(topic).await?.is_none()
-        {
-            return Err(Error::bad_input(format!("there is no topic {topic}")));
+        if let Some(topic) = topic {
+            self.topic_must_exist(topic).await?;
         }
         let kept = self.services.hot_posts.0.get_or_default(&topic, RANKING_BYTES);
         let (now, policy) = (Timestamp::now(), self.policy());

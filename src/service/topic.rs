@@ -4,13 +4,18 @@ use futures_util::future::try_join_all;
 
 use super::{Caller, Feed, filtered_page, stored_page};
 use crate::model::{
-    EdgeKind, Entry, ListId, Page, PageRequest, Result, Scan, Topic, TopicId, UserId,
+    EdgeKind, Entry, Error, ListId, Page, PageRequest, Result, Scan, Topic, TopicId, UserId,
 };
 use crate::text;
 
 impl Caller {
     pub async fn topic(&self, id: TopicId) -> Result<Option<Arc<Topic>>> {
         self.loaders().topics.one(id).await
+    }
+
+    pub async fn topic_must_exist(&self, id: TopicId) -> Result<()> {
+        let topic = self.topic(id).await?;
+        topic.map(drop).ok_or_else(|| Error::bad_input(format!("there is no topic {id}")))
     }
 
     /// Those that exist, in the order of `ids`.
