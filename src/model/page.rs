@@ -43,6 +43,11 @@ impl PageRequest {
         Self::new(first, after, None, None)
     }
 
+    /// The size alone, for a field that does not page by these cursors.
+    pub fn limit(first: Option<i32>) -> Result<usize> {
+        size("first", first)
+    }
+
     /// A `forward` request, for a list that is shown oldest first. Reverse its page too.
     pub fn reversed(self) -> Self {
         let above = match self.span.up_to {

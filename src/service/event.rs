@@ -15,7 +15,7 @@ impl Caller {
         kinds: EventKinds,
     ) -> Result<(Page<Event>, Cursor)> {
         self.key_with(KeyScope::Events)?;
-        let size = PageRequest::forward(first, None)?.size;
+        let size = PageRequest::limit(first)?;
         let after = Cursor::parse("after", after.as_deref())?.map(|cursor| match cursor {
             Cursor::Item(key) => Position(key.id),
             Cursor::Sync { position, .. } => position,

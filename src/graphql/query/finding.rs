@@ -80,7 +80,7 @@ impl FindingQuery {
         ctx: &Context<'_>,
         #[graphql(desc = "How many: 20 by default, at most 100.")] first: Option<i32>,
     ) -> Result<Vec<Trend>> {
-        Ok(Box::pin(caller(ctx).trends(PageRequest::forward(first, None)?.size))
+        Ok(Box::pin(caller(ctx).trends(PageRequest::limit(first)?))
             .await?
             .into_iter()
             .map(Trend::from)
@@ -109,8 +109,7 @@ impl FindingQuery {
         ctx: &Context<'_>,
         #[graphql(desc = "How many: 20 by default, at most 100.")] first: Option<i32>,
     ) -> Result<Vec<User>> {
-        let users =
-            Box::pin(caller(ctx).suggested_users(PageRequest::forward(first, None)?.size)).await?;
+        let users = Box::pin(caller(ctx).suggested_users(PageRequest::limit(first)?)).await?;
         Ok(users.into_iter().map(User::from).collect())
     }
 
@@ -122,7 +121,7 @@ impl FindingQuery {
         #[graphql(desc = "In any case or width, with or without its `@`.")] prefix: String,
         #[graphql(desc = "How many: 20 by default, at most 100.")] first: Option<i32>,
     ) -> Result<Vec<User>> {
-        let limit = PageRequest::forward(first, None)?.size;
+        let limit = PageRequest::limit(first)?;
         Ok(Box::pin(caller(ctx).complete_users(&prefix, limit))
             .await?
             .into_iter()
@@ -138,7 +137,7 @@ impl FindingQuery {
         #[graphql(desc = "In any case or width, with or without its `#`.")] prefix: String,
         #[graphql(desc = "How many: 20 by default, at most 100.")] first: Option<i32>,
     ) -> Result<Vec<Topic>> {
-        let limit = PageRequest::forward(first, None)?.size;
+        let limit = PageRequest::limit(first)?;
         Ok(Box::pin(caller(ctx).complete_topics(&prefix, limit))
             .await?
             .into_iter()
