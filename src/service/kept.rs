@@ -35,12 +35,10 @@ impl<T: Clone> Kept<T> {
     pub fn at(&self, mark: Mark) -> Option<T> {
         let serves = |answer: &&Answer<T>| {
             let age = answer.made.elapsed();
-            let is_recent_enough = answer.took > CHEAP
-                && age < answer.took * THRIFT
-                && mark.history == answer.mark.history;
+            let is_recent_enough = answer.took > CHEAP && age < answer.took * THRIFT;
             age < MAX_AGE
-                && (mark.position <= answer.mark.position && mark.history == answer.mark.history
-                    || is_recent_enough)
+                && mark.history == answer.mark.history
+                && (mark.position <= answer.mark.position || is_recent_enough)
         };
         self.0.lock().as_ref().filter(serves).map(|answer| answer.value.clone())
     }
