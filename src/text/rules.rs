@@ -34,11 +34,7 @@ pub enum TextError {
 /// and allows empty text: whether a field may be blank is up to the caller.
 pub fn clean(text: &str, max_graphemes: usize) -> Result<String, TextError> {
     let text = normalize_line_ends(text);
-    if let Some(control) = text.chars().find(|&c| is_forbidden_control(c)) {
-        return Err(TextError::Invalid {
-            reason: format!("holds the control character {}", code_point(control)),
-        });
-    }
+    check_controls(&text, is_forbidden_control)?;
     check_length(text.len(), MAX_POST_BYTES, "bytes")?;
     check_length(text.graphemes(true).count(), max_graphemes, "characters")?;
     check_length(text.len(), max_graphemes * BYTES_PER_GRAPHEME, "bytes")?;
@@ -91,10 +87,7 @@ pub fn check_name(name: &str) -> Result<(), TextError> {
 
 /// An app's own id is compared exactly, so nothing in it is mended.
 pub fn check_external_id(id: &str) -> Result<(), TextError> {
-    if let Some(control) = id.chars().find(|c| c.is_control()) {
-        let reason = format!("holds the control character {}", code_point(control));
-        return Err(TextError::Invalid { reason });
-    }
+    check_controls(id, char::is_control)?;
     if is_blank(id) {
         return Err(TextError::Blank);
     }
@@ -107,6 +100,12 @@ fn is_forbidden_control(c: char) -> bool {
 
 fn normalize_line_ends(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+fn check_controls(text: &str, is_refused: impl Fn(char) -> bool) -> Result<(), TextError> {
+    let Some(control) = text.chars().find(|&c| is_refused(c)) else { return Ok(()) };
+    let reason = format!("holds the control character {}", code_point(control));
+    Err(TextError::Invalid { reason })
 }
 
 fn check_length(length: usize, limit: usize, unit: &'static str) -> Result<(), TextError> {
