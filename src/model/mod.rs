@@ -26,6 +26,7 @@ mod picture;
 mod post;
 mod receipt;
 mod removal;
+mod report;
 mod revision;
 mod scan;
 mod sight;
@@ -59,15 +60,14 @@ pub use id::{
 pub use key::{KeyScope, Scopes, ServiceKey};
 pub use list::{Direction, Entry, ListId, SortKey, Span};
 pub use marker::{MarkedList, Markers};
-pub use moderation::{
-    Accused, ActionKind, Authority, Deed, ModerationAction, Report, ReportStatus,
-};
+pub use moderation::{ActionKind, Authority, Deed, ModerationAction};
 pub use notification::{Cause, Notification, NotificationKind, Occasion};
 pub use page::{Page, PageRequest};
 pub use picture::{FileName, Format, Holder, HolderKind, Picture, PictureKey, PictureState};
 pub use post::{CommentPolicy, Link, LinkTarget, Post, PostCounts, PostState};
 pub use receipt::{Receipt, ReceiptKey};
 pub use removal::{Removal, Shift};
+pub use report::{Accused, Report, ReportStatus};
 pub use revision::{Edits, Revision};
 pub use scan::{Scan, Sieve};
 pub use sight::{Reach, Seen, Sight};

@@ -1,46 +1,4 @@
-use super::{CommentId, KeyId, PostId, ReportId, Timestamp, TopicId, UserId};
-
-/// A complaint about a user, or about one of their posts or comments.
-#[derive(Clone, Debug)]
-pub struct Report {
-    pub id: ReportId,
-    pub reporter: UserId,
-    pub user: UserId,
-    pub post: Option<PostId>,
-    pub comment: Option<CommentId>,
-    pub reason: String,
-    pub created_at: Timestamp,
-    pub status: ReportStatus,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Accused {
-    User(UserId),
-    Post(PostId),
-    Comment(CommentId),
-}
-
-impl Report {
-    pub fn is_open(&self) -> bool {
-        self.status == ReportStatus::Open
-    }
-
-    pub fn accused(&self) -> Accused {
-        let post = self.post.map_or(Accused::User(self.user), Accused::Post);
-        self.comment.map_or(post, Accused::Comment)
-    }
-
-    /// Whether acting on that settles it, as acting on its user does whatever it is about.
-    pub fn is_settled_with(&self, accused: Accused) -> bool {
-        [self.accused(), Accused::User(self.user)].contains(&accused)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ReportStatus {
-    Open = 0,
-    Resolved = 1,
-}
+use super::{CommentId, KeyId, PostId, Timestamp, TopicId, UserId};
 
 /// By whose right something is done to others. The command line has neither.
 #[derive(Clone, Copy, Debug, Default)]

@@ -2,74 +2,7 @@ use async_graphql::{Context, Enum, Object};
 
 use super::{Comment, DateTime, Evidence, Global, Post, Topic, User};
 use crate::graphql::{Nullable, caller};
-use crate::model::{self, ReportId};
-
-#[derive(derive_more::From)]
-pub struct Report(model::Report);
-
-/// Where a report stands. More values may be added.
-#[derive(Enum, Clone, Copy, PartialEq, Eq)]
-#[graphql(remote = "model::ReportStatus")]
-pub enum ReportStatus {
-    /// It waits for an admin.
-    Open,
-    /// An admin has resolved it, removed what it is about, or suspended its user.
-    Resolved,
-}
-
-/// A complaint about a user, or one of their posts or comments. Only admins see it.
-#[Object(crate = "crate::engine::bridge")]
-impl Report {
-    /// For `resolveReport`.
-    async fn id(&self) -> Global<ReportId> {
-        Global(self.0.id)
-    }
-
-    /// Who complained, unless their account is gone.
-    async fn reporter(&self, ctx: &Context<'_>) -> Nullable<User> {
-        User::load(ctx, self.0.reporter).await
-    }
-
-    /// Whom it is about, unless their account is gone.
-    async fn user(&self, ctx: &Context<'_>) -> Nullable<User> {
-        User::load(ctx, self.0.user).await
-    }
-
-    /// The post that it is about, or that its `comment` is under.
-    async fn post(&self, ctx: &Context<'_>) -> Nullable<Post> {
-        Post::linked(ctx, self.0.post?).await
-    }
-
-    /// The comment that it is about, while the viewer can reach it.
-    async fn comment(&self, ctx: &Context<'_>) -> Nullable<Comment> {
-        Comment::asked(ctx, self.0.comment?).await
-    }
-
-    /// The `id` of that comment, for `removeComment`.
-    async fn comment_id(&self) -> Option<Global<model::CommentId>> {
-        self.0.comment.map(Global)
-    }
-
-    /// What the reporter saw.
-    async fn evidence(&self, ctx: &Context<'_>) -> Nullable<Evidence> {
-        Evidence::read(caller(ctx).evidence(self.0.id.0)).await
-    }
-
-    /// In the reporter's words; plain text.
-    async fn reason(&self) -> &str {
-        &self.0.reason
-    }
-
-    /// When it was filed.
-    async fn created_at(&self) -> DateTime {
-        DateTime(self.0.created_at)
-    }
-
-    /// Where it stands.
-    async fn status(&self) -> ReportStatus {
-        self.0.status.into()
-    }
-}
+use crate::model;
 
 #[derive(derive_more::From)]
 pub struct ModerationAction(model::ModerationAction);
