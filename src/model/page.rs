@@ -76,7 +76,8 @@ fn size(argument: &str, size: Option<i32>) -> Result<usize> {
     })
 }
 
-/// Items newest first, whichever way the request went.
+/// Items in their list's order, whichever way the request went. In a list that is not newest
+/// first, `has_older` means more after them, and `has_newer` more before.
 #[derive(Debug)]
 pub struct Page<T> {
     pub items: Vec<(SortKey, T)>,

@@ -1,4 +1,5 @@
-//! Where slow reads take turns: searches, long skips, trends, and the parsing of large queries.
+//! Where slow reads take turns: searches, long skips, rankings, downloads, and the parsing of
+//! large queries.
 //!
 //! The lane has connections of its own, so cache fills never queue behind it. A caller has one
 //! place in its queue however much they ask for, and after a turn that kept others waiting they

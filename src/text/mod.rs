@@ -1,4 +1,4 @@
-//! Topics, mentions, links and names in text. Everything here is pure.
+//! Topics, mentions, links, names, search terms and the word list. Nothing here does I/O.
 
 mod chars;
 mod fold;

@@ -1,4 +1,4 @@
-//! The output types, a file each.
+//! The schema's types, but for mutations' own inputs and payloads.
 
 mod attachment;
 mod audience;
