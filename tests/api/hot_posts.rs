@@ -85,6 +85,7 @@ async fn paging_keeps_to_its_ranking_on_any_node_while_scores_change() {
         key.to_owned(),
         format!("{key}.x"),
         format!("{key}.7fffffffffffffff.1"),
+        format!("{key}.0.7fffffffffffffff.-1"),
         key.to_owned() + &".1".repeat(999),
     ] {
         elsewhere
