@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::fs::File;
 use std::io::Read;
+use std::rc::Rc;
 
 use anyhow::bail;
 use csv::{ByteRecord, ReaderBuilder};
@@ -24,6 +25,9 @@ const END: &str = "\u{1}end of file";
 
 type StageRow = fn(&Row, &mut Stage) -> Result<(), Trouble>;
 
+/// A row's columns, or None to go by the header's.
+pub(super) type OwnColumns = Box<dyn FnMut(&ByteRecord) -> Option<Rc<[String]>>>;
+
 /// A kind of table.
 #[derive(Clone, Copy)]
 pub(super) struct Layout {
@@ -34,8 +38,8 @@ pub(super) struct Layout {
     /// The id comes first.
     pub required: &'static [&'static str],
     pub stage: StageRow,
-    /// Given the header, the columns of a row that may have others.
-    pub own_columns: fn(&[String], &ByteRecord) -> Option<Vec<String>>,
+    /// None unless the rows under this header may have other columns than it names.
+    pub own_columns: fn(&[String]) -> Option<OwnColumns>,
 }
 
 impl Layout {
@@ -45,7 +49,7 @@ impl Layout {
         required: &'static [&'static str],
         stage: StageRow,
     ) -> Self {
-        Self { name, sign, required, stage, own_columns: |_, _| None }
+        Self { name, sign, required, stage, own_columns: |_| None }
     }
 
     /// Those of its required columns that the header has this many times.
@@ -160,6 +164,7 @@ impl Table {
             stage.note(start, Fault::new(column, remark));
         }
         let (mut cells, mut seen) = (ByteRecord::new(), 0);
+        let mut own_columns = (self.layout.own_columns)(&self.header);
         while rows.read_byte_record(&mut cells)? && &cells[0] != END.as_bytes() {
             seen += 1;
             // Counted back from the row's end, since its start would include any empty lines before it.
@@ -176,11 +181,15 @@ impl Table {
             if let Some(first) = cells[0].strip_prefix(BOM) {
                 cells = std::iter::once(first).chain(cells.iter().skip(1)).collect();
             }
-            if cells.as_slice().trim_ascii().is_empty() || self.adopt_header(&cells) {
+            if cells.as_slice().trim_ascii().is_empty() {
                 continue;
             }
-            let own_columns = (self.layout.own_columns)(&self.header, &cells);
-            let header = own_columns.as_ref().unwrap_or(&self.header);
+            if self.adopt_header(&cells) {
+                own_columns = (self.layout.own_columns)(&self.header);
+                continue;
+            }
+            let own = own_columns.as_mut().and_then(|of_row| of_row(&cells));
+            let header = own.as_deref().unwrap_or(self.header.as_slice());
             let cell = |column: &str| self.cell(header, &cells, column, options.escapes);
             let row = Row { place, file: source, cell: &cell };
             row.stage(stage, |row, stage| {

@@ -1,9 +1,13 @@
 //! Which version of a tool wrote a row. Some versions left new columns out of the header, and all
 //! append to a file without mending its header, so a row's own shape has the last word.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
+use std::rc::Rc;
 
 use csv::ByteRecord;
+
+use crate::transfer::import::read::table::OwnColumns;
 
 /// Each version has some of these, in this order. A repost's row then has its source's.
 const CRAWLER: [&str; 18] = [
@@ -86,8 +90,20 @@ impl Cells<'_> {
     }
 }
 
-/// None if the header is a fork's, or if the row fits no version.
-pub fn of_crawler(header: &[String], row: &ByteRecord) -> Option<Vec<String>> {
+/// Names each version's columns once, however many rows it wrote.
+fn by_version<V: Copy + Ord + 'static>(
+    version_of: impl Fn(&ByteRecord) -> Option<V> + 'static,
+    columns: fn(V) -> Rc<[String]>,
+) -> OwnColumns {
+    let mut named: BTreeMap<V, Rc<[String]>> = BTreeMap::new();
+    Box::new(move |row: &ByteRecord| {
+        let version = version_of(row)?;
+        Some(Rc::clone(named.entry(version).or_insert_with(|| columns(version))))
+    })
+}
+
+/// None if the header is a fork's.
+pub fn of_crawler(header: &[String]) -> Option<OwnColumns> {
     let mut known = CRAWLER.iter();
     let mut own = header.iter().take_while(|name| !["", BEFORE_SOURCE[0]].contains(&name.as_str()));
     let is_stock = |name: &String| {
@@ -100,7 +116,17 @@ pub fn of_crawler(header: &[String], row: &ByteRecord) -> Option<Vec<String>> {
     {
         return None;
     }
+    let has_article = header.iter().any(|name| name == "头条文章url");
+    let time_without_article =
+        header.iter().position(|name| name == "日期").filter(|_| !has_article);
+    Some(by_version(
+        move |row: &ByteRecord| crawler_version(row, time_without_article),
+        crawler_columns,
+    ))
+}
 
+/// Whether the row has an article, live photos, a full time, and edits. None if it fits no version.
+fn crawler_version(row: &ByteRecord, time_without_article: Option<usize>) -> Option<[bool; 4]> {
     let cells = Cells(row);
     let time = cells.time_among(6..=8, 2)?;
     (3..time - 1).all(|at| cells.may_be_addresses(at)).then_some(())?;
@@ -110,29 +136,43 @@ pub fn of_crawler(header: &[String], row: &ByteRecord) -> Option<Vec<String>> {
     let has_edits = cells.is_flag(next)
         && cells.is_count(next + 1)
         && (cells.is_flag(next + 2) || cells.get(next + 3).is_empty());
-    let lacks_article = header.get(time).is_some_and(|name| name == "日期")
-        && !header.iter().any(|name| name == "头条文章url");
+    let lacks_article = time_without_article == Some(time);
+    let has_live_photos = time > 7 || time > 6 && lacks_article;
+    Some([time > 6 && !lacks_article, has_live_photos, has_full_time, has_edits])
+}
+
+fn crawler_columns(
+    [has_article, has_live_photos, has_full_time, has_edits]: [bool; 4],
+) -> Rc<[String]> {
     let own = CRAWLER.into_iter().filter(|&name| match name {
-        "头条文章url" => time > 6 && !lacks_article,
-        "live_photo视频url" => time > 7 || time > 6 && lacks_article,
+        "头条文章url" => has_article,
+        "live_photo视频url" => has_live_photos,
         "完整日期" => has_full_time,
         "是否编辑过" | "编辑次数" => has_edits,
         _ => true,
     });
     let of_source = own.clone().map(|name| format!("{OF_SOURCE}{name}"));
-    Some(own.chain(BEFORE_SOURCE).map(str::to_owned).chain(of_source).collect())
+    own.chain(BEFORE_SOURCE).map(str::to_owned).chain(of_source).collect()
 }
 
-pub fn of_search(header: &[String], row: &ByteRecord) -> Option<Vec<String>> {
-    let version = |has_article: bool| {
-        SEARCH.into_iter().filter(move |&name| has_article || name != "头条文章url")
-    };
-    let is_header = |has_article| version(has_article).zip(header).all(|(ours, name)| ours == name);
-    (is_header(true) || is_header(false)).then_some(())?;
+pub fn of_search(header: &[String]) -> Option<OwnColumns> {
+    let is_header =
+        |has_article| search_names(has_article).zip(header).all(|(ours, name)| ours == name);
+    (is_header(true) || is_header(false)).then(|| by_version(search_version, search_columns))
+}
 
+/// Whether the row has an article, and how many cells. None if it fits no version.
+fn search_version(row: &ByteRecord) -> Option<(bool, usize)> {
     let cells = Cells(row);
     let time = cells.time_among(11..=12, -3)?;
-    (time == 11 || cells.may_be_addresses(5)).then_some(())?;
-    let names = version(time == 12).chain(std::iter::repeat("later"));
-    Some(names.take(row.len()).map(str::to_owned).collect())
+    (time == 11 || cells.may_be_addresses(5)).then_some((time == 12, row.len()))
+}
+
+fn search_columns((has_article, width): (bool, usize)) -> Rc<[String]> {
+    let names = search_names(has_article).chain(std::iter::repeat("later"));
+    names.take(width).map(str::to_owned).collect()
+}
+
+fn search_names(has_article: bool) -> impl Iterator<Item = &'static str> {
+    SEARCH.into_iter().filter(move |&name| has_article || name != "头条文章url")
 }
