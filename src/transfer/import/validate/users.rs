@@ -12,12 +12,14 @@ use crate::transfer::import::{Naming, UserRecord};
 
 impl Validation<'_> {
     pub(super) async fn users(&mut self) -> anyhow::Result<()> {
-        let mut staged = take(&mut self.stage.users);
+        let mut staged: Vec<_> = take(&mut self.stage.users)
+            .into_iter()
+            .map(|(place, user)| (place, text::keys(&user.name), user))
+            .collect();
         // A name with invisible characters comes after the one without.
-        staged.sort_by_cached_key(|(_, user)| (user.naming, text::keys(&user.name).len()));
-        let ids: Vec<UserId> = staged.iter().map(|(_, user)| user.id).collect();
-        let keys: Vec<NameKey> =
-            staged.iter().flat_map(|(_, user)| text::keys(&user.name)).collect();
+        staged.sort_by_cached_key(|(_, keys, user)| (user.naming, keys.len()));
+        let ids: Vec<UserId> = staged.iter().map(|(_, _, user)| user.id).collect();
+        let keys: Vec<NameKey> = staged.iter().flat_map(|(_, keys, _)| keys.clone()).collect();
         let stored: HashMap<_, _> =
             self.store.users(&ids).await?.into_iter().map(|user| (user.id, user)).collect();
         let mut owners: HashMap<_, _> = self
@@ -27,8 +29,10 @@ impl Validation<'_> {
             .into_iter()
             .map(|(key, user)| (key, (user.id, text::twin_key(&user.name))))
             .collect();
-        for (place, mut user) in staged {
-            let (id, key, spelling) = (user.id, text::key(&user.name), text::twin_key(&user.name));
+        for (place, mut keys, mut user) in staged {
+            // The last is `text::key`.
+            let key = keys.pop().unwrap_or_default();
+            let (id, spelling) = (user.id, text::twin_key(&user.name));
             user.is_twin = spelling != key && owners.get(&key).is_some_and(|it| it.1 != spelling);
             let own_key = if user.is_twin { &spelling } else { &key };
             let owner = owners.get(own_key).map(|owner| owner.0);
