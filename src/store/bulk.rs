@@ -47,6 +47,10 @@ impl Store {
         column.is_in(padded(values))
     }
 
+    pub(super) fn id_in(&self, column: Expr, ids: &[impl Copy + Into<i64>]) -> Expr {
+        self.one_of(column, ids.iter().map(|&id| Value::from(Into::<i64>::into(id))).collect())
+    }
+
     /// Conditions, one for each statement, that between them match the rows with these values.
     pub(super) fn tuples_in<const N: usize>(
         &self,

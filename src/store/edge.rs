@@ -87,7 +87,7 @@ impl Transaction {
 
     pub(super) async fn delete_ids(&self, table: &'static str, ids: &[i64]) -> Result<()> {
         for ids in ids.chunks(KEYS_PER_STATEMENT) {
-            let rows = self.one_of(Expr::col(ID), ids.iter().map(|&it| it.into()).collect());
+            let rows = self.id_in(Expr::col(ID), ids);
             self.sql.send(table, Query::delete().from_table(table).and_where(rows)).await?;
         }
         Ok(())

@@ -21,8 +21,7 @@ impl Store {
     pub async fn evidence_of(&self, posts: &[PostId]) -> Result<Vec<(i64, Evidence)>> {
         let mut ids = Vec::new();
         for posts in posts.chunks(KEYS_PER_STATEMENT) {
-            let theirs =
-                self.one_of(Column::Tid.into_expr(), posts.iter().map(|it| it.0.into()).collect());
+            let theirs = self.id_in(Column::Tid.into_expr(), posts);
             let latest = Entity::find()
                 .select_only()
                 .column_as(Column::Id.into_expr().max(), "id")
@@ -78,7 +77,7 @@ impl Transaction {
     }
 
     pub(super) async fn settle_evidence(&self, ids: &[i64], now: Timestamp) -> Result<()> {
-        let these = self.one_of(Column::Id.into_expr(), ids.iter().map(|&id| id.into()).collect());
+        let these = self.id_in(Column::Id.into_expr(), ids);
         let settle = Entity::update_many().col_expr(Column::SettledAt, Expr::val(now.0));
         settle
             .filter(these)

@@ -54,7 +54,7 @@ impl Store {
         ids: &[PostId],
         made_by: Timestamp,
     ) -> Result<Vec<(PostId, i64)>> {
-        let asked = |column| self.one_of(column, ids.iter().map(|id| id.0.into()).collect());
+        let asked = |column| self.id_in(column, ids);
         let mut answers = Query::select();
         answers
             .expr_as(posts(post::Column::SrcTid), "answered")

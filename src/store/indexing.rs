@@ -49,7 +49,7 @@ impl Transaction {
     pub async fn unindex(&self, corpus: Corpus, ids: &[i64]) -> Result<()> {
         for chunk in ids.chunks(1024) {
             let id = Expr::col(terms_id(self.backend()));
-            let ids = self.one_of(id, chunk.iter().map(|&id| id.into()).collect());
+            let ids = self.id_in(id, chunk);
             let table = corpus.terms_table();
             self.sql.send(table, Query::delete().from_table(table).and_where(ids)).await?;
         }

@@ -71,10 +71,9 @@ impl Transaction {
         if ids.is_empty() {
             return Ok(());
         }
-        let ids = ids.iter().map(|id| id.0.into()).collect();
         let update = notification::Entity::update_many()
             .col_expr(Column::WithdrawnAt, Expr::val(at.map(|at| at.0)))
-            .filter(self.one_of(Column::Id.into_expr(), ids));
+            .filter(self.id_in(Column::Id.into_expr(), ids));
         Ok(self.sql.send(notification::Entity.as_str(), &update.into_query()).await?)
     }
 

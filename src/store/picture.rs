@@ -40,8 +40,7 @@ impl Store {
             return Ok(Vec::new());
         }
         let integer = if self.backend() == DbBackend::MySql { "SIGNED" } else { "BIGINT" };
-        let theirs =
-            self.one_of(Column::Uid.into_expr(), owners.iter().map(|it| it.0.into()).collect());
+        let theirs = self.id_in(Column::Uid.into_expr(), owners);
         let sums = Entity::find()
             .select_only()
             .column(Column::Uid)

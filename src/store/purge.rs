@@ -49,8 +49,7 @@ impl Store {
     ) -> Result<Vec<Vec<i64>>> {
         let mut found = vec![Vec::new(); sources.len()];
         let selects = sources.iter().enumerate().map(|(index, &(table, column))| {
-            let parents = parents.iter().map(|&it| it.into().into()).collect();
-            let is_under = self.one_of(Expr::col(column), parents);
+            let is_under = self.id_in(Expr::col(column), parents);
             let mut ids = Query::select();
             ids.column(ID).from(table).and_where(is_under).limit(limit as u64);
             let source = Expr::val(index as i64);

@@ -107,8 +107,7 @@ impl Transaction {
             let open =
                 Entity::find().select_only().column(Column::Id).filter(is_open()).filter(about);
             for ids in open.into_tuple::<i64>().all(&self.sql).await?.chunks(KEYS_PER_STATEMENT) {
-                let these =
-                    self.one_of(Column::Id.into_expr(), ids.iter().map(|&id| id.into()).collect());
+                let these = self.id_in(Column::Id.into_expr(), ids);
                 let resolve = Entity::update_many()
                     .col_expr(Column::State, Expr::val(ReportStatus::Resolved as i16));
                 resolve.filter(these).exec(&self.sql).await?;

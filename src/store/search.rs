@@ -138,7 +138,7 @@ impl Store {
     /// Of posts that may not match, and so are not worth a place in the cache. In no order.
     pub async fn texts(&self, ids: &[PostId]) -> Result<Vec<(PostId, String)>> {
         use post::Column::{Content, Tid};
-        let asked = self.one_of(Expr::col(Tid), ids.iter().map(|id| id.0.into()).collect());
+        let asked = self.id_in(Expr::col(Tid), ids);
         let rows = post::Entity::find().select_only().columns([Tid, Content]).filter(asked);
         let rows: Vec<(i64, String)> = rows.into_tuple().all(&self.sql).await?;
         Ok(rows.into_iter().map(|(id, text)| (PostId(id), text)).collect())

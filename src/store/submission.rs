@@ -36,8 +36,7 @@ impl Store {
         if authors.is_empty() {
             return Ok(Vec::new());
         }
-        let theirs =
-            self.one_of(Column::Uid.into_expr(), authors.iter().map(|it| it.0.into()).collect());
+        let theirs = self.id_in(Column::Uid.into_expr(), authors);
         let waiting = Entity::find()
             .filter(theirs)
             .filter(Column::Status.eq(SubmissionStatus::Waiting as i16));

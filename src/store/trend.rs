@@ -24,7 +24,7 @@ impl Store {
         everyone.and_having(authors().gte(min_authors));
         let mut counts: HashMap<_, _> = self.counts(&everyone).await?.into_iter().collect();
         for users in unseen.chunks(AUTHORS_PER_STATEMENT) {
-            let is_unseen = self.one_of(author(), users.iter().map(|user| user.0.into()).collect());
+            let is_unseen = self.id_in(author(), users);
             for (topic, count) in
                 self.counts(select_authors(since, min_age).and_where(is_unseen)).await?
             {
