@@ -1,5 +1,7 @@
 //! Reads and writes many rows in few statements, in shapes that statement caches can reuse.
 
+use std::collections::BTreeMap;
+
 use futures_util::{StreamExt, TryStreamExt};
 use sea_orm::sea_query::{Expr, Func, OnConflict, Query, SelectStatement};
 use sea_orm::{
@@ -12,6 +14,7 @@ use crate::model::{Error, Result};
 
 /// Well under every back end's limit on bound values.
 const MAX_BINDS: usize = 16_384;
+pub(super) const KEYS_PER_STATEMENT: usize = 1024;
 /// Well under MySQL's smallest default packet.
 const MAX_STATEMENT_BYTES: usize = 2 << 20;
 /// Each is a term that the planner must consider.
@@ -98,6 +101,14 @@ pub(super) fn padded<T: Clone>(mut items: Vec<T>) -> Vec<T> {
     items
 }
 
+pub(super) fn by_kind<K: Ord, T>(items: impl Iterator<Item = (K, T)>) -> BTreeMap<K, Vec<T>> {
+    let mut groups: BTreeMap<K, Vec<T>> = BTreeMap::new();
+    for (kind, item) in items {
+        groups.entry(kind).or_default().push(item);
+    }
+    groups
+}
+
 /// A PostgreSQL array. `values` must not be empty.
 pub(super) fn array(values: Vec<Value>) -> Value {
     Value::Array(values[0].array_type(), Some(Box::new(values)))
@@ -146,6 +157,19 @@ impl Transaction {
         for chunk in values.chunks(MAX_BINDS) {
             let delete = E::delete_many().filter(self.one_of(column.into_expr(), chunk.to_vec()));
             self.sql.send(E::default().table_name(), &delete.into_query()).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn delete_ids(
+        &self,
+        table: &'static str,
+        column: &'static str,
+        ids: &[i64],
+    ) -> Result<()> {
+        for ids in ids.chunks(KEYS_PER_STATEMENT) {
+            let rows = self.id_in(Expr::col(column), ids);
+            self.sql.send(table, Query::delete().from_table(table).and_where(rows)).await?;
         }
         Ok(())
     }

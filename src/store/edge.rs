@@ -1,17 +1,15 @@
 //! The queries for edges of every kind, and so for table E. Their lists are in `list.rs`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use sea_orm::ConnectionTrait;
 use sea_orm::sea_query::{Expr, Func, Query};
 
-use super::bulk::Table;
+use super::bulk::{Table, by_kind};
 use super::edge_table::{EdgeTable, ID, OWNER};
 use super::list::owner;
 use super::{Store, Transaction};
 use crate::model::{Edge, Group, ListId, Pair, Result, Scan, UserId, UserSet};
-
-pub(super) const KEYS_PER_STATEMENT: usize = 1024;
 
 impl Store {
     /// The edges of the pairs that have one.
@@ -80,24 +78,8 @@ impl Transaction {
 
     pub async fn delete_edges(&self, edges: &[Edge]) -> Result<()> {
         for (kind, ids) in by_kind(edges.iter().map(|edge| (edge.kind, edge.id))) {
-            self.delete_ids(EdgeTable::of(kind).name, &ids).await?;
+            self.delete_ids(EdgeTable::of(kind).name, ID, &ids).await?;
         }
         Ok(())
     }
-
-    pub(super) async fn delete_ids(&self, table: &'static str, ids: &[i64]) -> Result<()> {
-        for ids in ids.chunks(KEYS_PER_STATEMENT) {
-            let rows = self.id_in(Expr::col(ID), ids);
-            self.sql.send(table, Query::delete().from_table(table).and_where(rows)).await?;
-        }
-        Ok(())
-    }
-}
-
-pub(super) fn by_kind<K: Ord, T>(items: impl Iterator<Item = (K, T)>) -> BTreeMap<K, Vec<T>> {
-    let mut groups: BTreeMap<K, Vec<T>> = BTreeMap::new();
-    for (kind, item) in items {
-        groups.entry(kind).or_default().push(item);
-    }
-    groups
 }

@@ -5,7 +5,7 @@ use entity::{report, user};
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait};
 
-use super::edge::KEYS_PER_STATEMENT;
+use super::bulk::KEYS_PER_STATEMENT;
 use super::{Store, Transaction};
 use crate::model::{Error, Evidence, PostId, Result, Timestamp, UserStatus};
 

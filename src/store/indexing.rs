@@ -47,13 +47,7 @@ impl Transaction {
     }
 
     pub async fn unindex(&self, corpus: Corpus, ids: &[i64]) -> Result<()> {
-        for chunk in ids.chunks(1024) {
-            let id = Expr::col(terms_id(self.backend()));
-            let ids = self.id_in(id, chunk);
-            let table = corpus.terms_table();
-            self.sql.send(table, Query::delete().from_table(table).and_where(ids)).await?;
-        }
-        Ok(())
+        self.delete_ids(corpus.terms_table(), terms_id(self.backend()), ids).await
     }
 
     /// Fills the empty indexes from the rows.

@@ -8,7 +8,7 @@ use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{ColumnTrait, EntityTrait, IdenStatic, QueryFilter, QuerySelect, QueryTrait};
 use strum::VariantArray;
 
-use super::edge::{KEYS_PER_STATEMENT, by_kind};
+use super::bulk::{KEYS_PER_STATEMENT, by_kind};
 use super::picture::key;
 use super::{Store, Transaction};
 use crate::model::{Holder, HolderKind, PictureKey, Result};

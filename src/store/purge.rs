@@ -80,11 +80,11 @@ impl Transaction {
             if source == comments {
                 let likes = targets_of(EdgeKind::CommentLike);
                 let liked = self.ids_under(&[likes], &ids, limit - deleted).await?.concat();
-                self.delete_ids(likes.0, &liked).await?;
+                self.delete_ids(likes.0, ID, &liked).await?;
                 deleted += liked.len();
             }
             if deleted < limit {
-                self.delete_ids(source.0, &ids).await?;
+                self.delete_ids(source.0, ID, &ids).await?;
                 deleted += ids.len();
             }
         }

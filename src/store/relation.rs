@@ -6,7 +6,7 @@ use sea_orm::sea_query::{Expr, ExprTrait, JoinType, Query, UnionType};
 use sea_orm::{ConnectionTrait, DbBackend};
 
 use super::Store;
-use super::edge::{KEYS_PER_STATEMENT, by_kind};
+use super::bulk::{KEYS_PER_STATEMENT, by_kind};
 use super::edge_table::{EdgeTable, OWNER};
 use crate::model::{EdgeKind, Relation, Result, UserId, UserSet};
 

@@ -4,7 +4,7 @@
 use entity::removal;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
-use super::edge::by_kind;
+use super::bulk::by_kind;
 use super::list::owner;
 use super::{Store, Transaction};
 use crate::model::{Audience, ListId, Position, PostId, Removal, Result, Shift};

@@ -2,7 +2,7 @@ use entity::report::{Column, Entity, Model};
 use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
 
-use super::edge::{KEYS_PER_STATEMENT, by_kind};
+use super::bulk::{KEYS_PER_STATEMENT, by_kind};
 use super::{Store, Transaction};
 use crate::model::{
     Accused, CommentId, PostId, Report, ReportId, ReportStatus, Result, Scan, SortKey, Timestamp,

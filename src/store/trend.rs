@@ -6,9 +6,8 @@ use sea_orm::ConnectionTrait;
 use sea_orm::sea_query::{Expr, ExprTrait, Func, Query, SelectStatement};
 
 use super::Store;
+use super::bulk::KEYS_PER_STATEMENT;
 use crate::model::{PostState, Result, Timestamp, TopicId, UserId};
-
-const AUTHORS_PER_STATEMENT: usize = 1024;
 
 impl Store {
     /// For each topic that at least `min_authors` different people have posted in since then, how
@@ -23,7 +22,7 @@ impl Store {
         let mut everyone = select_authors(since, min_age);
         everyone.and_having(authors().gte(min_authors));
         let mut counts: HashMap<_, _> = self.counts(&everyone).await?.into_iter().collect();
-        for users in unseen.chunks(AUTHORS_PER_STATEMENT) {
+        for users in unseen.chunks(KEYS_PER_STATEMENT) {
             let is_unseen = self.id_in(author(), users);
             for (topic, count) in
                 self.counts(select_authors(since, min_age).and_where(is_unseen)).await?
