@@ -4,12 +4,13 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use entity::{comment, notification, purge};
-use sea_orm::sea_query::{Expr, Query, UnionType};
+use sea_orm::sea_query::{Expr, Query};
 use sea_orm::{
     ColumnTrait, ConnectionTrait, EntityTrait, IdenStatic, QueryFilter, QueryOrder, QuerySelect,
 };
 
 use super::edge_table::{EdgeTable, ID};
+use super::union::union;
 use super::{Store, Transaction};
 use crate::model::{EdgeKind, PostId, Result, Target};
 
@@ -55,8 +56,8 @@ impl Store {
             let source = Expr::val(index as i64);
             Query::select().expr(source).column(ID).from_subquery(ids, "ids").take()
         });
-        let all = selects.reduce(|mut all, next| all.union(UnionType::All, next).take());
-        if let Some(all) = all.filter(|_| limit > 0 && !parents.is_empty()) {
+        let all = union(selects);
+        if limit > 0 && !parents.is_empty() {
             for row in self.sql.query_all(&all).await? {
                 let (source, id): (i64, i64) = row.try_get_many_by_index()?;
                 found[source as usize].push(id);

@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use sea_orm::sea_query::{Expr, ExprTrait, JoinType, Query, UnionType};
+use sea_orm::sea_query::{Expr, ExprTrait, JoinType, Query};
 use sea_orm::{ConnectionTrait, DbBackend};
 
 use super::Store;
 use super::bulk::{KEYS_PER_STATEMENT, by_kind};
 use super::edge_table::{EdgeTable, OWNER};
+use super::union::union;
 use crate::model::{EdgeKind, Relation, Result, UserId, UserSet};
 
 impl Store {
@@ -29,8 +30,8 @@ impl Store {
                 select.expr(place).columns([OWNER, table.target]).from(table.name);
                 select.and_where(self.one_of(Expr::col(OWNER), users.clone())).take()
             });
-            let select = selects.reduce(|mut all, one| all.union(UnionType::All, one).take());
-            for row in self.sql.query_all(&select.unwrap_or_default()).await? {
+            let select = union(selects);
+            for row in self.sql.query_all(&select).await? {
                 let (place, user, member): (i64, _, _) = row.try_get_many_by_index()?;
                 if let Some(&(relation, _)) = groups.get(place as usize) {
                     sets.entry((relation, UserId(user))).or_default().push(UserId(member));
