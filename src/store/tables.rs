@@ -1,7 +1,6 @@
 //! The one list of tables, which export, restore, erasure and `tidings check` all walk.
 
 use entity::*;
-use entity::{bookmark, comment_like, list_member, pin, topic_follow, user_list};
 use sea_orm::sea_query::ColumnType;
 use sea_orm::{ColumnTrait, EntityTrait, IdenStatic, Iterable, PrimaryKeyToColumn};
 

@@ -1,12 +1,13 @@
 //! The file that makes a folder an export. It is written last, so one that was cut short has none.
 
-use crate::model::{Head, PictureKey};
-use crate::store::{FORMAT, StoredTable, tables};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
+
+use crate::model::{Head, PictureKey};
+use crate::store::{FORMAT, StoredTable, tables};
 
 pub(super) const FILE: &str = "tidings-export.json";
 
