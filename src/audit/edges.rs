@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use super::rows::orphans;
 use super::{Findings, Fix, ROWS, Stretch};
 use crate::model::{CommentCounts, EdgeKind, Group, Result};
 use crate::store::{Store, Tally};
@@ -31,7 +30,7 @@ pub(super) async fn comments(
             findings.compare(&row, "reply_count", comment.counts.replies, replies, &fix);
         }
     }
-    orphans(findings, "comment", [("likes", likes)]);
+    findings.orphans("comment", [("likes", likes)]);
     Ok(ids)
 }
 
@@ -51,6 +50,6 @@ pub(super) async fn groups(
             );
         }
     }
-    orphans(findings, "list", [("members", members)]);
+    findings.orphans("list", [("members", members)]);
     Ok(ids)
 }

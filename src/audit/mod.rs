@@ -6,8 +6,11 @@
 mod edges;
 mod pictures;
 mod posts;
-mod rows;
+mod search;
+mod topics;
+mod users;
 
+use std::collections::HashMap;
 use std::fmt;
 use std::ops::RangeInclusive;
 
@@ -76,6 +79,15 @@ impl Findings {
         self.0.push(Finding { problem, fix: fix.into() });
     }
 
+    /// Reports the counts that no row claimed.
+    fn orphans<const N: usize>(&mut self, owner: &str, tallies: [(&str, HashMap<i64, i64>); N]) {
+        for (rows, tally) in tallies {
+            for (id, count) in tally {
+                self.add(format!("{owner} {id}: it does not exist, but has {count} {rows}"), None);
+            }
+        }
+    }
+
     fn compare<T: PartialEq + fmt::Debug>(
         &mut self,
         row: impl fmt::Display,
@@ -125,14 +137,14 @@ impl Stretch {
                 (posts::examine(store, self, &mut findings).await?, Some(Table::Topics))
             }
             Table::Topics => {
-                (rows::topics(store, self, &mut findings).await?, Some(Table::Comments))
+                (topics::examine(store, self, &mut findings).await?, Some(Table::Comments))
             }
             Table::Comments => {
                 (edges::comments(store, self, &mut findings).await?, Some(Table::Groups))
             }
             Table::Groups => (edges::groups(store, self, &mut findings).await?, Some(Table::Users)),
             Table::Users => {
-                (rows::users(store, self, &mut findings).await?, Some(Table::Pictures(None)))
+                (users::examine(store, self, &mut findings).await?, Some(Table::Pictures(None)))
             }
             Table::Pictures(after) => {
                 let last = pictures::examine(store, after, &mut findings).await?;

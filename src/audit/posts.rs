@@ -30,7 +30,7 @@ pub(super) async fn examine(
     let mut kept = store.tally(Tally::EdgesTo(EdgeKind::Bookmark), &ids).await?;
     kept.extend(store.tally(Tally::EdgesTo(EdgeKind::Pin), &ids).await?);
     let texts = posts.iter().map(|post| (post.key(), post.content.to_string()));
-    super::rows::search_index(store, Corpus::Posts, &ids, texts.collect(), findings).await?;
+    super::search::examine(store, Corpus::Posts, &ids, texts.collect(), findings).await?;
     let mut link_rows: HashMap<i64, HashSet<(SortKey, bool, LinkTarget)>> = HashMap::new();
     for row in store.links_of(&ids).await? {
         link_rows.entry(row.post.id).or_default().insert((row.post, row.is_repost, row.target));

@@ -1,12 +1,11 @@
-//! Users and topics against the rows that they count.
+//! Users against the rows that they count.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
 use crate::model::{
-    EdgeKind, HolderKind, ListId, Pair, Relation, Result, Scan, SortKey, Subject, TopicCounts,
-    UserCounts, UserStatus,
+    EdgeKind, HolderKind, Pair, Relation, Result, SortKey, Subject, UserCounts, UserStatus,
 };
 use crate::store::{Corpus, Store, Tally};
 use crate::text;
@@ -20,7 +19,7 @@ const CLASHES: &[(Relation, Relation, bool)] = &[
     (Relation::Request, Relation::Follow, false),
 ];
 
-pub(super) async fn users(
+pub(super) async fn examine(
     store: &Store,
     stretch: Stretch,
     findings: &mut Findings,
@@ -67,7 +66,7 @@ pub(super) async fn users(
         let likeness = text::likeness(&user.name);
         findings.compare(&row, "likeness", likenesses.get(&user.id.0), Some(&likeness), &fix);
     }
-    orphans(findings, "user", [("posts", posts), ("follows", following), ("followers", followers)]);
+    findings.orphans("user", [("posts", posts), ("follows", following), ("followers", followers)]);
 
     for &(relation, other, is_opposite) in CLASHES {
         for (user, target) in store.ties_beside(relation, other, is_opposite, &ids).await? {
@@ -111,7 +110,7 @@ pub(super) async fn users(
         findings.add(format!("notification {id}: its cause is gone"), Fix::Unnotify(id));
     }
     let texts = users.iter().map(|(_, user)| (SortKey::by_id(user.id.0), user.searchable()));
-    search_index(store, Corpus::Users, &ids, texts.collect(), findings).await?;
+    super::search::examine(store, Corpus::Users, &ids, texts.collect(), findings).await?;
 
     let uid = users.last().map_or(0, |(_, user)| user.id.0);
     if uid > store.head().await?.last_uid {
@@ -121,81 +120,4 @@ pub(super) async fn users(
         );
     }
     Ok(ids)
-}
-
-pub(super) async fn topics(
-    store: &Store,
-    stretch: Stretch,
-    findings: &mut Findings,
-) -> Result<RangeInclusive<i64>> {
-    let topics = store.topics_from(stretch.from, ROWS).await?;
-    let ids = stretch.ids(&topics.iter().map(|(_, topic)| topic.id.0).collect::<Vec<_>>());
-    let mut totals = store.tally(Tally::TopicPosts, &ids).await?;
-    let lists: Vec<_> = topics.iter().map(|(_, topic)| ListId::Topic(topic.id)).collect();
-
-    for ((key, topic), newest) in topics.iter().zip(store.scan_each(&lists, Scan::newest(1)).await?)
-    {
-        let (row, stored) = (format!("topic {}", topic.id), topic.counts);
-        let last_post_at = newest.first().map(|entry| entry.key.time);
-        let actual = TopicCounts { total: totals.remove(&topic.id.0).unwrap_or(0), last_post_at };
-        let fix = Fix::Topic(topic.id, actual);
-        let last = |counts: TopicCounts| counts.last_post_at.map(|time| time.0);
-        findings.compare(&row, "total", stored.total, actual.total, &fix);
-        findings.compare(&row, "lastupdatime", last(stored), last(actual), &fix);
-        findings.compare(&row, "title_key", key, &text::topic_key(topic), &fix);
-    }
-    orphans(findings, "topic", [("posts", totals)]);
-
-    let texts = topics.iter().map(|(_, topic)| (SortKey::by_id(topic.id.0), topic.title.clone()));
-    search_index(store, Corpus::Topics, &ids, texts.collect(), findings).await?;
-
-    let kid = topics.last().map_or(0, |(_, topic)| topic.id.0);
-    if kid > store.head().await?.last_kid {
-        findings.add(
-            format!("head: last_kid is behind topic {kid}"),
-            Fix::Head { uid: 0, kid, tid: 0, clock: 0 },
-        );
-    }
-    Ok(ids)
-}
-
-/// Checks that exactly the rows with text are indexed. SQLite does not keep the terms to compare.
-pub(super) async fn search_index(
-    store: &Store,
-    corpus: Corpus,
-    ids: &RangeInclusive<i64>,
-    texts: Vec<(SortKey, String)>,
-    findings: &mut Findings,
-) -> Result<()> {
-    let mut indexed: HashSet<i64> = store.indexed(corpus, ids).await?.into_iter().collect();
-    for (key @ SortKey { id, .. }, text) in
-        texts.into_iter().filter(|(_, text)| !text.trim().is_empty())
-    {
-        if !indexed.remove(&id) && text::Needle::new(&text).is_some() {
-            findings.add(
-                format!("{} {id}: it is missing from the search index", corpus.noun()),
-                Fix::Index(corpus, key, text),
-            );
-        }
-    }
-    for id in indexed {
-        findings.add(
-            format!("{} {id}: it has no text, but is in the search index", corpus.noun()),
-            Fix::Index(corpus, SortKey::by_id(id), String::new()),
-        );
-    }
-    Ok(())
-}
-
-/// Reports the counts that no row claimed.
-pub(super) fn orphans<const N: usize>(
-    findings: &mut Findings,
-    owner: &str,
-    tallies: [(&str, HashMap<i64, i64>); N],
-) {
-    for (rows, tally) in tallies {
-        for (id, count) in tally {
-            findings.add(format!("{owner} {id}: it does not exist, but has {count} {rows}"), None);
-        }
-    }
 }
