@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use super::Batch;
 use super::names::unread;
 use crate::config::TopicStyle;
+use crate::model::RejectionCode::NotFound;
 use crate::model::{
     Link, LinkTarget, NameKey, Pair, Post, Relation, Result, Topic, TopicCounts, TopicId, UserId,
 };
@@ -128,6 +129,12 @@ impl Batch {
         }
         self.load_titles(titles).await?;
         self.load_names_and(names, others).await
+    }
+
+    /// The topic that a `topicId` input names.
+    pub(super) async fn known_topic(&mut self, id: TopicId) -> Result<&Topic> {
+        self.load_topics(&[id]).await?;
+        self.topics.get(id).ok_or_else(|| NotFound.on("topicId", format!("there is no topic {id}")))
     }
 
     async fn load_titles(&mut self, keys: Vec<&NameKey>) -> Result<()> {

@@ -156,12 +156,7 @@ async fn resolve(batch: &mut Batch, id: ReportId) -> Result<Option<Deed>> {
 }
 
 async fn hide_topic(batch: &mut Batch, id: TopicId, is_hidden: bool) -> Result<Option<Deed>> {
-    batch.load_topics(&[id]).await?;
-    let topic = batch
-        .topics
-        .get(id)
-        .ok_or_else(|| NotFound.on("topicId", format!("there is no topic {id}")))?;
-    if topic.hidden_at.is_some() == is_hidden {
+    if batch.known_topic(id).await?.hidden_at.is_some() == is_hidden {
         return Ok(None);
     }
     let now = batch.now();

@@ -2,7 +2,7 @@
 
 use super::comment::no_such_comment;
 use super::{Batch, Command, Needs};
-use crate::model::RejectionCode::{NotAllowed, NotFound};
+use crate::model::RejectionCode::NotAllowed;
 use crate::model::{CommentId, EdgeKind, ListId, Pair, PostId, Result, Target, TopicId, UserId};
 
 /// Doing either twice changes nothing.
@@ -33,7 +33,7 @@ impl Command for SetEdge {
         match kind.rules().target {
             Target::Post => admit_post(batch, pair, is_new).await?,
             Target::Comment => admit_comment(batch, owner, CommentId(target), is_new).await?,
-            _ => admit_topic(batch, TopicId(target)).await?,
+            _ => batch.known_topic(TopicId(target)).await.map(drop)?,
         }
         if !self.present {
             return batch.remove_edges(&[pair]).await;
@@ -83,13 +83,4 @@ async fn admit_comment(batch: &mut Batch, user: UserId, id: CommentId, is_new: b
     }
     batch.refuse_if_blocked(user, post.entry().author, "commentId").await?;
     batch.refuse_if_blocked(user, comment.author, "commentId").await
-}
-
-async fn admit_topic(batch: &mut Batch, id: TopicId) -> Result<()> {
-    batch.load_topics(&[id]).await?;
-    batch
-        .topics
-        .get(id)
-        .map(drop)
-        .ok_or_else(|| NotFound.on("topicId", format!("there is no topic {id}")))
 }
