@@ -241,9 +241,7 @@ impl Batch {
     }
 
     pub async fn edit_user(&mut self, id: UserId) -> Result<&mut User> {
-        if self.users.get(id).is_none() {
-            self.load_users(&[id]).await?;
-        }
+        self.user(id).await?;
         self.edits += 1;
         self.users.edit(id).ok_or_else(|| Error::internal(format!("user {id} is missing")))
     }
