@@ -58,8 +58,6 @@ impl Command for Sweep {
                 {
                     *since = last.max(*since);
                 }
-                // Or a later command of this batch could bring back a row that is gone.
-                batch.occasions.clear();
                 found = true;
             }
         }
