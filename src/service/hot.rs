@@ -116,7 +116,8 @@ fn encode(ranking: &[PostId]) -> String {
 }
 
 fn decode(note: &str) -> Option<Ranking> {
-    let mut numbers = note.split('.').map(|it| i64::from_str_radix(it, 16).ok().filter(|&it| it >= 0));
+    let mut numbers =
+        note.split('.').map(|it| i64::from_str_radix(it, 16).ok().filter(|&it| it >= 0));
     let least = numbers.next()??;
     let ranking: Option<Ranking> =
         numbers.take(RANKED + 1).map(|it| least.checked_add(it?).map(PostId)).collect();
