@@ -15,8 +15,15 @@ export const composer = (page) => field(page.getByRole("main"), "What's new?");
 
 export const sees = (scope, text) => scope.getByText(text).first().waitFor();
 export const gone = (locator) => locator.waitFor({ state: "detached" });
-export const tab = (page, name) => link(page.locator(".tabs"), name).click();
-export const go = (page, name) => nav(page).getByRole("link", { name }).click();
+
+/** The router draws a moment after the click, and what was there before can be found until then. */
+async function follow(anchor) {
+  await anchor.click();
+  await anchor.and(anchor.page().locator('[aria-current="page"], [aria-current="true"]')).waitFor();
+}
+
+export const tab = (page, name) => follow(link(page.locator(".tabs"), name));
+export const go = (page, name) => follow(nav(page).getByRole("link", { name }));
 
 export async function choose(scope, name) {
   await button(scope, "More").click();
