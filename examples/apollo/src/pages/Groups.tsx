@@ -1,4 +1,4 @@
-import { Pencil, Trash2, Users } from "lucide-react";
+import { Pencil, Users } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link, useNavigate, useParams } from "react-router";
 
@@ -20,6 +20,7 @@ import { People } from "../people/People";
 import { refreshScreen, useFresh } from "../state/fresh";
 import { api } from "../state/session";
 import { Action } from "../ui/Action";
+import { Delete } from "../ui/Delete";
 import { Field, Form, type Values } from "../ui/Form";
 import { Menu } from "../ui/Menu";
 import { Heading, Tabs } from "../ui/Page";
@@ -76,19 +77,12 @@ export function Group(): ReactNode {
             >
               <Pencil /> {t("rename")}
             </Action>
-            <Action
+            <Delete
               mutation={DeleteGroupDocument}
-              variables={{ id }}
-              ask={{
-                title: t("confirmDelete"),
-                answer: t("delete"),
-                body: <blockquote>{group.name}</blockquote>,
-                isDangerous: true,
-              }}
+              id={id}
+              subject={<blockquote>{group.name}</blockquote>}
               onDone={() => navigate("/groups", { replace: true })}
-            >
-              <Trash2 /> {t("delete")}
-            </Action>
+            />
           </Menu>
         )}
       </Heading>

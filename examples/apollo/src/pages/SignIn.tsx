@@ -6,6 +6,7 @@ import { Refusal } from "../apollo";
 import { LoginDocument, RegisterDocument } from "../generated/graphql";
 import { api, switchViewer, useInstance, wasSignedOut } from "../state/session";
 import { Field, Form, type Values } from "../ui/Form";
+import { NewPassword } from "../ui/NewPassword";
 import { Heading } from "../ui/Page";
 import { t } from "../words";
 
@@ -50,19 +51,7 @@ export function SignUp(): ReactNode {
         <div className="panel">
           <Form name="sign-up" submit={t("signUp")} run={signUp}>
             <Field name="name" label={t("name")} hint={t("nameHint")} autoComplete="username" />
-            <Field
-              name="password"
-              label={t("password")}
-              hint={t("passwordHint")}
-              type="password"
-              autoComplete="new-password"
-            />
-            <Field
-              name="again"
-              label={t("passwordAgain")}
-              type="password"
-              autoComplete="new-password"
-            />
+            <NewPassword name="password" />
           </Form>
         </div>
       ) : (

@@ -1,4 +1,4 @@
-import { Heart, Reply, Trash2 } from "lucide-react";
+import { Heart, Reply } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 
@@ -23,6 +23,7 @@ import { Avatar, Name, Quote } from "../people/Person";
 import { setOpened, useOpened } from "../state/opened";
 import { useMember, useViewer } from "../state/session";
 import { Action } from "../ui/Action";
+import { Delete } from "../ui/Delete";
 import { Menu } from "../ui/Menu";
 import { Tabs } from "../ui/Page";
 import { Time } from "../ui/Time";
@@ -153,18 +154,7 @@ function CommentActions({ post, comment }: Props): ReactNode {
       )}
       <Menu>
         {(isOwn || post.author?.id === viewer.id) && (
-          <Action
-            mutation={DeleteCommentDocument}
-            variables={{ id }}
-            ask={{
-              title: t("confirmDelete"),
-              answer: t("delete"),
-              body: subject,
-              isDangerous: true,
-            }}
-          >
-            <Trash2 /> {t("delete")}
-          </Action>
+          <Delete mutation={DeleteCommentDocument} id={id} subject={subject} />
         )}
         {!isOwn && <Report mutation={ReportCommentDocument} id={id} subject={subject} />}
         {!isOwn && viewer.isAdmin && (

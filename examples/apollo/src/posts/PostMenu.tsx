@@ -1,4 +1,4 @@
-import { Lock, MessageCircleOff, Pencil, Pin, Trash2 } from "lucide-react";
+import { Lock, MessageCircleOff, Pencil, Pin } from "lucide-react";
 import type { ReactNode } from "react";
 
 import { openComposer } from "../compose/Composer";
@@ -19,6 +19,7 @@ import { Quote } from "../people/Person";
 import { useFresh } from "../state/fresh";
 import { useMember } from "../state/session";
 import { Action } from "../ui/Action";
+import { Delete } from "../ui/Delete";
 import { Field } from "../ui/Form";
 import { choices, t } from "../words";
 import { AUDIENCES, COMMENT_POLICIES } from "./audiences";
@@ -103,13 +104,7 @@ function OwnPostMenu({ post, subject }: { post: FullPostFragment; subject: React
           <Lock /> {t("restrict")}
         </Action>
       )}
-      <Action
-        mutation={DeletePostDocument}
-        variables={{ id }}
-        ask={{ title: t("confirmDelete"), answer: t("delete"), body: subject, isDangerous: true }}
-      >
-        <Trash2 /> {t("delete")}
-      </Action>
+      <Delete mutation={DeletePostDocument} id={id} subject={subject} />
     </>
   );
 }

@@ -7,6 +7,7 @@ import { api, switchViewer, useMember } from "../state/session";
 import { forgetAuthor } from "../state/stored";
 import { Action } from "../ui/Action";
 import { Field, Form, typed, type Values } from "../ui/Form";
+import { NewPassword } from "../ui/NewPassword";
 import { toast } from "../ui/Toasts";
 import { t } from "../words";
 import { Download } from "./Download";
@@ -35,19 +36,7 @@ export function Account(): ReactNode {
             type="password"
             autoComplete="current-password"
           />
-          <Field
-            name="newPassword"
-            label={t("newPassword")}
-            hint={t("passwordHint")}
-            type="password"
-            autoComplete="new-password"
-          />
-          <Field
-            name="again"
-            label={t("passwordAgain")}
-            type="password"
-            autoComplete="new-password"
-          />
+          <NewPassword name="newPassword" />
         </Form>
       </section>
       <Download />

@@ -1,0 +1,26 @@
+import { Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+
+import type { Mutation, Payload } from "../apollo";
+import { t } from "../words";
+import { Action } from "./Action";
+
+interface Props {
+  mutation: Mutation<Payload, { id: string }>;
+  id: string;
+  /** What would go, for the question. */
+  subject: ReactNode;
+  onDone?: () => void;
+}
+
+export function Delete({ id, subject, ...action }: Props): ReactNode {
+  return (
+    <Action
+      {...action}
+      variables={{ id }}
+      ask={{ title: t("confirmDelete"), answer: t("delete"), body: subject, isDangerous: true }}
+    >
+      <Trash2 /> {t("delete")}
+    </Action>
+  );
+}
