@@ -3,7 +3,7 @@ use async_graphql::{Context, ID, Interface};
 use super::{Comment, Post, Topic, User, UserList};
 use crate::engine::bridge::{Abstract, AnyObject};
 use crate::graphql::Nullable;
-use crate::model::{Error, GlobalId, Reach, quote};
+use crate::model::{Error, GlobalId, quote};
 
 /// An object that `node` can fetch again.
 #[derive(Interface)]
@@ -39,7 +39,7 @@ impl Node {
         } else if let Some(id) = global.of() {
             Post::asked(ctx, id).await?.map(Self::Post)
         } else if let Some(id) = global.of() {
-            Comment::load(ctx, id, Reach::Asked).await?.map(Self::Comment)
+            Comment::asked(ctx, id).await?.map(Self::Comment)
         } else if let Some(id) = global.of() {
             UserList::load(ctx, id).await?.map(Self::UserList)
         } else {
