@@ -52,18 +52,18 @@ export async function checkAgreement(systems, viewers) {
 }
 
 /**
- * Builds of Tidings must agree on every field. Returns as `checkAgreement` does.
+ * They must agree on every field, but those that are `opaque`. Returns as `checkAgreement` does.
  *
  * @param {System[]} builds
  * @param {number[]} viewers
  * @param {typeof page} request
  */
-export async function checkSameAnswers(builds, viewers, request) {
+export async function checkSameAnswers(builds, viewers, request, opaque = /\.syncCursor$/) {
   const bodies = [];
   for (const user of viewers) {
     const answers = await Promise.all(builds.map((build) => ask(build, request(build, user))));
     assert.ok(Object.values(answers[0].data).every(Boolean), `user${user} is not signed in`);
-    const [first, ...others] = answers.map(({ data }) => leaves("data", data).sort());
+    const [first, ...others] = answers.map(({ data }) => leaves("data", data, opaque).sort());
     for (const other of others) {
       assert.equal(other.length, first.length, `user${user} gets answers of two shapes`);
       for (const [index, leaf] of first.entries())
@@ -76,14 +76,14 @@ export async function checkSameAnswers(builds, viewers, request) {
 
 /**
  * Each value with its path, so that a failure names one field instead of printing two pages.
- * A `syncCursor` holds a time from its own database, so only its type is given.
+ * Of one that is opaque, as a `syncCursor` with its database's time is, only the type is given.
  *
- * @type {(path: string, value: unknown) => string[]}
+ * @type {(path: string, value: unknown, opaque: RegExp) => string[]}
  */
-const leaves = (path, value) =>
+const leaves = (path, value, opaque) =>
   value instanceof Object && Object.keys(value).length > 0
-    ? Object.entries(value).flatMap(([key, inner]) => leaves(`${path}.${key}`, inner))
-    : [`${path} = ${path.endsWith(".syncCursor") ? typeof value : JSON.stringify(value)}`];
+    ? Object.entries(value).flatMap(([key, inner]) => leaves(`${path}.${key}`, inner, opaque))
+    : [`${path} = ${opaque.test(path) ? typeof value : JSON.stringify(value)}`];
 
 /** @param {string[]} bodies */
 const ofMedianLength = (bodies) =>

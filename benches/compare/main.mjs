@@ -8,7 +8,8 @@ import { neighbours } from "./neighbours/section.mjs";
 import { checkNames, options, willRun } from "./options.mjs";
 import { overheads } from "./overheads.mjs";
 import { stopServers } from "./processes.mjs";
-import { follows, memory, pages, smallCache, tenfold } from "./reads.mjs";
+import { cores, pages, polls } from "./peers.mjs";
+import { follows, memory, smallCache, tenfold } from "./reads.mjs";
 import { screens } from "./screens.mjs";
 import { search } from "./search/section.mjs";
 import { uploads } from "./uploads.mjs";
@@ -23,6 +24,8 @@ async function realGraph() {
 
 const SECTIONS = new Map([
   ["pages", () => pages(standard, options.chart)],
+  ["polls", () => polls(standard)],
+  ["cores", () => cores(standard)],
   ["cards", () => cards(standard, options.baseline)],
   ["real-graph", realGraph],
   ["follows", () => follows(standard)],

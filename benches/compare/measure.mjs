@@ -12,6 +12,7 @@ import { runLoad } from "./processes.mjs";
  * @property {{ origin: string }} system
  * @property {(round: number) => Request[]} requests
  * @property {number} [connections]
+ * @property {string} [encodings] What it accepts. Answers must then be compressed.
  * @property {number} [rate] Requests a second, whether or not the answers keep up.
  *
  * @typedef {{ rate: number, latency: Record<string, { median: number, p99: number }> }} Round
@@ -23,7 +24,8 @@ import { runLoad } from "./processes.mjs";
  * @param {string[]} flags
  * @returns {Promise<Round>}
  */
-export async function send({ system, requests, connections = 32, rate }, round, ...flags) {
+export async function send({ system, requests, connections = 32, rate, encodings }, round, ...flags) {
+  if (encodings) flags.push(`--accept-encoding=${encodings}`);
   const { port } = new URL(system.origin);
   const file = join(options.scratch, `requests-${port}.tsv`);
   const lines = requests(round).map(({ kind, token, body }) => `${kind}\t${token}\t${body}\n`);

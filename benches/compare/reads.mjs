@@ -1,69 +1,17 @@
-// The sections that only read.
-
-import { writeFile } from "node:fs/promises";
+// What the size of a reader's world, of the history and of the caches costs a page.
 
 import { CHECKED_VIEWERS, checkAgreement } from "./agreement.mjs";
 import { GROUPS } from "./community.mjs";
 import { alternate, rate, send, warm } from "./measure.mjs";
 import { options } from "./options.mjs";
 import { range } from "./random.mjs";
-import { chart, figure, printRates, printRatios, printTable } from "./report.mjs";
-import { inTurn, poll, sweep } from "./requests.mjs";
-import { apollo, cachedBytes, ceiling, postgraphile, tidings } from "./systems.mjs";
+import { figure, printRates, printRatios, printTable } from "./report.mjs";
+import { inTurn, sweep } from "./requests.mjs";
+import { cachedBytes, postgraphile, tidings } from "./systems.mjs";
 
 /** @import { Dataset } from "./dataset.mjs" */
-/** @import { Round } from "./measure.mjs" */
-/** @import { System } from "./systems.mjs" */
 
 const MIB = 2 ** 20;
-
-/** @type {(systems: System[], dataset: Dataset) => Promise<string>} */
-async function prepare(systems, { viewers }) {
-  const typicalPage = await checkAgreement(systems, viewers.slice(0, CHECKED_VIEWERS));
-  for (const system of systems) await warm(inTurn(system, viewers));
-  return typicalPage;
-}
-
-/**
- * @param {Dataset} dataset
- * @param {string} [chartFile]
- */
-export async function pages(dataset, chartFile) {
-  const { viewers } = dataset;
-  const sqlite = await tidings(dataset, await dataset.sqlite());
-  const postgres = await tidings(dataset, await dataset.postgres());
-  const [redis, sql] = [await apollo(dataset), await postgraphile(dataset)];
-  const typicalPage = await prepare([sqlite, postgres, redis, sql], dataset);
-  const got = await alternate({
-    sqlite: inTurn(sqlite, viewers),
-    postgres: inTurn(postgres, viewers),
-    apollo: inTurn(redis, viewers),
-    postgraphile: inTurn(sql, viewers),
-    ceiling: inTurn(await ceiling(sqlite, typicalPage), viewers),
-    poll: inTurn(sqlite, viewers, poll),
-    apolloPoll: inTurn(redis, viewers, poll),
-  });
-  /** @type {[string, Round[]][]} */
-  const rows = [
-    ["Tidings on SQLite", got.sqlite],
-    ["Tidings on PostgreSQL", got.postgres],
-    ["Apollo with Redis", got.apollo],
-    ["PostGraphile", got.postgraphile],
-  ];
-  if (chartFile) await writeFile(chartFile, chart("Home pages a second, on one core", rows));
-  printRates(`Warm pages of ${figure(Buffer.byteLength(typicalPage))} bytes`, [
-    ...rows,
-    ["The ceiling", got.ceiling],
-    ["Polls, Tidings on SQLite", got.poll],
-    ["Polls, Apollo with Redis", got.apolloPoll],
-  ]);
-  printRatios([
-    ["SQLite to Apollo with Redis", rate(got.sqlite) / rate(got.apollo), { atLeast: 8 }],
-    ["SQLite to PostGraphile", rate(got.sqlite) / rate(got.postgraphile), { atLeast: 15 }],
-    ["PostgreSQL to SQLite", rate(got.postgres) / rate(got.sqlite), { atLeast: 0.8 }],
-    ["Polls to pages", rate(got.poll) / rate(got.sqlite), { atLeast: 4 }],
-  ]);
-}
 
 /** @param {Dataset} dataset */
 export async function follows(dataset) {
@@ -88,7 +36,8 @@ export async function smallCache(dataset) {
   const sqlite = await tidings(dataset, await dataset.sqliteCopy(), tenth);
   const postgres = await tidings(dataset, await dataset.postgres(), tenth);
   const sql = await postgraphile(dataset);
-  await prepare([sqlite, postgres, sql], dataset);
+  await checkAgreement([sqlite, postgres, sql], viewers.slice(0, CHECKED_VIEWERS));
+  for (const system of [sqlite, postgres, sql]) await warm(inTurn(system, viewers));
   const got = await alternate({
     sqlite: inTurn(sqlite, viewers),
     postgres: inTurn(postgres, viewers),

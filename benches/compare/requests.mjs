@@ -102,11 +102,12 @@ export function mix(system, dataset, seed, length) {
   const [random, contents, { viewers, userCount }] = [new Random(seed), texts(dataset), dataset];
   return Array.from({ length }, (_, index) => {
     const [user, percent] = [viewers[index % viewers.length], random.below(100)];
-    if (percent < 85) return poll(system, user);
-    if (percent < 90) return page(system, user);
-    if (percent < 99)
-      return follow(system, user, 1 + ((user + random.below(userCount - 1)) % userCount));
-    return post(system, user, contents[random.below(contents.length)]);
+    if (percent < 90) return { ...(percent < 85 ? poll : page)(system, user), kind: "read" };
+    const write =
+      percent < 99
+        ? follow(system, user, 1 + ((user + random.below(userCount - 1)) % userCount))
+        : post(system, user, contents[random.below(contents.length)]);
+    return { ...write, kind: "write" };
   });
 }
 

@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 
 import { MOST_FOLLOWED } from "./community.mjs";
 import { options } from "./options.mjs";
-import { LOAD, TIDINGS, run, start } from "./processes.mjs";
+import { LOAD, SERVER_CORE, TIDINGS, run, start } from "./processes.mjs";
 import { range } from "./random.mjs";
 import { PAGE, POLL_DISTANCE, POSTGRAPHILE_PAGE, ask } from "./requests.mjs";
 
@@ -31,16 +31,21 @@ const peer = (name) => [
 /** @type {(dataset: Dataset, url: string, ...flags: string[]) => Promise<System>} */
 export const tidings = (dataset, url, ...flags) => tidingsAt(TIDINGS, dataset, url, ...flags);
 
+/** @type {(binary: string, dataset: Dataset, url: string, ...flags: string[]) => Promise<System>} */
+export const tidingsAt = (binary, dataset, url, ...flags) =>
+  tidingsOn(SERVER_CORE, binary, dataset, url, ...flags);
+
 /**
+ * @param {string} cores
  * @param {string} binary
  * @param {Dataset} dataset
  * @param {string} url
  * @param {string[]} flags
  * @returns {Promise<System>}
  */
-export async function tidingsAt(binary, dataset, url, ...flags) {
+export async function tidingsOn(cores, binary, dataset, url, ...flags) {
   const tokens = await issueTokens(url, callers(dataset), binary);
-  const server = await start([...serveCommand(url, binary), ...flags]);
+  const server = await start([...serveCommand(url, binary), ...flags], cores);
   return { ...server, tokens, pageQuery: PAGE, since: await cursorBack(server, POLL_DISTANCE) };
 }
 
@@ -96,15 +101,16 @@ export async function cachedBytes(system) {
 }
 
 /**
+ * @param {"apollo" | "mercurius"} name
  * @param {Dataset} dataset
  * @returns {Promise<System>}
  */
-export async function apollo(dataset) {
+export async function overRedis(name, dataset) {
   const feeds = await dataset.feeds();
   const tokens = new Map(callers(dataset).map((user) => [user, randomUUID()]));
   await Promise.all([...tokens].map(([user, token]) => feeds.signIn(token, user)));
   await feeds.redis.quit();
-  const server = await start([...peer("apollo"), await dataset.peerPostgres(), dataset.redisUrl]);
+  const server = await start([...peer(name), await dataset.peerPostgres(), dataset.redisUrl]);
   return { ...server, tokens, pageQuery: PAGE, since: String(dataset.postCount - POLL_DISTANCE) };
 }
 
@@ -132,7 +138,7 @@ function jwt(uid) {
  * @returns {Promise<System>}
  */
 export async function ceiling(model, body) {
-  const file = join(options.scratch, "page.json");
+  const file = join(options.scratch, `ceiling-${body.length}.json`);
   await writeFile(file, body);
   return { ...model, ...(await start([LOAD, "ceiling", file])) };
 }

@@ -4,21 +4,21 @@ import { MOST_FOLLOWED } from "./community.mjs";
 import { alternate, median, rate, secondsOf, warm } from "./measure.mjs";
 import { figure, printRates, printRatios, printTable } from "./report.mjs";
 import { inTurn, mix, page, poll, postsBy } from "./requests.mjs";
-import { apollo, tidings } from "./systems.mjs";
+import { overRedis, tidings } from "./systems.mjs";
 
 /** @import { Dataset } from "./dataset.mjs" */
 /** @import { Load, Round } from "./measure.mjs" */
 /** @import { System } from "./systems.mjs" */
 
 /** More than any system answers, so that no follow is sent twice. */
-const REQUESTS_A_SECOND = 25_000;
+const REQUESTS_A_SECOND = 40_000;
 
 /** @param {Dataset} dataset */
 export async function mixed(dataset) {
   const systems = [
     await tidings(dataset, await dataset.sqliteCopy()),
     await tidings(dataset, await dataset.postgres()),
-    await apollo(dataset),
+    await overRedis("mercurius", dataset),
   ];
   for (const system of systems)
     for (const ask of [page, poll]) await warm(inTurn(system, dataset.viewers, ask));
@@ -32,37 +32,33 @@ export async function mixed(dataset) {
   const full = await alternate({
     sqlite: load(sqlite, 1000),
     postgres: load(postgres, 1000),
-    apollo: load(redis, 1000),
+    mercurius: load(redis, 1000),
   });
   const half = await alternate({
     sqlite: { ...load(sqlite, 2000), rate: rate(full.sqlite) / 2 },
     postgres: { ...load(postgres, 2000), rate: rate(full.postgres) / 2 },
-    apollo: { ...load(redis, 2000), rate: rate(full.apollo) / 2 },
+    mercurius: { ...load(redis, 2000), rate: rate(full.mercurius) / 2 },
   });
   /** @type {(got: typeof full) => [string, Round[]][]} */
   const named = (got) => [
     ["Tidings on SQLite", got.sqlite],
     ["Tidings on PostgreSQL", got.postgres],
-    ["Apollo with Redis", got.apollo],
+    ["Mercurius", got.mercurius],
   ];
   printRates("Mixed requests", named(full));
-  const kinds = ["all", "poll", "follow"];
+  const kinds = ["read", "write"];
   printTable(
-    ["Median and p99 in ms, at half of that load", "All requests", "Polls", "Follows"],
+    ["Median and p99 in ms, at half of that load", "Reads", "Writes"],
     named(half).map(([name, rounds]) => [
       name,
       ...kinds.map((kind) => latency(rounds, kind).map(figure).join(", ")),
     ]),
   );
-  const tail = (/** @type {Round[]} */ rounds) => {
-    const [typical, slowest] = latency(rounds, "all");
-    return slowest / typical;
-  };
   printRatios([
-    ["SQLite to Apollo with Redis", rate(full.sqlite) / rate(full.apollo), { atLeast: 8 }],
-    ["PostgreSQL to Apollo with Redis", rate(full.postgres) / rate(full.apollo), { atLeast: 8 }],
-    ["p99 to median, SQLite", tail(half.sqlite), { atMost: 5 }],
-    ["p99 to median, PostgreSQL", tail(half.postgres), { atMost: 5 }],
+    ["SQLite to Mercurius", rate(full.sqlite) / rate(full.mercurius), { atLeast: 3 }],
+    ["PostgreSQL to Mercurius", rate(full.postgres) / rate(full.mercurius), { atLeast: 3 }],
+    ["p99 of reads in ms, SQLite", latency(half.sqlite, "read")[1], { atMost: 5 }],
+    ["p99 of reads in ms, PostgreSQL", latency(half.postgres, "read")[1], { atMost: 5 }],
   ]);
 }
 
@@ -76,7 +72,7 @@ const latency = (rounds, kind) => [
 export async function posting(dataset) {
   const [postgres, redis] = [
     await tidings(dataset, await dataset.postgres()),
-    await apollo(dataset),
+    await overRedis("mercurius", dataset),
   ];
   /** @type {(system: System, authors: number[], connections: number) => Load} */
   const load = (system, authors, connections) => ({
@@ -86,18 +82,18 @@ export async function posting(dataset) {
   });
   const got = await alternate({
     postgres: load(postgres, dataset.viewers, 64),
-    apollo: load(redis, dataset.viewers, 64),
+    mercurius: load(redis, dataset.viewers, 64),
     anyone: load(postgres, dataset.viewers, 1),
     famous: load(postgres, [MOST_FOLLOWED], 1),
   });
   printRates("Durable posts", [
     ["Tidings on PostgreSQL, 64 clients", got.postgres],
-    ["Apollo with Redis, 64 clients", got.apollo],
+    ["Mercurius, 64 clients", got.mercurius],
     ["Tidings, one client, any author", got.anyone],
     ["Tidings, one client, the most followed author", got.famous],
   ]);
   printRatios([
-    ["Tidings to Apollo with Redis", rate(got.postgres) / rate(got.apollo), { atLeast: 5 }],
+    ["Tidings to Mercurius", rate(got.postgres) / rate(got.mercurius), { atLeast: 5 }],
     ["Cost for the most followed to anyone", rate(got.anyone) / rate(got.famous), { atMost: 1.2 }],
   ]);
 }

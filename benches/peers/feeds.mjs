@@ -5,6 +5,7 @@ import { createHash } from "node:crypto";
 import { Redis } from "ioredis";
 
 /** @typedef {{ tid: number, uid: number, source?: number, content: string, time: string }} Post */
+/** @typedef {ReturnType<typeof bodyOf>} Body */
 
 /** Short enough for Redis to keep each set in its compact encoding. */
 export const FEED_LENGTH = 100;
@@ -25,6 +26,35 @@ const FAN_OUT = `
 
 /** @param {string} token */
 const sessionKey = (token) => `session:${createHash("sha256").update(token).digest("hex")}`;
+
+/** @param {string} text */
+function segmentOf(text) {
+  const name = text.slice(1);
+  if (text[0] === "@") return { kind: "MENTION", text, user: { id: name.slice(4), name } };
+  const title = name.slice(0, -1);
+  return text[0] === "#" ? { kind: "TOPIC", text, topic: { id: title, title } } : { kind: "TEXT", text };
+}
+
+/**
+ * A post as it is cached: everything on a card that is the same for all viewers, worked out once.
+ *
+ * @param {Post} post
+ */
+export const bodyOf = ({ tid, uid, source, content, time }, repostCount = 0) => ({
+  id: tid,
+  tid,
+  uid,
+  source,
+  content,
+  createdAt: time,
+  audience: "PUBLIC",
+  segments: content.split(/(#[^#]+#|@user\d+)/).filter(Boolean).map(segmentOf),
+  attachments: [],
+  repostPrefill: source ? `//@user${uid}:${content}` : "",
+  repostCount,
+  commentCount: 0,
+  likeCount: 0,
+});
 
 export class Feeds {
   /** @param {string} url */
@@ -56,6 +86,15 @@ export class Feeds {
   }
 
   /**
+   * @param {"liked" | "bookmarked"} set
+   * @param {string} uid
+   * @param {readonly number[]} tids
+   */
+  async marks(set, uid, tids) {
+    return (await this.redis.smismember(`${set}:${uid}`, [...tids])).map(Boolean);
+  }
+
+  /**
    * @param {number} uid
    * @param {number} count
    */
@@ -71,7 +110,7 @@ export class Feeds {
     return this.redis.zcount(`feed:${uid}`, `(${tid}`, "+inf");
   }
 
-  /** @param {Post} post */
+  /** @param {Body} post */
   async publish(post) {
     await this.redis.evalsha(await this.fanOut, 0, post.uid, post.tid, JSON.stringify(post));
   }
@@ -106,15 +145,19 @@ export class Feeds {
       push(feeds[uid]);
       for (const follower of followers[uid]) push(feeds[follower]);
     }
+    const reposts = new Uint32Array(posts.length + 1);
+    for (const { source } of posts) if (source) reposts[source]++;
+    const body = (/** @type {Post} */ post) => JSON.stringify(bodyOf(post, reposts[post.tid]));
     await inChunks(posts, (chunk) =>
-      this.redis.mset(chunk.flatMap((post) => [`post:${post.tid}`, JSON.stringify(post)])),
+      this.redis.mset(chunk.flatMap((post) => [`post:${post.tid}`, body(post)])),
     );
     await inChunks([...graph.keys()], (users) => {
       const commands = this.redis.pipeline();
       /** @type {(key: string, tids: number[]) => unknown} */
       const add = (key, tids) => tids.length && commands.zadd(key, ...tids.flatMap((n) => [n, n]));
       for (const uid of users) {
-        commands.set(`user:${uid}`, JSON.stringify({ uid, name: `user${uid}` }));
+        const name = `user${uid}`;
+        commands.set(`user:${uid}`, JSON.stringify({ id: uid, uid, name, displayName: name }));
         if (followers[uid].length) commands.sadd(`followers:${uid}`, followers[uid]);
         add(`feed:${uid}`, feeds[uid]);
         add(`posts:${uid}`, authored[uid]);
