@@ -18,7 +18,7 @@ pub use last_posts::LastPosts;
 pub use layer::{AnyLayer, Fetched, Key, Layer, Value};
 pub use memo::Memo;
 pub use nudges::Nudges;
-pub use window::Window;
+pub use window::{Window, WindowSizes};
 
 use crate::model::{
     Comment, CommentId, Group, ListId, Markers, NameKey, Notification, NotificationId, Pair,
@@ -39,8 +39,7 @@ macro_rules! caches {
             pub nudges: Arc<Nudges>,
             /// Rises whenever the word list may have changed. That is too large for a layer.
             pub word_changes: Arc<AtomicU64>,
-            /// The most entries that a window holds.
-            pub window_size: usize,
+            pub window_sizes: WindowSizes,
             /// Kept only when there is a shared tier to judge.
             pub history: Option<Arc<History>>,
         }
@@ -54,7 +53,7 @@ macro_rules! caches {
                     last_posts: Arc::new(LastPosts::new("last_posts", memory / 100 * LAST_POSTS_SHARE)),
                     nudges: Arc::default(),
                     word_changes: Arc::default(),
-                    window_size,
+                    window_sizes: WindowSizes::new(window_size, memory),
                     history,
                 }
             }

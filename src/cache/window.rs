@@ -8,7 +8,27 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Audience, Entry, SortKey, Span};
+use crate::model::{Audience, Entry, ListId, SortKey, Span};
+
+/// The most entries that each window holds.
+#[derive(Clone, Copy)]
+pub struct WindowSizes {
+    ordinary: usize,
+    /// Of the window on all posts, if memory allows it to be long enough to answer polls from.
+    pub recent: Option<usize>,
+}
+
+impl WindowSizes {
+    pub fn new(ordinary: usize, memory: u64) -> Self {
+        // Each new post copies it.
+        let recent = (32 * ordinary).min(4096).min(memory as usize / 256 / size_of::<Entry>());
+        Self { ordinary, recent: Some(recent).filter(|&it| it > ordinary) }
+    }
+
+    pub fn of(self, list: ListId) -> usize {
+        self.recent.filter(|_| list == ListId::Public).unwrap_or(self.ordinary)
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Window {

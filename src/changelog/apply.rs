@@ -8,25 +8,25 @@ use crate::model::{
 };
 
 pub(super) fn apply(caches: &Caches, change: &Change) {
-    let size = caches.window_size;
+    let size = |list| caches.window_sizes.of(list);
     match *change {
         Change::PostAdded { entry, ref lists } => {
             caches.posts.forget(&PostId(entry.key.id));
             for &list in lists {
-                caches.windows(list).update(list, |window| Some(window.with(entry, size)));
+                caches.windows(list).update(list, |window| Some(window.with(entry, size(list))));
             }
         }
         Change::PostRemoved { entry, ref lists } => {
             caches.posts.forget(&PostId(entry.key.id));
             for &list in lists {
-                caches.windows(list).update(list, |window| window.without(entry.key, size));
+                caches.windows(list).update(list, |window| window.without(entry.key, size(list)));
             }
         }
         Change::PostNarrowed { entry, ref lists, audience } => {
             caches.posts.forget(&PostId(entry.key.id));
             for &list in lists {
                 caches.windows(list).update(list, |window| match list {
-                    ListId::Topic(_) => window.without(entry.key, size),
+                    ListId::Topic(_) => window.without(entry.key, size(list)),
                     _ => Some(window.narrowed(entry.key, audience)),
                 });
             }
@@ -54,7 +54,7 @@ pub(super) fn apply(caches: &Caches, change: &Change) {
         Change::Notified(user, entry) => {
             caches.nudges.add(entry.author, user, entry.key);
             let list = ListId::Notifications(user);
-            caches.windows(list).update(list, |window| Some(window.with(entry, size)));
+            caches.windows(list).update(list, |window| Some(window.with(entry, size(list))));
         }
         Change::Unnotified(user, _) => {
             let list = ListId::Notifications(user);
@@ -104,14 +104,14 @@ fn apply_edge(caches: &Caches, edge: Edge, present: bool) {
         EdgeKind::Reply | EdgeKind::TopicFollow | EdgeKind::Member => {}
         _ => caches.pairs.update(edge.pair(), |_| Some(present)),
     }
-    let size = caches.window_size;
+    let size = |list| caches.window_sizes.of(list);
     for (list, entry) in edge.entries() {
         if list.names_sources() {
             caches.sources.update(list, |set| Some(set.with(entry.author, present)));
         }
         caches.windows(list).update(list, |window| match present {
-            true => Some(window.with_newest(entry, size)),
-            false => window.without(entry.key, size),
+            true => Some(window.with_newest(entry, size(list))),
+            false => window.without(entry.key, size(list)),
         });
     }
 }

@@ -28,6 +28,7 @@ use crate::model::{
 pub struct Loaders {
     windows: PerListKind<Loader<ListId, Window>>,
     last_posts: Arc<LastPosts>,
+    pub recent_size: Option<usize>,
     pub posts: Loader<PostId, Arc<Post>>,
     pub users: Loader<UserId, Arc<User>>,
     pub topics: Loader<TopicId, Arc<Topic>>,
@@ -51,21 +52,24 @@ pub struct Loaders {
 
 impl Loaders {
     pub fn new(backing: &Backing, caches: &Caches) -> Self {
-        let size = caches.window_size;
+        let sizes = caches.window_sizes;
         let windows = |layer: &Arc<Windows>| {
             Loader::new(layer, backing, move |database, lists| async move {
-                let newest = database.reads.scan_each(&lists, Scan::newest(size + 1)).await?;
-                Ok(only(
-                    lists
-                        .into_iter()
-                        .zip(newest)
-                        .map(|(list, newest)| (list, Window::new(newest, size))),
-                ))
+                let (mut windows, mut lists) = (Vec::new(), lists);
+                lists.sort_by_key(|&list| sizes.of(list));
+                for lists in lists.chunk_by(|&a, &b| sizes.of(a) == sizes.of(b)) {
+                    let size = sizes.of(lists[0]);
+                    let newest = database.reads.scan_each(lists, Scan::newest(size + 1)).await?;
+                    let filled = newest.into_iter().map(|newest| Window::new(newest, size));
+                    windows.extend(lists.iter().copied().zip(filled));
+                }
+                Ok(only(windows))
             })
         };
         Self {
             windows: caches.all_windows().map(windows),
             last_posts: caches.last_posts.clone(),
+            recent_size: sizes.recent,
             words: words::Words::new(backing.database.clone(), caches.word_changes.clone()),
             posts: Loader::new(&caches.posts, backing, |database, ids| async move {
                 Ok(rows(database.reads.posts(&ids).await?, ids, |post| post.id))

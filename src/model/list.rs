@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Audience, EdgeKind, Facets, PostId, Timestamp, TopicId, UserId};
 
-/// A stored list. A home timeline is not one: it is a merge of `Authored` lists.
+/// A stored list. A home timeline is not one: it is a merge of `Authored` and `Topic` lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum ListId {
     Authored(UserId),

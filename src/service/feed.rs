@@ -90,7 +90,7 @@ impl Feed {
         post.is_live() && is_held && self.admits(&post.entry())
     }
 
-    fn merges(&self, author: UserId) -> bool {
+    pub(super) fn merges(&self, author: UserId) -> bool {
         self.followed.contains(author) || self.owner() == Some(author)
     }
 

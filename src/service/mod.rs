@@ -26,6 +26,7 @@ mod paging;
 mod picture;
 mod post;
 mod profile;
+mod recent;
 mod relation;
 mod review;
 mod search;

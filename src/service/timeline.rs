@@ -77,11 +77,28 @@ impl Caller {
         if scan.span.is_empty() || feed.is_surely_empty() {
             return Ok(Vec::new());
         }
-        let mut candidates = self.candidates(feed, scan.span).await?;
+        let (recent, mut candidates) = match feed.sources {
+            Sources::List(ListId::Authored(author)) if !feed.admits_author(author) => {
+                (None, Vec::new())
+            }
+            Sources::List(list) => (None, vec![Candidate { list, newest: SortKey::MAX }]),
+            Sources::Home(_) | Sources::Group(_) => {
+                let recent = self.scan_recent(feed, scan).await?;
+                let candidates = self.candidates(feed, scan.span, recent.is_none()).await?;
+                (recent, candidates)
+            }
+        };
+        if candidates.is_empty() {
+            return Ok(recent.unwrap_or_default());
+        }
         let (mut found, unknown) = self.scan_windows(feed, &mut candidates, scan).await?;
         if found.len() < scan.limit && !unknown.is_empty() {
             let rest = Scan { span: unknown, limit: scan.limit - found.len(), ..scan };
             found.extend(Box::pin(self.scan_store(feed, &mut candidates, rest)).await?);
+        }
+        if let Some(recent) = recent {
+            found.extend(recent);
+            settle(&mut found, scan);
         }
         Ok(found)
     }
@@ -95,30 +112,23 @@ impl Caller {
     }
 
     /// An author whose last post is not in or above the span is skipped at a glance.
-    async fn candidates(&self, feed: &Feed, span: Span) -> Result<Vec<Candidate>> {
-        match feed.sources {
-            Sources::List(ListId::Authored(author)) if !feed.admits_author(author) => {
-                Ok(Vec::new())
-            }
-            Sources::List(list) => Ok(vec![Candidate { list, newest: SortKey::MAX }]),
-            Sources::Home(_) | Sources::Group(_) => {
-                let mut candidates =
-                    Vec::with_capacity(feed.followed.as_slice().len() + feed.topics.len() + 1);
-                let consider = |author, newest| {
-                    if newest > span.above && feed.admits_author(author) {
-                        candidates.push(Candidate { list: ListId::Authored(author), newest });
-                    }
-                };
-                self.loaders().last_posts(feed.authors(), consider).await?;
-                for topic in self.loaders().topics.many(&feed.topics).await?.iter().flatten() {
-                    let newest =
-                        topic.counts.last_post_at.map(|time| SortKey { time, ..SortKey::MAX });
-                    let candidate = |newest| Candidate { list: ListId::Topic(topic.id), newest };
-                    candidates.extend(newest.filter(|&it| it > span.above).map(candidate));
+    async fn candidates(&self, feed: &Feed, span: Span, with_authors: bool) -> Result<Vec<Candidate>> {
+        let mut candidates = Vec::new();
+        if with_authors {
+            candidates.reserve(feed.followed.as_slice().len() + feed.topics.len() + 1);
+            let consider = |author, newest| {
+                if newest > span.above && feed.admits_author(author) {
+                    candidates.push(Candidate { list: ListId::Authored(author), newest });
                 }
-                Ok(candidates)
-            }
+            };
+            self.loaders().last_posts(feed.authors(), consider).await?;
         }
+        for topic in self.loaders().topics.many(&feed.topics).await?.iter().flatten() {
+            let newest = topic.counts.last_post_at.map(|time| SortKey { time, ..SortKey::MAX });
+            let candidate = |newest| Candidate { list: ListId::Topic(topic.id), newest };
+            candidates.extend(newest.filter(|&it| it > span.above).map(candidate));
+        }
+        Ok(candidates)
     }
 
     /// Returns the start of the scan, and the part of its span that the windows cannot vouch for.
