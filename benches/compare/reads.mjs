@@ -5,13 +5,11 @@ import { GROUPS } from "./community.mjs";
 import { alternate, rate, send, warm } from "./measure.mjs";
 import { options } from "./options.mjs";
 import { range } from "./random.mjs";
-import { figure, printRates, printRatios, printTable } from "./report.mjs";
+import { MIB, figure, printRates, printRatios, printTable } from "./report.mjs";
 import { inTurn, sweep } from "./requests.mjs";
 import { cachedBytes, postgraphile, tidings } from "./systems.mjs";
 
 /** @import { Dataset } from "./dataset.mjs" */
-
-const MIB = 2 ** 20;
 
 /** @param {Dataset} dataset */
 export async function follows(dataset) {

@@ -5,6 +5,8 @@ import { rate } from "./measure.mjs";
 /** @import { Round } from "./measure.mjs" */
 /** @typedef {{ atLeast: number } | { atMost: number }} Target */
 
+export const MIB = 2 ** 20;
+
 /** @param {number} value */
 export const figure = (value) => value.toLocaleString("en", { maximumSignificantDigits: 3 });
 

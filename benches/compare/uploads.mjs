@@ -7,12 +7,12 @@ import { median } from "./measure.mjs";
 import { standBy } from "./neighbours/bystander.mjs";
 import { options } from "./options.mjs";
 import { BOTH_CORES, start } from "./processes.mjs";
-import { duration, figure, judged, printTable } from "./report.mjs";
+import { MIB, duration, figure, judged, printTable } from "./report.mjs";
 import { issueTokens, serveCommand } from "./systems.mjs";
 
 /** @import { Dataset } from "./dataset.mjs" */
 
-const [AT_ONCE, UPLOADERS, MIB] = [50, 10, 1 << 20];
+const [AT_ONCE, UPLOADERS] = [50, 10];
 
 /** @type {(origin: string, token: string, body: BodyInit) => Promise<number>} */
 async function upload(origin, token, body) {

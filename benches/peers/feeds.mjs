@@ -78,20 +78,21 @@ export class Feeds {
 
   /**
    * @param {"user" | "post"} kind
-   * @param {readonly string[]} ids
+   * @param {(string | number)[]} ids
    */
   async bodies(kind, ids) {
+    if (ids.length === 0) return [];
     const bodies = await this.redis.mget(ids.map((id) => `${kind}:${id}`));
     return bodies.map((body) => body && JSON.parse(body));
   }
 
   /**
    * @param {"liked" | "bookmarked"} set
-   * @param {string} uid
-   * @param {readonly number[]} tids
+   * @param {number} uid
+   * @param {(string | number)[]} tids
    */
-  async marks(set, uid, tids) {
-    return (await this.redis.smismember(`${set}:${uid}`, [...tids])).map(Boolean);
+  marks(set, uid, tids) {
+    return tids.length ? this.redis.smismember(`${set}:${uid}`, tids) : [];
   }
 
   /**

@@ -6,7 +6,7 @@ import { POSTGRES, SQLITE, chosen } from "../databases.mjs";
 import { median } from "../measure.mjs";
 import { checkNames, options } from "../options.mjs";
 import { BOTH_CORES, pinPostgres, start, stopServers } from "../processes.mjs";
-import { figure, judged, printTable } from "../report.mjs";
+import { MIB, figure, judged, printTable } from "../report.mjs";
 import { serveCommand } from "../systems.mjs";
 import { standBy } from "./bystander.mjs";
 import { tally } from "./outcomes.mjs";
@@ -16,7 +16,6 @@ import { Streams } from "./streams.mjs";
 
 /** @import { Experience } from "./bystander.mjs" */
 
-const MIB = 2 ** 20;
 const CACHE_MEMORY = 256 * MIB;
 const ALLOWED = { medianRatio: 3, extraMs: 250, memory: CACHE_MEMORY + 256 * MIB };
 

@@ -29,6 +29,9 @@ pub struct Load {
     /// Send this many a second, and time each from when it was due
     #[arg(long)]
     rate: Option<f64>,
+    /// Send this header, and fail on an answer that is not compressed
+    #[arg(long)]
+    accept_encoding: Option<String>,
 }
 
 struct Request<'a> {
@@ -42,10 +45,12 @@ type Timings<'a> = Vec<(&'a str, Duration)>;
 impl Load {
     pub async fn run(self) -> anyhow::Result<()> {
         let file = std::fs::read_to_string(&self.requests)?;
-        let requests: Vec<_> =
-            file.lines().map(parse).collect::<Option<_>>().context("a line has too few tabs")?;
+        let encodings = self.accept_encoding.as_deref();
+        let requests: Option<Vec<_>> = file.lines().map(|line| parse(line, encodings)).collect();
+        let requests = requests.context("a line has too few tabs")?;
         ensure!(!requests.is_empty(), "there are no requests");
-        let opening = (0..self.connections).map(|_| Connection::open(self.port));
+        let opening =
+            (0..self.connections).map(|_| Connection::open(self.port, encodings.is_some()));
         let connections = try_join_all(opening).await?;
 
         let (start, turn) = (Instant::now(), Cell::new(0));
@@ -84,10 +89,10 @@ impl Load {
     }
 }
 
-fn parse(line: &str) -> Option<Request<'_>> {
+fn parse<'a>(line: &'a str, encodings: Option<&str>) -> Option<Request<'a>> {
     let (kind, rest) = line.split_once('\t')?;
     let (token, body) = rest.split_once('\t')?;
-    Some(Request { kind, bytes: connection::request(token, body) })
+    Some(Request { kind, bytes: connection::request(token, encodings, body) })
 }
 
 /// In milliseconds, for each kind and for "all".
