@@ -22,7 +22,7 @@ pub(super) async fn examine(
         store.posts(&parents).await?.into_iter().map(|post| (post.id, post)).collect();
     let (reposts, relays) =
         (store.tally(Tally::Reposts, &ids).await?, store.tally(Tally::Relays, &ids).await?);
-    let (likes, comments) = (
+    let (mut likes, mut comments) = (
         store.tally(Tally::EdgesTo(EdgeKind::Like), &ids).await?,
         store.tally(Tally::EdgesTo(EdgeKind::Comment), &ids).await?,
     );
@@ -39,20 +39,15 @@ pub(super) async fn examine(
     for post in &posts {
         let row = format!("post {}", post.id);
         let tally = if post.source.is_some() { &relays } else { &reposts };
-        let [reposts, likes, comments] =
-            [tally, &likes, &comments].map(|tally| tally.get(&post.id.0).copied().unwrap_or(0));
+        let reposts = tally.get(&post.id.0).copied().unwrap_or(0);
+        let [likes, comments, kept] =
+            [&mut likes, &mut comments, &mut kept].map(|it| it.remove(&post.id.0).unwrap_or(0));
         let mut counts = PostCounts { reposts, likes, comments };
         if !post.is_live() {
             (counts.likes, counts.comments) = (0, 0);
-            if kept.contains_key(&post.id.0) && likes + comments == 0 && !queued.contains(&post.id)
-            {
-                findings.add(
-                    format!("{row}: it is deleted, but is bookmarked or pinned"),
-                    Fix::PurgePost(post.id),
-                );
-            }
-            if likes + comments > 0 && !queued.contains(&post.id) {
-                let problem = format!("{row}: it is deleted, but has likes or comments");
+            if likes + comments + kept > 0 && !queued.contains(&post.id) {
+                let problem =
+                    format!("{row}: it is deleted, but has likes, comments, bookmarks or pins");
                 findings.add(problem, Fix::PurgePost(post.id));
             }
         }
@@ -103,6 +98,8 @@ pub(super) async fn examine(
             );
         }
     }
+    findings
+        .orphans("post", [("likes", likes), ("comments", comments), ("bookmarks or pins", kept)]);
     for id in link_rows.into_keys() {
         findings.add(
             format!("post {id}: it does not exist, but has rows in post_topics or mentions"),

@@ -108,6 +108,35 @@ async fn wrong_like_and_comment_counts_are_found_and_mended() {
 }
 
 #[tokio::test]
+async fn a_bookmark_of_a_deleted_post_is_found_and_removed() {
+    let (app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    let tid = ann.post("soon gone").await;
+    ann.mutate("deletePost", json!({ "postId": tid.to_string() }), "").await.accepted();
+
+    let damage = format!("INSERT INTO bookmarks (id, uid, tid) VALUES (900, 1, {tid})");
+    expect_found_and_mended(&app.db, &damage).await;
+
+    assert_eq!(app.db.count("bookmarks").await, 0);
+}
+
+#[tokio::test]
+async fn what_leads_to_a_post_that_has_no_row_is_reported() {
+    let db = with_responses().await;
+    db.execute("UPDATE likes SET tid = 99").await;
+    db.execute("UPDATE comments SET tid = 99").await;
+    db.execute("INSERT INTO bookmarks (id, uid, tid) VALUES (900, 1, 99)").await;
+
+    let report = db.run(&["check"]).await.stdout;
+
+    for rows in ["likes", "comments", "bookmarks or pins"] {
+        assert!(
+            report.contains(&format!("post 99: it does not exist, but has 1 {rows}")),
+            "{report}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_notification_whose_like_is_gone_is_found_and_removed() {
     let db = with_responses().await;
     let kinds = "notifications WHERE kind = 4";
