@@ -53,6 +53,11 @@ impl Answer {
         self
     }
 
+    /// Becomes what `encoder` makes of it, if anything. It is then no longer text.
+    pub fn encode(&mut self, encoder: impl FnOnce(&[u8]) -> Option<Vec<u8>>) -> bool {
+        encoder(&self.json).map(|encoded| self.json = encoded).is_some()
+    }
+
     pub fn into_bytes(self) -> Bytes {
         Bytes::from_owner(self)
     }

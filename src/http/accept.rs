@@ -1,6 +1,8 @@
-//! What a client's `Accept` header lets us send.
+//! What a client's `Accept` and `Accept-Encoding` headers let us send.
 
 use axum::http::{HeaderMap, header};
+
+use super::compression::Coding;
 
 /// How one answer is sent.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,6 +25,7 @@ pub(super) enum Framing {
 pub(super) struct Accept {
     pub media: Media,
     pub framing: Option<Framing>,
+    pub coding: Option<Coding>,
 }
 
 impl Accept {
@@ -43,20 +46,33 @@ impl Accept {
             Framing::EventStream => Media::EventStream,
             Framing::Multipart => Media::Json,
         });
-        Some(Self { media: media.or(fallback)?, framing })
+        Some(Self { media: media.or(fallback)?, framing, coding: coding(headers) })
     }
 }
 
 /// By quality, then a name before a wildcard, then the first.
 fn best<T>(accept: &str, offer: impl Fn(&str) -> Option<T>) -> Option<T> {
-    let offers = accept.rsplit(',').filter_map(|range| {
-        let mut parts = range.split(';').map(str::trim);
-        let name = parts.next()?.to_ascii_lowercase();
-        let offered = offer(&name)?;
-        let quality =
-            parts.find_map(|part| part.strip_prefix("q=")?.parse::<f32>().ok()).unwrap_or(1.0);
+    let offers = ranges(accept).rev().filter_map(|(name, quality)| {
         let is_named = !name.is_empty() && !name.ends_with('*');
-        (quality > 0.0).then_some((((quality * 1000.0) as u32, is_named), offered))
+        Some(((quality, is_named), offer(&name)?))
     });
     offers.max_by_key(|&(preference, _)| preference).map(|(_, offered)| offered)
+}
+
+/// By quality, then the faster.
+fn coding(headers: &HeaderMap) -> Option<Coding> {
+    let ranges = ranges(headers.get(header::ACCEPT_ENCODING)?.to_str().ok()?);
+    let offers = ranges.filter_map(|(name, quality)| Some((quality, name.parse().ok()?)));
+    offers.max().map(|(_, coding)| coding)
+}
+
+/// What a header accepts, with its quality in thousandths.
+fn ranges(header: &str) -> impl DoubleEndedIterator<Item = (String, u32)> {
+    header.split(',').filter_map(|range| {
+        let mut parts = range.split(';').map(str::trim);
+        let name = parts.next()?.to_ascii_lowercase();
+        let quality =
+            parts.find_map(|part| part.strip_prefix("q=")?.parse::<f32>().ok()).unwrap_or(1.0);
+        (quality > 0.0).then_some((name, (quality * 1000.0) as u32))
+    })
 }

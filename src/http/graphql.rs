@@ -60,7 +60,10 @@ async fn run(
     let engine = &gateway.engine;
     if operation.plan.kind != OperationType::Subscription {
         let answer = engine.execute(operation, client, &mut engine.allowance()).await;
-        return Ok(accept.media.single(answer));
+        return Ok(match (answer, accept.coding) {
+            (Ok(answer), Some(coding)) => coding.reply(accept.media, answer),
+            (outcome, _) => accept.media.single(outcome),
+        });
     }
     let framing = accept.framing.ok_or_else(|| {
         Refusal::invalid(

@@ -3,6 +3,7 @@
 mod accept;
 mod address;
 mod batch;
+mod compression;
 mod cors;
 mod download;
 mod graphql;
@@ -23,11 +24,6 @@ use axum::http::{HeaderName, StatusCode};
 use axum::routing::{any, get, post};
 use axum::{Extension, Router};
 use metrics_exporter_prometheus::PrometheusHandle;
-use tower_http::CompressionLevel;
-use tower_http::compression::CompressionLayer;
-use tower_http::compression::predicate::{
-    DefaultPredicate, NotForContentType, Predicate, SizeAbove,
-};
 
 pub use self::metrics::record_metrics;
 pub use server::{Shutdown, serve};
@@ -50,8 +46,9 @@ pub struct Gateway {
 /// `demo` is a name and password for the playground to sign in with.
 pub fn router(gateway: &Arc<Gateway>, demo: Option<(&str, &str)>) -> anyhow::Result<Router> {
     let config = &gateway.config;
-    let cors = cors::layer(&config.cors_origins);
-    let graphql = get(graphql::get).post(graphql::post).layer(cors.clone());
+    // As one layer, since a request copies all that lies under each.
+    let for_browsers = (compression::layer(), cors::layer(&config.cors_origins));
+    let graphql = get(graphql::get).post(graphql::post).layer(for_browsers.clone());
     let subgraph = match config.federation {
         true => graphql.clone().layer(Extension(Endpoint::Subgraph)),
         false => any((
@@ -62,25 +59,20 @@ pub fn router(gateway: &Arc<Gateway>, demo: Option<(&str, &str)>) -> anyhow::Res
     let mut router = Router::new()
         .route("/graphql", graphql)
         .route("/subgraph", subgraph)
-        .route("/export", get(download::own_data).layer(cors.clone()))
-        .route("/media", post(media::upload).layer(cors))
+        .route("/export", get(download::own_data).layer(for_browsers.clone()))
+        .route("/media", post(media::upload).layer(for_browsers))
         .route("/media/{name}", get(media::serve))
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))
-        .route("/metrics", get(metrics::render))
+        .route("/metrics", get(metrics::render).layer(compression::layer()))
         .with_state(gateway.clone());
     if config.playground {
         let assets = config.playground_assets.as_deref();
-        router = router.merge(playground::routes(assets, demo, gateway.engine.sdl())?);
+        let playground = playground::routes(assets, demo, gateway.engine.sdl())?;
+        router = router.merge(playground.layer(compression::layer()));
     }
     if let Some(folder) = &config.web_dir {
-        router = router.merge(web::routes(folder)?);
+        router = router.merge(web::routes(folder)?.layer(compression::layer()));
     }
-    // A compressor would hold a stream's events back. The default leaves event streams alone.
-    let worthwhile = DefaultPredicate::new()
-        .and(SizeAbove::new(1024))
-        .and(NotForContentType::const_new("multipart/"));
-    Ok(router.layer(
-        CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(worthwhile),
-    ))
+    Ok(router)
 }

@@ -1,5 +1,6 @@
 //! GraphQL over HTTP: methods, statuses, persisted queries, CORS and overload.
 
+use flate2::read::GzDecoder;
 use reqwest::Method;
 use serde_json::{Value, json};
 
@@ -93,14 +94,34 @@ async fn a_batch_is_answered_in_order_and_fails_one_by_one() {
 #[tokio::test]
 async fn large_answers_are_compressed_for_clients_that_ask() {
     let app = TestApp::empty(&[]).await;
-    let large = "{ __schema { types { name description } } }";
-    for (query, accepted, gzip) in
-        [(large, "gzip", true), (large, "identity", false), (QUERY, "gzip", false)]
-    {
-        let request = app.node.post(&body(query)).header("accept-encoding", accepted);
-        let response = request.send().await.unwrap();
-        assert_eq!(response.headers().contains_key("content-encoding"), gzip, "{query}");
-        assert_eq!(response.bytes().await.unwrap().starts_with(&[0x1f, 0x8b]), gzip);
+    let large = body("{ __schema { types { name description } } }");
+    let aliases = (0..40).map(|n| format!("a{n}: __schema {{ types {{ name description }} }}"));
+    let huge = body(&format!("{{ {} }}", aliases.collect::<String>()));
+    for (request, accepted, coding) in [
+        (&large, "gzip", Some("gzip")),
+        (&large, "gzip, deflate, br, zstd", Some("zstd")),
+        (&large, "ZSTD;q=0.5, GZIP", Some("gzip")),
+        (&large, "zstd;q=0", None),
+        (&large, "identity", None),
+        (&huge, "gzip, zstd", Some("gzip")),
+        (&json!([large]), "gzip, zstd", Some("gzip")),
+        (&body(QUERY), "gzip, zstd", None),
+    ] {
+        let plain = app.node.post(request).send().await.unwrap().bytes().await.unwrap();
+        let response = app.node.post(request).header("accept-encoding", accepted).send().await;
+        let response = response.unwrap();
+        let headers = response.headers().clone();
+        let sent = response.bytes().await.unwrap();
+
+        assert_eq!(headers.get("content-encoding").map(|it| it.to_str().unwrap()), coding);
+        let varies = headers.get_all("vary").iter().filter(|&it| it == "accept-encoding").count();
+        assert!(coding.is_none() || (varies == 1 && sent.len() < plain.len()), "{accepted}");
+        let decoded = match coding {
+            Some("gzip") => std::io::read_to_string(GzDecoder::new(&sent[..])).unwrap().into(),
+            Some(_) => zstd::decode_all(&sent[..]).unwrap(),
+            None => sent.to_vec(),
+        };
+        assert_eq!(decoded, plain, "{accepted}");
     }
 }
 
