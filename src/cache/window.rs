@@ -55,11 +55,12 @@ impl Window {
 
     pub fn with(&self, entry: Entry, size: usize) -> Self {
         match self.find(entry.key) {
-            Err(at) if entry.key > self.floor => Self::trimmed(
-                &[&self.entries[..at], &[entry], &self.entries[at..]].concat(),
-                self.floor,
-                size,
-            ),
+            Err(at) if entry.key > self.floor => {
+                let (newer, older) = self.entries.split_at(at);
+                let all = || newer.iter().chain([&entry]).chain(older).copied();
+                let floor = all().nth(size).map_or(self.floor, |first_dropped| first_dropped.key);
+                Self { entries: all().take(size).collect(), floor }
+            }
             _ => self.clone(),
         }
     }

@@ -91,7 +91,7 @@ impl Follower {
         let mut history = self.mark().history;
         self.database.require(batch.last, batch.nonce);
         self.begin(batch.last);
-        for (position, _, change) in batch.events() {
+        for (position, _, change) in batch.steps() {
             apply(&self.caches, change);
             if change.rewrites_history() {
                 history = history.max(position);

@@ -8,7 +8,7 @@
 //! error. None of this is stable API, which is why the version is pinned.
 
 use std::borrow::Cow;
-use std::future::poll_fn;
+use std::future::{Ready, poll_fn, ready};
 use std::pin::pin;
 use std::sync::{Arc, OnceLock};
 use std::task::Poll;
@@ -19,7 +19,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use futures_util::stream::BoxStream;
 
-use super::execution::{Leaf, Outcome, Output, Sequence};
+use super::execution::{Json, Leaf, Outcome, Output, Shape, write_sequence};
 
 /// What the replaced functions return in the place of the value that they wrote.
 const WRITTEN: Value = Value::Boolean(true);
@@ -30,6 +30,7 @@ pub mod resolver_utils {
 
     use super::*;
 
+    #[inline]
     pub fn resolve_field_async<T: Complete<K> + Send, K, E: Into<Error>>(
         ctx: &Context<'_>,
         resolver: impl Future<Output = Result<T, E>> + Send,
@@ -40,6 +41,7 @@ pub mod resolver_utils {
         }
     }
 
+    #[inline]
     pub fn resolve_simple_field_value<T: Complete<K>, K>(
         ctx: &Context<'_>,
         value: &T,
@@ -89,7 +91,8 @@ impl<T: ObjectType> AnyObject for T {
 
     fn write_fields<'a>(&'a self, ctx: Selections<'a>) -> Written<'a> {
         Box::pin(async move {
-            write_object(&ctx, &T::type_name(), false, |field| write_field(&ctx, self, field)).await
+            let write_field = |field| write_field(&ctx, self, field);
+            write_object(Shape::Object, ctx.item, &T::type_name(), write_field).await
         })
     }
 }
@@ -124,7 +127,14 @@ impl<T: Abstract> Composite<AsInterface> for T {
 
 /// What a resolver may return: the specification's `CompleteValue`.
 pub trait Complete<K>: Sync {
+    /// Await it at once: a leaf is written by the call itself.
     fn complete(&self, ctx: &Context<'_>) -> impl Future<Output = Outcome> + Send;
+}
+
+#[inline]
+fn leaf(write: impl FnOnce(&mut Json)) -> Ready<Outcome> {
+    Output::with(|output| write(&mut output.json));
+    ready(Ok(()))
 }
 
 impl<T: Composite<K>, K> Complete<(K,)> for T {
@@ -134,32 +144,30 @@ impl<T: Composite<K>, K> Complete<(K,)> for T {
 }
 
 impl<T: Leaf + ?Sized> Complete<AsLeaf> for T {
-    async fn complete(&self, _: &Context<'_>) -> Outcome {
-        Output::with(|output| self.write(&mut output.json));
-        Ok(())
+    #[inline]
+    fn complete(&self, _: &Context<'_>) -> impl Future<Output = Outcome> + Send {
+        leaf(|json| self.write(json))
     }
 }
 
 impl<T: resolver_utils::EnumType + Sync> Complete<AsEnum> for T {
-    async fn complete(&self, _: &Context<'_>) -> Outcome {
+    #[inline]
+    fn complete(&self, _: &Context<'_>) -> impl Future<Output = Outcome> + Send {
         let item = T::items().iter().find(|item| item.value == *self);
-        Output::with(|output| output.json.plain(item.map_or("", |item| item.name)));
-        Ok(())
+        leaf(|json| json.plain(item.map_or("", |item| item.name)))
     }
 }
 
 impl<T: Complete<K> + ?Sized, K> Complete<Box<K>> for &T {
-    async fn complete(&self, ctx: &Context<'_>) -> Outcome {
-        T::complete(self, ctx).await
+    #[inline]
+    fn complete(&self, ctx: &Context<'_>) -> impl Future<Output = Outcome> + Send {
+        T::complete(self, ctx)
     }
 }
 
 impl<T: Complete<K>, K> Complete<Option<K>> for Option<T> {
     async fn complete(&self, ctx: &Context<'_>) -> Outcome {
-        let Some(value) = self else {
-            Output::with(|output| output.json.raw("null"));
-            return Ok(());
-        };
+        let Some(value) = self else { return leaf(|json| json.raw("null")).into_inner() };
         value.complete(ctx).await.or_else(Output::null_for)
     }
 }
@@ -171,48 +179,41 @@ impl<T: Complete<K>, K, E: Into<Error> + Clone + Sync> Complete<Result<K>> for R
 }
 
 impl<T: Complete<K>, K> Complete<Vec<K>> for Vec<T> {
-    async fn complete(&self, ctx: &Context<'_>) -> Outcome {
-        let room = pin!(None);
-        let mut list = Sequence::open("[", room);
-        for (index, item) in self.iter().enumerate() {
-            if !list.lead(|json| json.raw(if index == 0 { "" } else { "," })) {
-                list.pause().await?;
-            }
-            list.start(|| async move { item.complete(&ctx.with_index(index)).await }).await?;
-        }
-        list.close("]").await
+    fn complete(&self, ctx: &Context<'_>) -> impl Future<Output = Outcome> + Send {
+        write_sequence(
+            Shape::List,
+            self.len(),
+            |_, _| true,
+            move |index| async move { self[index].complete(&ctx.with_index(index)).await },
+        )
     }
 }
 
 /// A plan leaves an object's selections as plain fields, each key once.
-pub(super) async fn write_object<'a, F: Future<Output = Outcome>>(
-    ctx: &Selections<'a>,
+pub(super) fn write_object<'a, F: Future<Output = Outcome> + Send>(
+    shape: Shape,
+    selections: &'a Positioned<SelectionSet>,
     type_name: &str,
-    is_serial: bool,
-    write_field: impl Fn(&'a Positioned<Field>) -> F,
-) -> Outcome {
-    let room = pin!(None);
-    let mut object = Sequence::open("{", room);
-    for (index, selection) in ctx.item.node.items.iter().enumerate() {
-        let Selection::Field(field) = &selection.node else { continue };
-        let is_typename = field.node.name.node == "__typename";
-        let is_clear = object.lead(|json| {
-            json.key(index == 0, &field.node.response_key().node);
-            if is_typename {
-                json.plain(type_name);
-            }
-        });
-        if !is_clear {
-            object.pause().await?;
+    write_field: impl Fn(&'a Positioned<Field>) -> F + Send + Sync,
+) -> impl Future<Output = Outcome> + Send {
+    let items = match selections.node.items.as_slice() {
+        [Positioned { node: Selection::InlineFragment(_), .. }, ..] => &[],
+        fields => fields,
+    };
+    let field = move |index: usize| match &items[index].node {
+        Selection::Field(field) => field,
+        _ => unreachable!("a plan never mixes fields and fragments"),
+    };
+    let lead = move |index, json: &mut Json| {
+        let field = &field(index).node;
+        json.key(&field.alias.as_ref().unwrap_or(&field.name).node);
+        let is_typename = field.name.node == "__typename";
+        if is_typename {
+            json.plain(type_name);
         }
-        if !is_typename {
-            object.start(|| write_field(field)).await?;
-        }
-        if is_serial {
-            object.settle().await?;
-        }
-    }
-    object.close("}").await
+        !is_typename
+    };
+    write_sequence(shape, items.len(), lead, move |index| write_field(field(index)))
 }
 
 pub(super) async fn write_field<T: ContainerType>(
@@ -287,6 +288,12 @@ pub(super) fn events<'a>(
             };
         }
     })
+}
+
+/// The one value in an operation's data. Asking `Context` for it would hash its type each time.
+pub(super) fn only_data<'a, T: 'static>(ctx: &Context<'a>) -> &'a T {
+    let only = ctx.query_env.query_data.values().next();
+    only.and_then(|it| it.downcast_ref()).expect("an operation is entered with its data")
 }
 
 /// The parts of a resolver's `Context` that last as long as the schema.

@@ -17,12 +17,12 @@ pub(super) struct Introspection(pub Arc<Types>);
 #[Object(name = "Query", crate = "crate::engine::bridge")]
 impl Introspection {
     #[graphql(name = "__schema")]
-    async fn schema(&self) -> Schema<'_> {
+    fn schema(&self) -> Schema<'_> {
         Schema(&self.0)
     }
 
     #[graphql(name = "__type")]
-    async fn named(&self, name: String) -> Option<Type<'_>> {
+    fn named(&self, name: String) -> Option<Type<'_>> {
         Type::named(&self.0, &name)
     }
 }
@@ -37,27 +37,27 @@ impl<'a> Schema<'a> {
 
 #[Object(name = "__Schema", crate = "crate::engine::bridge")]
 impl Schema<'_> {
-    async fn description(&self) -> Option<&str> {
+    fn description(&self) -> Option<&str> {
         self.0.schema.schema_definition.description.as_deref()
     }
 
-    async fn types(&self) -> Vec<Type<'_>> {
+    fn types(&self) -> Vec<Type<'_>> {
         Type::all(self.0, self.0.schema.types.keys())
     }
 
-    async fn query_type(&self) -> Option<Type<'_>> {
+    fn query_type(&self) -> Option<Type<'_>> {
         self.root(ast::OperationType::Query)
     }
 
-    async fn mutation_type(&self) -> Option<Type<'_>> {
+    fn mutation_type(&self) -> Option<Type<'_>> {
         self.root(ast::OperationType::Mutation)
     }
 
-    async fn subscription_type(&self) -> Option<Type<'_>> {
+    fn subscription_type(&self) -> Option<Type<'_>> {
         self.root(ast::OperationType::Subscription)
     }
 
-    async fn directives(&self, include_deprecated: Option<bool>) -> Vec<Directive<'_>> {
+    fn directives(&self, include_deprecated: Option<bool>) -> Vec<Directive<'_>> {
         let all = self.0.schema.directive_definitions.values();
         let wanted = all.filter(|it| is_wanted(&it.directives, include_deprecated));
         wanted.map(|it| Directive(self.0, it)).collect()
@@ -85,7 +85,7 @@ impl<'a> Type<'a> {
 
 #[Object(name = "__Type", crate = "crate::engine::bridge")]
 impl Type<'_> {
-    async fn kind(&self) -> &str {
+    fn kind(&self) -> &str {
         match self.definition() {
             None if self.1.is_non_null() => "NON_NULL",
             None => "LIST",
@@ -98,15 +98,15 @@ impl Type<'_> {
         }
     }
 
-    async fn name(&self) -> Option<&str> {
+    fn name(&self) -> Option<&str> {
         Some(self.definition()?.name().as_str())
     }
 
-    async fn description(&self) -> Option<&str> {
+    fn description(&self) -> Option<&str> {
         self.definition()?.description().map(Node::as_str)
     }
 
-    async fn fields(&self, include_deprecated: Option<bool>) -> Option<Vec<Field<'_>>> {
+    fn fields(&self, include_deprecated: Option<bool>) -> Option<Vec<Field<'_>>> {
         let fields = match self.definition()? {
             ExtendedType::Object(object) => &object.fields,
             ExtendedType::Interface(interface) => &interface.fields,
@@ -116,7 +116,7 @@ impl Type<'_> {
         Some(wanted.map(|it| Field(self.0, it)).collect())
     }
 
-    async fn interfaces(&self) -> Option<Vec<Type<'_>>> {
+    fn interfaces(&self) -> Option<Vec<Type<'_>>> {
         let names = match self.definition()? {
             ExtendedType::Object(object) => &object.implements_interfaces,
             ExtendedType::Interface(interface) => &interface.implements_interfaces,
@@ -125,22 +125,22 @@ impl Type<'_> {
         Some(Type::all(self.0, names.iter().map(|name| &**name)))
     }
 
-    async fn possible_types(&self) -> Option<Vec<Type<'_>>> {
+    fn possible_types(&self) -> Option<Vec<Type<'_>>> {
         Some(Type::all(self.0, self.0.possible(self.definition()?.name())?.iter()))
     }
 
-    async fn enum_values(&self, include_deprecated: Option<bool>) -> Option<Vec<EnumValue<'_>>> {
+    fn enum_values(&self, include_deprecated: Option<bool>) -> Option<Vec<EnumValue<'_>>> {
         let values = self.definition()?.as_enum()?.values.values();
         let wanted = values.filter(|it| is_wanted(&it.directives, include_deprecated));
         Some(wanted.map(|it| EnumValue(it)).collect())
     }
 
-    async fn input_fields(&self, include_deprecated: Option<bool>) -> Option<Vec<InputValue<'_>>> {
+    fn input_fields(&self, include_deprecated: Option<bool>) -> Option<Vec<InputValue<'_>>> {
         let fields = self.definition()?.as_input_object()?.fields.values();
         Some(InputValue::all(self.0, fields, include_deprecated))
     }
 
-    async fn of_type(&self) -> Option<Type<'_>> {
+    fn of_type(&self) -> Option<Type<'_>> {
         match &self.1 {
             ast::Type::Named(_) => None,
             ast::Type::List(item) => Some(Type(self.0, (**item).clone())),
@@ -149,11 +149,11 @@ impl Type<'_> {
     }
 
     #[graphql(name = "specifiedByURL")]
-    async fn specified_by_url(&self) -> Option<&str> {
+    fn specified_by_url(&self) -> Option<&str> {
         text_argument(self.definition()?.directives(), "specifiedBy", "url")
     }
 
-    async fn is_one_of(&self) -> Option<bool> {
+    fn is_one_of(&self) -> Option<bool> {
         Some(self.definition()?.as_input_object()?.directives.has("oneOf"))
     }
 }
@@ -163,19 +163,19 @@ macro_rules! member {
     ($type:ident = $graphql:literal, $definition:tt . $name:ident { $($resolvers:tt)* }) => {
         #[Object(name = $graphql, crate = "crate::engine::bridge")]
         impl $type<'_> {
-            async fn name(&self) -> &str {
+            fn name(&self) -> &str {
                 self.$definition.$name.as_str()
             }
 
-            async fn description(&self) -> Option<&str> {
+            fn description(&self) -> Option<&str> {
                 self.$definition.description.as_deref()
             }
 
-            async fn is_deprecated(&self) -> bool {
+            fn is_deprecated(&self) -> bool {
                 self.$definition.directives.has("deprecated")
             }
 
-            async fn deprecation_reason(&self) -> Option<&str> {
+            fn deprecation_reason(&self) -> Option<&str> {
                 let directives = &self.$definition.directives;
                 let reason = text_argument(directives, "deprecated", "reason");
                 directives.has("deprecated").then(|| reason.unwrap_or("No longer supported"))

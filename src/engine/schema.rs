@@ -11,7 +11,7 @@ use super::admission::{Duty, Operation, OperationType, Types};
 use super::bridge::{
     self, Environment, Selections, Written, fail_field, write_field, write_object,
 };
-use super::execution::Outcome;
+use super::execution::{Outcome, Shape};
 use super::introspection::Introspection;
 use super::scope::Scope;
 
@@ -114,7 +114,7 @@ trait AnyRoots: Send + Sync {
 
 impl<Q: ObjectType, M: ObjectType, S: SubscriptionType> AnyRoots for Roots<Q, M, S> {
     fn query<'a>(&'a self, ctx: &'a Selections<'a>, meta: &'a Meta) -> Written<'a> {
-        Box::pin(write_object(ctx, "Query", false, move |field| {
+        Box::pin(write_object(Shape::Object, ctx.item, "Query", move |field| {
             match (field.node.name.node.as_bytes(), &meta.extra) {
                 ([b'_', b'_', ..], _) => meta.introspection.write(ctx, field).left_future(),
                 ([b'_', ..], Some(extra)) => extra.write(ctx, field).left_future(),
@@ -124,7 +124,7 @@ impl<Q: ObjectType, M: ObjectType, S: SubscriptionType> AnyRoots for Roots<Q, M,
     }
 
     fn mutate<'a>(&'a self, ctx: &'a Selections<'a>, scope: &'a Scope) -> Written<'a> {
-        Box::pin(write_object(ctx, "Mutation", true, move |field| async move {
+        Box::pin(write_object(Shape::Serial, ctx.item, "Mutation", move |field| async move {
             match scope.pay_for_write() {
                 Ok(()) => write_field(ctx, &self.mutation, field).await,
                 Err(error) => fail_field::<M>(ctx, field, error),

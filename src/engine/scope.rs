@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use async_graphql::Context;
 
+use super::bridge::only_data;
 use crate::auth::RateLimits;
 use crate::live::Hub;
 use crate::model::{Result, UserId};
@@ -28,7 +29,7 @@ impl Scope {
 }
 
 pub fn scope<'a>(ctx: &Context<'a>) -> &'a Arc<Scope> {
-    ctx.data_unchecked()
+    only_data(ctx)
 }
 
 pub fn caller<'a>(ctx: &Context<'a>) -> &'a Caller {

@@ -78,7 +78,7 @@ struct Service<'a> {
 #[Object(name = "Query", crate = "crate::engine::bridge")]
 impl Federation {
     #[graphql(name = "_service")]
-    async fn service(&self) -> Service<'_> {
+    fn service(&self) -> Service<'_> {
         Service { sdl: &self.0 }
     }
 

@@ -114,7 +114,7 @@ impl Hub {
         let routes = self.routes.lock();
         let disturbed = rewritten.iter().filter_map(|channel| routes.channels.get(channel));
         disturbed.flatten().for_each(|listener| routes.mailboxes[listener].interrupt(None));
-        for (position, newest, change) in batch.events() {
+        for (position, newest, change) in batch.steps() {
             let mut notice = None;
             for listener in
                 channels(change).iter().filter_map(|channel| routes.channels.get(channel)).flatten()

@@ -117,17 +117,17 @@ impl LogBatch {
     }
 
     /// Each change with the point just after it.
-    pub fn events(&self) -> Vec<(Position, SortKey, &Change)> {
+    pub fn steps(&self) -> Vec<(Position, SortKey, &Change)> {
         let mut newest = self.newest;
-        let mut events = Vec::with_capacity(self.changes.len());
+        let mut steps = Vec::with_capacity(self.changes.len());
         for (index, change) in self.changes.iter().enumerate().rev() {
-            events.push((Position(self.first.0 + index as i64), newest, change));
+            steps.push((Position(self.first.0 + index as i64), newest, change));
             if let Change::PostAdded { entry, .. } = change {
                 newest = entry.key.previous();
             }
         }
-        events.reverse();
-        events
+        steps.reverse();
+        steps
     }
 }
 

@@ -76,13 +76,12 @@ fn size(argument: &str, size: Option<i32>) -> Result<usize> {
     })
 }
 
-/// Items in their list's order, whichever way the request went. In a list that is not newest
-/// first, `has_older` means more after them, and `has_newer` more before.
+/// Items in their list's order, whichever way the request went.
 #[derive(Debug)]
 pub struct Page<T> {
     pub items: Vec<(SortKey, T)>,
-    pub has_older: bool,
-    pub has_newer: bool,
+    pub has_next: bool,
+    pub has_previous: bool,
     /// Empty, or for each item what its cursor must carry besides its key.
     pub notes: Vec<Arc<str>>,
 }
@@ -93,7 +92,7 @@ impl<T> Page<T> {
         let goes_on = found.len() > request.size;
         found.truncate(request.size);
         let page =
-            Self { items: found, has_older: goes_on, has_newer: any_behind, notes: Vec::new() };
+            Self { items: found, has_next: goes_on, has_previous: any_behind, notes: Vec::new() };
         match request.direction {
             Direction::Older => page,
             Direction::Newer => page.reversed(),
@@ -102,7 +101,7 @@ impl<T> Page<T> {
 
     pub fn reversed(mut self) -> Self {
         self.items.reverse();
-        Self { has_older: self.has_newer, has_newer: self.has_older, ..self }
+        Self { has_next: self.has_previous, has_previous: self.has_next, ..self }
     }
 
     /// None past the last item.
@@ -126,6 +125,6 @@ impl<T> Page<T> {
             .zip(loaded)
             .filter_map(|((key, _), value)| Some((key, value?)))
             .collect();
-        Page { items, has_older: self.has_older, has_newer: self.has_newer, notes: Vec::new() }
+        Page { items, has_next: self.has_next, has_previous: self.has_previous, notes: Vec::new() }
     }
 }

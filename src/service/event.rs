@@ -37,7 +37,7 @@ impl Caller {
             if goes_on { found.last().map_or(from, |it| Position(it.id.0)) } else { end.max(from) };
         let items = found.into_iter().map(|event| (SortKey::by_id(event.id.0), event)).collect();
         let page =
-            Page { items, has_older: goes_on, has_newer: after.is_some(), notes: Vec::new() };
+            Page { items, has_next: goes_on, has_previous: after.is_some(), notes: Vec::new() };
         Ok((page, Cursor::Item(SortKey::by_id(reached.0))))
     }
 

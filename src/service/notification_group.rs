@@ -60,7 +60,7 @@ impl Caller {
         }
         let any_behind = !self.notifications_in(feed, request.behind(), 1).await?.is_empty();
         let mut page = Page { notes, ..Page::new(&request, found, any_behind) };
-        page.has_older = page.has_older
+        page.has_next = page.has_next
             || !self.notifications_in(feed, Span { up_to: top, ..Span::ALL }, 1).await?.is_empty();
         Ok(page)
     }

@@ -112,7 +112,12 @@ impl Caller {
     }
 
     /// An author whose last post is not in or above the span is skipped at a glance.
-    async fn candidates(&self, feed: &Feed, span: Span, with_authors: bool) -> Result<Vec<Candidate>> {
+    async fn candidates(
+        &self,
+        feed: &Feed,
+        span: Span,
+        with_authors: bool,
+    ) -> Result<Vec<Candidate>> {
         let mut candidates = Vec::new();
         if with_authors {
             candidates.reserve(feed.followed.as_slice().len() + feed.topics.len() + 1);

@@ -79,3 +79,32 @@ async fn counting_stops_at_999() {
         assert_eq!(reader.new_posts(list, oldest.start()).await, (998, false), "{list:?}");
     }
 }
+
+/// The window on all posts then holds 32, and the home timeline is drawn from it or merged.
+#[tokio::test]
+async fn a_count_is_the_same_on_either_side_of_what_is_recent() {
+    let (app, [ann, bob, cyd]) =
+        TestApp::with_users(["ann", "bob", "cyd"], &["--window-size", "1"]).await;
+    let home = List::Home(ann.uid());
+    ann.follow(bob.uid()).await;
+    cyd.post("#news#").await;
+    let topic = serde_json::json!({ "topicId": app.db.kid("news").await.to_string() });
+    ann.mutate("followTopic", topic, "").await.accepted();
+
+    let mut cursors = Vec::new();
+    for _ in 0..8 {
+        cursors.push(ann.first_page(home).await.sync_cursor);
+        for (author, text) in [(&ann, "own"), (&bob, "#news#"), (&cyd, "#news#"), (&cyd, "unseen")]
+        {
+            author.post(text).await;
+        }
+        bob.delete(bob.post("gone").await).await;
+        cyd.post_many(2, "unseen").await;
+
+        for (rounds, since) in (1..).zip(cursors.iter().rev()) {
+            assert_eq!(ann.new_posts(home, Some(since)).await, (3 * rounds, false));
+            let oldest = ann.page(home, Paging::Newer(2, Some(since))).await.tids;
+            assert_eq!(oldest, app.db.tids(home).await[3 * rounds - 2..3 * rounds]);
+        }
+    }
+}

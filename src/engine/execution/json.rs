@@ -16,19 +16,9 @@ impl Json {
     /// For text that needs no escapes, such as a GraphQL name.
     #[inline]
     pub fn plain(&mut self, text: &str) {
-        self.0.reserve(text.len() + 2);
         self.0.push(b'"');
         self.raw(text);
         self.0.push(b'"');
-    }
-
-    #[inline]
-    pub fn key(&mut self, is_first: bool, name: &str) {
-        if !is_first {
-            self.0.push(b',');
-        }
-        self.plain(name);
-        self.0.push(b':');
     }
 
     /// The same, for text that `write` adds to the end.
@@ -37,6 +27,13 @@ impl Json {
         self.0.push(b'"');
         write(&mut self.0);
         self.0.push(b'"');
+    }
+
+    #[inline]
+    pub fn key(&mut self, name: &str) {
+        self.0.push(b'"');
+        self.raw(name);
+        self.raw("\":");
     }
 
     pub fn string(&mut self, text: &str) {

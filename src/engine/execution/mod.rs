@@ -6,7 +6,7 @@ mod sequence;
 
 pub use json::{Json, Leaf};
 pub(super) use output::Output;
-pub(super) use sequence::Sequence;
+pub(super) use sequence::{Shape, write_sequence};
 
 /// Whether a value was written. The error is boxed so that success fits in a register.
 pub(super) type Outcome<T = ()> = Result<T, Box<async_graphql::ServerError>>;

@@ -86,8 +86,9 @@ impl Output {
 
     #[inline]
     pub fn with<T>(act: impl FnOnce(&mut Self) -> T) -> T {
-        OUTPUT
-            .with(|output| act(output.borrow_mut().as_mut().expect("a field is run by `collect`")))
+        // Unlike `with`, this is inlined wherever it is used.
+        let acted = OUTPUT.try_with(|output| output.borrow_mut().as_mut().map(act));
+        acted.ok().flatten().expect("a field is run by `collect`")
     }
 
     /// Does nothing once the answer has been given up.
@@ -119,7 +120,7 @@ impl Output {
         self.json.raw("}");
     }
 
-    /// Counts a value. False if there is something to see to before it is started.
+    /// Counts a value. False if there is something to see to before the next is started.
     #[inline]
     pub(super) fn step(&mut self) -> bool {
         self.steps = self.steps.wrapping_add(1);

@@ -6,109 +6,159 @@
 //! after it are started meanwhile, which is what lets loaders batch.
 
 use std::future::poll_fn;
-use std::pin::Pin;
+use std::ops::Range;
+use std::pin::{Pin, pin};
 use std::task::{Context, Poll, ready};
 
+use futures_util::future::BoxFuture;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 
 use super::{Json, Outcome, Output};
 
-pub struct Sequence<'a, F> {
-    /// Where this sequence's text begins in the output.
-    start: usize,
-    /// Most values are ready at once, and pass their slot on to the next.
-    spare: Option<Slot<'a, F>>,
-    aside: Option<Box<Aside<'a, F>>>,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    List,
+    Object,
+    /// An object each of whose values is finished before the next is started.
+    Serial,
 }
 
-impl<'a, F: Future<Output = Outcome>> Sequence<'a, F> {
-    /// `room` saves a sequence an allocation for as long as its values are ready at once.
-    pub fn open(bracket: &str, room: Pin<&'a mut Option<F>>) -> Self {
+/// `lead` writes what comes before a value, and says whether the value is still to be written.
+pub async fn write_sequence<F: Future<Output = Outcome> + Send>(
+    shape: Shape,
+    length: usize,
+    lead: impl Fn(usize, &mut Json) -> bool,
+    value: impl Fn(usize) -> F,
+) -> Outcome {
+    // It saves an allocation for as long as values are ready at once.
+    let room = pin!(None);
+    let (mut spare, mut sequence) = (Some(Slot::Lent(room)), Sequence::open(shape, length));
+    loop {
+        poll_fn(|cx| Poll::Ready(sequence.start_values(cx, &mut spare, &lead, &value))).await?;
+        let is_last = sequence.unstarted.is_empty();
+        if !is_last || sequence.aside.is_some() {
+            Box::pin(sequence.pause()).await?;
+        }
+        if is_last {
+            sequence.close();
+            return Ok(());
+        }
+    }
+}
+
+/// It is not generic, since the schema has some 150 kinds of sequence to compile.
+struct Sequence<'a> {
+    shape: Shape,
+    unstarted: Range<usize>,
+    /// Where this sequence's text begins in the output.
+    start: usize,
+    aside: Option<Box<Aside<'a>>>,
+}
+
+impl<'a> Sequence<'a> {
+    #[inline]
+    fn open(shape: Shape, length: usize) -> Self {
         let start = Output::with(|output| {
-            let start = output.json.0.len();
-            output.json.raw(bracket);
-            start
+            output.json.0.push(if shape == Shape::List { b'[' } else { b'{' });
+            output.json.0.len() - 1
         });
-        Self { start, spare: Some(Slot::Lent(room)), aside: None }
+        Self { shape, unstarted: 0..length, start, aside: None }
     }
 
-    /// Writes what comes before a value. If it returns false, `pause` before the value.
+    /// Starts one value, and more until there is cause to pause. It does not wait for any.
     #[inline]
-    pub fn lead(&self, write: impl FnOnce(&mut Json)) -> bool {
-        Output::with(|output| {
-            write(&mut output.json);
-            output.step()
-        })
-    }
-
-    /// Starts a value, and does not wait for it. It is made here so that it is made in its slot.
-    #[inline]
-    pub fn start(&mut self, value: impl Fn() -> F) -> impl Future<Output = Outcome> {
-        poll_fn(move |cx| {
-            let mut slot = self.spare.take().unwrap_or_else(|| Slot::Boxed(Box::pin(None)));
-            slot.room().set(Some(value()));
-            Poll::Ready(match slot.poll(cx) {
-                Poll::Ready(outcome) => {
-                    self.spare = Some(slot);
-                    outcome.inspect_err(|_| Output::with(|it| it.json.0.truncate(self.start)))
+    fn start_values<F: Future<Output = Outcome> + Send>(
+        &mut self,
+        cx: &mut Context,
+        spare: &mut Option<Slot<'a, F>>,
+        lead: &impl Fn(usize, &mut Json) -> bool,
+        value: &impl Fn(usize) -> F,
+    ) -> Outcome {
+        while let Some(index) = self.unstarted.next() {
+            let is_wanted = Output::with(|output| {
+                if index > 0 {
+                    output.json.0.push(b',');
                 }
-                Poll::Pending => self.set_aside().map(|aside| aside.leave_gap(slot)),
-            })
-        })
-    }
-
-    /// Pays for what has been written, and waits until another value may be started.
-    pub async fn pause(&mut self) -> Outcome {
-        let must_wait = Output::with(|output| {
-            output.charge().inspect_err(|_| output.json.0.truncate(self.start))?;
-            Outcome::Ok(output.is_turn_over || output.is_crowded())
-        });
-        if must_wait? { self.wait(|output| !output.is_crowded()).await } else { Ok(()) }
-    }
-
-    /// Waits for every value that has been started.
-    pub async fn settle(&mut self) -> Outcome {
-        if self.aside.is_some() { self.wait(|_| false).await } else { Ok(()) }
-    }
-
-    pub async fn close(&mut self, bracket: &str) -> Outcome {
-        self.settle().await?;
-        Output::with(|output| {
-            for piece in self.aside.iter_mut().flat_map(|aside| aside.pieces.drain(..)) {
-                output.aside -= piece.len();
-                output.json.0.extend_from_slice(&piece);
+                lead(index, &mut output.json)
+            });
+            if is_wanted {
+                let slot = spare.get_or_insert_with(|| Slot::Boxed(Box::pin(None)));
+                slot.room().set(Some(value(index)));
+                match Pin::new(slot).poll(cx) {
+                    Poll::Ready(Ok(())) => {}
+                    Poll::Ready(Err(error)) => return self.abandon(Err(error)),
+                    Poll::Pending => {
+                        spare.take().into_iter().try_for_each(|it| self.leave_gap(Box::pin(it)))?;
+                    }
+                }
             }
-            output.json.raw(bracket);
+            if self.shape == Shape::Serial || !Output::with(Output::step) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Pays for what has been written, and waits until another value may be started, or for all.
+    async fn pause(&mut self) -> Outcome {
+        self.abandon(Output::with(Output::charge))?;
+        let may_go_on: fn(&mut Output) -> bool =
+            if self.shape == Shape::Serial || self.unstarted.is_empty() {
+                |_| false
+            } else {
+                |output| !output.is_crowded()
+            };
+        if self.aside.is_some() || Output::with(|output| output.is_turn_over) {
+            let aside = self.set_aside()?;
+            poll_fn(|cx| aside.poll_gaps(cx, may_go_on)).await?;
+            self.start = Output::with(|output| output.json.0.len());
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn close(&mut self) {
+        Output::with(|output| {
+            if let Some(aside) = &mut self.aside {
+                aside.put_back(output);
+            }
+            output.json.0.push(if self.shape == Shape::List { b']' } else { b'}' });
         });
-        Ok(())
     }
 
-    async fn wait(&mut self, may_go_on: fn(&mut Output) -> bool) -> Outcome {
+    /// Takes this sequence's text back if it has failed.
+    fn abandon(&self, outcome: Outcome) -> Outcome {
+        outcome.inspect_err(|_| Output::with(|output| output.json.0.truncate(self.start)))
+    }
+
+    fn leave_gap(&mut self, value: BoxFuture<'a, Outcome>) -> Outcome {
         let aside = self.set_aside()?;
-        poll_fn(|cx| aside.poll_gaps(cx, may_go_on)).await?;
-        self.start = Output::with(|output| output.json.0.len());
+        Output::with(|output| output.waiting += 1);
+        aside.waiting.push(Gap { piece: aside.pieces.len(), value });
+        aside.pieces.push(Vec::new());
         Ok(())
     }
 
-    fn set_aside(&mut self) -> Outcome<&mut Aside<'a, F>> {
-        let new = || Box::new(Aside { pieces: Vec::new(), waiting: FuturesUnordered::new() });
-        let aside = self.aside.get_or_insert_with(new);
+    fn set_aside(&mut self) -> Outcome<&mut Aside<'a>> {
+        let aside = self.aside.get_or_insert_default();
         aside.pieces.push(cut(self.start)?);
         Ok(aside)
     }
 }
 
-struct Aside<'a, F> {
+#[derive(Default)]
+struct Aside<'a> {
     /// The text so far, with an empty piece for each gap.
     pieces: Vec<Vec<u8>>,
-    waiting: FuturesUnordered<Gap<'a, F>>,
+    waiting: FuturesUnordered<Gap<'a>>,
 }
 
-impl<'a, F: Future<Output = Outcome>> Aside<'a, F> {
-    fn leave_gap(&mut self, value: Slot<'a, F>) {
-        Output::with(|output| output.waiting += 1);
-        self.waiting.push(Gap { piece: self.pieces.len(), value });
-        self.pieces.push(Vec::new());
+impl Aside<'_> {
+    fn put_back(&mut self, output: &mut Output) {
+        for piece in self.pieces.drain(..) {
+            output.aside -= piece.len();
+            output.json.0.extend_from_slice(&piece);
+        }
     }
 
     fn poll_gaps(&mut self, cx: &mut Context, may_go_on: fn(&mut Output) -> bool) -> Poll<Outcome> {
@@ -129,7 +179,7 @@ impl<'a, F: Future<Output = Outcome>> Aside<'a, F> {
     }
 }
 
-impl<F> Drop for Aside<'_, F> {
+impl Drop for Aside<'_> {
     fn drop(&mut self) {
         Output::with_if_any(|output| {
             let bytes = self.pieces.iter().map(Vec::len).sum();
@@ -148,33 +198,40 @@ fn cut(start: usize) -> Outcome<Vec<u8>> {
     })
 }
 
-struct Gap<'a, F> {
+struct Gap<'a> {
     piece: usize,
-    value: Slot<'a, F>,
+    value: BoxFuture<'a, Outcome>,
 }
 
-impl<F: Future> Future for Gap<'_, F> {
-    type Output = (usize, F::Output);
+impl Future for Gap<'_> {
+    type Output = (usize, Outcome);
 
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<Self::Output> {
-        self.value.poll(cx).map(|outcome| (self.piece, outcome))
+        self.value.as_mut().poll(cx).map(|outcome| (self.piece, outcome))
     }
 }
 
+/// Where a value's future lies. One that is ready at once passes its slot on to the next.
 enum Slot<'a, F> {
     Lent(Pin<&'a mut Option<F>>),
     Boxed(Pin<Box<Option<F>>>),
 }
 
-impl<F: Future> Slot<'_, F> {
+impl<F> Slot<'_, F> {
+    #[inline]
     fn room(&mut self) -> Pin<&mut Option<F>> {
         match self {
             Self::Lent(room) => room.as_mut(),
             Self::Boxed(room) => room.as_mut(),
         }
     }
+}
 
-    fn poll(&mut self, cx: &mut Context) -> Poll<F::Output> {
+impl<F: Future> Future for Slot<'_, F> {
+    type Output = F::Output;
+
+    #[inline]
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context) -> Poll<F::Output> {
         self.room().as_pin_mut().map_or(Poll::Pending, |value| value.poll(cx))
     }
 }

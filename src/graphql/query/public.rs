@@ -13,7 +13,7 @@ pub struct PublicQuery;
 #[Object(crate = "crate::engine::bridge")]
 impl PublicQuery {
     /// What a client must know about this server.
-    async fn instance(&self, ctx: &Context<'_>) -> Instance {
+    fn instance(&self, ctx: &Context<'_>) -> Instance {
         caller(ctx).policy().into()
     }
 

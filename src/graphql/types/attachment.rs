@@ -29,37 +29,37 @@ impl<'a> Attachment<'a> {
 #[Object(crate = "crate::engine::bridge")]
 impl Attachment<'_> {
     /// How to show it.
-    async fn kind(&self) -> AttachmentKind {
+    fn kind(&self) -> AttachmentKind {
         self.0.kind.into()
     }
 
     /// An http or https address.
-    async fn url(&self, ctx: &Context<'_>) -> Cow<'_, str> {
+    fn url(&self, ctx: &Context<'_>) -> Cow<'_, str> {
         caller(ctx).address(&self.0.url, self.1)
     }
 
     /// In pixels, if it is known.
-    async fn width(&self) -> Option<i32> {
+    fn width(&self) -> Option<i32> {
         self.0.width
     }
 
     /// In pixels, if it is known.
-    async fn height(&self) -> Option<i32> {
+    fn height(&self) -> Option<i32> {
         self.0.height
     }
 
     /// A description for those who cannot see it; plain text, and may be empty.
-    async fn alt(&self) -> &str {
+    fn alt(&self) -> &str {
         &self.0.alt
     }
 
     /// For an upload: a still copy in the same proportions, of about 640 by 480 pixels at most.
-    async fn thumbnail_url(&self, ctx: &Context<'_>) -> Option<Cow<'_, str>> {
+    fn thumbnail_url(&self, ctx: &Context<'_>) -> Option<Cow<'_, str>> {
         Some(caller(ctx).address(&self.0.preview.as_ref()?.thumbnail_url, self.1))
     }
 
     /// For an upload: a BlurHash, to show while it loads.
-    async fn blurhash(&self) -> Option<&str> {
+    fn blurhash(&self) -> Option<&str> {
         Some(&self.0.preview.as_ref()?.blurhash)
     }
 }

@@ -36,12 +36,12 @@ impl Comment {
 #[Object(crate = "crate::engine::bridge")]
 impl Comment {
     /// Global and opaque.
-    pub async fn id(&self) -> Global<CommentId> {
+    pub fn id(&self) -> Global<CommentId> {
         Global(self.0.id)
     }
 
     /// Set on a tombstone.
-    async fn unavailable(&self) -> Option<Unavailability> {
+    fn unavailable(&self) -> Option<Unavailability> {
         Unavailability::of(self.0.state)
     }
 
@@ -56,17 +56,17 @@ impl Comment {
     }
 
     /// Plain text, as it was typed.
-    async fn content(&self) -> &str {
+    fn content(&self) -> &str {
         &self.0.content
     }
 
     /// As for a post, except that a topic links only if it already existed.
-    async fn segments(&self) -> Vec<Segment<'_>> {
+    fn segments(&self) -> Vec<Segment<'_>> {
         Segment::split(&self.0.content, &self.0.links)
     }
 
     /// When it was written.
-    async fn created_at(&self) -> DateTime {
+    fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
     }
 
@@ -76,7 +76,7 @@ impl Comment {
     }
 
     /// How many people like it. None on a tombstone.
-    async fn like_count(&self) -> i32 {
+    fn like_count(&self) -> i32 {
         if self.0.is_live() { int(self.0.counts.likes) } else { 0 }
     }
 
@@ -86,7 +86,7 @@ impl Comment {
     }
 
     /// The length of `replies`, before any viewer's filters.
-    async fn reply_count(&self) -> i32 {
+    fn reply_count(&self) -> i32 {
         int(self.0.counts.replies)
     }
 

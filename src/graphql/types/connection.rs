@@ -29,8 +29,8 @@ pub struct PageInfo {
 impl<T> From<&Page<T>> for PageInfo {
     fn from(page: &Page<T>) -> Self {
         Self {
-            has_next_page: page.has_older,
-            has_previous_page: page.has_newer,
+            has_next_page: page.has_next,
+            has_previous_page: page.has_previous,
             start_cursor: page.cursor(0),
             end_cursor: page.cursor(page.items.len().saturating_sub(1)),
         }
@@ -45,12 +45,12 @@ macro_rules! connection {
         #[Object(crate = "crate::engine::bridge")]
         impl $edge {
             /// For `after`, `before` and `since`. It is exclusive, and outlives its item.
-            async fn cursor(&self) -> String {
+            fn cursor(&self) -> String {
                 Cursor::Item(self.0).encode_with(self.2.as_deref())
             }
 
             /// The item.
-            async fn node(&self) -> &$node {
+            fn node(&self) -> &$node {
                 &self.1
             }
         }
@@ -64,7 +64,7 @@ macro_rules! connection {
         #[Object(crate = "crate::engine::bridge")]
         impl $connection {
             /// The items with their cursors, in the list's order whichever way it is paged.
-            async fn edges(&self) -> Vec<$edge> {
+            fn edges(&self) -> Vec<$edge> {
                 let Page { items, notes, .. } = &self.page;
                 let edge = |(at, (key, node)): (usize, &(SortKey, $item))| {
                     $edge(*key, node.clone().into(), notes.get(at).cloned())
@@ -73,17 +73,17 @@ macro_rules! connection {
             }
 
             /// The items alone.
-            async fn nodes(&self) -> Vec<$node> {
+            fn nodes(&self) -> Vec<$node> {
                 self.page.items.iter().map(|(_, node)| node.clone().into()).collect()
             }
 
             /// Where this page lies in its list.
-            async fn page_info(&self) -> PageInfo {
+            fn page_info(&self) -> PageInfo {
                 (&self.page).into()
             }
 
             $($(#[$doc])*
-            async fn $extra(&self) -> String {
+            fn $extra(&self) -> String {
                 self.$extra.encode()
             })?
         }

@@ -50,17 +50,17 @@ pub enum EventKind {
 #[Object(crate = "crate::engine::bridge")]
 impl Event {
     /// Opaque, and the same as its delivery's `webhook-id`.
-    async fn id(&self) -> Global<EventId> {
+    fn id(&self) -> Global<EventId> {
         Global(self.0.id)
     }
 
     /// What happened.
-    async fn kind(&self) -> EventKind {
+    fn kind(&self) -> EventKind {
         self.0.kind.into()
     }
 
     /// When it happened.
-    async fn created_at(&self) -> DateTime {
+    fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
     }
 
@@ -85,37 +85,37 @@ impl Event {
     }
 
     /// The `id` of `actor`.
-    async fn actor_id(&self) -> Option<Global<UserId>> {
+    fn actor_id(&self) -> Option<Global<UserId>> {
         self.0.actor.map(Global)
     }
 
     /// The `id` of `user`.
-    async fn user_id(&self) -> Option<Global<UserId>> {
+    fn user_id(&self) -> Option<Global<UserId>> {
         self.0.about.user.map(Global)
     }
 
     /// The `id` of `post`.
-    async fn post_id(&self) -> Option<Global<PostId>> {
+    fn post_id(&self) -> Option<Global<PostId>> {
         self.0.about.post.map(Global)
     }
 
     /// The `id` of `comment`.
-    async fn comment_id(&self) -> Option<Global<CommentId>> {
+    fn comment_id(&self) -> Option<Global<CommentId>> {
         self.0.about.comment.map(Global)
     }
 
     /// Set on `REPORTED`.
-    async fn report_id(&self) -> Option<Global<ReportId>> {
+    fn report_id(&self) -> Option<Global<ReportId>> {
         self.0.detail_of(model::EventKind::Reported).map(|id| Global(id.into()))
     }
 
     /// Set on `SUBMISSION_HELD`, for `submission` and `approveSubmission`.
-    async fn submission_id(&self) -> Option<Global<SubmissionId>> {
+    fn submission_id(&self) -> Option<Global<SubmissionId>> {
         self.0.detail_of(model::EventKind::SubmissionHeld).map(|id| Global(id.into()))
     }
 
     /// Set on `NOTIFIED`.
-    async fn notification_kind(&self) -> Option<NotificationKind> {
+    fn notification_kind(&self) -> Option<NotificationKind> {
         self.0.notification_kind().map(Into::into)
     }
 }

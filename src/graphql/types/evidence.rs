@@ -20,22 +20,22 @@ impl Evidence {
 #[Object(crate = "crate::engine::bridge")]
 impl Evidence {
     /// Its author's `name`.
-    async fn author_name(&self) -> &str {
+    fn author_name(&self) -> &str {
         &self.0.author_name
     }
 
     /// Plain text. For a profile, the display name and, on the next line, the bio.
-    async fn content(&self) -> &str {
+    fn content(&self) -> &str {
         &self.0.content
     }
 
     /// For a profile, the avatar. The addresses of uploads work for an hour, even after a removal.
-    async fn attachments(&self) -> Vec<Attachment<'_>> {
+    fn attachments(&self) -> Vec<Attachment<'_>> {
         Attachment::list(&self.0.attachments, Viewers::Moderators)
     }
 
     /// The app's own data.
-    async fn data(&self) -> Option<Json> {
+    fn data(&self) -> Option<Json> {
         self.0.data.as_ref().map(Json::from)
     }
 }

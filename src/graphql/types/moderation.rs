@@ -51,7 +51,7 @@ pub enum ModerationActionKind {
 #[Object(crate = "crate::engine::bridge")]
 impl ModerationAction {
     /// What was done.
-    async fn kind(&self) -> ModerationActionKind {
+    fn kind(&self) -> ModerationActionKind {
         self.0.deed.kind.into()
     }
 
@@ -71,7 +71,7 @@ impl ModerationAction {
     }
 
     /// Their `id`, which outlives their account.
-    async fn user_id(&self) -> Option<Global<model::UserId>> {
+    fn user_id(&self) -> Option<Global<model::UserId>> {
         self.0.deed.user.map(Global)
     }
 
@@ -96,22 +96,22 @@ impl ModerationAction {
     }
 
     /// When a suspension was to end.
-    async fn until(&self) -> Option<DateTime> {
+    fn until(&self) -> Option<DateTime> {
         self.0.deed.until.map(DateTime)
     }
 
     /// What the user was told; plain text.
-    async fn reason(&self) -> &str {
+    fn reason(&self) -> &str {
         &self.0.deed.reason
     }
 
     /// What the admin wrote for other admins; plain text.
-    async fn note(&self) -> &str {
+    fn note(&self) -> &str {
         &self.0.deed.note
     }
 
     /// When it was done.
-    async fn created_at(&self) -> DateTime {
+    fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
     }
 }

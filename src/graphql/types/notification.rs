@@ -55,12 +55,12 @@ impl Notification {
 #[Object(crate = "crate::engine::bridge")]
 impl Notification {
     /// Opaque.
-    async fn id(&self) -> Global<NotificationId> {
+    fn id(&self) -> Global<NotificationId> {
         Global(self.0.id)
     }
 
     /// What happened.
-    async fn kind(&self) -> NotificationKind {
+    fn kind(&self) -> NotificationKind {
         self.0.kind.into()
     }
 
@@ -94,7 +94,7 @@ impl Notification {
     }
 
     /// When it happened.
-    async fn created_at(&self) -> DateTime {
+    fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
     }
 

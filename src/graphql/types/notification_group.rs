@@ -13,17 +13,17 @@ pub struct NotificationGroup(service::NotificationGroup);
 #[Object(crate = "crate::engine::bridge")]
 impl NotificationGroup {
     /// That of `latest`.
-    async fn id(&self) -> Global<NotificationId> {
+    fn id(&self) -> Global<NotificationId> {
         Global(self.0.latest.id)
     }
 
     /// What happened.
-    async fn kind(&self) -> NotificationKind {
+    fn kind(&self) -> NotificationKind {
         self.0.latest.kind.into()
     }
 
     /// How many notifications it stands for, up to 1,000. Those of the unread groups add up to the badge.
-    async fn count(&self) -> i32 {
+    fn count(&self) -> i32 {
         int(self.0.count)
     }
 
@@ -38,7 +38,7 @@ impl NotificationGroup {
     }
 
     /// How many different people did it.
-    async fn actor_count(&self) -> i32 {
+    fn actor_count(&self) -> i32 {
         int(self.0.actor_count)
     }
 
@@ -53,7 +53,7 @@ impl NotificationGroup {
     }
 
     /// The latest of them.
-    async fn latest(&self) -> Notification {
+    fn latest(&self) -> Notification {
         self.0.latest.into()
     }
 

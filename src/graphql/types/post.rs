@@ -72,17 +72,17 @@ pub enum CommentPolicy {
 #[Object(crate = "crate::engine::bridge")]
 impl Post {
     /// Global and opaque.
-    pub async fn id(&self) -> Global<PostId> {
+    pub fn id(&self) -> Global<PostId> {
         Global(self.0.id)
     }
 
     /// The row number.
-    async fn tid(&self) -> ID {
+    fn tid(&self) -> ID {
         self.0.id.into()
     }
 
     /// Set on a tombstone.
-    async fn unavailable(&self) -> Option<Unavailability> {
+    fn unavailable(&self) -> Option<Unavailability> {
         Unavailability::of(self.0.state)
     }
 
@@ -92,37 +92,37 @@ impl Post {
     }
 
     /// Plain text, as it was typed. It may be empty on a repost, or beside attachments or `data`.
-    async fn content(&self) -> &str {
+    fn content(&self) -> &str {
         &self.0.content
     }
 
     /// The text cut into plain runs, topics, mentions and links. Their `text`, joined, is `content`.
-    async fn segments(&self) -> Vec<Segment<'_>> {
+    fn segments(&self) -> Vec<Segment<'_>> {
         Segment::split(&self.0.content, &self.0.links)
     }
 
     /// Up to 18 pictures and videos.
-    async fn attachments(&self) -> Vec<Attachment<'_>> {
+    fn attachments(&self) -> Vec<Attachment<'_>> {
         Attachment::list(&self.0.attachments, Viewers::Anyone)
     }
 
     /// The app's own name for what sort of post this is. Only its back end can set it.
-    async fn kind(&self) -> Option<&str> {
+    fn kind(&self) -> Option<&str> {
         self.0.kind.as_deref()
     }
 
     /// The app's own data. Trust it only on a post with a `kind`: any author can set it.
-    async fn data(&self) -> Option<Json> {
+    fn data(&self) -> Option<Json> {
         self.0.data.as_ref().map(Json::from)
     }
 
     /// Who sees it. To someone who has lost it, it is `ONLY_ME`.
-    async fn audience(&self) -> Audience {
+    fn audience(&self) -> Audience {
         self.0.audience.into()
     }
 
     /// Who may comment.
-    async fn comment_policy(&self) -> CommentPolicy {
+    fn comment_policy(&self) -> CommentPolicy {
         self.0.comment_policy.into()
     }
 
@@ -142,12 +142,12 @@ impl Post {
     }
 
     /// The posting time, which never changes.
-    async fn created_at(&self) -> DateTime {
+    fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
     }
 
     /// When its author last edited it, if they have.
-    async fn edited_at(&self) -> Option<DateTime> {
+    fn edited_at(&self) -> Option<DateTime> {
         self.0.edits.map(|edits| DateTime(edits.last_at))
     }
 
@@ -173,7 +173,7 @@ impl Post {
         };
         let author = caller(ctx).user(author).await?;
         Ok(author
-            .map(|author| format!("//@{}:{}", author.name, self.0.content))
+            .map(|author| ["//@", &author.name, ":", &self.0.content].concat())
             .unwrap_or_default())
     }
 
@@ -193,7 +193,7 @@ impl Post {
     }
 
     /// The length of `likers`, before any viewer's filters.
-    async fn like_count(&self) -> i32 {
+    fn like_count(&self) -> i32 {
         int(self.0.counts.likes)
     }
 
@@ -219,7 +219,7 @@ impl Post {
     }
 
     /// The length of `comments`, before any viewer's filters.
-    async fn comment_count(&self) -> i32 {
+    fn comment_count(&self) -> i32 {
         int(self.0.counts.comments)
     }
 
@@ -253,7 +253,7 @@ impl Post {
     }
 
     /// How many of `reposts` are public, before any viewer's filters.
-    async fn repost_count(&self) -> i32 {
+    fn repost_count(&self) -> i32 {
         int(self.0.counts.reposts)
     }
 

@@ -21,7 +21,7 @@ pub enum ReportStatus {
 #[Object(crate = "crate::engine::bridge")]
 impl Report {
     /// For `resolveReport`.
-    async fn id(&self) -> Global<ReportId> {
+    fn id(&self) -> Global<ReportId> {
         Global(self.0.id)
     }
 
@@ -46,7 +46,7 @@ impl Report {
     }
 
     /// The `id` of that comment, for `removeComment`.
-    async fn comment_id(&self) -> Option<Global<model::CommentId>> {
+    fn comment_id(&self) -> Option<Global<model::CommentId>> {
         self.0.comment.map(Global)
     }
 
@@ -56,17 +56,17 @@ impl Report {
     }
 
     /// In the reporter's words; plain text.
-    async fn reason(&self) -> &str {
+    fn reason(&self) -> &str {
         &self.0.reason
     }
 
     /// When it was filed.
-    async fn created_at(&self) -> DateTime {
+    fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
     }
 
     /// Where it stands.
-    async fn status(&self) -> ReportStatus {
+    fn status(&self) -> ReportStatus {
         self.0.status.into()
     }
 }

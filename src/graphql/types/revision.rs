@@ -19,17 +19,17 @@ impl Revision {
 #[Object(crate = "crate::engine::bridge")]
 impl Revision {
     /// Plain text.
-    async fn content(&self) -> &str {
+    fn content(&self) -> &str {
         &self.0[self.1].content
     }
 
     /// As they were.
-    async fn attachments(&self) -> Vec<Attachment<'_>> {
+    fn attachments(&self) -> Vec<Attachment<'_>> {
         Attachment::list(&self.0[self.1].attachments, Viewers::Anyone)
     }
 
     /// When this version was written.
-    async fn created_at(&self) -> DateTime {
+    fn created_at(&self) -> DateTime {
         DateTime(self.0[self.1].created_at)
     }
 }

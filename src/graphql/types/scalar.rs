@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::future::{Ready, ready};
 
 use async_graphql::parser::types::Field;
 use async_graphql::registry::Registry;
@@ -61,9 +62,13 @@ impl<I: Id + Sync> Leaf for Global<I> {
     }
 }
 
-impl<I: Id> From<Global<I>> for ID {
-    fn from(Global(id): Global<I>) -> Self {
-        Self(id.global())
+/// An interface awaits the fields of its objects.
+impl<I: Id> IntoFuture for Global<I> {
+    type Output = async_graphql::Result<ID>;
+    type IntoFuture = Ready<Self::Output>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        ready(Ok(ID(self.0.global())))
     }
 }
 

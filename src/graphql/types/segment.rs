@@ -30,7 +30,7 @@ enum SegmentKind {
 #[Object(crate = "crate::engine::bridge")]
 impl Segment<'_> {
     /// How to render it.
-    async fn kind(&self) -> SegmentKind {
+    fn kind(&self) -> SegmentKind {
         match self.0.kind {
             Kind::Text => SegmentKind::Text,
             Kind::Url => SegmentKind::Link,
@@ -40,7 +40,7 @@ impl Segment<'_> {
     }
 
     /// Exactly as it was typed.
-    async fn text(&self) -> &str {
+    fn text(&self) -> &str {
         self.0.text
     }
 
@@ -57,7 +57,7 @@ impl Segment<'_> {
     }
 
     /// Set on a `LINK`.
-    async fn url(&self) -> Option<&str> {
+    fn url(&self) -> Option<&str> {
         (self.0.kind == Kind::Url).then_some(self.0.text)
     }
 }

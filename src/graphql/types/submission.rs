@@ -37,17 +37,17 @@ enum SubmissionKind {
 #[Object(crate = "crate::engine::bridge")]
 impl Submission {
     /// For `approveSubmission` and `rejectSubmission`.
-    async fn id(&self) -> Global<SubmissionId> {
+    fn id(&self) -> Global<SubmissionId> {
         Global(self.0.id)
     }
 
     /// Where it stands.
-    async fn status(&self) -> SubmissionStatus {
+    fn status(&self) -> SubmissionStatus {
         self.0.status.into()
     }
 
     /// What it would be. Null once it is approved.
-    async fn kind(&self) -> Option<SubmissionKind> {
+    fn kind(&self) -> Option<SubmissionKind> {
         Some(match self.0.proposal.as_ref()? {
             Proposal::Post(draft) if draft.parent.is_some() => SubmissionKind::Repost,
             Proposal::Post(_) => SubmissionKind::Post,
@@ -77,7 +77,7 @@ impl Submission {
     }
 
     /// Empty once it is approved: `post` has them then.
-    async fn attachments(&self) -> Vec<Attachment<'_>> {
+    fn attachments(&self) -> Vec<Attachment<'_>> {
         Attachment::list(
             self.0.proposal.as_ref().map_or(&[], Proposal::attachments),
             Viewers::Anyone,
@@ -85,12 +85,12 @@ impl Submission {
     }
 
     /// The app's own data, until it is approved.
-    async fn data(&self) -> Option<Json> {
+    fn data(&self) -> Option<Json> {
         self.0.proposal.as_ref()?.data().map(Json::from)
     }
 
     /// Who would see a post or a repost, until it is approved.
-    async fn audience(&self) -> Option<Audience> {
+    fn audience(&self) -> Option<Audience> {
         let Some(Proposal::Post(draft)) = &self.0.proposal else { return None };
         Some(draft.audience.into())
     }
@@ -111,12 +111,12 @@ impl Submission {
     }
 
     /// What the reviewer told its author; plain text.
-    async fn note(&self) -> &str {
+    fn note(&self) -> &str {
         &self.0.note
     }
 
     /// When it was sent.
-    async fn created_at(&self) -> DateTime {
+    fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
     }
 }

@@ -11,22 +11,22 @@ pub struct Token(model::Token);
 #[Object(crate = "crate::engine::bridge")]
 impl Token {
     /// For `revokeToken`.
-    async fn id(&self) -> Global<TokenId> {
+    fn id(&self) -> Global<TokenId> {
         Global(self.0.id)
     }
 
     /// When it was issued.
-    async fn created_at(&self) -> DateTime {
+    fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
     }
 
     /// When it stops working.
-    async fn expires_at(&self) -> DateTime {
+    fn expires_at(&self) -> DateTime {
         DateTime(self.0.expires_at)
     }
 
     /// Whether this request was sent with it.
-    async fn is_current(&self, ctx: &Context<'_>) -> bool {
+    fn is_current(&self, ctx: &Context<'_>) -> bool {
         caller(ctx).signed_in().is_ok_and(|login| login.token == Some(self.0.id))
     }
 }

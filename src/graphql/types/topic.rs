@@ -24,31 +24,31 @@ impl Topic {
     }
 }
 
-/// What stands between two `#` marks in a post.
+/// What a post names with `#`, in the style that `Instance.topicStyle` gives.
 #[Object(crate = "crate::engine::bridge")]
 impl Topic {
     /// Global and opaque.
-    pub async fn id(&self) -> Global<TopicId> {
+    pub fn id(&self) -> Global<TopicId> {
         Global(self.0.id)
     }
 
     /// The row number.
-    async fn kid(&self) -> ID {
+    fn kid(&self) -> ID {
         self.0.id.into()
     }
 
     /// As it was first spelled, without the marks.
-    async fn title(&self) -> &str {
+    fn title(&self) -> &str {
         &self.0.title
     }
 
     /// How many posts it has.
-    async fn total(&self) -> i32 {
+    fn total(&self) -> i32 {
         int(self.0.counts.total)
     }
 
     /// Whether a moderator keeps it out of trends, lists, search and suggestions.
-    async fn is_hidden(&self) -> bool {
+    fn is_hidden(&self) -> bool {
         self.0.hidden_at.is_some()
     }
 
@@ -58,7 +58,7 @@ impl Topic {
     }
 
     /// The time of the newest post, if there is one.
-    async fn last_post_at(&self) -> Option<DateTime> {
+    fn last_post_at(&self) -> Option<DateTime> {
         self.0.counts.last_post_at.map(DateTime)
     }
 

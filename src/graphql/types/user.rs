@@ -38,53 +38,53 @@ impl User {
 #[Object(crate = "crate::engine::bridge")]
 impl User {
     /// Global and opaque.
-    pub async fn id(&self) -> Global<UserId> {
+    pub fn id(&self) -> Global<UserId> {
         Global(self.0.id)
     }
 
     /// The row number.
-    async fn uid(&self) -> ID {
+    fn uid(&self) -> ID {
         self.0.id.into()
     }
 
     /// The app's own id for this user, if it has given one. It is public.
-    async fn external_id(&self) -> Option<&str> {
+    fn external_id(&self) -> Option<&str> {
         self.0.external_id.as_deref()
     }
 
     /// What follows `@` in a mention. It is unique whatever its case or width.
-    async fn name(&self) -> &str {
+    fn name(&self) -> &str {
         &self.0.name
     }
 
     /// The name to show, which is `name` until it is changed.
-    async fn display_name(&self) -> &str {
+    fn display_name(&self) -> &str {
         if self.is_shown() { &self.0.display_name } else { &self.0.name }
     }
 
     /// What the user says of themselves; plain text.
-    async fn bio(&self) -> &str {
+    fn bio(&self) -> &str {
         if self.is_shown() { &self.0.bio } else { "" }
     }
 
     /// An http or https address: an upload's, or an outside one, which the server never fetches.
-    async fn avatar_url(&self, ctx: &Context<'_>) -> Option<Cow<'_, str>> {
+    fn avatar_url(&self, ctx: &Context<'_>) -> Option<Cow<'_, str>> {
         let stored = self.0.avatar_url.as_deref().filter(|_| self.is_shown())?;
         Some(caller(ctx).address(stored, Viewers::Anyone))
     }
 
     /// The app's own data, which only its back end can set. It is public.
-    async fn data(&self) -> Option<Json> {
+    fn data(&self) -> Option<Json> {
         self.0.data.as_ref().filter(|_| self.is_shown()).map(Json::from)
     }
 
     /// Whether this user may moderate.
-    async fn is_admin(&self) -> bool {
+    fn is_admin(&self) -> bool {
         self.0.is_admin
     }
 
     /// While it is true, the user cannot sign in, and their posts and profile are hidden.
-    async fn is_suspended(&self) -> bool {
+    fn is_suspended(&self) -> bool {
         !self.is_shown()
     }
 
@@ -133,27 +133,27 @@ impl User {
     }
 
     /// When the account was made.
-    async fn created_at(&self) -> DateTime {
+    fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
     }
 
     /// The time of the newest public post, if there is one.
-    async fn last_post_at(&self) -> Option<DateTime> {
+    fn last_post_at(&self) -> Option<DateTime> {
         self.0.counts.last_posts.public.map(|key| DateTime(key.time))
     }
 
     /// Public posts and reposts, less those deleted.
-    async fn post_count(&self) -> i32 {
+    fn post_count(&self) -> i32 {
         int(self.0.counts.posts)
     }
 
     /// How many users this one follows.
-    async fn following_count(&self) -> i32 {
+    fn following_count(&self) -> i32 {
         int(self.0.counts.following)
     }
 
     /// How many users follow this one.
-    async fn follower_count(&self) -> i32 {
+    fn follower_count(&self) -> i32 {
         int(self.0.counts.followers)
     }
 
@@ -163,7 +163,7 @@ impl User {
     }
 
     /// Whether `followUser` only asks to follow this user. It hides nothing by itself.
-    async fn approves_followers(&self) -> bool {
+    fn approves_followers(&self) -> bool {
         self.0.approves_followers
     }
 
@@ -351,7 +351,7 @@ impl User {
         Ok(PostConnection::new(ctx, Box::pin(caller(ctx).liked_posts(self.0.id, request)).await?))
     }
 
-    /// Private: mentions, reposts, comments, likes, follows and follow requests, newest first.
+    /// Private: mentions, reposts, comments, likes, follows, follow requests and moderators' notices, newest first.
     async fn notifications(
         &self,
         ctx: &Context<'_>,
@@ -433,7 +433,7 @@ impl User {
     }
 
     /// Private: how much of each list is unread.
-    async fn unread(&self, ctx: &Context<'_>) -> Nullable<Unread> {
+    fn unread(&self, ctx: &Context<'_>) -> Nullable<Unread> {
         Some(caller(ctx).must_be(self.0.id).map(|()| Unread(self.0.id)))
     }
 

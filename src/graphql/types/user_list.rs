@@ -18,12 +18,12 @@ impl UserList {
 #[Object(crate = "crate::engine::bridge")]
 impl UserList {
     /// Global and opaque.
-    pub async fn id(&self) -> Global<GroupId> {
+    pub fn id(&self) -> Global<GroupId> {
         Global(self.0.id)
     }
 
     /// Plain text, which differs from that of the owner's other lists.
-    async fn name(&self) -> &str {
+    fn name(&self) -> &str {
         &self.0.name
     }
 
