@@ -1,4 +1,4 @@
-// Upgrades a running installation of the last release, on each database named. Start it with
+// Upgrades a running installation of release 0.1.0, on each database named. Start it with
 // scripts/test-upgrade.
 
 import { mkdtempSync, rmSync } from "node:fs";
