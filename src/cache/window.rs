@@ -40,7 +40,7 @@ pub struct Window {
 impl Window {
     /// `newest` is the whole list, or more than `size` entries from its top.
     pub fn new(newest: Vec<Entry>, size: usize) -> Self {
-        Self::trimmed(&newest, SortKey::MIN, size)
+        Self::trimmed(newest.iter().copied(), SortKey::MIN, size)
     }
 
     pub fn floor(&self) -> SortKey {
@@ -57,9 +57,8 @@ impl Window {
         match self.find(entry.key) {
             Err(at) if entry.key > self.floor => {
                 let (newer, older) = self.entries.split_at(at);
-                let all = || newer.iter().chain([&entry]).chain(older).copied();
-                let floor = all().nth(size).map_or(self.floor, |first_dropped| first_dropped.key);
-                Self { entries: all().take(size).collect(), floor }
+                let entries = newer.iter().chain([&entry]).chain(older);
+                Self::trimmed(entries.copied(), self.floor, size)
             }
             _ => self.clone(),
         }
@@ -91,13 +90,9 @@ impl Window {
             .then_some(Self { entries, floor: self.floor })
     }
 
-    fn trimmed(entries: &[Entry], floor: SortKey, size: usize) -> Self {
-        match entries.get(size) {
-            Some(first_dropped) => {
-                Self { entries: entries[..size].into(), floor: first_dropped.key }
-            }
-            None => Self { entries: entries.into(), floor },
-        }
+    fn trimmed(entries: impl Iterator<Item = Entry> + Clone, floor: SortKey, size: usize) -> Self {
+        let floor = entries.clone().nth(size).map_or(floor, |first_dropped| first_dropped.key);
+        Self { entries: entries.take(size).collect(), floor }
     }
 
     fn find(&self, key: SortKey) -> Result<usize, usize> {

@@ -232,7 +232,7 @@ pub(super) async fn write_field<T: ContainerType>(
         }
         polled.map(|failure| {
             let error = failure.err().map_or_else(|| field_error(&ctx, not_bridged()), Box::new);
-            null_if_nullable::<T>(&ctx, error)
+            null_if_nullable(&T::type_name(), &ctx, error)
         })
     })
     .await
@@ -245,13 +245,13 @@ pub(super) fn fail_field<T: OutputType>(
     error: crate::model::Error,
 ) -> Outcome {
     let ctx = parent.with_field(field);
-    null_if_nullable::<T>(&ctx, field_error(&ctx, error))
+    null_if_nullable(&T::type_name(), &ctx, field_error(&ctx, error))
 }
 
 /// An argument or a resolver can fail before there is any `Option` to catch its error.
 #[cold]
-fn null_if_nullable<T: OutputType>(ctx: &Context<'_>, error: Box<ServerError>) -> Outcome {
-    let parent = ctx.schema_env.registry.types.get(&*T::type_name());
+fn null_if_nullable(parent: &str, ctx: &Context<'_>, error: Box<ServerError>) -> Outcome {
+    let parent = ctx.schema_env.registry.types.get(parent);
     match parent.and_then(|parent| parent.field_by_name(&ctx.item.node.name.node)) {
         Some(field) if !field.ty.ends_with('!') => Output::null_for(error),
         _ => Err(error),

@@ -244,7 +244,8 @@ impl Engine {
                 let Some(data) = event.map_err(|_| Refusal::of(panicked(), id))? else { break };
                 let mut draft = draft.map_err(too_much)?;
                 let failure = draft.errors.iter().find(|error| is_server_failure(error)).cloned();
-                failure.map_or(data.map_err(|error| *error), Err).map_err(|error| Refusal::for_error(error, id, false))?;
+                let outcome = failure.map_or(data.map_err(|error| *error), Err);
+                outcome.map_err(|error| Refusal::for_error(error, id, false))?;
                 draft.errors.iter_mut().for_each(|error| annotate(error, id, false));
                 yield draft.finish().map_err(too_much)?;
             }

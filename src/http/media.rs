@@ -34,9 +34,10 @@ pub(super) async fn upload(State(gateway): State<Arc<Gateway>>, request: Request
         let [url, thumbnail] =
             picture.files().map(|name| caller.address(&name.path(), Viewers::Anyone).into_owned());
         let Picture { key, width, height, blurhash, .. } = picture;
-        Ok(
-            json!({ "id": key.to_string(), "url": url, "thumbnailUrl": thumbnail, "width": width, "height": height, "blurhash": blurhash }),
-        )
+        Ok(json!({
+            "id": key.to_string(), "url": url, "thumbnailUrl": thumbnail,
+            "width": width, "height": height, "blurhash": blurhash,
+        }))
     };
     match outcome.await {
         Ok(json) => labelled("application/json; charset=utf-8", json.to_string().into()),

@@ -66,7 +66,7 @@ pub fn routes(
 fn render_page(origin: Origin, demo: Option<(&str, &str)>) -> String {
     let settings = json!({
         "examples": EXAMPLES,
-    "assets": assets::to_load(origin),
+        "assets": assets::to_load(origin),
         "demo": demo.map(|(name, password)| json!({ "name": name, "password": password })),
     });
     // An unescaped "</script>" in a value would end the element that holds the JSON.

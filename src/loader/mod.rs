@@ -96,14 +96,7 @@ impl Loaders {
                 Ok(only(owners.into_iter().map(|owner| (owner, of(owner)))))
             }),
             tokens: Loader::new(&caches.tokens, backing, |database, hashes| async move {
-                Ok(only(
-                    database
-                        .reads
-                        .tokens(&hashes)
-                        .await?
-                        .into_iter()
-                        .map(|token| (token.hash, token)),
-                ))
+                Ok(keyed(database.reads.tokens(&hashes).await?, |token| token.hash))
             }),
             keys: Loader::new(&caches.keys, backing, |database, _| async move {
                 Ok(only([((), database.reads.keys().await?.into())]))
@@ -117,27 +110,14 @@ impl Loaders {
                 Ok(rows(database.reads.comments(&ids).await?, ids, |comment| comment.id))
             }),
             // They never change, and are reached only through their lists.
-            notifications: Loader::new(
-                &caches.notifications,
-                backing,
-                |database, ids| async move {
-                    Ok(only(
-                        database
-                            .reads
-                            .notifications(&ids)
-                            .await?
-                            .into_iter()
-                            .map(|found| (found.id, found)),
-                    ))
-                },
-            ),
+            notifications: Loader::new(&caches.notifications, backing, |db, ids| async move {
+                Ok(keyed(db.reads.notifications(&ids).await?, |notification| notification.id))
+            }),
             markers: Loader::new(&caches.markers, backing, |database, users| async move {
                 Ok(only(database.reads.markers(&users).await?))
             }),
             pictures: Loader::new(&caches.pictures, backing, |database, keys| async move {
-                Ok(only(
-                    database.reads.pictures(&keys).await?.into_iter().map(|it| (it.key, it.into())),
-                ))
+                Ok(keyed(database.reads.pictures(&keys).await?, |picture| picture.key))
             }),
             barred: Loader::new(&caches.barred, backing, |database, _| async move {
                 Ok(only([((), database.reads.barred_users().await?.into())]))
@@ -146,24 +126,12 @@ impl Loaders {
                 Ok(only(database.reads.identities(&subjects).await?))
             }),
             names: Loader::new(&caches.names, backing, |database, keys| async move {
-                Ok(only(
-                    database
-                        .reads
-                        .users_named(&keys)
-                        .await?
-                        .into_iter()
-                        .map(|(key, user)| (key, user.id)),
-                ))
+                let users = database.reads.users_named(&keys).await?;
+                Ok(only(users.into_iter().map(|(key, user)| (key, user.id))))
             }),
             titles: Loader::new(&caches.titles, backing, |database, keys| async move {
-                Ok(only(
-                    database
-                        .reads
-                        .topics_titled(&keys)
-                        .await?
-                        .into_iter()
-                        .map(|(key, topic)| (key, topic.id)),
-                ))
+                let topics = database.reads.topics_titled(&keys).await?;
+                Ok(only(topics.into_iter().map(|(key, topic)| (key, topic.id))))
             }),
         }
     }
@@ -183,4 +151,9 @@ fn rows<K: Eq + Hash, V>(found: Vec<V>, asked: Vec<K>, id: fn(&V) -> K) -> Fetch
 /// Caches only what was found.
 fn only<K: Eq + Hash, V>(found: impl IntoIterator<Item = (K, V)>) -> Fetched<K, V> {
     found.into_iter().map(|(key, value)| (key, Some(value))).collect()
+}
+
+/// Likewise, for rows that hold their keys.
+fn keyed<K: Eq + Hash, R, V: From<R>>(found: Vec<R>, key: fn(&R) -> K) -> Fetched<K, V> {
+    only(found.into_iter().map(|row| (key(&row), row.into())))
 }

@@ -64,13 +64,8 @@ impl Caller {
 
     pub async fn pinned_posts(&self, user: UserId) -> Result<Vec<Seen<Post>>> {
         let all = PageRequest::forward(Some(MAX_PINS as i32), None)?;
-        Ok(self
-            .posts_behind(EdgeKind::Pin, user, all)
-            .await?
-            .items
-            .into_iter()
-            .map(|it| it.1)
-            .collect())
+        let page = self.posts_behind(EdgeKind::Pin, user, all).await?;
+        Ok(page.items.into_iter().map(|(_, post)| post).collect())
     }
 
     /// The cached list may still hold edges that went with their posts. The posts decide.

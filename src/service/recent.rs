@@ -28,9 +28,8 @@ impl Caller {
             return Ok(None);
         }
         let likely = Likely::new(feed.authors(), authors);
-        let is_wanted =
-            |it: &&Entry| likely.may_hold(it.author) && feed.merges(it.author) && feed.admits(it);
-        let wanted = entries.iter().filter(is_wanted).copied();
+        let suspects = entries.iter().filter(|it| likely.may_hold(it.author));
+        let wanted = suspects.filter(|it| feed.merges(it.author) && feed.admits(it)).copied();
         let found: Vec<Entry> = match scan.direction {
             Direction::Older => wanted.take(scan.limit).collect(),
             Direction::Newer => wanted.rev().take(scan.limit).collect(),

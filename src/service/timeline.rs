@@ -84,7 +84,11 @@ impl Caller {
             Sources::List(list) => (None, vec![Candidate { list, newest: SortKey::MAX }]),
             Sources::Home(_) | Sources::Group(_) => {
                 let recent = self.scan_recent(feed, scan).await?;
-                let candidates = self.candidates(feed, scan.span, recent.is_none()).await?;
+                let mut candidates = match recent {
+                    Some(_) => Vec::new(),
+                    None => self.authors_above(feed, scan.span.above).await?,
+                };
+                candidates.extend(self.topics_above(feed, scan.span.above).await?);
                 (recent, candidates)
             }
         };
@@ -111,29 +115,26 @@ impl Caller {
         }
     }
 
-    /// An author whose last post is not in or above the span is skipped at a glance.
-    async fn candidates(
-        &self,
-        feed: &Feed,
-        span: Span,
-        with_authors: bool,
-    ) -> Result<Vec<Candidate>> {
-        let mut candidates = Vec::new();
-        if with_authors {
-            candidates.reserve(feed.followed.as_slice().len() + feed.topics.len() + 1);
-            let consider = |author, newest| {
-                if newest > span.above && feed.admits_author(author) {
-                    candidates.push(Candidate { list: ListId::Authored(author), newest });
-                }
-            };
-            self.loaders().last_posts(feed.authors(), consider).await?;
-        }
-        for topic in self.loaders().topics.many(&feed.topics).await?.iter().flatten() {
-            let newest = topic.counts.last_post_at.map(|time| SortKey { time, ..SortKey::MAX });
-            let candidate = |newest| Candidate { list: ListId::Topic(topic.id), newest };
-            candidates.extend(newest.filter(|&it| it > span.above).map(candidate));
-        }
+    /// An author whose last post is not above `key` is skipped at a glance.
+    async fn authors_above(&self, feed: &Feed, key: SortKey) -> Result<Vec<Candidate>> {
+        let mut candidates =
+            Vec::with_capacity(feed.followed.as_slice().len() + feed.topics.len() + 1);
+        let consider = |author, newest| {
+            if newest > key && feed.admits_author(author) {
+                candidates.push(Candidate { list: ListId::Authored(author), newest });
+            }
+        };
+        self.loaders().last_posts(feed.authors(), consider).await?;
         Ok(candidates)
+    }
+
+    async fn topics_above(&self, feed: &Feed, key: SortKey) -> Result<Vec<Candidate>> {
+        let topics = self.loaders().topics.many(&feed.topics).await?;
+        let candidates = topics.iter().flatten().filter_map(|topic| {
+            let newest = SortKey { time: topic.counts.last_post_at?, ..SortKey::MAX };
+            (newest > key).then_some(Candidate { list: ListId::Topic(topic.id), newest })
+        });
+        Ok(candidates.collect())
     }
 
     /// Returns the start of the scan, and the part of its span that the windows cannot vouch for.

@@ -184,12 +184,8 @@ impl Post {
 
     /// The users whom this post's own text mentions, each once.
     async fn mentioned_users(&self, ctx: &Context<'_>) -> Result<Vec<User>> {
-        Ok(Box::pin(caller(ctx).users(&self.0.named()))
-            .await?
-            .into_iter()
-            .flatten()
-            .map(User::from)
-            .collect())
+        let users = Box::pin(caller(ctx).users(&self.0.named())).await?;
+        Ok(users.into_iter().flatten().map(User::from).collect())
     }
 
     /// The length of `likers`, before any viewer's filters.

@@ -102,10 +102,18 @@ async fn converse(gateway: &Gateway, wire: &mut Wire, opener: Opener) -> Result<
                 Some(message) => match (message.kind, message.id, message.payload) {
                     (Kind::Ping, ..) => wire.send(Outgoing::Pong).await?,
                     (Kind::Pong, ..) => {}
-                    (Kind::ConnectionInit, ..) => return Err(End::close(protocol::SECOND_INIT, "Too many initialisation requests")),
-                    (Kind::Subscribe, Some(id), Some(payload)) => Box::pin(operations.start(id, &payload, wire)).await?,
+                    (Kind::ConnectionInit, ..) => {
+                        let reason = "Too many initialisation requests";
+                        return Err(End::close(protocol::SECOND_INIT, reason));
+                    }
+                    (Kind::Subscribe, Some(id), Some(payload)) => {
+                        Box::pin(operations.start(id, &payload, wire)).await?;
+                    }
                     (Kind::Complete, Some(id), _) => operations.stop(&id),
-                    _ => return Err(End::close(protocol::BAD_REQUEST, "the message lacks its `id` or `payload`")),
+                    _ => {
+                        let reason = "the message lacks its `id` or `payload`";
+                        return Err(End::close(protocol::BAD_REQUEST, reason));
+                    }
                 },
             },
         }
