@@ -19,7 +19,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use futures_util::stream::BoxStream;
 
-use super::execution::{Json, Leaf, Outcome, Output, Shape, write_sequence};
+use super::execution::{Json, Leaf, Members, Outcome, Output, Selected, write_sequence};
 
 /// What the replaced functions return in the place of the value that they wrote.
 const WRITTEN: Value = Value::Boolean(true);
@@ -91,8 +91,9 @@ impl<T: ObjectType> AnyObject for T {
 
     fn write_fields<'a>(&'a self, ctx: Selections<'a>) -> Written<'a> {
         Box::pin(async move {
-            let write_field = |field| write_field(&ctx, self, field);
-            write_object(Shape::Object, ctx.item, &T::type_name(), write_field).await
+            let name = T::type_name();
+            write_object(Selected::of(&name, ctx.item), |field| write_field(&ctx, self, field))
+                .await
         })
     }
 }
@@ -137,6 +138,10 @@ fn leaf(write: impl FnOnce(&mut Json)) -> Ready<Outcome> {
     ready(Ok(()))
 }
 
+fn null() -> Outcome {
+    leaf(|json| json.raw("null")).into_inner()
+}
+
 impl<T: Composite<K>, K> Complete<(K,)> for T {
     async fn complete(&self, ctx: &Context<'_>) -> Outcome {
         self.write(ctx.with_selection_set(&ctx.item.node.selection_set)).await
@@ -167,7 +172,7 @@ impl<T: Complete<K> + ?Sized, K> Complete<Box<K>> for &T {
 
 impl<T: Complete<K>, K> Complete<Option<K>> for Option<T> {
     async fn complete(&self, ctx: &Context<'_>) -> Outcome {
-        let Some(value) = self else { return leaf(|json| json.raw("null")).into_inner() };
+        let Some(value) = self else { return null() };
         value.complete(ctx).await.or_else(Output::null_for)
     }
 }
@@ -180,40 +185,19 @@ impl<T: Complete<K>, K, E: Into<Error> + Clone + Sync> Complete<Result<K>> for R
 
 impl<T: Complete<K>, K> Complete<Vec<K>> for Vec<T> {
     fn complete(&self, ctx: &Context<'_>) -> impl Future<Output = Outcome> + Send {
-        write_sequence(
-            Shape::List,
-            self.len(),
-            |_, _| true,
-            move |index| async move { self[index].complete(&ctx.with_index(index)).await },
-        )
+        let item = move |index| async move {
+            let item: &T = &self[index];
+            item.complete(&ctx.with_index(index)).await
+        };
+        write_sequence(Members::Items(self.len()), item)
     }
 }
 
-/// A plan leaves an object's selections as plain fields, each key once.
 pub(super) fn write_object<'a, F: Future<Output = Outcome> + Send>(
-    shape: Shape,
-    selections: &'a Positioned<SelectionSet>,
-    type_name: &str,
+    object: Selected<'a>,
     write_field: impl Fn(&'a Positioned<Field>) -> F + Send + Sync,
 ) -> impl Future<Output = Outcome> + Send {
-    let items = match selections.node.items.as_slice() {
-        [Positioned { node: Selection::InlineFragment(_), .. }, ..] => &[],
-        fields => fields,
-    };
-    let field = move |index: usize| match &items[index].node {
-        Selection::Field(field) => field,
-        _ => unreachable!("a plan never mixes fields and fragments"),
-    };
-    let lead = move |index, json: &mut Json| {
-        let field = &field(index).node;
-        json.key(&field.alias.as_ref().unwrap_or(&field.name).node);
-        let is_typename = field.name.node == "__typename";
-        if is_typename {
-            json.plain(type_name);
-        }
-        !is_typename
-    };
-    write_sequence(shape, items.len(), lead, move |index| write_field(field(index)))
+    write_sequence(Members::Fields(object), move |index| write_field(object.get(index)))
 }
 
 pub(super) async fn write_field<T: ContainerType>(

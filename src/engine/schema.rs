@@ -11,7 +11,7 @@ use super::admission::{Duty, Operation, OperationType, Types};
 use super::bridge::{
     self, Environment, Selections, Written, fail_field, write_field, write_object,
 };
-use super::execution::{Outcome, Shape};
+use super::execution::{Outcome, Selected};
 use super::introspection::Introspection;
 use super::scope::Scope;
 
@@ -114,7 +114,7 @@ trait AnyRoots: Send + Sync {
 
 impl<Q: ObjectType, M: ObjectType, S: SubscriptionType> AnyRoots for Roots<Q, M, S> {
     fn query<'a>(&'a self, ctx: &'a Selections<'a>, meta: &'a Meta) -> Written<'a> {
-        Box::pin(write_object(Shape::Object, ctx.item, "Query", move |field| {
+        Box::pin(write_object(Selected::of("Query", ctx.item), move |field| {
             match (field.node.name.node.as_bytes(), &meta.extra) {
                 ([b'_', b'_', ..], _) => meta.introspection.write(ctx, field).left_future(),
                 ([b'_', ..], Some(extra)) => extra.write(ctx, field).left_future(),
@@ -124,12 +124,15 @@ impl<Q: ObjectType, M: ObjectType, S: SubscriptionType> AnyRoots for Roots<Q, M,
     }
 
     fn mutate<'a>(&'a self, ctx: &'a Selections<'a>, scope: &'a Scope) -> Written<'a> {
-        Box::pin(write_object(Shape::Serial, ctx.item, "Mutation", move |field| async move {
-            match scope.pay_for_write() {
-                Ok(()) => write_field(ctx, &self.mutation, field).await,
-                Err(error) => fail_field::<M>(ctx, field, error),
-            }
-        }))
+        Box::pin(write_object(
+            Selected::of("Mutation", ctx.item).in_turn(),
+            move |field| async move {
+                match scope.pay_for_write() {
+                    Ok(()) => write_field(ctx, &self.mutation, field).await,
+                    Err(error) => fail_field::<M>(ctx, field, error),
+                }
+            },
+        ))
     }
 
     fn subscribe<'a>(&'a self, ctx: &'a Selections<'a>) -> BoxStream<'a, Outcome> {

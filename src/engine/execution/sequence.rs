@@ -13,31 +13,20 @@ use std::task::{Context, Poll, ready};
 use futures_util::future::BoxFuture;
 use futures_util::stream::{FuturesUnordered, StreamExt};
 
-use super::{Json, Outcome, Output};
+use super::{Members, Outcome, Output};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Shape {
-    List,
-    Object,
-    /// An object each of whose values is finished before the next is started.
-    Serial,
-}
-
-/// `lead` writes what comes before a value, and says whether the value is still to be written.
 pub async fn write_sequence<F: Future<Output = Outcome> + Send>(
-    shape: Shape,
-    length: usize,
-    lead: impl Fn(usize, &mut Json) -> bool,
+    members: Members<'_>,
     value: impl Fn(usize) -> F,
 ) -> Outcome {
     // It saves an allocation for as long as values are ready at once.
     let room = pin!(None);
-    let (mut spare, mut sequence) = (Some(Slot::Lent(room)), Sequence::open(shape, length));
+    let (mut spare, mut sequence) = (Some(Slot::Lent(room)), Sequence::open(members));
     loop {
-        poll_fn(|cx| Poll::Ready(sequence.start_values(cx, &mut spare, &lead, &value))).await?;
+        poll_fn(|cx| Poll::Ready(sequence.start_values(cx, &mut spare, &value))).await?;
         let is_last = sequence.unstarted.is_empty();
         if !is_last || sequence.aside.is_some() {
-            Box::pin(sequence.pause()).await?;
+            sequence.pause().await?;
         }
         if is_last {
             sequence.close();
@@ -46,83 +35,86 @@ pub async fn write_sequence<F: Future<Output = Outcome> + Send>(
     }
 }
 
-/// It is not generic, since the schema has some 150 kinds of sequence to compile.
+/// As little as possible is generic, since the schema has some 150 kinds of sequence to compile.
 struct Sequence<'a> {
-    shape: Shape,
+    members: Members<'a>,
     unstarted: Range<usize>,
+    /// Whether it has started a value since it last paused.
+    is_under_way: bool,
     /// Where this sequence's text begins in the output.
     start: usize,
     aside: Option<Box<Aside<'a>>>,
 }
 
 impl<'a> Sequence<'a> {
-    #[inline]
-    fn open(shape: Shape, length: usize) -> Self {
+    fn open(members: Members<'a>) -> Self {
         let start = Output::with(|output| {
-            output.json.0.push(if shape == Shape::List { b'[' } else { b'{' });
+            output.json.0.push(members.brackets()[0]);
             output.json.0.len() - 1
         });
-        Self { shape, unstarted: 0..length, start, aside: None }
+        Self { members, unstarted: 0..members.count(), is_under_way: false, start, aside: None }
     }
 
-    /// Starts one value, and more until there is cause to pause. It does not wait for any.
+    /// It does not wait for any.
     #[inline]
     fn start_values<F: Future<Output = Outcome> + Send>(
         &mut self,
         cx: &mut Context,
         spare: &mut Option<Slot<'a, F>>,
-        lead: &impl Fn(usize, &mut Json) -> bool,
         value: &impl Fn(usize) -> F,
     ) -> Outcome {
-        while let Some(index) = self.unstarted.next() {
-            let is_wanted = Output::with(|output| {
-                if index > 0 {
-                    output.json.0.push(b',');
-                }
-                lead(index, &mut output.json)
-            });
-            if is_wanted {
-                let slot = spare.get_or_insert_with(|| Slot::Boxed(Box::pin(None)));
-                slot.room().set(Some(value(index)));
-                match Pin::new(slot).poll(cx) {
-                    Poll::Ready(Ok(())) => {}
-                    Poll::Ready(Err(error)) => return self.abandon(Err(error)),
-                    Poll::Pending => {
-                        spare.take().into_iter().try_for_each(|it| self.leave_gap(Box::pin(it)))?;
-                    }
-                }
-            }
-            if self.shape == Shape::Serial || !Output::with(Output::step) {
-                break;
+        while let Some(index) = self.lead_to_next() {
+            let slot = spare.get_or_insert_with(|| Slot::Boxed(Box::pin(None)));
+            slot.room().set(Some(value(index)));
+            match Pin::new(slot).poll(cx) {
+                Poll::Ready(Ok(())) => {}
+                Poll::Ready(Err(error)) => return self.abandon(Err(error)),
+                Poll::Pending if let Some(slot) = spare.take() => self.leave_gap(Box::pin(slot))?,
+                Poll::Pending => {}
             }
         }
         Ok(())
+    }
+
+    /// Writes up to the next value. None at the end, or if there is cause to pause first.
+    fn lead_to_next(&mut self) -> Option<usize> {
+        Output::with(|output| {
+            while !self.unstarted.is_empty() {
+                let was_under_way = std::mem::replace(&mut self.is_under_way, true);
+                if was_under_way && (self.members.is_serial() || !output.step()) {
+                    break;
+                }
+                let index = self.unstarted.next()?;
+                if self.members.lead(index, &mut output.json) {
+                    return Some(index);
+                }
+            }
+            None
+        })
     }
 
     /// Pays for what has been written, and waits until another value may be started, or for all.
-    async fn pause(&mut self) -> Outcome {
-        self.abandon(Output::with(Output::charge))?;
-        let may_go_on: fn(&mut Output) -> bool =
-            if self.shape == Shape::Serial || self.unstarted.is_empty() {
-                |_| false
-            } else {
-                |output| !output.is_crowded()
-            };
-        if self.aside.is_some() || Output::with(|output| output.is_turn_over) {
-            let aside = self.set_aside()?;
-            poll_fn(|cx| aside.poll_gaps(cx, may_go_on)).await?;
-            self.start = Output::with(|output| output.json.0.len());
-        }
-        Ok(())
+    fn pause(&mut self) -> BoxFuture<'_, Outcome> {
+        Box::pin(async {
+            self.is_under_way = false;
+            self.abandon(Output::with(Output::charge))?;
+            let awaits_all = self.members.is_serial() || self.unstarted.is_empty();
+            let may_go_on = |output: &mut Output| !awaits_all && !output.is_crowded();
+            if self.aside.is_some() || Output::with(|output| output.is_turn_over) {
+                let aside = self.set_aside()?;
+                poll_fn(|cx| aside.poll_gaps(cx, may_go_on)).await?;
+                self.start = Output::with(|output| output.json.0.len());
+            }
+            Ok(())
+        })
     }
 
-    #[inline]
     fn close(&mut self) {
         Output::with(|output| {
             if let Some(aside) = &mut self.aside {
                 aside.put_back(output);
             }
-            output.json.0.push(if self.shape == Shape::List { b']' } else { b'}' });
+            output.json.0.push(self.members.brackets()[1]);
         });
     }
 
@@ -161,7 +153,11 @@ impl Aside<'_> {
         }
     }
 
-    fn poll_gaps(&mut self, cx: &mut Context, may_go_on: fn(&mut Output) -> bool) -> Poll<Outcome> {
+    fn poll_gaps(
+        &mut self,
+        cx: &mut Context,
+        may_go_on: impl Fn(&mut Output) -> bool,
+    ) -> Poll<Outcome> {
         loop {
             let (end, is_turn_over) = Output::with(|it| (it.json.0.len(), it.is_turn_over));
             if is_turn_over {
