@@ -1,5 +1,5 @@
 // The API that Apollo Server and Mercurius both serve. Reads come from Redis alone; writes go to
-// PostgreSQL first. A page is put together whole, since a promise for each field would halve the rate.
+// PostgreSQL first. A page is put together whole, which is faster than a DataLoader for each field.
 
 import pg from "pg";
 
@@ -131,7 +131,7 @@ export const resolvers = {
         values: [uid, userId],
       });
       await feeds.follow(String(uid), userId);
-      return { user: user(userId), userErrors: [] };
+      return { user: await user(userId), userErrors: [] };
     },
   },
 };
