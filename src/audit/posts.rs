@@ -1,4 +1,4 @@
-//! Posts against their reposts, their sources, and tables C and D.
+//! Posts against their reposts, their sources, `post_topics` and `mentions`.
 
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
@@ -22,13 +22,14 @@ pub(super) async fn examine(
         store.posts(&parents).await?.into_iter().map(|post| (post.id, post)).collect();
     let (reposts, relays) =
         (store.tally(Tally::Reposts, &ids).await?, store.tally(Tally::Relays, &ids).await?);
-    let (mut likes, mut comments) = (
-        store.tally(Tally::EdgesTo(EdgeKind::Like), &ids).await?,
-        store.tally(Tally::EdgesTo(EdgeKind::Comment), &ids).await?,
-    );
     let queued = store.purges_within(&ids).await?;
-    let mut kept = store.tally(Tally::EdgesTo(EdgeKind::Bookmark), &ids).await?;
-    kept.extend(store.tally(Tally::EdgesTo(EdgeKind::Pin), &ids).await?);
+    let edges = |kind| store.tally(Tally::EdgesTo(kind), &ids);
+    let mut edges = [
+        ("likes", edges(EdgeKind::Like).await?),
+        ("comments", edges(EdgeKind::Comment).await?),
+        ("bookmarks", edges(EdgeKind::Bookmark).await?),
+        ("pins", edges(EdgeKind::Pin).await?),
+    ];
     let texts = posts.iter().map(|post| (post.key(), post.content.to_string()));
     super::search::examine(store, Corpus::Posts, &ids, texts.collect(), findings).await?;
     let mut link_rows: HashMap<i64, HashSet<(SortKey, bool, LinkTarget)>> = HashMap::new();
@@ -40,12 +41,12 @@ pub(super) async fn examine(
         let row = format!("post {}", post.id);
         let tally = if post.source.is_some() { &relays } else { &reposts };
         let reposts = tally.get(&post.id.0).copied().unwrap_or(0);
-        let [likes, comments, kept] =
-            [&mut likes, &mut comments, &mut kept].map(|it| it.remove(&post.id.0).unwrap_or(0));
+        let [likes, comments, bookmarks, pins] =
+            edges.each_mut().map(|(_, tally)| tally.remove(&post.id.0).unwrap_or(0));
         let mut counts = PostCounts { reposts, likes, comments };
         if !post.is_live() {
             (counts.likes, counts.comments) = (0, 0);
-            if likes + comments + kept > 0 && !queued.contains(&post.id) {
+            if likes + comments + bookmarks + pins > 0 && !queued.contains(&post.id) {
                 let problem =
                     format!("{row}: it is deleted, but has likes, comments, bookmarks or pins");
                 findings.add(problem, Fix::PurgePost(post.id));
@@ -98,8 +99,7 @@ pub(super) async fn examine(
             );
         }
     }
-    findings
-        .orphans("post", [("likes", likes), ("comments", comments), ("bookmarks or pins", kept)]);
+    findings.orphans("post", edges);
     for id in link_rows.into_keys() {
         findings.add(
             format!("post {id}: it does not exist, but has rows in post_topics or mentions"),

@@ -124,13 +124,14 @@ async fn what_leads_to_a_post_that_has_no_row_is_reported() {
     let db = with_responses().await;
     db.execute("UPDATE likes SET tid = 99").await;
     db.execute("UPDATE comments SET tid = 99").await;
-    db.execute("INSERT INTO bookmarks (id, uid, tid) VALUES (900, 1, 99)").await;
+    db.execute("INSERT INTO bookmarks (id, uid, tid) VALUES (900, 1, 99), (901, 2, 99)").await;
+    db.execute("INSERT INTO pins (id, uid, tid) VALUES (902, 1, 99)").await;
 
     let report = db.run(&["check"]).await.stdout;
 
-    for rows in ["likes", "comments", "bookmarks or pins"] {
+    for rows in ["1 likes", "1 comments", "2 bookmarks", "1 pins"] {
         assert!(
-            report.contains(&format!("post 99: it does not exist, but has 1 {rows}")),
+            report.contains(&format!("post 99: it does not exist, but has {rows}")),
             "{report}"
         );
     }
