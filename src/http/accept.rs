@@ -1,6 +1,7 @@
 //! What a client's `Accept` and `Accept-Encoding` headers let us send.
 
-use axum::http::{HeaderMap, header};
+use axum::extract::Request;
+use axum::http::{HeaderMap, HeaderValue, header};
 
 use super::compression::Coding;
 
@@ -52,27 +53,50 @@ impl Accept {
 
 /// By quality, then a name before a wildcard, then the first.
 fn best<T>(accept: &str, offer: impl Fn(&str) -> Option<T>) -> Option<T> {
-    let offers = ranges(accept).rev().filter_map(|(name, quality)| {
-        let is_named = !name.is_empty() && !name.ends_with('*');
-        Some(((quality, is_named), offer(&name)?))
-    });
+    let offers =
+        ranges(accept).rev().filter(|&(_, quality)| quality > 0).filter_map(|(name, quality)| {
+            let is_named = !name.is_empty() && !name.ends_with('*');
+            Some(((quality, is_named), offer(&name)?))
+        });
     offers.max_by_key(|&(preference, _)| preference).map(|(_, offered)| offered)
 }
 
-/// By quality, then the faster.
-fn coding(headers: &HeaderMap) -> Option<Coding> {
-    let ranges = ranges(headers.get(header::ACCEPT_ENCODING)?.to_str().ok()?);
-    let offers = ranges.filter_map(|(name, quality)| Some((quality, name.parse().ok()?)));
-    offers.max().map(|(_, coding)| coding)
+/// Rewrites `Accept-Encoding` as the codings that we may use, by quality and then the faster first.
+/// It never rules out `identity`: tower-http would answer 406 after the mutation had committed.
+pub(super) fn settle_codings(mut request: Request) -> Request {
+    let lines = request.headers().get_all(header::ACCEPT_ENCODING).iter();
+    let ranges: Vec<_> = lines.filter_map(|line| line.to_str().ok()).flat_map(ranges).collect();
+    if ranges.is_empty() {
+        return request;
+    }
+    let quality = |names: &[&str]| {
+        let named = |name| ranges.iter().find(|(it, _)| it == name);
+        names.iter().find_map(named).map_or(0, |&(_, quality)| quality)
+    };
+    let (zstd, gzip) = (quality(&["zstd"]), quality(&["gzip", "x-gzip", "*"]));
+    let least = quality(&["identity", "*"]).max(1);
+    let codings = match (zstd >= least.max(gzip), gzip >= least) {
+        (true, true) => "zstd,gzip",
+        (true, false) => "zstd",
+        (false, true) => "gzip",
+        (false, false) => "identity",
+    };
+    request.headers_mut().insert(header::ACCEPT_ENCODING, HeaderValue::from_static(codings));
+    request
 }
 
-/// What a header accepts, with its quality in thousandths.
+/// The first that [`settle_codings`] left.
+fn coding(headers: &HeaderMap) -> Option<Coding> {
+    headers.get(header::ACCEPT_ENCODING)?.to_str().ok()?.split(',').next()?.parse().ok()
+}
+
+/// What a header names, with its quality in thousandths.
 fn ranges(header: &str) -> impl DoubleEndedIterator<Item = (String, u32)> {
     header.split(',').filter_map(|range| {
         let mut parts = range.split(';').map(str::trim);
         let name = parts.next()?.to_ascii_lowercase();
-        let quality =
-            parts.find_map(|part| part.strip_prefix("q=")?.parse::<f32>().ok()).unwrap_or(1.0);
-        (quality > 0.0).then_some((name, (quality * 1000.0) as u32))
+        let quality = parts
+            .find_map(|part| part.strip_prefix(['q', 'Q'])?.strip_prefix('=')?.parse::<f32>().ok());
+        Some((name, (quality.unwrap_or(1.0) * 1000.0) as u32))
     })
 }

@@ -4,16 +4,18 @@
 use std::cell::RefCell;
 use std::ops::RangeInclusive;
 
+use axum::extract::Request;
 use axum::http::{HeaderValue, header};
 use axum::response::Response;
 use libdeflater::CompressionLvl;
+use tower::util::MapRequestLayer;
 use tower_http::CompressionLevel;
 use tower_http::compression::CompressionLayer;
 use tower_http::compression::predicate::{
     DefaultPredicate, NotForContentType, Predicate, SizeAbove,
 };
 
-use super::accept::Media;
+use super::accept::{Media, settle_codings};
 use crate::engine::Answer;
 
 const MIN_BYTES: u16 = 1024;
@@ -30,8 +32,7 @@ thread_local! {
         RefCell::new(zstd::bulk::Compressor::new(ZSTD_LEVEL).expect("the level is in range"));
 }
 
-/// The slower comes first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::EnumString, strum::IntoStaticStr)]
+#[derive(Clone, Copy, strum::EnumString, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
 pub(super) enum Coding {
     Gzip,
@@ -69,10 +70,12 @@ impl Coding {
     }
 }
 
-pub(super) fn layer() -> CompressionLayer<impl Predicate> {
+pub(super) fn layer()
+-> (MapRequestLayer<impl Fn(Request) -> Request + Clone>, CompressionLayer<impl Predicate>) {
     // A compressor would hold a stream's events back. The default leaves event streams alone.
     let worthwhile = DefaultPredicate::new()
         .and(SizeAbove::new(MIN_BYTES.into()))
         .and(NotForContentType::const_new("multipart/"));
-    CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(worthwhile)
+    let gzip = CompressionLayer::new().quality(CompressionLevel::Fastest).compress_when(worthwhile);
+    (MapRequestLayer::new(settle_codings), gzip)
 }

@@ -102,18 +102,32 @@ async fn large_answers_are_compressed_for_clients_that_ask() {
         (&large, "gzip, deflate, br, zstd", Some("zstd")),
         (&large, "ZSTD;q=0.5, GZIP", Some("gzip")),
         (&large, "zstd;q=0", None),
+        (&large, "gzip;Q=0", None),
         (&large, "identity", None),
+        (&large, "identity, gzip;q=0.1", None),
+        (&large, "*", Some("gzip")),
+        (&large, "*, gzip;q=0", None),
+        (&large, "br\nzstd", Some("zstd")),
+        (&large, "zstd, identity;q=0", Some("zstd")),
+        (&large, "*;q=0", None),
+        (&body(QUERY), "zstd, *;q=0", None),
         (&huge, "gzip, zstd", Some("gzip")),
         (&json!([large]), "gzip, zstd", Some("gzip")),
         (&body(QUERY), "gzip, zstd", None),
     ] {
         let plain = app.node.post(request).send().await.unwrap().bytes().await.unwrap();
-        let response = app.node.post(request).header("accept-encoding", accepted).send().await;
-        let response = response.unwrap();
+        let asking = (accepted.lines())
+            .fold(app.node.post(request), |asking, line| asking.header("accept-encoding", line));
+        let response = asking.send().await.unwrap();
+        assert_eq!(response.status(), 200, "{accepted}");
         let headers = response.headers().clone();
         let sent = response.bytes().await.unwrap();
 
-        assert_eq!(headers.get("content-encoding").map(|it| it.to_str().unwrap()), coding);
+        assert_eq!(
+            headers.get("content-encoding").map(|it| it.to_str().unwrap()),
+            coding,
+            "{accepted}"
+        );
         let varies = headers.get_all("vary").iter().filter(|&it| it == "accept-encoding").count();
         assert!(coding.is_none() || (varies == 1 && sent.len() < plain.len()), "{accepted}");
         let decoded = match coding {

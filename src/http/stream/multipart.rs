@@ -11,7 +11,7 @@ use axum::response::Response;
 use futures_util::stream::{self, BoxStream};
 use futures_util::{StreamExt, TryStreamExt};
 use parking_lot::Mutex;
-use tower_service::Service;
+use tower::Service;
 
 use crate::engine::Events;
 use crate::http::reply::labelled;
