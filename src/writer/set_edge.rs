@@ -3,7 +3,9 @@
 use super::comment::no_such_comment;
 use super::{Batch, Command, Needs};
 use crate::model::RejectionCode::NotAllowed;
-use crate::model::{CommentId, EdgeKind, ListId, Pair, PostId, Result, Target, TopicId, UserId};
+use crate::model::{
+    CommentId, EdgeKind, Error, ListId, Pair, PostId, Result, Target, TopicId, UserId,
+};
 
 /// Doing either twice changes nothing.
 pub struct SetEdge {
@@ -33,7 +35,10 @@ impl Command for SetEdge {
         match kind.rules().target {
             Target::Post => admit_post(batch, pair, is_new).await?,
             Target::Comment => admit_comment(batch, owner, CommentId(target), is_new).await?,
-            _ => batch.known_topic(TopicId(target)).await.map(drop)?,
+            Target::Topic => batch.known_topic(TopicId(target)).await.map(drop)?,
+            Target::User | Target::Group => {
+                return Err(Error::internal(format!("{kind:?} needs a command of its own")));
+            }
         }
         if !self.present {
             return batch.remove_edges(&[pair]).await;
