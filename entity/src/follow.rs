@@ -1,4 +1,4 @@
-//! Table E: `uid` follows `follow_uid`.
+//! `uid` follows `follow_uid`.
 
 use sea_orm::entity::prelude::*;
 

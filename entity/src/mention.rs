@@ -1,4 +1,4 @@
-//! Table D: the people whom live posts mention.
+//! The people whom live posts mention.
 
 use sea_orm::entity::prelude::*;
 

@@ -1,4 +1,4 @@
-//! Table A. A deleted post keeps its row, without its text.
+//! Posts and reposts. A deleted one keeps its row, without its text.
 
 use sea_orm::entity::prelude::*;
 

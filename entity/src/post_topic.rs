@@ -1,4 +1,4 @@
-//! Table C: the topics of live posts.
+//! The topics of live posts.
 
 use sea_orm::entity::prelude::*;
 

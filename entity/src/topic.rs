@@ -1,4 +1,4 @@
-//! Table B.
+//! Topics, each with the number and the newest time of its live posts.
 
 use sea_orm::entity::prelude::*;
 

@@ -64,7 +64,7 @@ pub struct CacheConfig {
     /// The memory that all caches share
     #[arg(long, env = "TIDINGS_CACHE_MEMORY", default_value = "256MiB", value_name = "SIZE")]
     pub cache_memory: ByteSize,
-    /// How many of its newest items each cached list holds
+    /// How many of its newest items each cached list holds; that of all posts holds more
     #[arg(long, env = "TIDINGS_WINDOW_SIZE", default_value = "128", value_name = "N", value_parser = count(1..=10_000))]
     pub window_size: usize,
     /// Servers for a tier between these caches and the database, which all nodes share

@@ -1,4 +1,4 @@
-//! Where async-graphql's objects meet this engine, and the only file that uses its hidden items.
+//! Where async-graphql's objects meet this engine.
 //!
 //! Its own executor boxes a future for each field, builds a tree of maps that nothing measures,
 //! cuts error paths short, and nulls a parent for its field's error. But its macros can be pointed

@@ -183,7 +183,7 @@ impl Post {
         self.distinct_links(Link::addressee)
     }
 
-    /// What its rows in tables C and D lead to.
+    /// What its rows in `post_topics` and `mentions` lead to.
     pub fn link_targets(&self) -> impl Iterator<Item = LinkTarget> + use<> {
         let topics = self.topics().into_iter().map(LinkTarget::Topic);
         topics.chain(self.mentioned().into_iter().map(LinkTarget::User))

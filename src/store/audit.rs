@@ -66,7 +66,7 @@ impl Store {
         Ok(rows.into_iter().map(Group::from).collect())
     }
 
-    /// The rows of tables C and D for these post ids, whether or not the posts exist.
+    /// The rows of `post_topics` and `mentions` for these ids, whether or not the posts exist.
     pub async fn links_of(&self, ids: &Ids) -> Result<Vec<PostLink>> {
         let link = |id, time, tid, is_repost, target| PostLink {
             id,

@@ -1,4 +1,4 @@
-//! The queries for edges of every kind, and so for table E. Their lists are in `list.rs`.
+//! The queries for edges of every kind, follows included. Their lists are in `list.rs`.
 
 use std::collections::HashMap;
 

@@ -141,7 +141,7 @@ fn select_posts(kind: ListId, condition: Option<Expr>, bounds: Bounds) -> Select
     finish(select, kind, key, post_columns(), bounds)
 }
 
-/// Tables C and D differ only in their owner's column.
+/// `post_topics` and `mentions` differ only in their owner's column.
 fn select_links(
     kind: ListId,
     column: &'static str,

@@ -1,4 +1,4 @@
-//! Tables A, C and D.
+//! The queries for `posts`, `post_topics` and `mentions`.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ use crate::model::{
     PostId, PostState, Result, Scan, Sieve, SortKey, Timestamp, UserId,
 };
 
-/// A row of table C or D.
+/// A row of `post_topics` or `mentions`.
 #[derive(Clone, Copy, Debug)]
 pub struct PostLink {
     pub id: i64,

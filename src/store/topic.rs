@@ -1,4 +1,4 @@
-//! Table B.
+//! The queries for `topics`.
 
 use entity::topic;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect, QueryTrait};
