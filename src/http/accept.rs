@@ -3,8 +3,6 @@
 use axum::extract::Request;
 use axum::http::{HeaderMap, HeaderValue, header};
 
-use super::compression::Coding;
-
 /// How one answer is sent.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Media {
@@ -20,6 +18,13 @@ pub(super) enum Media {
 pub(super) enum Framing {
     EventStream,
     Multipart,
+}
+
+#[derive(Clone, Copy, strum::EnumString, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub(super) enum Coding {
+    Gzip,
+    Zstd,
 }
 
 #[derive(Clone, Copy)]

@@ -15,7 +15,7 @@ use tower_http::compression::predicate::{
     DefaultPredicate, NotForContentType, Predicate, SizeAbove,
 };
 
-use super::accept::{Media, settle_codings};
+use super::accept::{Coding, Media, settle_codings};
 use crate::engine::Answer;
 
 const MIN_BYTES: u16 = 1024;
@@ -30,13 +30,6 @@ thread_local! {
     ));
     static ZSTD: RefCell<zstd::bulk::Compressor<'static>> =
         RefCell::new(zstd::bulk::Compressor::new(ZSTD_LEVEL).expect("the level is in range"));
-}
-
-#[derive(Clone, Copy, strum::EnumString, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-pub(super) enum Coding {
-    Gzip,
-    Zstd,
 }
 
 impl Coding {
