@@ -92,7 +92,8 @@ async fn filters_that_are_the_same_for_everyone_skip_nothing() {
     let mut community = Community::of(&["ann", "bob"]);
     community.follow(2, 1);
     let original = community.post(1, "#news# @bob", second(0));
-    (1..1500).for_each(|n| _ = community.repost(1, original, "#news# @bob", second(n)));
+    // Well over the 4,096 that the window on all posts holds.
+    (1..5500).for_each(|n| _ = community.repost(1, original, "#news# @bob", second(n)));
     let app = TestApp::with(&community, &[]).await;
     let [bob] = app.actors(["bob"]).await;
     let news = app.db.kid("news").await;
