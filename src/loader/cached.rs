@@ -63,6 +63,10 @@ impl<K: Key, V: Value> Loader<K, V> {
         }
     }
 
+    pub fn holds(&self, key: &K) -> bool {
+        self.layer.holds(key)
+    }
+
     /// In the order of `keys`.
     pub async fn many(&self, keys: &[K]) -> Result<Vec<Option<V>>> {
         let mut missing = Vec::new();

@@ -14,13 +14,20 @@ impl Caller {
     pub(super) async fn scan_recent(&self, feed: &Feed, scan: Scan) -> Result<Option<Vec<Entry>>> {
         let (loaders, authors) = (self.loaders(), feed.followed.as_slice().len() + 1);
         let Some(size) = loaders.recent_size else { return Ok(None) };
+        let (windows, is_bounded) =
+            (loaders.windows(ListId::Public), scan.span.above > SortKey::MIN);
         // A scan with no lower bound is filled only for someone who follows very many.
-        if scan.span.above == SortKey::MIN && authors * 8 < size {
+        if !is_bounded && authors * 8 < size {
             return Ok(None);
         }
-        let Some(recent) = loaders.windows(ListId::Public).one(ListId::Public).await? else {
-            return Ok(None);
-        };
+        // A poll that finds nothing runs no SQL, so it is not the one to load the window.
+        if is_bounded
+            && !windows.holds(&ListId::Public)
+            && self.authors_above(feed, scan.span.above).await?.is_empty()
+        {
+            return Ok(Some(Vec::new()));
+        }
+        let Some(recent) = windows.one(ListId::Public).await? else { return Ok(None) };
         let (entries, is_whole) = (recent.within(scan.span), recent.floor() <= scan.span.above);
         if entries.len() > authors * ENTRIES_PER_AUTHOR
             || (!is_whole && scan.direction == Direction::Newer)

@@ -116,7 +116,7 @@ impl Caller {
     }
 
     /// An author whose last post is not above `key` is skipped at a glance.
-    async fn authors_above(&self, feed: &Feed, key: SortKey) -> Result<Vec<Candidate>> {
+    pub(super) async fn authors_above(&self, feed: &Feed, key: SortKey) -> Result<Vec<Candidate>> {
         let mut candidates =
             Vec::with_capacity(feed.followed.as_slice().len() + feed.topics.len() + 1);
         let consider = |author, newest| {

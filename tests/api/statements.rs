@@ -96,10 +96,12 @@ async fn a_new_post_updates_a_window_without_refilling_it() {
 #[tokio::test]
 async fn polling_when_nothing_is_new_runs_no_statements() {
     let (app, reader) = busy_app().await;
+    let [stranger] = app.actors(["stranger0"]).await;
 
     // The mentions are empty, which must be cached like any other answer.
     for list in [List::Home(1), List::Mentions(1), List::Topic(app.db.kid("news").await)] {
         let since = reader.first_page(list).await.sync_cursor;
+        stranger.post("on none of these lists").await;
         let poll = async { assert_eq!(reader.new_posts(list, Some(&since)).await, (0, false)) };
         assert_eq!(statements_during(&app, poll).await, 0, "{list:?}");
     }
