@@ -210,7 +210,7 @@ pub fn named_files(media: &MediaConfig) -> anyhow::Result<Option<Files>> {
     media.media_url.as_deref().map(Files::open).transpose()
 }
 
-/// Deletes what has expired, finishes deletions, writes the search index, ends suspensions and
+/// Deletes what has expired, finishes deletions, writes the search index, keeps deadlines and
 /// delivers events. Every node does, harmlessly.
 pub async fn keep_house(
     services: Arc<Services>,
@@ -221,7 +221,7 @@ pub async fn keep_house(
     tokio::join!(
         services.writer.keep_purging(),
         services.writer.index.keep_up(),
-        services.keep_ending_suspensions(),
+        services.keep_deadlines(),
         services.keep_erasing_pictures(),
         keep_sweeping(&services, sweep),
         keep_home(&services),

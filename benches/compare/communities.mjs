@@ -1,14 +1,12 @@
 // What communities cost their members' home pages, and what a large one costs to post in and to close.
 
 import assert from "node:assert/strict";
-import { mkdir, writeFile } from "node:fs/promises";
-import { join } from "node:path";
 
 import { syntheticGraph } from "./community.mjs";
-import { Dataset } from "./dataset.mjs";
+import { Dataset, importTables } from "./dataset.mjs";
 import { alternate, median, rate, warm } from "./measure.mjs";
-import { options } from "./options.mjs";
-import { run, TIDINGS } from "./processes.mjs";
+
+import { TIDINGS } from "./processes.mjs";
 import { range } from "./random.mjs";
 import { figure, printRates, printRatios } from "./report.mjs";
 import { attempt, cardPage, inTurn, page, request } from "./requests.mjs";
@@ -25,11 +23,7 @@ export async function communities() {
   const dataset = new Dataset("standard", syntheticGraph(3000), 20_000);
   const { viewers, userCount } = dataset;
   const [owner, bystander] = viewers;
-  const [url, folder, now] = [
-    await dataset.sqliteCopy(),
-    join(options.scratch, "communities"),
-    Date.now(),
-  ];
+  const [url, now] = [await dataset.sqliteCopy(), Date.now()];
   // Busy communities take turns to fill the page, which is the most merging. Quiet ones have only old posts,
   // and leave the page as it was, so that the same cards are compared. Half of each are private.
   const readers = {
@@ -60,10 +54,7 @@ export async function communities() {
       }),
     ],
   };
-  await mkdir(folder);
-  for (const [name, rows] of Object.entries(tables))
-    await writeFile(join(folder, `${name}.csv`), rows.join("\n"));
-  await run([TIDINGS, "import", folder, `--database-url=${url}`]);
+  await importTables(url, tables);
   const newcomers = range(1, userCount)
     .filter((user) => !viewers.includes(user))
     .slice(0, 1000);

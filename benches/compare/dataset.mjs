@@ -2,7 +2,7 @@
 
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { copyFile, mkdir, mkdtemp, readFile, rename, rm } from "node:fs/promises";
+import { copyFile, mkdir, mkdtemp, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 
@@ -203,3 +203,14 @@ export const picturesOf = (url) => join(options.data, "pictures", url.split("/")
  * @param {string} url
  */
 const forgetPictures = (url) => rm(picturesOf(url), { recursive: true, force: true });
+
+/**
+ * Each table is its header and its rows.
+ *
+ * @type {(url: string, tables: Record<string, string[]>, binary?: string) => Promise<void>}
+ */
+export async function importTables(url, tables, binary = TIDINGS) {
+  const folder = await mkdtemp(join(options.scratch, "tables-"));
+  for (const [name, rows] of Object.entries(tables)) await writeFile(join(folder, `${name}.csv`), rows.join("\n"));
+  await run([binary, "import", folder, `--database-url=${url}`]);
+}

@@ -14,6 +14,7 @@ import { communities } from "./communities.mjs";
 import { privacy } from "./privacy.mjs";
 import { variety } from "./prose.mjs";
 import { follows, memory, smallCache, tenfold } from "./reads.mjs";
+import { responses } from "./responses.mjs";
 import { screens } from "./screens.mjs";
 import { search } from "./search/section.mjs";
 import { importing, sustained } from "./sustained.mjs";
@@ -48,6 +49,7 @@ const SECTIONS = new Map([
   ["overheads", () => overheads(options.baseline)],
   ["privacy", privacy],
   ["communities", communities],
+  ["responses", () => responses(options.baseline)],
   ["screens", () => screens(standard)],
   ["uploads", () => uploads(standard)],
   ["distance", distance],

@@ -21,6 +21,8 @@ pub struct Model {
     pub external_id: String,
     /// The community concerned.
     pub community_id: Option<i64>,
+    /// For a like, that of its emoji.
+    pub mark: i16,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -9,6 +9,8 @@ pub struct Model {
     pub id: i64,
     pub uid: i64,
     pub tid: i64,
+    /// That of its emoji.
+    pub mark: i16,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

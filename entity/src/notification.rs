@@ -10,7 +10,7 @@ pub struct Model {
     pub id: i64,
     pub uid: i64,
     /// 0 mention, 1 repost, 2 comment, 3 reply, 4 like, 5 follow, 6 follow request, 7 follow accepted,
-    /// 8 moderated, 9 join request, 10 invitation.
+    /// 8 moderated, 9 join request, 10 invitation, 11 poll closed, 12 not sent.
     pub kind: i16,
     pub actor_uid: i64,
     pub tid: Option<i64>,
@@ -21,7 +21,7 @@ pub struct Model {
     /// When its like, follow or request was undone. It is then in no list, and is kept for a while
     /// so that doing the same again is not news.
     pub withdrawn_at: Option<i64>,
-    /// The moderator's action that it tells of. `actor_uid` is then 0.
+    /// The moderator's action that it tells of, or the submission that was not sent. `actor_uid` is then 0.
     pub action_id: Option<i64>,
     /// The community concerned.
     pub community_id: Option<i64>,

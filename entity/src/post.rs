@@ -46,6 +46,10 @@ pub struct Model {
     pub external_key: Option<i64>,
     /// The community that it was posted in.
     pub community_id: Option<i64>,
+    /// JSON: its poll, without the votes. Empty if there is none.
+    pub poll: String,
+    /// JSON: how many gave each reaction but the plain one, voted, and chose each option. Empty if all are zero.
+    pub tallies: String,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

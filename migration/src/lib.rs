@@ -20,6 +20,7 @@ mod m0014_threads;
 mod m0015_privacy;
 mod m0016_external_ids;
 mod m0017_communities;
+mod m0018_reactions_and_polls;
 mod table;
 
 pub use m0005_filters::mark_repost_links;
@@ -53,6 +54,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0015_privacy::Migration),
             Box::new(m0016_external_ids::Migration),
             Box::new(m0017_communities::Migration),
+            Box::new(m0018_reactions_and_polls::Migration),
         ]
     }
 }

@@ -18,7 +18,8 @@ use std::ops::RangeInclusive;
 use crate::media::Files;
 use crate::model::{
     CommentCounts, CommentId, CommunityCounts, CommunityId, CommunityState, Holder, Pair,
-    PictureKey, PostCounts, PostId, Result, TopicCounts, TopicId, UserCounts, UserId, UserStatus,
+    PictureKey, PostCounts, PostId, Result, Tallies, TopicCounts, TopicId, UserCounts, UserId,
+    UserStatus,
 };
 use crate::store::{Corpus, Database, Era, Notices, Store};
 use crate::writer::{Batch, Command, Writer};
@@ -55,8 +56,10 @@ enum Fix {
     Post {
         id: PostId,
         counts: PostCounts,
+        tallies: Tallies,
         source_author: Option<UserId>,
     },
+    AwaitPoll(PostId),
     LinkRows(PostId),
     PurgePost(PostId),
     Untie(Pair),
@@ -210,11 +213,16 @@ impl Fix {
                     (comment.counts, comment.thread) = (counts, thread);
                 }
             }
-            Self::Post { id, counts, source_author } => {
+            Self::Post { id, counts, tallies, source_author } => {
                 let post = batch.edit_post(id).await?;
-                (post.counts, post.source_author) = (counts, source_author);
+                (post.counts, post.tallies, post.source_author) = (counts, tallies, source_author);
                 if post.is_live() {
                     post.facets = post.true_facets();
+                }
+            }
+            Self::AwaitPoll(id) => {
+                if let Some(post) = batch.post(id).await?.cloned() {
+                    batch.await_poll(&post);
                 }
             }
             Self::LinkRows(id) => {

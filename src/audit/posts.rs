@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
 use crate::model::{
-    Attachment, EdgeKind, HolderKind, LinkTarget, Post, PostCounts, PostId, Result, Revision,
-    SortKey,
+    Attachment, Counted, EdgeKind, HolderKind, LinkTarget, Poll, Post, PostCounts, PostId, Result,
+    Revision, SortKey,
 };
 use crate::store::{Store, Tally};
 
@@ -29,7 +29,13 @@ pub(super) async fn examine(
         ("comments", edges(EdgeKind::Comment).await?),
         ("bookmarks", edges(EdgeKind::Bookmark).await?),
         ("pins", edges(EdgeKind::Pin).await?),
+        ("votes", edges(EdgeKind::Vote).await?),
     ];
+    let (mut tallies, open_polls, emoji) = (
+        store.true_tallies(&ids).await?,
+        store.open_polls_within(&ids).await?,
+        store.emoji().await?,
+    );
     let mut link_rows: HashMap<i64, HashSet<(SortKey, bool, LinkTarget)>> = HashMap::new();
     for row in store.links_of(&ids).await? {
         link_rows.entry(row.post.id).or_default().insert((row.post, row.is_repost, row.target));
@@ -39,20 +45,42 @@ pub(super) async fn examine(
         let row = format!("post {}", post.id);
         let tally = if post.source.is_some() { &relays } else { &reposts };
         let reposts = tally.get(&post.id.0).copied().unwrap_or(0);
-        let [likes, comments, bookmarks, pins] =
+        let [likes, comments, bookmarks, pins, votes] =
             edges.each_mut().map(|(_, tally)| tally.remove(&post.id.0).unwrap_or(0));
         let mut counts = PostCounts { reposts, likes, comments };
         if !post.is_live() {
             (counts.likes, counts.comments) = (0, 0);
-            if likes + comments + bookmarks + pins > 0 && !queued.contains(&post.id) {
-                let problem =
-                    format!("{row}: it is deleted, but has likes, comments, bookmarks or pins");
+            if likes + comments + bookmarks + pins + votes > 0 && !queued.contains(&post.id) {
+                let problem = format!(
+                    "{row}: it is deleted, but has likes, votes, comments, bookmarks or pins"
+                );
                 findings.add(problem, Fix::PurgePost(post.id));
             }
         }
         let source = post.source.and_then(|source| parents.get(&source));
         let source_author = source.and_then(|source| source.author);
-        let fix = Fix::Post { id: post.id, counts, source_author };
+        let tallies = tallies.remove(&post.id.0).filter(|_| post.is_live()).unwrap_or_default();
+        let fix = Fix::Post { id: post.id, counts, tallies: tallies.clone(), source_author };
+        findings.compare(&row, "tallies", post.tallies.all(), tallies.all(), &fix);
+        let options = Poll::options_of(post.poll.as_deref()).len();
+        let is_stray = |&(counted, _): &(Counted, i64)| match counted {
+            Counted::Reaction(mark) => emoji.named(mark).is_none(),
+            Counted::Voters => options == 0,
+            Counted::Option(place) => place >= options,
+        };
+        if tallies.all().iter().any(is_stray) {
+            findings
+                .add(format!("{row}: it has a vote for no option, or a like with no emoji"), None);
+        }
+        if post.poll.as_ref().is_some_and(|it| {
+            !it.is_closed
+                && !open_polls.iter().any(|open| (open.post, open.due_at) == (post.id, it.ends_at))
+        }) {
+            findings.add(
+                format!("{row}: its poll is not due to close at its end"),
+                Fix::AwaitPoll(post.id),
+            );
+        }
         if post.is_live() {
             let [stored, actual] = [post.facets, post.true_facets()].map(i64::from);
             findings.compare(&row, "facets", stored, actual, &fix);
@@ -82,6 +110,7 @@ pub(super) async fn examine(
                 || !post.links.is_empty()
                 || !post.attachments.is_empty()
                 || post.kind.is_some()
+                || post.poll.is_some()
                 || post.data.is_some())
         {
             findings.add(format!("{row}: it is deleted, but its text was not erased"), None);

@@ -24,9 +24,10 @@ pub use weight::Weigh;
 pub use window::{Window, WindowSizes};
 
 use crate::model::{
-    Circle, Comment, CommentId, Community, CommunityId, Exposure, ExternalKey, Group, ListId,
-    Markers, Memberships, NameKey, Notification, NotificationId, Pair, PictureKey, Post, PostId,
-    ServiceKey, Shared, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet, Withheld,
+    Circle, Comment, CommentId, Community, CommunityId, Emoji, Exposure, ExternalKey, Group,
+    ListId, Mark, Markers, Memberships, NameKey, Notification, NotificationId, Pair, PictureKey,
+    Post, PostId, ServiceKey, Shared, Subject, Token, TokenHash, Topic, TopicId, User, UserId,
+    UserSet, Withheld,
 };
 
 pub type Windows = Layer<ListId, Window>;
@@ -88,15 +89,15 @@ caches! {
     other_lists: Windows = 3,
     users: Layer<UserId, Shared<User>> = 8,
     topics: Layer<TopicId, Shared<Topic>> = 1,
-    relations: Layer<(Circle, UserId), UserSet> = 11,
+    relations: Layer<(Circle, UserId), UserSet> = 10,
 communities: Layer<CommunityId, Shared<Community>> = 1,
 memberships: Layer<UserId, Memberships> = 1,
     /// The far ends of a list that `names_sources`.
     sources: Layer<ListId, UserSet> = 2,
     /// By their owner, oldest first.
     groups: Layer<UserId, Arc<[Group]>> = 1,
-    /// Whether a pair has an edge, for the kinds that are not ties.
-    pairs: Layer<Pair, bool> = 3,
+    /// The mark of a pair's edge, if it has one, for the kinds that are not ties.
+pairs: Layer<Pair, Option<Mark>> = 3,
     comments: Layer<CommentId, Shared<Comment>> = 2,
     notifications: Layer<NotificationId, Notification> = 1,
     markers: Layer<UserId, Markers> = 1,
@@ -105,6 +106,7 @@ memberships: Layer<UserId, Memberships> = 1,
     /// All of them, so that a made-up key costs no read.
     keys: Layer<(), Arc<[ServiceKey]>> = 1,
     withheld: Layer<(), Withheld> = 1,
+emoji: Layer<(), Emoji> = 1,
     identities: Layer<Subject, UserId> = 1,
     /// The numbers of posts, comments and communities.
     externals: Layer<ExternalKey, i64> = 1,

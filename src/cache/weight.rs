@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::Window;
 use crate::model::{
-    Attachment, Circle, Comment, CommentId, Community, CommunityId, Data, Exposure, ExternalKey,
-    Group, ListId, Markers, Memberships, NameKey, Notification, NotificationId, Pair, PictureKey,
-    Post, PostId, Renderings, ServiceKey, Shared, Subject, Token, TokenHash, Topic, TopicId, User,
-    UserId, UserSet, Withheld,
+    Attachment, Circle, Comment, CommentId, Community, CommunityId, Data, Emoji, Exposure,
+    ExternalKey, Group, ListId, Mark, Markers, Memberships, NameKey, Notification, NotificationId,
+    Pair, PictureKey, Post, PostId, Renderings, ServiceKey, Shared, Subject, Token, TokenHash,
+    Topic, TopicId, User, UserId, UserSet, Withheld,
 };
 
 pub trait Weigh {
@@ -38,7 +38,7 @@ fn allocation(bytes: usize) -> usize {
 }
 
 impl Weigh for () {}
-impl Weigh for bool {}
+impl Weigh for Option<Mark> {}
 impl Weigh for i64 {}
 impl Weigh for CommentId {}
 impl Weigh for CommunityId {}
@@ -55,8 +55,9 @@ impl Weigh for TopicId {}
 impl Weigh for Token {}
 impl Weigh for TokenHash {}
 impl Weigh for (Circle, UserId) {}
-/// Every request needs it, so it is kept whatever its size.
+/// Every request needs these, so they are kept whatever their size.
 impl Weigh for Withheld {}
+impl Weigh for Emoji {}
 
 impl Weigh for NameKey {
     fn heap_bytes(&self) -> usize {
@@ -115,6 +116,11 @@ impl Weigh for Post {
             + self.external_id.as_ref().map_or(0, |id| allocation(id.len()))
             + self.data.heap_bytes()
             + allocation(size_of_val(&self.links[..]))
+            + size_of_val(self.tallies.all())
+            + self.poll.as_deref().map_or(0, |poll| {
+                let option = |it: &String| size_of_val(it) + allocation(it.len());
+                allocation(size_of_val(poll)) + poll.options.iter().map(option).sum::<usize>()
+            })
     }
 
     fn touch(&self) -> usize {

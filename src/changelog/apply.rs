@@ -5,8 +5,8 @@ use strum::VariantArray;
 
 use crate::cache::Caches;
 use crate::model::{
-    Change, Circle, CommentId, Edge, EdgeKind, Entry, ListId, PostId, Relation, Roster, UserId,
-    Withheld,
+    Change, Circle, CommentId, Edge, EdgeKind, Entry, ListId, Post, PostId, Relation, Roster,
+    UserId, Withheld,
 };
 
 /// New posts, by list. A window is copied when it changes, so it takes a batch's all at once.
@@ -57,8 +57,9 @@ fn apply_one(caches: &Caches, change: &Change, added: &mut Additions) {
             caches.posts.forget(&PostId(entry.key.id));
             lists.iter().for_each(|list| caches.windows(*list).forget(list));
         }
-        Change::PostCounted(id, counts) => {
-            caches.posts.update(id, |post| Some(post.changed(|it| it.counts = counts)));
+        Change::PostCounted(id, counts, ref tallies) => {
+            let recount = |it: &mut Post| (it.counts, it.tallies) = (counts, tallies.clone());
+            caches.posts.update(id, |post| Some(post.changed(recount)));
         }
         Change::PostEdited(id) => caches.posts.forget(&id),
         Change::CommentCounted(id, post, counts) => {
@@ -79,6 +80,11 @@ fn apply_one(caches: &Caches, change: &Change, added: &mut Additions) {
             }
         }
         Change::Edge(edge, present) => apply_edge(caches, edge, present),
+        Change::Remarked(edge) => {
+            caches.pairs.update(edge.pair(), |_| Some(Some(edge.mark)));
+            edge.entries().iter().for_each(|(list, _)| caches.windows(*list).forget(list));
+        }
+        Change::EmojiAdded => caches.emoji.forget(&()),
         Change::Backfilled(list) => caches.windows(list).forget(&list),
         Change::Mutual(a, b, present) => {
             caches.relations.update((Circle::Mutuals, a), |set| Some(set.with(b, present)));
@@ -110,10 +116,7 @@ fn apply_one(caches: &Caches, change: &Change, added: &mut Additions) {
         Change::WordsChanged => caches.doubt_words(),
         Change::Picture(key, _) => caches.pictures.forget(&key),
         Change::TopicEdited(id) => caches.topics.forget(&id),
-        Change::SuspensionTimed
-        | Change::HistoryChanged
-        | Change::WebhooksChanged
-        | Change::Event => {}
+        Change::Timed(_) | Change::HistoryChanged | Change::WebhooksChanged | Change::Event => {}
         Change::UserCounted(id, counts) => {
             caches.users.update(id, |user| Some(user.changed(|it| it.counts = counts)));
             caches.last_posts.set(id, counts.last_posts.newest());
@@ -127,7 +130,7 @@ fn apply_one(caches: &Caches, change: &Change, added: &mut Additions) {
 }
 
 fn apply_edge(caches: &Caches, edge: Edge, present: bool) {
-    let Edge { kind, id, owner, target } = edge;
+    let Edge { kind, id, owner, target, mark } = edge;
     if kind == EdgeKind::Tie(Relation::Block) {
         let key = (Circle::Blockers, UserId(target));
         caches.relations.update(key, |set| Some(set.with(owner, present)));
@@ -140,7 +143,7 @@ fn apply_edge(caches: &Caches, edge: Edge, present: bool) {
         EdgeKind::Comment => caches.comments.forget(&CommentId(id)),
         EdgeKind::Thread => caches.other_lists.forget(&ListId::BestThreads(PostId(target))),
         EdgeKind::Reply | EdgeKind::InThread | EdgeKind::TopicFollow | EdgeKind::Member => {}
-        _ => caches.pairs.update(edge.pair(), |_| Some(present)),
+        _ => caches.pairs.update(edge.pair(), |_| Some(present.then_some(mark))),
     }
     let size = |list| caches.window_sizes.of(list);
     for (list, entry) in edge.entries() {

@@ -43,7 +43,7 @@ pub struct Watch(broadcast::Receiver<News>);
 
 impl Watch {
     /// Returns once such a change may have come, or after `patience`.
-    pub async fn wait_for(&mut self, patience: Duration, is_wanted: fn(&Change) -> bool) {
+    pub async fn wait_for(&mut self, patience: Duration, is_wanted: impl Fn(&Change) -> bool) {
         let next = async {
             while let Ok(News::Batch(batch)) = self.0.recv().await {
                 if batch.changes.iter().any(|it| is_wanted(it) || *it == Change::Reset) {

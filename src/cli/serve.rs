@@ -105,6 +105,7 @@ impl Serve {
         ));
         let login = Box::pin(demo::prepare(&services, self.demo)).await?;
 
+        services.name_plain_likes().await?;
         let api = graphql::schema();
         let subgraph = if self.http.federation { graphql::subgraph(&api) } else { api.clone() };
         let engine = Engine::new([api, subgraph], services, self.limits);

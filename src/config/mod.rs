@@ -20,7 +20,7 @@ pub use embedding::{EventConfig, ProviderConfig};
 pub use import::{DateOrder, ImportOptions, encoding};
 pub use limits::{AnswerLimits, Limits, LoadLimits, QueryLimits, RateConfig, StreamLimits};
 pub use media::{MediaConfig, UploadConfig};
-pub use parse::is_loopback;
+pub use parse::{Reactions, emoji, is_loopback};
 pub use safety::{Closure, ReviewMode, SafetyConfig};
 
 use parse::{address, count, duration, host_and_port, network, origin};
@@ -107,6 +107,10 @@ pub struct TopicConfig {
     pub topic_style: Option<TopicStyle>,
 }
 
+const DEFAULT_REACTIONS: &str = "👍,❤️,😂,😮,😢,😡";
+/// The first of those.
+pub const DEFAULT_LIKE: &str = "👍";
+
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Site")]
 pub struct Policy {
@@ -115,6 +119,10 @@ pub struct Policy {
     pub max_post_length: usize,
     #[command(flatten)]
     pub topics: TopicConfig,
+    /// Up to 16 emoji that people can react with; a plain like is the first
+    #[arg(long, env = "TIDINGS_REACTIONS", default_value = DEFAULT_REACTIONS, value_name = "EMOJI,...", value_parser = parse::reactions)]
+    pub reactions: Reactions,
+
     /// How far back posts count towards a trend
     #[arg(long, env = "TIDINGS_TREND_WINDOW", default_value = "24h", value_name = "TIME", value_parser = duration)]
     pub trend_window: Duration,

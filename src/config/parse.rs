@@ -76,3 +76,25 @@ pub(super) fn address(text: &str) -> Result<SocketAddr, String> {
         std::net::ToSocketAddrs::to_socket_addrs(text).ok().and_then(|mut found| found.next());
     resolved.ok_or_else(|| "write it as HOST:PORT, such as 127.0.0.1:8000 or [::]:8000".into())
 }
+
+/// One at least, each in its full spelling, and none twice.
+#[derive(Clone, derive_more::Deref)]
+pub struct Reactions(Vec<&'static str>);
+
+pub(super) fn reactions(text: &str) -> Result<Reactions, String> {
+    let mut all = Vec::new();
+    for given in text.split([',', '，', ' ']).filter(|it| !it.is_empty()) {
+        let emoji = emoji(given)
+            .ok_or_else(|| format!("{given:?} is not one emoji; put commas between them"))?;
+        if all.contains(&emoji) {
+            return Err(format!("{emoji} is there twice"));
+        }
+        all.push(emoji);
+    }
+    (1..=16).contains(&all.len()).then_some(Reactions(all)).ok_or("list from 1 to 16 emoji".into())
+}
+
+/// The one spelling of an emoji, however its variation selectors were typed. None for anything else.
+pub fn emoji(text: &str) -> Option<&'static str> {
+    emojis::get(&text.trim().replace(['\u{fe0e}', '\u{fe0f}'], "")).map(emojis::Emoji::as_str)
+}

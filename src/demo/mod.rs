@@ -1,6 +1,7 @@
 //! A small made-up site, for trying the server out.
 
 mod pictures;
+mod responses;
 
 use std::time::Duration;
 
@@ -42,6 +43,7 @@ pub async fn prepare(
         load(people()?).await?;
         load(posts(services).await?).await?;
         load(communities(reads.head().await?.last_tid)?).await?;
+        load(responses::stage(reads.head().await?.last_tid)?).await?;
         let password_hash = services.passwords.hash("password", PASSWORD.into()).await?;
         services.writer.run(SetPassword { name: NAME.into(), password_hash }).await?;
     }

@@ -36,7 +36,7 @@ pub(super) fn channels(change: &Change) -> Vec<Channel> {
             .map(Channel::List)
             .chain([Channel::Post(PostId(entry.key.id))])
             .collect(),
-        Change::PostCounted(post, _) | Change::PostEdited(post) => vec![Channel::Post(post)],
+        Change::PostCounted(post, ..) | Change::PostEdited(post) => vec![Channel::Post(post)],
         Change::CommentCounted(comment, ..) => vec![Channel::Comment(comment)],
         Change::Edge(Edge { kind: EdgeKind::Comment, id, .. }, _) => {
             vec![Channel::Comment(CommentId(id))]

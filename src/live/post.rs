@@ -44,7 +44,7 @@ pub fn posts<'a>(
                 match signal {
                     Signal::Gap(_) => changed.clone_from(&ids),
                     Signal::Notice(notice) => match notice.change {
-                        Change::PostCounted(id, _) | Change::PostEdited(id) => changed.extend([id]),
+                        Change::PostCounted(id, ..) | Change::PostEdited(id) => changed.extend([id]),
                         Change::PostRemoved { entry, .. } | Change::PostNarrowed { entry, .. } => {
                             changed.extend([PostId(entry.key.id)]);
                         }

@@ -22,10 +22,10 @@ pub use shared::SharedTier;
 
 use crate::cache::{Caches, Fetched, LastPosts, PerListKind, Window, Windows};
 use crate::model::{
-    Circle, Comment, CommentId, Community, CommunityId, Exposure, ExternalKey, Group, ListId,
-    Markers, Memberships, NameKey, Notification, NotificationId, Pair, PictureKey, Post, PostId,
-    Scan, ServiceKey, Shared, Subject, Token, TokenHash, Topic, TopicId, User, UserId, UserSet,
-    Withheld,
+    Circle, Comment, CommentId, Community, CommunityId, Emoji, Exposure, ExternalKey, Group,
+    ListId, Mark, Markers, Memberships, NameKey, Notification, NotificationId, Pair, PictureKey,
+    Post, PostId, Scan, ServiceKey, Shared, Subject, Token, TokenHash, Topic, TopicId, User,
+    UserId, UserSet, Withheld,
 };
 
 pub struct Loaders {
@@ -42,7 +42,8 @@ pub struct Loaders {
     pub groups: Loader<UserId, Arc<[Group]>>,
     pub tokens: Loader<TokenHash, Token>,
     pub keys: Loader<(), Arc<[ServiceKey]>>,
-    pub pairs: Loader<Pair, bool>,
+    pub pairs: Loader<Pair, Option<Mark>>,
+    pub emoji: Loader<(), Emoji>,
     pub comments: Loader<CommentId, Shared<Comment>>,
     pub notifications: Loader<NotificationId, Notification>,
     pub markers: Loader<UserId, Markers>,
@@ -122,8 +123,8 @@ impl Loaders {
             }),
             pairs: Loader::new(&caches.pairs, backing, |database, pairs| async move {
                 let found = database.reads.find_edges(&pairs).await?;
-                let absent = pairs.into_iter().map(|pair| (pair, false));
-                Ok(only(absent.chain(found.iter().map(|edge| (edge.pair(), true)))))
+                let absent = pairs.into_iter().map(|pair| (pair, None));
+                Ok(only(absent.chain(found.iter().map(|edge| (edge.pair(), Some(edge.mark))))))
             }),
             comments: Loader::new(&caches.comments, backing, |database, ids| async move {
                 Ok(rows(database.reads.comments(&ids).await?, ids, |comment| comment.id))
@@ -141,6 +142,9 @@ impl Loaders {
             }),
             withheld: Loader::new(&caches.withheld, backing, |database, _| async move {
                 Ok(only([((), database.reads.withheld().await?)]))
+            }),
+            emoji: Loader::new(&caches.emoji, backing, |database, _| async move {
+                Ok(only([((), database.reads.emoji().await?)]))
             }),
             identities: Loader::new(&caches.identities, backing, |database, subjects| async move {
                 let found = only(database.reads.identities(&subjects).await?);

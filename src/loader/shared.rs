@@ -16,7 +16,7 @@ use crate::changelog::Log;
 use crate::model::Result;
 
 /// Raise it whenever a cached type changes its form or meaning.
-const FORMAT: u32 = 5;
+const FORMAT: u32 = 6;
 const MAX_PENDING_STORES: usize = 256;
 /// Under memcached's default limit of 1 MiB.
 const MAX_ENTRY_BYTES: usize = 1_000_000;

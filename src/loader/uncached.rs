@@ -69,13 +69,14 @@ impl Uncached {
         Ok(self.load(RevisionsOf(post)).await?.unwrap_or_default())
     }
 
-    /// Those that wait or were rejected.
+    /// With no status, all that are unmade.
     pub async fn submissions(
         &self,
         author: UserId,
+        status: Option<SubmissionStatus>,
         scan: Scan,
     ) -> Result<Vec<(SortKey, Submission)>> {
-        Ok(self.load(SubmissionsOf(author, scan)).await?.unwrap_or_default())
+        Ok(self.load(SubmissionsOf(author, status, scan)).await?.unwrap_or_default())
     }
 
     pub async fn reports_in(
@@ -135,7 +136,7 @@ impl Source<Merge> for Reader {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct TokensOf(UserId, Scan);
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-struct SubmissionsOf(UserId, Scan);
+struct SubmissionsOf(UserId, Option<SubmissionStatus>, Scan);
 /// A page of one of a community's lists.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct In<Ask>(CommunityId, Ask);
@@ -258,8 +259,10 @@ loaders! {
         keys.iter().copied().zip(try_join_all(Vec::from_iter(lists)).await?)
     }
     SubmissionsOf => Vec<(SortKey, Submission)>, 1, |it| submissions_bytes(it), |store, keys| {
-        let unmade = &[SubmissionStatus::Waiting, SubmissionStatus::Rejected];
-        let lists = keys.iter().map(|it| store.submissions(Some(it.0), unmade, it.1));
+        let lists = keys.iter().map(|SubmissionsOf(author, status, scan)| {
+            let statuses = if status.is_some() { status.as_slice() } else { &SubmissionStatus::UNMADE };
+            store.submissions(Some(*author), statuses, *scan)
+        });
         keys.iter().copied().zip(try_join_all(Vec::from_iter(lists)).await?)
     }
     In<(ReportStatus, Scan)> => Vec<(SortKey, Report)>, 32, |it| size_of_val(&it[..]) + it.iter().map(|it| it.1.reason.len()).sum::<usize>(), |store, keys| {

@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use super::{
     Audience, CommentCounts, CommentId, CommunityCounts, CommunityId, Edge, EdgeKind, Entry,
     GroupId, ListId, Markers, NameKey, PictureKey, PictureState, Position, PostCounts, PostId,
-    Relation, Seat, Shift, SortKey, Subject, TokenHash, TopicCounts, TopicId, UserCounts, UserId,
+    Relation, Seat, Shift, SortKey, Subject, Tallies, Timestamp, TokenHash, TopicCounts, TopicId,
+    UserCounts, UserId,
 };
 
 /// A cache fill can run ahead of the log, so applying a change twice must be harmless: counts are
@@ -32,7 +33,7 @@ pub enum Change {
         lists: Vec<ListId>,
         shift: Shift,
     },
-    PostCounted(PostId, PostCounts),
+    PostCounted(PostId, PostCounts, Tallies),
     PostEdited(PostId),
     CommentCounted(CommentId, PostId, CommentCounts),
     /// One of this user's groups was made, renamed or deleted, or its members changed.
@@ -43,6 +44,9 @@ pub enum Change {
     Seated(Seat, bool),
     /// Whether the edge now exists. Those that go with a removed post are not logged.
     Edge(Edge, bool),
+    /// The edge keeps its place, and has this mark now.
+    Remarked(Edge),
+    EmojiAdded,
     /// An import has added edges to it below its top.
     Backfilled(ListId),
     /// Whether the two now follow each other. It comes after the `Edge` that made it so.
@@ -67,8 +71,8 @@ pub enum Change {
     KeysChanged,
     WebhooksChanged,
     WordsChanged,
-    /// The time at which some suspension ends.
-    SuspensionTimed,
+    /// A suspension or a poll ends at this time, or a post is to be sent.
+    Timed(Timestamp),
     TopicEdited(TopicId),
     Picture(PictureKey, PictureState),
     /// It gives an event its id, and wakes those who send it.

@@ -2,7 +2,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{CommentId, Data, Edge, EdgeKind, Link, PostId, PostState, Timestamp, UserId};
+use super::{
+    CommentId, Data, Edge, EdgeKind, Link, Mark, Pair, PostId, PostState, Timestamp, UserId,
+};
 
 /// A remark under a post. It is in no timeline.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -84,7 +86,8 @@ impl Comment {
 
     /// What it is while it is live.
     pub fn edge(&self) -> Edge {
-        Edge { kind: EdgeKind::Comment, id: self.id.0, owner: self.author, target: self.post.0 }
+        Pair { kind: EdgeKind::Comment, owner: self.author, target: self.post.0 }
+            .edge(self.id.0, Mark::PLAIN)
     }
 
     /// What it is while it is in the tree.

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{EdgeKind, Entry, Id, ListId, PostId, Relation, SortKey, Target, UserId};
+use super::{EdgeKind, Entry, Id, ListId, Mark, PostId, Relation, SortKey, Target, UserId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Edge {
@@ -11,6 +11,8 @@ pub struct Edge {
     pub id: i64,
     pub owner: UserId,
     pub target: i64,
+    #[serde(default, skip_serializing_if = "Mark::is_plain")]
+    pub mark: Mark,
 }
 
 impl Edge {
@@ -20,7 +22,10 @@ impl Edge {
 
     /// The two lists that hold it, each with its entry there.
     pub fn entries(self) -> [(ListId, Entry); 2] {
-        let entry = |far_end: i64| Entry::plain(SortKey::by_id(self.id), far_end);
+        let entry = |far_end: i64| Entry {
+            facets: self.mark.facets(),
+            ..Entry::plain(SortKey::by_id(self.id), far_end)
+        };
         [
             (ListId::EdgesFrom(self.kind, self.owner), entry(self.target)),
             (ListId::EdgesTo(self.kind, self.target), entry(self.owner.0)),
@@ -48,6 +53,10 @@ impl Pair {
         Self { kind: EdgeKind::Tie(relation), owner: user, target: target.0 }
     }
 
+    pub fn to_post(kind: EdgeKind, owner: UserId, post: PostId) -> Self {
+        Self { kind, owner, target: post.0 }
+    }
+
     pub fn both_ways(relation: Relation, a: UserId, b: UserId) -> [Self; 2] {
         [Self::tie(relation, a, b), Self::tie(relation, b, a)]
     }
@@ -62,7 +71,7 @@ impl Pair {
         (self.kind.rules().target == target).then_some(self.target.into())
     }
 
-    pub fn edge(self, id: i64) -> Edge {
-        Edge { kind: self.kind, id, owner: self.owner, target: self.target }
+    pub fn edge(self, id: i64, mark: Mark) -> Edge {
+        Edge { kind: self.kind, id, owner: self.owner, target: self.target, mark }
     }
 }

@@ -72,8 +72,10 @@ pub enum Roster {
 pub enum EdgeKind {
     /// To another user.
     Tie(Relation),
-    /// To a post.
+    /// To a post. Its mark is its emoji's.
     Like,
+    /// To the post whose poll it is in.
+    Vote,
     /// To the post that a live comment is under. Its id is the comment's.
     Comment,
     /// To the comment that one in the tree answers. Its id is the answer's.
@@ -123,6 +125,7 @@ pub enum Effect {
     Following,
     Followers,
     Likes,
+    Tallies,
     CommentLikes,
     FollowsChanged,
     HidingChanged,
@@ -136,6 +139,7 @@ impl EdgeKind {
         // First, so that deleting a post makes room for another pin at once.
         Self::Pin,
         Self::Like,
+        Self::Vote,
         Self::Bookmark,
         Self::CommentLike,
         Self::TopicFollow,
@@ -177,11 +181,13 @@ impl EdgeKind {
                 ..to(Target::User)
             },
             Self::Like => EdgeRules {
-                effects: &[Effect::Likes],
+                effects: &[Effect::Likes, Effect::Tallies],
                 notifications: &[NotificationKind::Like],
                 events: Some([EventKind::Liked, EventKind::Unliked]),
                 ..to(Target::Post)
             },
+            // It is secret, so no one hears of it.
+            Self::Vote => EdgeRules { effects: &[Effect::Tallies], ..to(Target::Post) },
             Self::Comment | Self::Thread | Self::Bookmark => to(Target::Post),
             Self::Pin => {
                 EdgeRules { limit: Some((MAX_PINS, Limit::PinnedPosts)), ..to(Target::Post) }

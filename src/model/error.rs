@@ -139,6 +139,7 @@ pub enum Limit {
     ListMembers,
     OpenReports,
     WaitingSubmissions,
+    ScheduledPosts,
     NameChanges,
     Communities,
     CommunityStaff,

@@ -2,7 +2,7 @@
 
 use strum::VariantArray;
 
-use super::{CommentId, CommunityId, EventId, NotificationKind, PostId, Timestamp, UserId};
+use super::{CommentId, CommunityId, EventId, Mark, NotificationKind, PostId, Timestamp, UserId};
 
 #[derive(Clone, Debug)]
 pub struct Event {
@@ -25,6 +25,8 @@ pub struct About {
     pub community: Option<CommunityId>,
     /// The kind of a notification, or the id of a report, a submission or an action.
     pub detail: Option<i64>,
+    /// That of a like.
+    pub mark: Mark,
 }
 
 impl About {
@@ -44,6 +46,14 @@ impl About {
 impl Event {
     pub fn detail_of(&self, kind: EventKind) -> Option<i64> {
         self.about.detail.filter(|_| self.kind == kind)
+    }
+
+    /// None unless it is about a like.
+    pub fn reaction(&self) -> Option<Mark> {
+        use EventKind::{Liked, ReactionChanged, Unliked};
+        let is_notice = self.notification_kind() == Some(NotificationKind::Like);
+        (is_notice || matches!(self.kind, Liked | Unliked | ReactionChanged))
+            .then_some(self.about.mark)
     }
 
     pub fn notification_kind(&self) -> Option<NotificationKind> {
@@ -95,6 +105,7 @@ pub enum EventKind {
     MemberLeft = 26,
     RoleChanged = 27,
     JoinRequested = 28,
+    ReactionChanged = 29,
 }
 
 /// A bit for each kind.

@@ -53,6 +53,38 @@ macro_rules! only_our_numbers {
 
 only_our_numbers!(TopicId, ReportId, TokenId, EventId, SubmissionId, GroupId);
 
+/// One option of one version of a poll.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PollOptionId {
+    pub post: PostId,
+    pub version: i64,
+    pub place: usize,
+}
+
+impl PollOptionId {
+    pub fn global(self) -> String {
+        BASE64.encode(format!("PollOption:{}:{}:{}", self.post, self.version, self.place))
+    }
+
+    pub fn parse(text: &str) -> Result<Self> {
+        let read = || {
+            let decoded = String::from_utf8(BASE64.decode(text).ok()?).ok()?;
+            let ["PollOption", post, version, place] = Vec::from_iter(decoded.split(':'))[..]
+            else {
+                return None;
+            };
+            Some(Self {
+                post: PostId(post.parse().ok()?),
+                version: version.parse().ok()?,
+                place: place.parse().ok()?,
+            })
+        };
+        read().ok_or_else(|| {
+            Error::bad_input(format!("{} is not the id of a PollOption", quote(text)))
+        })
+    }
+}
+
 pub struct GlobalId {
     type_name: String,
     number: i64,
@@ -112,6 +144,7 @@ ids! {
     SubmissionId => "Submission",
     GroupId => "UserList",
 CommunityId => "Community",
+ PollId => "Poll",
 }
 
 impl UserId {

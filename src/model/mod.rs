@@ -42,8 +42,8 @@ pub use event::{About, Event, EventKind, EventKinds};
 pub use group::Group;
 pub use head::Head;
 pub use id::{
-    CommentId, CommunityId, EventId, GlobalId, GroupId, Id, KeyId, NotificationId, PostId,
-    ReportId, SubmissionId, TokenId, TopicId, UserId,
+    CommentId, CommunityId, EventId, GlobalId, GroupId, Id, KeyId, NotificationId, PollId,
+    PollOptionId, PostId, ReportId, SubmissionId, TokenId, TopicId, UserId,
 };
 pub use installation::{Home, Installation};
 pub use key::{KeyScope, Scopes, ServiceKey};
@@ -70,7 +70,11 @@ pub use post::attachment::{Attachment, AttachmentKind, MAX_ATTACHMENTS};
 pub use post::audience::Audience;
 pub use post::data::Data;
 pub use post::draft::{CommentDraft, Draft, Edit, Proposal};
+pub use post::emoji::Emoji;
+pub use post::mark::Mark;
+pub use post::poll::{OpenPoll, Poll};
 pub use post::revision::{Edits, Revision};
+pub use post::tallies::{Counted, Tallies};
 pub use post::{CommentPolicy, Link, LinkTarget, Post, PostCounts, PostState};
 pub use receipt::{Receipt, ReceiptKey};
 pub use shared::{Renderings, Shared};

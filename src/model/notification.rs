@@ -24,7 +24,7 @@ pub struct Cause {
     pub source_author: Option<UserId>,
     pub comment: Option<CommentId>,
     pub community: Option<CommunityId>,
-    /// The id of what a moderator did, who is not named as the actor.
+    /// The id of what a moderator did, who is not named as the actor, or of a submission that was not sent.
     pub action: Option<i64>,
 }
 

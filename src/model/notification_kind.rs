@@ -32,6 +32,8 @@ pub enum NotificationKind {
     Moderated = 8,
     JoinRequest = 9,
     Invitation = 10,
+    PollClosed = 11,
+    NotSent = 12,
 }
 
 impl NotificationKind {

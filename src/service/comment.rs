@@ -41,7 +41,7 @@ impl Caller {
         self.check_external_id(draft.external_id.as_deref())?;
         let check = if draft.data.is_none() { input::required } else { input::optional };
         let content = check("content", &draft.content, self.policy().max_post_length)?;
-        self.propose(CommentDraft { content, ..draft }, idempotency_key).await
+        self.propose(CommentDraft { content, ..draft }, None, idempotency_key).await
     }
 
     pub async fn can_comment(&self, post: &Seen<Post>) -> Result<bool> {

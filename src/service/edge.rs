@@ -2,8 +2,8 @@
 
 use super::{Caller, filtered_page};
 use crate::model::{
-    Comment, EdgeKind, Entry, Id, ListId, MAX_PINS, Page, PageRequest, Pair, Post, PostId, Reach,
-    Result, Seen, Shared, SortKey, User, UserId,
+    Comment, EdgeKind, Entry, Id, ListId, MAX_PINS, Mark, Page, PageRequest, Pair, Post, PostId,
+    Reach, Result, Seen, SortKey, UserId,
 };
 use crate::writer::set_edge::SetEdge;
 
@@ -13,15 +13,10 @@ impl Caller {
         self.write(SetEdge { pair, present }).await
     }
 
-    pub async fn has_liked(&self, post: &Seen<Post>) -> Result<bool> {
-        // The count answers for most posts, and for those whose likes went with them.
-        Ok(post.counts.likes > 0 && self.has_edge(EdgeKind::Like, post.id.0).await?)
-    }
-
     pub async fn has_liked_comment(&self, comment: &Seen<Comment>) -> Result<bool> {
         Ok(comment.is_live()
             && comment.counts.likes > 0
-            && self.has_edge(EdgeKind::CommentLike, comment.id.0).await?)
+            && self.own_mark(EdgeKind::CommentLike, comment.id).await?.is_some())
     }
 
     /// No count can answer for it, but most people's bookmarks fit in one window.
@@ -31,24 +26,14 @@ impl Caller {
         match self.loaders().windows(list).one(list).await?.filter(|it| it.floor() == SortKey::MIN)
         {
             Some(whole) => Ok(whole.entries().iter().any(|it| post.id == it.far_end())),
-            None => self.has_edge(EdgeKind::Bookmark, post.id.0).await,
+            None => Ok(self.own_mark(EdgeKind::Bookmark, post.id).await?.is_some()),
         }
     }
 
-    async fn has_edge(&self, kind: EdgeKind, target: i64) -> Result<bool> {
-        let Some(owner) = self.viewer() else { return Ok(false) };
-        Ok(self.loaders().pairs.one(Pair { kind, owner, target }).await?.unwrap_or(false))
-    }
-
-    pub async fn likers(
-        &self,
-        post: &Seen<Post>,
-        request: PageRequest,
-    ) -> Result<Page<Shared<User>>> {
-        if !post.is_live() || post.counts.likes == 0 {
-            return Ok(Page::new(&request, Vec::new(), false));
-        }
-        self.user_page(&self.likes_of(post).await?, request).await
+    /// None unless the viewer has such an edge.
+    pub(super) async fn own_mark(&self, kind: EdgeKind, target: impl Id) -> Result<Option<Mark>> {
+        let Some(owner) = self.viewer() else { return Ok(None) };
+        Ok(self.loaders().pairs.one(Pair { kind, owner, target: target.into() }).await?.flatten())
     }
 
     pub async fn liked_posts(

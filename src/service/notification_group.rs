@@ -21,7 +21,8 @@ const NAMED: usize = 3;
 pub struct NotificationGroup {
     pub latest: Notification,
     pub post: Option<PostId>,
-    pub count: usize,
+    /// Latest first.
+    pub members: Vec<Notification>,
     /// The latest few.
     pub actors: Vec<UserId>,
     pub actor_count: usize,
@@ -46,6 +47,7 @@ fn stands_alone(kind: NotificationKind) -> bool {
             | NotificationKind::Reply
             | NotificationKind::Moderated
             | NotificationKind::Invitation
+            | NotificationKind::NotSent
     )
 }
 
@@ -109,7 +111,7 @@ impl Caller {
                 let group = NotificationGroup {
                     latest,
                     post,
-                    count: 0,
+                    members: Vec::new(),
                     actors: Vec::new(),
                     actor_count: 0,
                     comments: Vec::new(),
@@ -118,8 +120,8 @@ impl Caller {
                 groups.len() - 1
             });
             let (_, group) = &mut groups[place];
-            group.count += 1;
-            group.comments.extend(cause.comment.filter(|_| group.count <= NAMED));
+            group.members.push(latest);
+            group.comments.extend(cause.comment.filter(|_| group.members.len() <= NAMED));
             if cause.actor != UserId::NOBODY && actors.insert((place, cause.actor)) {
                 group.actor_count += 1;
                 group.actors.extend(Some(cause.actor).filter(|_| group.actor_count <= NAMED));

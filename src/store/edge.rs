@@ -7,10 +7,10 @@ use sea_orm::{ConnectionTrait, QueryResult};
 
 use super::lists::single::owner;
 use super::sql::bulk::{Table, by_kind};
-use super::sql::edge_table::{EdgeTable, ID, OWNER};
+use super::sql::edge_table::{EdgeTable, ID, MARK, OWNER};
 use super::sql::union::union;
 use super::{Store, Transaction};
-use crate::model::{Edge, EdgeKind, Group, ListId, Pair, Result, Scan, UserId, UserSet};
+use crate::model::{Edge, EdgeKind, Group, ListId, Mark, Pair, Result, Scan, UserId, UserSet};
 
 impl Store {
     /// The edges of the pairs that have one.
@@ -24,7 +24,10 @@ impl Store {
             let place = Expr::col(ID).mul(Expr::cust("0")).add(Expr::cust(kinds.len().to_string()));
             kinds.push(kind);
             let mut rows = Query::select();
-            rows.expr(place).columns([ID, OWNER, table.target]).from(table.name);
+            rows.expr(place)
+                .columns([ID, OWNER, table.target])
+                .expr_as(table.mark(), "marked")
+                .from(table.name);
             for (at, select) in
                 self.with_tuples(rows, [OWNER, table.target], ends).into_iter().enumerate()
             {
@@ -34,8 +37,15 @@ impl Store {
         }
         for selects in statements {
             for row in self.sql.query_all(&union(selects.into_iter())).await? {
-                let (place, id, owner, target): (i64, _, _, _) = row.try_get_many_by_index()?;
-                let edge = |&kind| Edge { kind, id, owner: UserId(owner), target };
+                let (place, id, owner, target, mark): (i64, _, _, _, i64) =
+                    row.try_get_many_by_index()?;
+                let edge = |&kind| Edge {
+                    kind,
+                    id,
+                    owner: UserId(owner),
+                    target,
+                    mark: Mark(mark as i16),
+                };
                 found.extend(kinds.get(place as usize).map(edge));
             }
         }
@@ -46,10 +56,13 @@ impl Store {
     pub async fn edges_from(&self, kind: EdgeKind, id: i64, limit: u64) -> Result<Vec<Edge>> {
         let table = EdgeTable::of(kind);
         let mut select = table.rows();
-        select.columns([ID, OWNER, table.target]).and_where(Expr::col(ID).gte(id));
+        select
+            .columns([ID, OWNER, table.target])
+            .expr(table.mark())
+            .and_where(Expr::col(ID).gte(id));
         let edge = |row: &QueryResult| {
-            let (id, owner, target) = row.try_get_many_by_index()?;
-            Ok(Edge { kind, id, owner: UserId(owner), target })
+            let (id, owner, target, mark): (_, _, _, i64) = row.try_get_many_by_index()?;
+            Ok(Edge { kind, id, owner: UserId(owner), target, mark: Mark(mark as i16) })
         };
         self.sql
             .query_all(select.order_by(ID, Order::Asc).limit(limit))
@@ -96,11 +109,19 @@ impl Store {
 
 impl Transaction {
     pub async fn insert_edges(&self, edges: &[Edge]) -> Result<()> {
-        let row = |edge: &Edge| [edge.id, edge.owner.0, edge.target].map(Into::into).into();
-        for (kind, rows) in by_kind(edges.iter().map(|edge| (edge.kind, row(edge)))) {
-            let EdgeTable { name, target, .. } = EdgeTable::of(kind);
-            let table = Table { name, columns: vec![ID, OWNER, target], replace_by: None };
-            self.write_values(&table, rows).await?;
+        for (kind, edges) in by_kind(edges.iter().map(|edge| (edge.kind, edge))) {
+            let EdgeTable { name, target, has_marks, .. } = EdgeTable::of(kind);
+            let width = if has_marks { 4 } else { 3 };
+            let row = |it: &Edge| {
+                [it.id.into(), it.owner.0.into(), it.target.into(), it.mark.0.into()][..width]
+                    .to_vec()
+            };
+            let table = Table {
+                name,
+                columns: [ID, OWNER, target, MARK][..width].to_vec(),
+                replace_by: None,
+            };
+            self.write_values(&table, edges.into_iter().map(row).collect()).await?;
         }
         Ok(())
     }

@@ -3,8 +3,8 @@ use sea_orm::EntityTrait;
 
 use super::{Store, Transaction};
 use crate::model::{
-    About, CommentId, Direction, Event, EventId, EventKind, EventKinds, Position, PostId, Result,
-    Scan, SortKey, Span, Timestamp, UserId,
+    About, CommentId, Direction, Event, EventId, EventKind, EventKinds, Mark, Position, PostId,
+    Result, Scan, SortKey, Span, Timestamp, UserId,
 };
 
 impl Store {
@@ -40,6 +40,7 @@ impl Transaction {
             tid: about.post.map(i64::from),
             comment_id: about.comment.map(i64::from),
             detail: about.detail,
+            mark: about.mark.0,
             community_id: about.community.map(i64::from),
             created_at: created_at.0,
         };
@@ -57,6 +58,7 @@ fn event(row: Model) -> Option<Event> {
             post: row.tid.map(PostId),
             comment: row.comment_id.map(CommentId),
             detail: row.detail,
+            mark: Mark(row.mark),
             community: row.community_id.map(Into::into),
         },
         created_at: Timestamp(row.created_at),

@@ -22,7 +22,7 @@ mod picture_use;
 mod post;
 mod privacy;
 mod relation;
-mod revision;
+
 mod search;
 mod sql;
 mod topic;

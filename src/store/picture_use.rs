@@ -89,7 +89,7 @@ impl Store {
             let (table, id, condition) = match kind {
                 HolderKind::Post => (post::Entity.as_str(), "tid", "state = 0"),
                 HolderKind::Profile => (user::Entity.as_str(), "uid", "avatar_url LIKE '/%'"),
-                HolderKind::Submission => (submission::Entity.as_str(), "id", "status = 0"),
+                HolderKind::Submission => (submission::Entity.as_str(), "id", "settled_at IS NULL"),
                 HolderKind::Community => {
                     (community::Entity.as_str(), "id", "picture_url LIKE '/%'")
                 }

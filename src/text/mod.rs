@@ -2,6 +2,7 @@
 
 mod chars;
 mod disguise;
+
 mod fold;
 mod handle;
 mod identity;
@@ -20,7 +21,7 @@ pub use handle::{handles, without_domain};
 pub use identity::{is_twin, key, keys, likeness, likenesses, topic_key, twin_key, user_key};
 pub use rules::{
     MAX_LINKS, MAX_POST_BYTES, TextError, check_external_id, check_name, clean, is_blank,
-    is_one_line, strip_controls,
+    is_one_line, poll_options, strip_controls,
 };
 pub use scan::{MENTION_MARKS, TOPIC_MARKS, Token, TokenKind, links, names, scan, title};
 pub use screen::{Screened, Texts, Worded, is_typed};

@@ -3,7 +3,7 @@
 use unicode_segmentation::UnicodeSegmentation;
 
 use super::chars::{is_invisible, is_letter_or_digit, is_line_break, is_name_char};
-use crate::model::Limit;
+use crate::model::{Limit, Poll};
 
 pub const MAX_POST_BYTES: usize = 64 * 1024;
 /// A cluster can be any size, so a limit on clusters alone bounds nothing. The longest emoji has 35.
@@ -59,6 +59,32 @@ pub fn is_blank(text: &str) -> bool {
 
 pub fn is_one_line(text: &str) -> bool {
     !text.contains(|c| c == '\t' || is_line_break(c))
+}
+
+/// Each without the space round it. A fault comes with the place of its option, if it is one option's.
+pub fn poll_options(given: &[String]) -> Result<Vec<String>, (Option<usize>, TextError)> {
+    let invalid = |reason: &str| TextError::Invalid { reason: reason.into() };
+    check_length(given.len(), *Poll::OPTIONS.end(), Limit::Items).map_err(|it| (None, it))?;
+    if !Poll::OPTIONS.contains(&given.len()) {
+        return Err((None, invalid("must have at least two options")));
+    }
+    let mut options = Vec::new();
+    for (at, option) in given.iter().enumerate() {
+        let fault = match clean(option.trim(), Poll::MAX_OPTION) {
+            Err(error) => error,
+            Ok(option) if is_blank(&option) => TextError::Blank,
+            Ok(option) if !is_one_line(&option) => {
+                invalid("must have each option on a single line")
+            }
+            Ok(option) if options.contains(&option) => invalid("has the same option twice"),
+            Ok(option) => {
+                options.push(option);
+                continue;
+            }
+        };
+        return Err((Some(at), fault));
+    }
+    Ok(options)
 }
 
 /// Accepts 2 to 30 letters, digits, marks, `_`, `-`, `·` and dots between those, with at least one letter or digit.

@@ -9,7 +9,8 @@ use serde_json::Value;
 use super::words::WordList;
 use crate::model::RejectionCode::ForbiddenWords;
 use crate::model::{
-    Attachment, CommentDraft, Data, Draft, Edit, Error, FileName, Proposal, Result, WordAction,
+    Attachment, CommentDraft, Data, Draft, Edit, Error, FileName, Poll, Proposal, Result,
+    WordAction,
 };
 
 /// Texts, each with the input field that it came in.
@@ -73,12 +74,17 @@ impl<T> Deref for Screened<T> {
     }
 }
 
+fn options<'a>(field: &'static str, all: &'a [String]) -> Texts<'a> {
+    all.iter().enumerate().map(|(at, option)| ((field, Some(at)), option.into())).collect()
+}
+
 impl Worded for Draft {
     fn texts(&self) -> Texts<'_> {
         [
             vec![(("content", None), self.content.as_str().into())],
             self.attachments.texts(),
             self.data.texts(),
+            options("poll.options", Poll::options_of(self.poll.as_ref())),
         ]
         .concat()
     }
@@ -90,6 +96,7 @@ impl Worded for Edit {
         content
             .chain(self.attachments.iter().flat_map(Worded::texts))
             .chain(self.data.texts())
+            .chain(options("pollOptions", self.poll_options.as_deref().unwrap_or_default()))
             .collect()
     }
 }

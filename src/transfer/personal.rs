@@ -7,7 +7,8 @@ use anyhow::Context;
 use serde_json::Value;
 
 use crate::model::{
-    Circle, CommunityId, GroupId, Memberships, PostId, Relation, Result, Sight, User, UserId, quote,
+    Circle, CommunityId, GroupId, Mark, Memberships, PostId, Relation, Result, Sight, User, UserId,
+    quote,
 };
 use crate::store::{Database, FORMAT, OwnerCursor, Store, StoredTable, tables};
 
@@ -99,6 +100,9 @@ impl Pages {
         if self.table.name == "memberships" {
             add_communities(store, self.user, &mut rows).await?;
         }
+        if ["likes", "votes"].contains(&self.table.name) {
+            explain_marks(store, self.table.name, &mut rows).await?;
+        }
         add_names(store, &mut rows).await?;
         // JavaScript would round the numbers.
         let cells = rows.iter_mut().filter_map(Value::as_object_mut).flatten();
@@ -129,6 +133,19 @@ async fn add_names(store: &Store, rows: &mut [Value]) -> Result<()> {
         for (column, user) in others(row) {
             row[column] = names.get(&user).cloned().into();
         }
+    }
+    Ok(())
+}
+
+/// Puts a like's `emoji`, or the numbers of a vote's `choices`, in the place of its mark.
+async fn explain_marks(store: &Store, table: &str, rows: &mut [Value]) -> Result<()> {
+    let emoji = store.emoji().await?;
+    for row in rows.iter_mut().filter_map(Value::as_object_mut) {
+        let mark = Mark(row.remove("mark").and_then(|it| it.as_i64()).unwrap_or(0) as i16);
+        match table {
+            "likes" => row.insert("emoji".into(), emoji.named(mark).map(|it| &**it).into()),
+            _ => row.insert("choices".into(), mark.options().map(|it| it + 1).collect()),
+        };
     }
     Ok(())
 }

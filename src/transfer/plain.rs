@@ -11,13 +11,13 @@ use super::export::{create_file, create_folder};
 use super::pictures;
 use crate::media::Files;
 use crate::model::{
-    Attachment, Data, Edge, EdgeKind, FileName, PictureState, PostState, Relation, Standing,
-    Target, Timestamp, UserStatus,
+    Attachment, Data, Direction, Edge, EdgeKind, FileName, PictureState, Poll, PostState, Relation,
+    Scan, Span, Standing, SubmissionStatus, Target, Timestamp, UserStatus,
 };
 use crate::store::{Database, Store};
 
 const ROWS: u64 = 2_000;
-const TIES: [(&str, &[EdgeKind], &[&str]); 8] = [
+const TIES: [(&str, &[EdgeKind], &[&str]); 9] = [
     (
         "follows",
         &[EdgeKind::Tie(Relation::Follow), EdgeKind::Tie(Relation::Request)],
@@ -25,7 +25,8 @@ const TIES: [(&str, &[EdgeKind], &[&str]); 8] = [
     ),
     ("blocks", &[EdgeKind::Tie(Relation::Block)], &["block_uid", "block_external_id"]),
     ("mutes", &[EdgeKind::Tie(Relation::Mute)], &["mute_uid", "mute_external_id"]),
-    ("likes", &[EdgeKind::Like], &["tid", "post_external_id"]),
+    ("likes", &[EdgeKind::Like], &["tid", "post_external_id", "emoji"]),
+    ("votes", &[EdgeKind::Vote], &["tid", "post_external_id", "choices"]),
     ("bookmarks", &[EdgeKind::Bookmark], &["tid", "post_external_id"]),
     ("pins", &[EdgeKind::Pin], &["tid", "post_external_id"]),
     ("comment_likes", &[EdgeKind::CommentLike], &["comment_id", "comment_external_id"]),
@@ -87,6 +88,15 @@ impl Table {
         Ok(self.0.write_record([escaped.join(" ")])?)
     }
 
+    /// The other cells are empty.
+    fn row_of(
+        &mut self,
+        cells: impl IntoIterator<Item = (&'static str, String)>,
+    ) -> anyhow::Result<()> {
+        let mut cells = HashMap::from_iter(cells);
+        self.row(self.1.iter().map(|column| cells.remove(column).unwrap_or_default()).collect())
+    }
+
     fn finish(self) -> anyhow::Result<()> {
         Ok(self.0.into_inner()?.sync_all()?)
     }
@@ -105,6 +115,13 @@ fn address(stored: &str) -> String {
 fn attachments(all: &[Attachment]) -> String {
     let json = |it: &Attachment| json!({ "url": address(&it.url), "kind": it.kind, "alt": it.alt, "width": it.width, "height": it.height });
     cell((!all.is_empty()).then(|| Value::from_iter(all.iter().map(json))))
+}
+
+fn poll(poll: Option<&Poll>) -> [String; 3] {
+    let cells = |it: &Poll| {
+        [json!(it.options).to_string(), it.max_choices.to_string(), it.ends_at.to_string()]
+    };
+    poll.map(cells).unwrap_or_default()
 }
 
 /// As the schema spells it.
@@ -250,7 +267,8 @@ impl Export<'_> {
 
     async fn posts(&mut self) -> anyhow::Result<()> {
         let columns = "tid post_external_id uid external_id src_tid src_post_external_id community_id community_external_id content audience \
-            comment_policy kind data attachments is_object created_at edited_at deleted_at is_removed";
+            comment_policy kind data attachments is_object created_at edited_at deleted_at is_removed \
+            poll_options poll_max_choices poll_ends_at publish_at";
         let (mut table, mut from) =
             (Table::create(self.folder, "posts", columns.split(' ').collect())?, 0);
         while let page @ [.., last] = &self.store.posts_from(from, ROWS).await?[..] {
@@ -284,12 +302,60 @@ impl Export<'_> {
                     it.created_at.to_string(),
                     cell(it.edits.map(|it| it.last_at)),
                 ];
-                table.row([&cells[..], &self.ending(it.state)].concat())?;
+                table.row(
+                    [
+                        &cells[..],
+                        &self.ending(it.state),
+                        &poll(it.poll.as_deref()),
+                        &[String::new()],
+                    ]
+                    .concat(),
+                )?;
                 self.rows += 1;
             }
             from = last.id.0 + 1;
         }
+        self.scheduled(&mut table).await?;
         table.finish()
+    }
+
+    /// As rows of `posts` that have no number and no posting time.
+    async fn scheduled(&mut self, table: &mut Table) -> anyhow::Result<()> {
+        let mut scan = Scan::new(Span::ALL, Direction::Newer, ROWS as usize);
+        while let page @ [.., (last, _)] =
+            &self.store.submissions(None, &[SubmissionStatus::Scheduled], scan).await?[..]
+        {
+            let drafts = Vec::from_iter(page.iter().filter_map(|(_, it)| Some((it, it.draft()?))));
+            let authors = self.names(Target::User, drafts.iter().map(|it| it.0.author.0)).await?;
+            let communities = self
+                .names(Target::Community, drafts.iter().filter_map(|it| Some(it.1.community?.0)))
+                .await?;
+            for (it, draft) in drafts {
+                let [poll_options, poll_max_choices, poll_ends_at] = poll(draft.poll.as_ref());
+                table.row_of([
+                    ("post_external_id", cell(draft.external_id.as_ref())),
+                    ("uid", it.author.to_string()),
+                    ("external_id", cell(authors.get(&it.author.0))),
+                    ("community_id", cell(draft.community)),
+                    (
+                        "community_external_id",
+                        cell(draft.community.and_then(|it| communities.get(&it.0))),
+                    ),
+                    ("content", draft.content.clone()),
+                    ("audience", word(draft.audience)),
+                    ("comment_policy", word(draft.comment_policy)),
+                    ("kind", cell(draft.kind.as_ref())),
+                    ("data", Data::column(draft.data.as_ref())),
+                    ("attachments", attachments(&draft.attachments)),
+                    ("poll_options", poll_options),
+                    ("poll_max_choices", poll_max_choices),
+                    ("poll_ends_at", poll_ends_at),
+                    ("publish_at", cell(it.publish_at)),
+                ])?;
+            }
+            (scan.span.above, self.rows) = (*last, self.rows + page.len() as u64);
+        }
+        Ok(())
     }
 
     async fn comments(&mut self) -> anyhow::Result<()> {
@@ -333,16 +399,24 @@ impl Export<'_> {
     ) -> anyhow::Result<()> {
         let mut table =
             Table::create(self.folder, name, [&["uid", "external_id"], columns].concat())?;
+        let emoji = self.store.emoji().await?;
         for (&kind, state) in kinds.iter().zip(["accepted", "pending"]) {
             let (target, mut from) = (kind.rules().target, 0);
             while let page @ [.., last] = &self.store.edges_from(kind, from, ROWS).await?[..] {
                 let owners = self.names(Target::User, page.iter().map(|it| it.owner.0)).await?;
                 let targets = self.names(target, page.iter().map(|it| it.target)).await?;
-                for Edge { owner, target: far, .. } in page {
+                for Edge { owner, target: far, mark, .. } in page {
+                    let last = match kind {
+                        EdgeKind::Like => cell(emoji.named(*mark)),
+                        EdgeKind::Vote => {
+                            Vec::from_iter(mark.options().map(|it| (it + 1).to_string())).join("|")
+                        }
+                        _ => state.into(),
+                    };
                     let number = (target != Target::Topic).then(|| far.to_string());
                     let cells =
                         [owner.to_string(), cell(owners.get(&owner.0))].into_iter().chain(number);
-                    table.row(cells.chain([cell(targets.get(far)), state.into()]).collect())?;
+                    table.row(cells.chain([cell(targets.get(far)), last]).collect())?;
                 }
                 (from, self.rows) = (last.id + 1, self.rows + page.len() as u64);
             }

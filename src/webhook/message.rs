@@ -10,10 +10,10 @@ use reqwest::header::RETRY_AFTER;
 use serde_json::json;
 use sha2::Sha256;
 
-use crate::loader::Loaders;
 use crate::model::{
     Event, EventKind, Id, ReportId, Result, SubmissionId, Timestamp, UserId, Webhook,
 };
+use crate::service::Services;
 
 pub(super) struct Message {
     id: String,
@@ -22,7 +22,8 @@ pub(super) struct Message {
 
 impl Message {
     /// Its `data` has the names that `Event` has in the schema.
-    pub async fn of(event: &Event, loaders: &Loaders) -> Result<Self> {
+    pub async fn of(event: &Event, services: &Services) -> Result<Self> {
+        let loaders = &services.loaders;
         let external_id = async |user: Option<UserId>| {
             let users = loaders.users.many(user.as_slice()).await?;
             Result::<_>::Ok(users.into_iter().flatten().find_map(|user| user.external_id.clone()))
@@ -33,6 +34,10 @@ impl Message {
             loaders.comments.many(about.comment.as_slice()).await?,
         );
         let communities = loaders.communities.many(about.community.as_slice()).await?;
+        let emoji = match event.reaction() {
+            Some(mark) => Some(services.emoji(mark).await?),
+            None => None,
+        };
         let body = json!({
             "type": kind.to_string(),
             "timestamp": event.created_at.to_string(),
@@ -50,6 +55,7 @@ impl Message {
                 "communityExternalId": communities.iter().flatten().find_map(|it| it.external_id.as_deref()),
                 "reportId": event.detail_of(EventKind::Reported).map(|id| ReportId(id).global()),
                 "submissionId": event.detail_of(EventKind::SubmissionHeld).map(|id| SubmissionId(id).global()),
+                "emoji": emoji,
                 "notificationKind": event.notification_kind().map(|kind| kind.to_string()),
             },
         });

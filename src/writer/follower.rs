@@ -4,8 +4,8 @@ use super::{Batch, Command};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::Relation::{Follow, Request};
 use crate::model::{
-    Direction, EdgeKind, Limit, ListId, MAX_RELATIONS, NotificationKind, Pair, Result, Scan, Span,
-    User, UserId,
+    Direction, EdgeKind, Limit, ListId, MAX_RELATIONS, Mark, NotificationKind, Pair, Result, Scan,
+    Span, User, UserId,
 };
 
 const ACCEPTED_PER_STEP: usize = 256;
@@ -53,7 +53,7 @@ impl Command for SetFollower {
         }
         batch.remove_edges(&[request]).await?;
         // The follow is no news to the one who accepted it.
-        batch.add_edge_telling(follow, Some(NotificationKind::FollowAccepted)).await
+        batch.add_edge_telling(follow, Mark::PLAIN, Some(NotificationKind::FollowAccepted)).await
     }
 }
 
@@ -82,7 +82,9 @@ impl Command for AcceptWaiting {
         for follow in pairs(Follow) {
             let is_there = batch.user(follow.owner).await?.is_some_and(User::exists);
             if is_there && batch.has_room(Follow, follow.owner).await? {
-                batch.add_edge_telling(follow, Some(NotificationKind::FollowAccepted)).await?;
+                batch
+                    .add_edge_telling(follow, Mark::PLAIN, Some(NotificationKind::FollowAccepted))
+                    .await?;
             }
         }
         Ok(askers.len() == ACCEPTED_PER_STEP)

@@ -7,7 +7,7 @@ pub mod clock;
 pub mod comment;
 pub mod community;
 pub mod credential;
-pub mod edit;
+
 mod effects;
 pub mod erasure;
 pub mod external;
@@ -19,7 +19,7 @@ pub mod key;
 pub mod marker;
 pub mod member;
 pub mod moderation;
-pub mod object;
+
 pub mod picture;
 pub mod post;
 pub mod profile;

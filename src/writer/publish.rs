@@ -1,18 +1,14 @@
-//! The one way in for what people write: it is made, held for review, or refused.
+//! The one way in for what people write: it is made, held for review, scheduled, or refused.
 
 use serde::Serialize;
 
 use super::effects::receipt::Request;
 use super::{Batch, Command};
-use crate::model::RejectionCode::NotAllowed;
+use crate::model::RejectionCode::{Invalid, NotAllowed, TooLong};
 use crate::model::{
-    About, Attachment, EventKind, HolderKind, Limit, Proposal, Result, Submission, SubmissionId,
-    SubmissionStatus, UserId,
+    Limit, Proposal, Result, Submission, SubmissionId, SubmissionStatus, Timestamp, UserId,
 };
 use crate::text::Screened;
-
-/// Or one account could bury the queue.
-const MAX_WAITING: i64 = 100;
 
 /// Something that can be published, now or once it is approved.
 pub trait Publishable: Send + Sync + 'static {
@@ -24,6 +20,11 @@ pub trait Publishable: Send + Sync + 'static {
     /// Whether no one but its author could ever see it, so that there is nothing to review.
     fn is_private(&self) -> bool {
         false
+    }
+
+    /// Refuses what would not suit being published at `start`.
+    fn check_times(&self, _start: Timestamp) -> Result<()> {
+        Ok(())
     }
 
     /// Whether making it would change nothing, so that there is nothing to review.
@@ -59,6 +60,7 @@ pub trait Publishable: Send + Sync + 'static {
 
 pub enum Published<T> {
     Made(T),
+    /// For review, or until its time.
     Held(Box<Submission>),
 }
 
@@ -67,6 +69,7 @@ pub struct Publish<P> {
     pub draft: Screened<P>,
     /// Whether `--review` holds whatever this author writes.
     pub is_under_review: bool,
+    pub publish_at: Option<Timestamp>,
     pub idempotency_key: Option<String>,
 }
 
@@ -82,16 +85,16 @@ impl<P: Publishable> Command for Publish<P> {
         if let Some(id) = draft.made_before(author, batch).await? {
             return P::recall(id, author, batch).await.map(Published::Made);
         }
-        let request = Request::new(author, self.idempotency_key.as_deref(), &draft.fingerprint())?;
+        let key = self.idempotency_key.as_deref();
+        let request = match self.publish_at {
+            None => Request::new(author, key, &draft.fingerprint())?,
+            Some(at) => Request::new(author, key, &(draft.fingerprint(), at))?,
+        };
         // A retry is answered as its first try was, whatever the rules have become.
         let id = match request.made_earlier(batch).await? {
             Some(id) => id,
             None => {
-                let id = if self.is_held()? && !draft.is_idle(author, batch).await? {
-                    -self.hold(batch).await?.0
-                } else {
-                    draft.make(author, batch).await?
-                };
+                let id = self.carry_out(batch).await?;
                 request.record(batch, id);
                 id
             }
@@ -100,7 +103,15 @@ impl<P: Publishable> Command for Publish<P> {
             return P::recall(id, author, batch).await.map(Published::Made);
         }
         let submission = batch.get(|it| &mut it.submissions, &SubmissionId(-id)).await?.cloned();
-        let submission = submission.filter(|it| it.status != SubmissionStatus::Rejected);
+        let submission = match submission.as_ref().map(|it| it.status) {
+            Some(SubmissionStatus::Withdrawn) => {
+                return Err(NotAllowed.on(None, "this was withdrawn"));
+            }
+            Some(SubmissionStatus::Failed) => {
+                return Err(NotAllowed.on(None, "this was scheduled, and could not be sent"));
+            }
+            status => submission.filter(|_| status != Some(SubmissionStatus::Rejected)),
+        };
         let submission = submission
             .ok_or_else(|| NotAllowed.on(None, "this was held for review, and rejected"))?;
         match submission.comment.map(i64::from).or(submission.post.map(i64::from)) {
@@ -111,40 +122,33 @@ impl<P: Publishable> Command for Publish<P> {
 }
 
 impl<P: Publishable> Publish<P> {
-    fn is_held(&self) -> Result<bool> {
+    pub(super) fn is_held(&self) -> Result<bool> {
         Ok((self.draft.must_be_held()? || self.is_under_review) && !self.draft.is_private())
     }
 
-    async fn hold(&self, batch: &mut Batch) -> Result<SubmissionId> {
-        let author = self.author;
-        let proposal = self.draft.proposal(author, batch).await?;
-        let waiting = batch.get(|it| &mut it.waiting, &author).await?.copied().unwrap_or(0);
-        if waiting >= MAX_WAITING {
-            let cause =
-                format!("you have {MAX_WAITING} things waiting for review, which is the limit");
-            return Err(NotAllowed
-                .on(None, cause)
-                .at_limit(Limit::WaitingSubmissions, MAX_WAITING));
+    async fn submit(&self, status: SubmissionStatus, batch: &mut Batch) -> Result<i64> {
+        let proposal = self.draft.proposal(self.author, batch).await?;
+        batch.confirm_room(self.author, status).await?;
+        Ok(batch.add_submission(self.author, proposal, self.publish_at, status).id.0)
+    }
+
+    /// The id of what it made, or minus that of its submission.
+    async fn carry_out(&self, batch: &mut Batch) -> Result<i64> {
+        let (Self { author, draft, publish_at, .. }, now) = (self, batch.now());
+        if publish_at.is_some_and(|at| at <= now) {
+            return Err(Invalid.on("publishAt", "publishAt must be in the future"));
         }
-        batch.rows.waiting.set(author, waiting + 1);
-        let id = SubmissionId(batch.next_row_id());
-        batch.hold_pictures(
-            (HolderKind::Submission, id.0),
-            Attachment::pictures(proposal.attachments()),
-        );
-        let submission = Submission {
-            id,
-            author,
-            status: SubmissionStatus::Waiting,
-            proposal: Some(proposal),
-            post: None,
-            comment: None,
-            note: String::new(),
-            created_at: batch.now(),
-            settled_at: None,
-        };
-        batch.rows.submissions.set(id, submission);
-        batch.emit(EventKind::SubmissionHeld, About { detail: Some(id.0), ..About::user(author) });
-        Ok(id)
+        if publish_at.is_some_and(|at| at.since(now) > Submission::LONGEST_WAIT) {
+            let refusal = TooLong.on("publishAt", "publishAt can be at most 90 days ahead");
+            return Err(refusal.at_limit(Limit::Seconds, Submission::LONGEST_WAIT.as_secs()));
+        }
+        draft.check_times(publish_at.unwrap_or(now))?;
+        Ok(match self.is_held()? {
+            _ if publish_at.is_some() => -self.submit(SubmissionStatus::Scheduled, batch).await?,
+            true if !draft.is_idle(*author, batch).await? => {
+                -self.submit(SubmissionStatus::Waiting, batch).await?
+            }
+            _ => draft.make(*author, batch).await?,
+        })
     }
 }

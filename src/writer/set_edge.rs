@@ -1,4 +1,5 @@
-//! Likes, bookmarks, and any other plain edge that a user makes to a post, a comment or a topic.
+//! Bookmarks, and any other edge with no mark that a user makes to a post, a comment or a topic.
+//! It takes back a like too.
 
 use super::comment::no_such_comment;
 use super::{Batch, Command};

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::support::{Actor, Community, TestApp, csv_folder, eventually, second};
+use crate::support::{Actor, Community, TestApp, csv_folder, eventually, from_now, second};
 
 const FEW: Range<usize> = 0..4;
 const MANY: Range<usize> = 4..54;
@@ -50,7 +52,13 @@ const TABLE: &[(Who, &str, &str, Option<Kept>)] = &[
     (User, "repost", r##"postId: $THEIRS, content: "#t$N# @stranger$N""##, Some(("$REPOST", "post { tid }"))),
     (User, "cancelSend", r#"idempotencyKey: "unsent""#, None),
     (Partner, "likePost", "postId: $POST", None),
+    
+    (Partner, "likePost", r#"postId: $POST, emoji: "😂""#, None),
     (Partner, "likePost", "postId: $SECRET", None),
+    (User, "createPost", r#"poll: { options: ["a", "b"], endsAt: "$TOMORROW" }, audience: MUTUALS"#, Some(("$POLL", "post { tid }"))),
+    (Partner, "vote", r#"postId: $POLL, optionIds: "$OPTION""#, None),
+    (User, "createPost", r#"attachments: { url: "$PICTURE" }, publishAt: "$TOMORROW""#, None),
+    (User, "withdrawSubmission", "submissionId: $HELD", None),
     (Partner, "unlikePost", "postId: $SECRET", None),
     (Partner, "createComment", r#"postId: $SECRET, content: "@stranger$N""#, Some(("$COMMENT", "comment { id }"))),
     (User, "createComment", r#"postId: $SECRET, replyToId: "$COMMENT", content: "yes""#, Some(("$REPLY", "comment { id }"))),
@@ -153,6 +161,7 @@ async fn fifty_of_any_mutation_take_no_more_statements_than_four() {
             [("$N", n as i64), ("$PARTNER", partner), ("$STRANGER", stranger), ("$THEIRS", theirs)];
         let mut names = Vec::from(ids.map(|(name, id)| (name, id.to_string())));
         names.push(("$PASSWORD", TestApp::PASSWORD.into()));
+        names.push(("$TOMORROW", from_now(86_400)));
         everyone.push(names);
     }
     let app = TestApp::with_admin(&community, "root", &[]).await;
@@ -262,6 +271,9 @@ async fn filled_in(app: &TestApp, input: &str, names: &Names) -> String {
             let id = app.db.int(&format!("SELECT {select} WHERE uid = {user}")).await;
             input = input.replace(name, &id.to_string());
         }
+    }
+    if let Some(poll) = named(names, "$POLL") {
+        input = input.replace("$OPTION", &BASE64.encode(format!("PollOption:{poll}:0:1")));
     }
     let input = names.iter().fold(input, |input, (name, value)| input.replace(name, value));
     if input.is_empty() { input } else { format!("(input: {{ {input} }})") }

@@ -104,6 +104,8 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
     ("repost", r#"postId: "1""#, UNBLOCKED),
     ("likePost", r#"postId: "1""#, UNBLOCKED),
     ("unlikePost", r#"postId: "1""#, USERS),
+    ("vote", "postId: $POLL, optionIds: $OPTIONS", UNBLOCKED),
+    ("withdrawSubmission", "submissionId: $SCHEDULED", owner_or(UNKNOWN)),
     ("createComment", r#"postId: "1", content: "hello""#, UNBLOCKED),
     ("bookmarkPost", r#"postId: "1""#, UNBLOCKED),
     ("unbookmarkPost", r#"postId: "1""#, USERS),
@@ -304,7 +306,11 @@ async fn scene() -> (TestApp, Vec<(&'static str, Value)>) {
     let events = key.query("{ events { nodes { id } } }").await;
     let club = async || owner.community(json!({ "name": "Club" })).await;
     let (club, doomed) = (club().await, club().await);
+    let poll = owner.ask(1, json!({})).await;
     let placeholders = vec![
+        ("$POLL", json!(poll)),
+        ("$OPTIONS", owner.options(poll, &[0]).await),
+        ("$SCHEDULED", owner.schedule(json!({ "content": "later" })).await),
         ("$POSTED", json!(owner.post_in(club, "in the club").await)),
         ("$CLUB", json!(global_id("Community", club))),
         ("$DOOMED", json!(global_id("Community", doomed))),

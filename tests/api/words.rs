@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use crate::support::{Actor, TestApp, csv_folder, eventually, global_id};
+use crate::support::{Actor, TestApp, csv_folder, eventually, from_now, global_id};
 
 async fn scene() -> (TestApp, Actor, Actor) {
     let (app, key) = TestApp::with_key(&[]).await;
@@ -145,6 +145,8 @@ const SCREENED: &[(&str, &str, &str, &str)] = &[
     ("createPost", r#"data: { a: ["\n$"] }"#, "CreatePostInput.data", "HELD_FOR_REVIEW"),
     ("createPost", r#"attachments: { url: "https://example.com/", alt: "$" }"#, "AttachmentInput.alt", "HELD_FOR_REVIEW"),
     ("createPost", r#"attachments: { url: "https://$.example/" }"#, "AttachmentInput.url", "HELD_FOR_REVIEW"),
+    ("createPost", r#"poll: { options: ["a", "$"], endsAt: TOMORROW }"#, "PollInput.options", "HELD_FOR_REVIEW"),
+    ("editPost", r#"postId: 1, pollOptions: ["a", "$"]"#, "EditPostInput.pollOptions", "HELD_FOR_REVIEW"),
     ("repost", r#"postId: 1, content: "$""#, "RepostInput.content", "HELD_FOR_REVIEW"),
     ("editPost", r#"postId: 1, content: "$""#, "EditPostInput.content", "HELD_FOR_REVIEW"),
     ("editPost", r#"postId: 1, data: "$""#, "EditPostInput.data", "HELD_FOR_REVIEW"),
@@ -175,6 +177,7 @@ const EXEMPT: &[&str] = &[
     "LoginInput.name",
     "UserListInput.name",
     "PostFilter.kinds",
+    "LikePostInput.emoji",
     "CreatePostInput.kind",
     ".externalId",
     "DeleteUploadInput.url",
@@ -186,7 +189,7 @@ const EXEMPT: &[&str] = &[
 #[tokio::test]
 async fn every_text_input_is_screened_or_known_to_be_exempt() {
     let (app, key, ann) = scene().await;
-    ann.post("hello").await;
+    ann.ask(1, json!({})).await;
     let club =
         json!(global_id("Community", ann.community(json!({ "name": "Club" })).await)).to_string();
     key.add_words("REFUSE", &["refused"]).await;
@@ -195,7 +198,10 @@ async fn every_text_input_is_screened_or_known_to_be_exempt() {
         for (word, code) in [("refused", "FORBIDDEN_WORDS"), ("held", on_hold)] {
             let query = format!(
                 "mutation {{ it: {mutation}(input: {{ {} }}) {{ userErrors {{ code }} }} }}",
-                input.replace('$', word).replace("CLUB", &club)
+                input
+                    .replace('$', word)
+                    .replace("CLUB", &club)
+                    .replace("TOMORROW", &json!(from_now(86_400)).to_string())
             );
             let actor = if mutation.starts_with("upsert") { &key } else { &ann };
             assert_eq!(actor.query(&query).await["it"]["userErrors"][0]["code"], code, "{field}");

@@ -41,7 +41,7 @@ const SECRET_STEPS = [
   "held createPost", "held repost", "held createComment", "approveSubmission", "rejectSubmission",
   "upload", "editPost", "held editPost", "bookmarkPost", "unbookmarkPost", "pinPost", "unpinPost", "likeComment",
   "createUserList", "updateUserList", "deleteUserList", "followTopic", "unfollowTopic",
-  "createCommunity", "joinCommunity", "setMember", "removeMember", "pinInCommunity",
+  "createCommunity", "joinCommunity", "setMember", "removeMember", "pinInCommunity", "vote", "withdrawSubmission",
 ];
 /** Only a key with `events` gets these, and it is meant to see every audience. Viewers do ask, and are refused. */
 const ALL_SEEING = ["Event", "EventConnection", "EventEdge"];
@@ -51,7 +51,7 @@ const NEVER_FILLED = [
   "ModerationAction.keyName", "ModerationAction.comment", "ModerationAction.until", "ModerationNotice.until",
   "User.data", "User.suspendedUntil", "User.blockedUsers", "ModerationNotice.commentId", "Suspension.until",
   "UserError.limitName", "UserError.limit", "UserError.itemIndex", "Instance.requiresSignIn", "Instance.managesProfiles",
-  "Comment.externalId", "Comment.data", "CancelSendPayload.wasSent",
+  "Comment.externalId", "Comment.data", "CancelSendPayload.wasSent", "Poll.isClosed", "Notification.submission",
 ];
 /** No feed should tell of these, so there is nothing to wait for. If one does, the next comparison has it. */
 const ASIDE_FROM_FEEDS = /^((un)?(like|bookmark|pin)|report|upload|markRead|(create|delete)Comment|setCommentPolicy)/;

@@ -93,6 +93,12 @@ impl Leaf for i32 {
     }
 }
 
+impl Leaf for f64 {
+    fn write(&self, json: &mut Json) {
+        json.serialize(self);
+    }
+}
+
 impl Leaf for bool {
     fn write(&self, json: &mut Json) {
         json.raw(if *self { "true" } else { "false" });

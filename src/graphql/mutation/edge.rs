@@ -57,8 +57,7 @@ macro_rules! edge_mutations {
 
 edge_mutations! {
     post_id: "The post's `id` or `tid`.", post: Post = Post::asked, post_meant {
-        /// Likes a post.
-        like_post(LikePostInput) -> LikePostPayload = Like, true;
+
         /// Takes a like back, even of a post that the viewer has lost. `post` is then null.
         unlike_post(UnlikePostInput) -> UnlikePostPayload = Like, false;
         /// Saves a post among the viewer's `bookmarks`. No one is told.

@@ -7,7 +7,7 @@ use crate::graphql::types::{AttachmentInput, DateTime, Json, Post, User};
 use crate::graphql::{Context, Nullable, caller, id_text};
 use crate::model::{Id, Reach};
 use crate::service::ProfileInput;
-use crate::writer::object::UpsertPost;
+use crate::writer::post::object::UpsertPost;
 
 /// A user as the app knows them. A field that is absent or null stays as it is, but for `data`.
 #[derive(InputObject)]

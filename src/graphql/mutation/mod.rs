@@ -12,6 +12,7 @@ mod picture;
 mod post;
 mod relation;
 mod report;
+mod response;
 mod review;
 mod user_list;
 
@@ -24,6 +25,7 @@ pub struct Mutation(
     account::AccountMutation,
     post::PostMutation,
     picture::PictureMutation,
+    response::ResponseMutation,
     edge::EdgeMutation,
     user_list::UserListMutation,
     comment::CommentMutation,

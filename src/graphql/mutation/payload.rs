@@ -71,6 +71,8 @@ enum LimitName {
     OpenReports,
     /// What one user has waiting for review.
     WaitingSubmissions,
+    /// One user's scheduled posts.
+    ScheduledPosts,
     /// One user's changes of name in 30 days.
     NameChanges,
     /// The communities that one user is in, is asking to join, or is invited to.

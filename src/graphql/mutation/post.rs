@@ -2,10 +2,11 @@ use async_graphql::{ID, InputObject, MaybeUndefined, Object};
 
 use super::payload::{UserError, payloads, respond};
 use crate::graphql::types::{
-    AttachmentInput, Audience, CommentPolicy, Json, Post, PostEdge, Submission, Topic, User,
+    AttachmentInput, Audience, CommentPolicy, DateTime, Json, PollInput, Post, PostEdge,
+    Submission, Topic, User,
 };
 use crate::graphql::{Context, Nullable, caller};
-use crate::model::Draft;
+use crate::model::{Draft, SubmissionStatus};
 use crate::service::EditInput;
 use crate::writer::publish::Published;
 
@@ -13,13 +14,17 @@ use crate::writer::publish::Published;
 #[derive(InputObject)]
 struct CreatePostInput {
     /// Plain text, in which `#topics#`, `@names` and links are found. It may be empty if there are
-    /// attachments or `data`.
+    /// attachments, a poll or `data`.
     #[graphql(default)]
     content: String,
     /// The `id` of a community of the viewer's to post in. In a private one the post is for its `MEMBERS`.
     community_id: Option<ID>,
     /// Up to 18 pictures and videos.
     attachments: Option<Vec<AttachmentInput>>,
+    /// Its text is the question.
+    poll: Option<PollInput>,
+    /// Up to 90 days ahead. The payload then has `submission`, and no `post` and no error.
+    publish_at: Option<DateTime>,
     /// One line of at most 64 characters. Only a service key can set it, so a client can trust it.
     kind: Option<String>,
     /// For the app's own use. Whoever sees the post sees this.
@@ -64,6 +69,8 @@ struct EditPostInput {
     content: Option<String>,
     /// All of them, in their new order. A repost has none.
     attachments: Option<Vec<AttachmentInput>>,
+    /// All the options of its poll. After the first vote these, the text and the attachments stay as they are.
+    poll_options: Option<Vec<String>>,
     /// Null takes it away. If the post has a `kind`, only a service key can change it.
     data: MaybeUndefined<Json>,
     /// Any unique text. For at least 24 hours, a retry with the same key changes nothing more.
@@ -100,9 +107,10 @@ payloads! {
         post: Option<Post>,
         /// For showing the post at once, never a point to resume from: unseen posts may precede it.
         edge: Option<PostEdge>,
-        /// Set beside `HELD_FOR_REVIEW`.
+        /// Set beside `HELD_FOR_REVIEW`, and for a post that is scheduled.
         submission: Option<Submission>,
     }
+
     /// The outcome of `repost`.
     RepostPayload {
         /// The new repost.
@@ -171,8 +179,13 @@ impl PostMutation {
                 kind: input.kind,
                 external_id: input.external_id,
                 data: input.data.map(Json::checked).transpose()?,
+                poll: input.poll.map(Into::into),
             };
-            Ok(match caller(ctx).publish(draft, input.idempotency_key).await? {
+            let publish_at = input.publish_at.map(|it| it.0);
+            Ok(match caller(ctx).publish(draft, publish_at, input.idempotency_key).await? {
+                Published::Held(it) if it.status == SubmissionStatus::Scheduled => {
+                    CreatePostPayload::new(None, None, Some((*it).into()))
+                }
                 Published::Made(post) => CreatePostPayload::new(
                     Some(post.clone().into()),
                     Some(Post::from(post).edge()),
@@ -202,7 +215,7 @@ impl PostMutation {
                 external_id: input.external_id,
                 ..Draft::default()
             };
-            Ok(match caller(ctx).publish(draft, input.idempotency_key).await? {
+            Ok(match caller(ctx).publish(draft, None, input.idempotency_key).await? {
                 Published::Made(post) => RepostPayload::new(
                     Some(post.clone().into()),
                     Some(Post::from(post).edge()),
@@ -228,6 +241,7 @@ impl PostMutation {
                 post: caller(ctx).post_meant(&input.post_id).await?,
                 content: input.content,
                 attachments: input.attachments.map(|all| all.into_iter().map(Into::into).collect()),
+                poll_options: input.poll_options,
                 data: input.data.map_value(Json::checked).transpose()?.into(),
             };
             Ok(match caller(ctx).edit_post(edit, input.idempotency_key).await? {

@@ -1,4 +1,4 @@
-//! Deciding on what is held, and keeping the word list.
+//! Deciding on what is held, withdrawing it, and keeping the word list.
 
 use async_graphql::{ID, InputObject, Object};
 
@@ -23,6 +23,13 @@ struct RejectSubmissionInput {
     submission_id: ID,
     /// For its author and the moderation log, in at most 1,000 characters.
     note: Option<String>,
+}
+
+/// What to take back.
+#[derive(InputObject)]
+struct WithdrawSubmissionInput {
+    /// Its `id`.
+    submission_id: ID,
 }
 
 /// Entries for the word list.
@@ -54,6 +61,12 @@ payloads! {
         /// The submission.
         submission: Option<Submission>,
     }
+    /// The outcome of `withdrawSubmission`.
+    WithdrawSubmissionPayload {
+        /// The submission, without its text.
+        submission: Option<Submission>,
+    }
+
     /// The outcome of `addWords`.
     AddWordsPayload {
         /// The entries.
@@ -101,6 +114,22 @@ impl ReviewMutation {
             let id = SubmissionId::parse(&input.submission_id)?;
             let submission = caller(ctx).review(id, false, input.note.as_deref()).await?;
             Ok(RejectSubmissionPayload::new(Some(submission.into())))
+        })
+        .await
+    }
+
+    /// Takes back something of the viewer's that is scheduled, has failed, or waits for review. Doing it
+    /// twice changes nothing.
+    async fn withdraw_submission(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "The arguments.")] input: WithdrawSubmissionInput,
+    ) -> Nullable<WithdrawSubmissionPayload> {
+        respond(async {
+            let id = SubmissionId::parse(&input.submission_id)?;
+            Ok(WithdrawSubmissionPayload::new(Some(
+                caller(ctx).withdraw_submission(id).await?.into(),
+            )))
         })
         .await
     }

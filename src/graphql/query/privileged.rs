@@ -75,7 +75,10 @@ impl PrivilegedQuery {
     async fn submissions(
         &self,
         ctx: &Context<'_>,
-        #[graphql(desc = "Which to list.", default_with = "SubmissionStatus::Waiting")]
+        #[graphql(
+            desc = "`WAITING`, `APPROVED` or `REJECTED`. The others are their authors' alone.",
+            default_with = "SubmissionStatus::Waiting"
+        )]
         status: SubmissionStatus,
         #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
         first: Option<i32>,

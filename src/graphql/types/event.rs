@@ -1,8 +1,10 @@
 use async_graphql::{Enum, Object};
 
-use super::{Comment, Community, DateTime, Global, NotificationKind, Post, User};
+use super::{Comment, Community, DateTime, Global, NotificationKind, Post, Reaction, User};
 use crate::graphql::{Context, Nullable, caller};
-use crate::model::{self, CommentId, EventId, PostId, Reach, ReportId, SubmissionId, UserId};
+use crate::model::{
+    self, CommentId, EventId, PostId, Reach, ReportId, Result, SubmissionId, UserId,
+};
 
 #[derive(derive_more::From)]
 pub struct Event(model::Event);
@@ -69,6 +71,8 @@ pub enum EventKind {
     RoleChanged,
     /// `user` asks to join `community`.
     JoinRequested,
+    /// `actor`'s like of `user`'s `post` has another `emoji` now.
+    ReactionChanged,
 }
 
 /// Something that happened. It keeps only ids: its objects are as they are now, whatever their
@@ -155,6 +159,11 @@ impl Event {
     /// Set on `SUBMISSION_HELD`, for `submission` and `approveSubmission`.
     fn submission_id(&self) -> Option<Global<SubmissionId>> {
         self.0.detail_of(model::EventKind::SubmissionHeld).map(|id| Global(id.into()))
+    }
+
+    /// The reaction at the time, on `LIKED`, `UNLIKED`, `REACTION_CHANGED` and a like's `NOTIFIED`.
+    async fn emoji(&self, ctx: &Context<'_>) -> Result<Option<String>> {
+        Box::pin(Reaction::emoji_of(ctx, self.0.reaction())).await
     }
 
     /// Set on `NOTIFIED`.

@@ -34,6 +34,11 @@ impl Evidence {
         Attachment::list(&self.0.attachments, Viewers::Moderators)
     }
 
+    /// The options of its poll, if it had one.
+    fn poll_options(&self) -> &Vec<String> {
+        &self.0.poll_options
+    }
+
     /// The app's own data.
     fn data(&self) -> Option<Json> {
         self.0.data.as_ref().map(Json::from)
@@ -63,6 +68,11 @@ impl Quotation<'_> {
     /// Plain text.
     fn content(&self) -> &str {
         &self.0.content
+    }
+
+    /// The options of its poll, if it had one.
+    fn poll_options(&self) -> &Vec<String> {
+        &self.0.poll_options
     }
 
     /// As in `Evidence`.

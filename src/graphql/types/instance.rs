@@ -31,6 +31,8 @@ pub struct Instance {
     manages_profiles: bool,
     /// Whether users may `createCommunity`.
     community_creation_open: bool,
+    /// The emoji that `likePost` takes. A plain like is the first.
+    reactions: Vec<&'static str>,
     /// How topics are written here.
     topic_style: TopicStyle,
 }
@@ -44,6 +46,7 @@ impl From<&Policy> for Instance {
             requires_sign_in: policy.closure.get().requires_sign_in,
             manages_profiles: policy.closure.get().manages_profiles,
             community_creation_open: policy.anyone_creates_communities(),
+            reactions: policy.reactions.to_vec(),
             topic_style: policy.topics.topic_style.unwrap_or_default().into(),
         }
     }

@@ -48,6 +48,8 @@ pub use moderation::{ModerationAction, ModerationActionKind};
 pub use node::Node;
 pub use notification::{Notification, NotificationKind};
 pub use notification_group::NotificationGroup;
+pub use post::poll::PollInput;
+pub use post::reaction::Reaction;
 pub use post::{CommentPolicy, Unavailability};
 pub use report::{Report, ReportStatus};
 pub use revision::Revision;

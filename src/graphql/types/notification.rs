@@ -1,6 +1,8 @@
 use async_graphql::{Enum, Object};
 
-use super::{Comment, Community, DateTime, Global, ModerationActionKind, Post, Submission, User};
+use super::{
+    Comment, Community, DateTime, Global, ModerationActionKind, Post, Reaction, Submission, User,
+};
 use crate::graphql::{Context, Nullable, caller, then_load};
 use crate::model::{self, CommentId, NotificationId, PostId, Reach, Result};
 
@@ -33,6 +35,10 @@ pub enum NotificationKind {
     JoinRequest,
     /// The actor invites the viewer to `community`.
     Invitation,
+    /// The poll in `post`, which is the viewer's or which they voted in, has closed.
+    PollClosed,
+    /// One of the viewer's scheduled posts was refused when its time came. `submission` has it, and says why.
+    NotSent,
 }
 
 struct ModerationNotice(model::Notice);
@@ -102,7 +108,7 @@ impl Notification {
         self.0.kind.into()
     }
 
-    /// Who did it. Null for a moderator.
+    /// Who did it. Null for a moderator, and for what no one did.
     async fn actor(&self, ctx: &Context<'_>) -> Nullable<User> {
         User::load(ctx, self.0.cause.actor).await
     }
@@ -120,6 +126,17 @@ impl Notification {
     /// The community concerned, if there is one.
     async fn community(&self, ctx: &Context<'_>) -> Nullable<Community> {
         Community::load(ctx, self.0.cause.community?).await
+    }
+
+    /// On `LIKE`, the actor's reaction as it is now.
+    async fn emoji(&self, ctx: &Context<'_>) -> Result<Option<String>> {
+        let mark = Box::pin(caller(ctx).reactions_told_of(&[self.0])).await?.pop();
+        Box::pin(Reaction::emoji_of(ctx, mark)).await
+    }
+
+    /// Set on `NOT_SENT`.
+    async fn submission(&self, ctx: &Context<'_>) -> Nullable<Submission> {
+        Some(Box::pin(caller(ctx).unsent_told_of(&self.0)).await.transpose()?.map(Into::into))
     }
 
     /// Set on `MODERATED`.

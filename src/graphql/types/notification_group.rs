@@ -1,7 +1,9 @@
+use std::collections::BTreeMap;
+
 use async_graphql::Object;
 use futures_util::future::join_all;
 
-use super::{Comment, Global, Notification, NotificationKind, Post, User, int};
+use super::{Comment, Global, Notification, NotificationKind, Post, Reaction, User, int};
 use crate::graphql::{Context, Nullable, caller};
 use crate::model::{NotificationId, Reach, Result};
 use crate::service;
@@ -25,7 +27,16 @@ impl NotificationGroup {
 
     /// How many notifications it stands for, up to 1,000. Those of the unread groups add up to the badge.
     fn count(&self) -> i32 {
-        int(self.0.count)
+        int(self.0.members.len())
+    }
+
+    /// For `LIKE`, their emoji as they are now, the commonest first.
+    async fn reactions(&self, ctx: &Context<'_>) -> Result<Vec<Reaction>> {
+        let mut counts = BTreeMap::new();
+        for mark in Box::pin(caller(ctx).reactions_told_of(&self.0.members)).await? {
+            *counts.entry(mark).or_default() += 1;
+        }
+        Box::pin(Reaction::list(ctx, counts.into_iter())).await
     }
 
     /// The latest three people who did it.

@@ -1,6 +1,6 @@
 use async_graphql::{Enum, Object};
 
-use super::{Attachment, Audience, Comment, Community, DateTime, Global, Json, Post, User};
+use super::{Attachment, Audience, Comment, Community, DateTime, Global, Json, Post, User, int};
 use crate::graphql::{Context, Nullable, caller};
 use crate::model::{self, Proposal, Result, SubmissionId};
 use crate::service::Viewers;
@@ -14,10 +14,18 @@ pub struct Submission(model::Submission);
 pub enum SubmissionStatus {
     /// It waits for a moderator.
     Waiting,
-    /// It has been published.
+    /// A moderator has published it.
     Approved,
-    /// It never will be.
+    /// A moderator turned it down, or it could never be approved.
     Rejected,
+    /// It waits for `publishAt`. Only its author sees it.
+    Scheduled,
+    /// It was published at `publishAt`.
+    Sent,
+    /// It was refused at `publishAt`, and `note` says why. It stays, with its pictures, until it is withdrawn.
+    Failed,
+    /// Its author took it back, and its text is gone.
+    Withdrawn,
 }
 
 /// What a submission would be. More values may be added.
@@ -33,10 +41,10 @@ enum SubmissionKind {
     Edit,
 }
 
-/// Something that is held for review. Only its author and moderators see it.
+/// Something that is held for review, which only its author and moderators see, or a post that is scheduled.
 #[Object(crate = "crate::engine::bridge")]
 impl Submission {
-    /// For `approveSubmission` and `rejectSubmission`.
+    /// For `approveSubmission`, `rejectSubmission` and `withdrawSubmission`.
     fn id(&self) -> Global<SubmissionId> {
         Global(self.0.id)
     }
@@ -79,16 +87,29 @@ impl Submission {
         self.0.proposal.as_ref()?.data().map(Json::from)
     }
 
+    /// The options of its poll, if it has one, until it is approved.
+    fn poll_options(&self) -> Vec<&String> {
+        self.0.proposal.iter().flat_map(Proposal::poll_options).collect()
+    }
+
+    /// When a new post's poll would end, until it is approved.
+    fn poll_ends_at(&self) -> Option<DateTime> {
+        Some(DateTime(self.0.draft()?.poll.as_ref()?.ends_at))
+    }
+
+    /// How many options a voter in a new post's poll could choose, until it is approved.
+    fn poll_max_choices(&self) -> Option<i32> {
+        Some(int(self.0.draft()?.poll.as_ref()?.max_choices))
+    }
+
     /// Who would see a post or a repost, until it is approved.
     fn audience(&self) -> Option<Audience> {
-        let Some(Proposal::Post(draft)) = &self.0.proposal else { return None };
-        Some(draft.audience.into())
+        Some(self.0.draft()?.audience.into())
     }
 
     /// The community that a post would be in, until it is approved.
     async fn community(&self, ctx: &Context<'_>) -> Nullable<Community> {
-        let Some(Proposal::Post(draft)) = &self.0.proposal else { return None };
-        Community::load(ctx, draft.community?).await
+        Community::load(ctx, self.0.draft()?.community?).await
     }
 
     /// The post that it is about, until it is approved.
@@ -112,12 +133,17 @@ impl Submission {
         Comment::asked(ctx, self.0.comment?).await
     }
 
-    /// What the reviewer told its author, or why it could never be approved; plain text.
+    /// What the reviewer told its author, or why it could not be approved or sent; plain text.
     fn note(&self) -> &str {
         &self.0.note
     }
 
-    /// When it was sent.
+    /// The time that it is or was scheduled for.
+    fn publish_at(&self) -> Option<DateTime> {
+        self.0.publish_at.map(DateTime)
+    }
+
+    /// When its author wrote it.
     fn created_at(&self) -> DateTime {
         DateTime(self.0.created_at)
     }

@@ -5,8 +5,8 @@ use async_graphql::Object;
 use super::{
     Barrier, CommunityConnection, DateTime, Evidence, Global, Json, NewPosts,
     NotificationConnection, NotificationGroupConnection, NotificationKind, Number, Post,
-    PostConnection, PostCount, PostFilter, SubmissionConnection, TokenConnection, TopicConnection,
-    Unread, User, UserConnection, UserList, int,
+    PostConnection, PostCount, PostFilter, SubmissionConnection, SubmissionStatus, TokenConnection,
+    TopicConnection, Unread, User, UserConnection, UserList, int,
 };
 use crate::graphql::{Context, Nullable, caller, restricted};
 use crate::model::{ListId, PageRequest, Relation, Result, Role, Roster, UserId, UserStatus};
@@ -149,16 +149,23 @@ impl User {
         .await
     }
 
-    /// Private: what this user has waiting for review, or had rejected, newest first.
+    /// Private: what this user has waiting for review, rejected, scheduled or failed, the last written first.
     async fn submissions(
         &self,
         ctx: &Context<'_>,
         #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
         first: Option<i32>,
         #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+        #[graphql(desc = "Only those that stand so.")] status: Option<SubmissionStatus>,
     ) -> Nullable<SubmissionConnection> {
         restricted(async {
-            caller(ctx).own_submissions(self.0.id, PageRequest::forward(first, after)?).await
+            caller(ctx)
+                .own_submissions(
+                    self.0.id,
+                    status.map(Into::into),
+                    PageRequest::forward(first, after)?,
+                )
+                .await
         })
         .await
     }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Attachment, AttachmentKind, Comment, Data, Post, PostId, Proposal, Revision, User,
+    Attachment, AttachmentKind, Comment, Data, Poll, Post, PostId, Proposal, Revision, User,
 };
 
 /// What was shown at the time. Only moderators may have it.
@@ -15,6 +15,8 @@ pub struct Evidence {
     pub content: String,
     pub attachments: Vec<Attachment>,
     pub data: Option<Data>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub poll_options: Vec<String>,
     /// A post's earlier versions, newest first.
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub revisions: Arc<[Revision]>,
@@ -26,7 +28,14 @@ pub struct Evidence {
 impl Evidence {
     pub fn of_post(post: &Post, author: &User) -> Self {
         let (attachments, data) = (post.attachments.clone(), post.data.clone());
-        Self { post: Some(post.id), attachments, data, ..Self::text(&post.content, author) }
+        let poll_options = Poll::options_of(post.poll.as_deref()).to_vec();
+        Self {
+            post: Some(post.id),
+            attachments,
+            data,
+            poll_options,
+            ..Self::text(&post.content, author)
+        }
     }
 
     pub fn of_comment(comment: &Comment, author: &User) -> Self {
@@ -35,7 +44,8 @@ impl Evidence {
 
     pub fn of_proposal(proposal: &Proposal, author: &User) -> Self {
         let (attachments, data) = (proposal.attachments().to_vec(), proposal.data().cloned());
-        Self { attachments, data, ..Self::text(proposal.content(), author) }
+        let poll_options = proposal.poll_options().to_vec();
+        Self { attachments, data, poll_options, ..Self::text(proposal.content(), author) }
     }
 
     /// The display name, then the bio, with the avatar.

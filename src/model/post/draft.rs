@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Attachment, Audience, CommentId, CommentPolicy, CommunityId, Data, Post, PostId, Timestamp,
+    Attachment, Audience, CommentId, CommentPolicy, CommunityId, Data, Poll, Post, PostId,
+    Timestamp,
 };
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -18,6 +19,7 @@ pub struct Draft {
     pub kind: Option<String>,
     pub external_id: Option<String>,
     pub data: Option<Data>,
+    pub poll: Option<Poll>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -36,6 +38,7 @@ pub struct Edit {
     pub post: PostId,
     pub content: Option<String>,
     pub attachments: Option<Vec<Attachment>>,
+    pub poll_options: Option<Vec<String>>,
     pub replaces_data: bool,
     pub data: Option<Data>,
     pub is_by_key: bool,
@@ -45,6 +48,20 @@ pub struct Edit {
 }
 
 impl Edit {
+    pub fn applied_to(&self, before: &Post) -> Post {
+        let mut after = Post {
+            content: self.content.as_deref().map_or_else(|| before.content.clone(), Into::into),
+            attachments: self.attachments.as_ref().unwrap_or(&before.attachments).clone(),
+            data: if self.replaces_data { &self.data } else { &before.data }.clone(),
+            ..before.clone()
+        };
+        if let Some((poll, options)) = after.poll.as_mut().zip(self.poll_options.as_ref()) {
+            poll.options.clone_from(options);
+            poll.max_choices = poll.max_choices.min(options.len());
+        }
+        after
+    }
+
     /// Whether it was held, and an edit that was written after it has been published.
     pub fn is_overtaken(&self, post: &Post) -> bool {
         self.written_at.zip(post.edits).is_some_and(|(at, edits)| at < edits.last_at)
@@ -81,6 +98,14 @@ impl Proposal {
             Self::Post(draft) => draft.data.as_ref(),
             Self::Comment(draft) => draft.data.as_ref(),
             Self::Edit(edit) => edit.data.as_ref(),
+        }
+    }
+
+    pub fn poll_options(&self) -> &[String] {
+        match self {
+            Self::Post(draft) => Poll::options_of(draft.poll.as_ref()),
+            Self::Comment(_) => &[],
+            Self::Edit(edit) => edit.poll_options.as_deref().unwrap_or_default(),
         }
     }
 

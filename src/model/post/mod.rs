@@ -4,8 +4,13 @@ pub mod attachment;
 pub mod audience;
 pub mod data;
 pub mod draft;
+pub mod emoji;
+pub mod mark;
+pub mod poll;
 pub mod revision;
+pub mod tallies;
 
+use crate::model::{Counted, Poll, Tallies};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -34,6 +39,7 @@ pub struct Post {
     pub attachments: Vec<Attachment>,
     pub kind: Option<Arc<str>>,
     pub data: Option<Data>,
+    pub poll: Option<Box<Poll>>,
     /// A tombstone keeps them, so that a filtered stream which resumes knows whether it had the post.
     pub facets: Facets,
     pub created_at: Timestamp,
@@ -42,6 +48,8 @@ pub struct Post {
     pub comment_policy: CommentPolicy,
     pub edits: Option<Edits>,
     pub counts: PostCounts,
+    /// The API must keep those of a poll from whoever may not have them yet.
+    pub tallies: Tallies,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::FromRepr)]
@@ -123,6 +131,7 @@ impl Post {
             attachments: Vec::new(),
             kind: None,
             data: None,
+            poll: None,
             facets: Facets::default(),
             created_at,
             state: PostState::Live,
@@ -130,6 +139,7 @@ impl Post {
             comment_policy: CommentPolicy::Everyone,
             edits: None,
             counts: PostCounts::default(),
+            tallies: Tallies::default(),
         }
     }
 
@@ -147,6 +157,7 @@ impl Post {
         (self.state, self.content, self.links) = (state, "".into(), Vec::new());
         (self.attachments, self.kind, self.data) = (Vec::new(), None, None);
         (self.comment_policy, self.edits) = (CommentPolicy::Everyone, None);
+        (self.poll, self.tallies) = Default::default();
     }
 
     /// What `facets` should be while it is live.
@@ -167,6 +178,26 @@ impl Post {
         let topics = self.links.iter().filter(|link| matches!(link.target, LinkTarget::Topic(_)));
         let mut texts = topics.filter_map(|link| self.content.get(link.start..link.end));
         texts.any(|text| !text.ends_with(['#', '＃']))
+    }
+
+    /// After a vote, the question and the options stay as they are.
+    pub fn has_votes(&self) -> bool {
+        self.tallies.of(Counted::Voters) > 0
+    }
+
+    /// Whether a voter would have seen the same in both.
+    pub fn asks_the_same_as(&self, other: &Self) -> bool {
+        let [ours, theirs] = [self, other]
+            .map(|it| (&it.content, &it.attachments, Poll::options_of(it.poll.as_deref())));
+        ours == theirs
+    }
+
+    /// With its poll's options.
+    pub fn whole_text(&self) -> Arc<str> {
+        match self.poll.as_deref() {
+            None => self.content.clone(),
+            poll => Poll::with_text(poll, &self.content).into(),
+        }
     }
 
     pub fn is_live(&self) -> bool {

@@ -75,7 +75,7 @@ impl Caller {
             let mut next = self.scan_posts(walked, Scan { limit: GLANCE, ..scan }).await?;
             let rest = next.get(GLANCE - 1).map(|&(last, _)| scan.span.past(last, scan.direction));
             next.retain(|(_, post)| wanted.admits(&post.entry()));
-            let texts = next.iter().map(|(key, post)| (*key, post.content.clone())).collect();
+            let texts = next.iter().map(|(key, post)| (*key, post.whole_text())).collect();
             let matches = self.matching(needle, texts).await?;
             next.retain(|(key, _)| matches.contains(key));
             found.extend(next.into_iter().take(scan.limit - found.len()));

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use super::Caller;
 use crate::model::{
-    Audience, Change, CommunityId, Edge, EdgeKind, Entry, GroupId, KindHash, ListId, Post,
+    Audience, Change, CommunityId, Edge, EdgeKind, Entry, GroupId, KindHash, ListId, Mark, Post,
     Relation, Result, Shift, Sieve, Sight, TopicId, UserId, UserSet,
 };
 
@@ -273,8 +273,16 @@ impl Caller {
     }
 
     /// Those whom the viewer may see. A private account's like shows to the post's author too.
-    pub(super) async fn likes_of(&self, post: &Post) -> Result<Feed> {
+    pub(super) async fn likes_of(&self, post: &Post, only: Option<Mark>) -> Result<Feed> {
         let likes = self.open_accounts_in(ListId::EdgesTo(EdgeKind::Like, post.id.0)).await?;
-        Ok(Feed { keeps_privacy: post.author.is_none() || post.author != self.viewer(), ..likes })
+        let options = FeedOptions {
+            kinds: only.map(|it| [it.facets().kind].into()),
+            ..FeedOptions::default()
+        };
+        Ok(Feed {
+            keeps_privacy: post.author.is_none() || post.author != self.viewer(),
+            options,
+            ..likes
+        })
     }
 }

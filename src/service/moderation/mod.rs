@@ -7,8 +7,8 @@ mod word;
 
 use super::{Caller, input, stored_page};
 use crate::model::{
-    Accused, ActionKind, Authority, Error, KeyScope, ModerationAction, Notice, Notification, Page,
-    PageRequest, Report, ReportId, ReportStatus, Result, Role, Submission,
+    Accused, ActionKind, Authority, Error, KeyScope, ModerationAction, Notice, Notification,
+    NotificationKind, Page, PageRequest, Report, ReportId, ReportStatus, Result, Role, Submission,
 };
 use crate::writer::moderation::report::FileReport;
 use crate::writer::moderation::{Act, Moderate};
@@ -60,7 +60,9 @@ impl Caller {
 
     /// What a notification of the viewer's tells of.
     pub async fn notice(&self, notification: &Notification) -> Result<Option<Notice>> {
-        let Some(id) = notification.cause.action else { return Ok(None) };
+        let id =
+            notification.cause.action.filter(|_| notification.kind == NotificationKind::Moderated);
+        let Some(id) = id else { return Ok(None) };
         Ok(self.loaders().uncached.action(id).await?.map(|it| Notice::from(it.deed)))
     }
 

@@ -14,6 +14,23 @@ use crate::writer::publish::{Publish, Publishable, Published};
 const SUBMISSIONS_PER_STEP: usize = 256;
 
 impl Services {
+    /// By the word list and `--review` as they are now.
+    pub(in crate::service) async fn screened_publish<P: Worded>(
+        &self,
+        author: UserId,
+        draft: P,
+    ) -> Result<Publish<P>> {
+        let safety = &self.policy.safety;
+        let is_new = |since| Timestamp::now().since(since) < safety.new_account_age;
+        let is_under_review = safety.review != ReviewMode::Off
+            && self.loaders.users.one(author).await?.is_some_and(|user| {
+                user.role == Role::Member
+                    && (safety.review == ReviewMode::All || is_new(user.created_at))
+            });
+        let draft = self.loaders.words.current().await?.screen(draft);
+        Ok(Publish { author, draft, is_under_review, publish_at: None, idempotency_key: None })
+    }
+
     /// Takes what could never be approved out of the queue.
     pub async fn reject_lapsed(&self) -> Result<()> {
         let (store, mut scan) = (&self.database.reads, Scan::newest(SUBMISSIONS_PER_STEP));
@@ -21,10 +38,14 @@ impl Services {
             let waiting = store.submissions(None, &[SubmissionStatus::Waiting], scan).await?;
             let Some(&(last, _)) = waiting.last() else { return Ok(()) };
             scan.span = scan.span.past(last, scan.direction);
-            let has_target =
-                |it: &&Submission| it.proposal.as_ref().and_then(Proposal::target).is_some();
-            let ids =
-                Vec::from_iter(waiting.iter().map(|it| &it.1).filter(has_target).map(|it| it.id));
+            let may_lapse = |it: &Proposal| it.target().is_some() || !it.poll_options().is_empty();
+            let ids = Vec::from_iter(
+                waiting
+                    .iter()
+                    .map(|it| &it.1)
+                    .filter(|it| it.proposal.iter().any(may_lapse))
+                    .map(|it| it.id),
+            );
             if !ids.is_empty() {
                 self.writer.step(RejectLapsed(ids)).await?;
             }
@@ -40,29 +61,19 @@ impl Caller {
     pub(in crate::service) async fn propose<P: Publishable + Worded>(
         &self,
         draft: P,
+        publish_at: Option<Timestamp>,
         idempotency_key: Option<String>,
     ) -> Result<Published<P::Made>> {
         let author = self.signed_in()?.user;
         input::idempotency_key(idempotency_key.as_deref())?;
-        let (draft, is_under_review) =
-            (self.screen(draft).await?, self.is_under_review(author).await?);
-        self.write(Publish { author, draft, is_under_review, idempotency_key }).await
+        let publish = self.services.screened_publish(author, draft).await?;
+        self.write(Publish { publish_at, idempotency_key, ..publish }).await
     }
 
     pub async fn cancel_send(&self, idempotency_key: String) -> Result<bool> {
         let author = self.signed_in()?.user;
         input::idempotency_key(Some(&idempotency_key))?;
         self.write(CancelSend(author, idempotency_key)).await
-    }
-
-    async fn is_under_review(&self, author: UserId) -> Result<bool> {
-        let safety = &self.policy().safety;
-        let is_new = |since| Timestamp::now().since(since) < safety.new_account_age;
-        Ok(safety.review != ReviewMode::Off
-            && self.user(author).await?.is_some_and(|user| {
-                user.role == Role::Member
-                    && (safety.review == ReviewMode::All || is_new(user.created_at))
-            }))
     }
 
     pub async fn review(
@@ -82,7 +93,7 @@ impl Caller {
 
     pub async fn submission(&self, id: SubmissionId) -> Result<Option<Submission>> {
         self.moderator().await?;
-        self.loaders().uncached.submission(id).await
+        Ok(self.loaders().uncached.submission(id).await?.filter(|it| it.status.is_for_moderators()))
     }
 
     /// Once it is approved, that of what it made, as far as the viewer may see that.
@@ -102,16 +113,18 @@ impl Caller {
         request: PageRequest,
     ) -> Result<Page<Submission>> {
         self.moderator().await?;
-        let statuses = &[status];
+        let status = Some(status).filter(|it| it.is_for_moderators());
+        let statuses = status.as_slice();
         stored_page(request, |scan| self.store().submissions(None, statuses, scan)).await
     }
 
     pub async fn own_submissions(
         &self,
         owner: UserId,
+        status: Option<SubmissionStatus>,
         request: PageRequest,
     ) -> Result<Page<Submission>> {
         self.must_be(owner)?;
-        stored_page(request, |scan| self.loaders().uncached.submissions(owner, scan)).await
+        stored_page(request, |scan| self.loaders().uncached.submissions(owner, status, scan)).await
     }
 }

@@ -3,40 +3,23 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
-use std::time::Duration;
 
 use crate::model::{
-    ActionKind, Audience, Authority, Change, Deed, Error, ListId, Page, PageRequest, PostId,
-    Result, Scan, Shared, SortKey, Timestamp, User, UserId,
+    ActionKind, Audience, Authority, Deed, Error, ListId, Page, PageRequest, PostId, Result, Scan,
+    Shared, SortKey, Timestamp, User, UserId,
 };
 use crate::service::{Caller, Services, filtered_page, input};
 use crate::writer::moderation::suspension::{EndSuspensions, RemoveSome};
 
-/// The database's clock decides, and may be a little behind this one.
-const SHORTEST_WAIT: Duration = Duration::from_millis(50);
-const AFTER_FAILURE: Duration = Duration::from_secs(1);
 const REMOVALS_PER_STEP: usize = 64;
 
 impl Services {
-    pub async fn keep_ending_suspensions(&self) {
-        let mut news = self.log.watch();
-        loop {
-            let wait = self.end_suspensions().await.unwrap_or_else(|error| {
-                tracing::debug!(error = error.detail(), "cannot end suspensions");
-                AFTER_FAILURE
-            });
-            news.wait_for(wait.max(SHORTEST_WAIT), |it| *it == Change::SuspensionTimed).await;
-        }
-    }
-
-    /// Returns how long it is until the next is due.
-    async fn end_suspensions(&self) -> Result<Duration> {
-        let next = self.database.reads.suspension_ends(1).await?.pop();
-        let wait = next.map_or(Duration::MAX, |(_, end)| end.since(Timestamp::now()));
-        if wait.is_zero() {
+    pub(in crate::service) async fn end_suspensions(&self) -> Result<Option<Timestamp>> {
+        let next = self.database.reads.suspension_ends(1).await?.pop().map(|(_, end)| end);
+        if next.is_some_and(|end| end <= Timestamp::now()) {
             self.writer.run(EndSuspensions).await?;
         }
-        Ok(wait)
+        Ok(next)
     }
 
     /// It leaves the posts that only their author can see, unless they were reported.

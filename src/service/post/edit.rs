@@ -1,12 +1,13 @@
 //! Editing a post, and reading its earlier versions.
 
+use super::poll::checked_options;
 use std::sync::Arc;
 
 use crate::model::{
     Attachment, Audience, Data, Edit, Post, PostId, Reach, Result, Revision, Seen, TopicId,
 };
 use crate::service::{Caller, input};
-use crate::writer::edit::DeleteRevision;
+use crate::writer::post::edit::DeleteRevision;
 use crate::writer::publish::Published;
 
 /// As it was typed. None leaves a part as it is.
@@ -14,6 +15,7 @@ pub struct EditInput {
     pub post: PostId,
     pub content: Option<String>,
     pub attachments: Option<Vec<Attachment>>,
+    pub poll_options: Option<Vec<String>>,
     pub data: Option<Option<Data>>,
 }
 
@@ -25,7 +27,7 @@ impl Caller {
         idempotency_key: Option<String>,
     ) -> Result<(Published<Seen<Post>>, Vec<TopicId>)> {
         self.signed_in()?;
-        let (EditInput { post, content, attachments, data }, max) =
+        let (EditInput { post, content, attachments, poll_options, data }, max) =
             (input, self.policy().max_post_length);
         let before = self.post(post, Reach::Asked).await?;
         let has_kind = before.as_ref().is_some_and(|it| it.kind.is_some());
@@ -37,6 +39,7 @@ impl Caller {
                 Some(given) => Some(self.checked_attachments(given).await?),
                 None => None,
             },
+            poll_options: poll_options.map(|it| checked_options("pollOptions", &it)).transpose()?,
             replaces_data: data.is_some(),
             data: data.flatten(),
             is_by_key: self.is_vouched_for(),
@@ -45,7 +48,7 @@ impl Caller {
             written_at: None,
         };
         Ok((
-            self.propose(edit, idempotency_key).await?,
+            self.propose(edit, None, idempotency_key).await?,
             before.map(|it| it.topics()).unwrap_or_default(),
         ))
     }

@@ -6,7 +6,7 @@ use crate::model::{
 };
 use crate::service::{Caller, input};
 use crate::text;
-use crate::writer::object::{DeleteObject, UpsertPost};
+use crate::writer::post::object::{DeleteObject, UpsertPost};
 
 impl Caller {
     /// In the order of `ids`.

@@ -3,6 +3,9 @@
 mod attachment;
 pub mod edit;
 mod external;
+pub mod poll;
+mod reaction;
+mod schedule;
 pub mod segment;
 
 use futures_util::future::try_join;
@@ -11,7 +14,7 @@ use super::{Caller, input};
 use crate::loader::Loaders;
 use crate::model::RejectionCode::NotAllowed;
 use crate::model::{
-    Audience, Draft, PageRequest, Post, PostId, Reach, Result, Seen, Shared, TopicId,
+    Audience, Draft, PageRequest, Post, PostId, Reach, Result, Seen, Shared, Timestamp, TopicId,
 };
 use crate::writer::post::{DeletePost, RestrictPost};
 use crate::writer::publish::Published;
@@ -60,6 +63,7 @@ impl Caller {
     pub async fn publish(
         &self,
         draft: Draft,
+        publish_at: Option<Timestamp>,
         idempotency_key: Option<String>,
     ) -> Result<Published<Seen<Post>>> {
         self.signed_in()?;
@@ -68,18 +72,21 @@ impl Caller {
                 .on("kind", "only a service key with the scope `act` can set a post's kind"));
         }
         self.check_external_id(draft.external_id.as_deref())?;
-        let needs_text =
-            draft.parent.is_none() && draft.attachments.is_empty() && draft.data.is_none();
+        let needs_text = draft.parent.is_none()
+            && draft.attachments.is_empty()
+            && draft.data.is_none()
+            && draft.poll.is_none();
         let check = if needs_text { input::required } else { input::optional };
         let content = check("content", &draft.content, self.policy().max_post_length)?;
         let kind = draft.kind.map(|kind| input::line("kind", &kind, MAX_KIND)).transpose()?;
         let draft = Draft {
             content,
             kind,
+            poll: draft.poll.map(poll::checked).transpose()?,
             attachments: self.checked_attachments(draft.attachments).await?,
             ..draft
         };
-        self.propose(draft, idempotency_key).await
+        self.propose(draft, publish_at, idempotency_key).await
     }
 
     /// Returns the topics that the post was in.

@@ -6,7 +6,7 @@ use sea_orm::sea_query::{Expr, ExprTrait, Func, Query, SelectStatement};
 use sea_orm::{DbBackend, IdenStatic, QueryResult, Statement};
 
 use crate::model::{
-    Audience, EdgeKind, Entry, Facets, ListId, Origin, PostState, Result, Sieve, SortKey, UserId,
+    Audience, EdgeKind, Entry, ListId, Origin, PostState, Result, Sieve, SortKey, UserId,
 };
 use crate::store::Store;
 use crate::store::sql::bounds::Bounds;
@@ -192,26 +192,6 @@ fn select_best_threads(kind: ListId, post: Expr, bounds: Bounds) -> SelectStatem
         [column(Uid), null(), null(), null(), null()],
         bounds,
     )
-}
-
-impl Sieve {
-    /// The part of it that no index serves.
-    pub(in crate::store) fn test_rows(
-        self,
-        select: &mut SelectStatement,
-        author: &Expr,
-        facets: &Expr,
-    ) {
-        select.and_where_option(self.drops_author.map(|it| author.clone().ne(it.0)));
-        select.and_where_option(self.only_author.map(|it| author.clone().eq(it.0)));
-        if let Some([least, greatest]) = self.kinds {
-            let stored = |kind, has_media| i64::from(Facets { kind, has_media });
-            select.and_where(facets.clone().between(stored(least, false), stored(greatest, true)));
-        }
-        select.and_where_option(
-            self.has_media.map(|has| facets.clone().modulo(Expr::cust("2")).eq(i64::from(has))),
-        );
-    }
 }
 
 /// `key` and `rest` are the `COLUMNS`.

@@ -1,7 +1,7 @@
 use std::ops::RangeInclusive;
 
 use entity::submission::{Column, Entity, Model};
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
+use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use crate::model::{
     CommentId, Error, PostId, Result, Scan, SortKey, Submission, SubmissionId, SubmissionStatus,
@@ -28,27 +28,55 @@ impl Store {
         rows.into_iter().map(|row| Ok((SortKey::by_id(row.id), row.try_into()?))).collect()
     }
 
-    /// How many each has waiting, if any.
-    pub async fn waiting_counts(&self, authors: &[UserId]) -> Result<Vec<(UserId, i64)>> {
-        if authors.is_empty() {
-            return Ok(Vec::new());
-        }
+    /// The earliest first.
+    pub async fn next_scheduled(&self, limit: u64) -> Result<Vec<Submission>> {
+        let scheduled =
+            Entity::find().filter(Column::Status.eq(SubmissionStatus::Scheduled as i16));
+        let first = scheduled.order_by_asc(Column::PublishAt).order_by_asc(Column::Id).limit(limit);
+        first.all(&self.sql).await?.into_iter().map(TryInto::try_into).collect()
+    }
+
+    /// Theirs that are or were scheduled.
+    pub async fn scheduled_by(&self, authors: &[UserId]) -> Result<Vec<Submission>> {
+        let theirs = Entity::find().filter(self.id_in(Column::Uid.into_expr(), authors));
+        let rows = theirs.filter(Column::PublishAt.is_not_null()).all(&self.sql).await?;
+        rows.into_iter().map(TryInto::try_into).collect()
+    }
+
+    /// How many each has waiting for review and scheduled, if any.
+    pub async fn waiting_counts(
+        &self,
+        authors: &[UserId],
+    ) -> Result<Vec<((UserId, SubmissionStatus), i64)>> {
+        use SubmissionStatus::{Scheduled, Waiting};
         let theirs = self.id_in(Column::Uid.into_expr(), authors);
         let waiting = Entity::find()
             .filter(theirs)
-            .filter(Column::Status.eq(SubmissionStatus::Waiting as i16));
-        let counts =
-            waiting.select_only().column(Column::Uid).column_as(Column::Id.count(), "count");
-        let counts: Vec<(i64, i64)> =
-            counts.group_by(Column::Uid).into_tuple().all(&self.sql).await?;
-        Ok(counts.into_iter().map(|(user, count)| (UserId(user), count)).collect())
+            .filter(Column::Status.is_in([Waiting as i16, Scheduled as i16]));
+        let counts = waiting
+            .select_only()
+            .columns([Column::Uid, Column::Status])
+            .column_as(Column::Id.count(), "count");
+        let counts: Vec<(i64, i16, i64)> = counts
+            .group_by(Column::Uid)
+            .group_by(Column::Status)
+            .into_tuple()
+            .all(&self.sql)
+            .await?;
+        Ok(counts
+            .into_iter()
+            .filter_map(|(user, status, count)| {
+                Some(((UserId(user), SubmissionStatus::from_repr(status)?), count))
+            })
+            .collect())
     }
 
     /// The ids of these users' submissions whose columns do not fit their status.
     pub async fn odd_submissions(&self, authors: &RangeInclusive<i64>) -> Result<Vec<i64>> {
         let is_odd = sea_orm::sea_query::Expr::cust(
-            "((status = 0) <> (settled_at IS NULL) OR (status = 1) <> (body = 'null')
-                OR (status = 1) <> (COALESCE(tid, comment_id) IS NOT NULL))",
+            "((status IN (0, 3, 5)) <> (settled_at IS NULL) OR (status IN (1, 4, 6)) <> (body = 'null')
+              OR (status IN (1, 4)) <> (COALESCE(tid, comment_id) IS NOT NULL)
+              OR status IN (3, 4, 5) AND publish_at IS NULL)",
         );
         let theirs = Entity::find().filter(Column::Uid.between(*authors.start(), *authors.end()));
         let ids = theirs.filter(is_odd).select_only().column(Column::Id);
@@ -69,6 +97,7 @@ impl Transaction {
                 note: it.note,
                 created_at: it.created_at.0,
                 settled_at: it.settled_at.map(|time| time.0),
+                publish_at: it.publish_at.map(|time| time.0),
             })
         };
         self.save(submissions.into_iter().map(row).collect::<Result<Vec<_>>>()?).await
@@ -89,6 +118,7 @@ impl TryFrom<Model> for Submission {
             note: row.note,
             created_at: Timestamp(row.created_at),
             settled_at: row.settled_at.map(Timestamp),
+            publish_at: row.publish_at.map(Timestamp),
         })
     }
 }

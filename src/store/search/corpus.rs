@@ -1,12 +1,13 @@
 //! What can be searched, and how its texts are read.
 
+use crate::store::post::stored;
 use std::ops::RangeInclusive;
 
 use entity::post;
 use sea_orm::sea_query::{Expr, ExprTrait, Order, Query, SelectStatement};
 use sea_orm::{ConnectionTrait, QueryResult};
 
-use crate::model::{Result, Scan, SortKey};
+use crate::model::{Error, Poll, Result, Scan, SortKey};
 use crate::store::Store;
 use crate::text;
 
@@ -51,7 +52,7 @@ impl Corpus {
     /// The table, the two columns that order it, and the others that `text` reads.
     fn source(self) -> (&'static str, [&'static str; 2], &'static [&'static str]) {
         match self {
-            Self::Posts => ("posts", ["timeline", "tid"], &["content", "uid"]),
+            Self::Posts => ("posts", ["timeline", "tid"], &["content", "uid", "poll"]),
             Self::Users => ("users", ["created_at", "uid"], &["name", "display_name"]),
             Self::Topics => ("topics", ["lastupdatime", "kid"], &["title"]),
             Self::Beginnings => ("users", ["follower_count", "uid"], &["name", "display_name"]),
@@ -69,7 +70,14 @@ impl Corpus {
         let (first, second) =
             (row.try_get_by_index::<String>(2)?, || row.try_get_by_index::<String>(3));
         let (text, author) = match self {
-            Self::Posts => (first, row.try_get_by_index(3)?),
+            Self::Posts => {
+                let poll: Option<Poll> =
+                    stored(&row.try_get_by_index::<String>(4)?).map_err(Error::internal)?;
+                (
+                    poll.map(|it| Poll::with_text(Some(&it), &first)).unwrap_or(first),
+                    row.try_get_by_index(3)?,
+                )
+            }
             Self::Topics => (first, None),
             Self::Users => (format!("{first} {}", second()?).trim().to_owned(), None),
             Self::Beginnings => (text::beginnings(&first, &second()?), None),

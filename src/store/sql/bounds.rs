@@ -2,7 +2,7 @@
 
 use sea_orm::sea_query::{Expr, ExprTrait, Order, SelectStatement};
 
-use crate::model::{Direction, Scan, Sieve, SortKey, Span};
+use crate::model::{Direction, Facets, Scan, Sieve, SortKey, Span};
 
 /// Scans of one shape have the same SQL, and limits that are not far apart.
 #[derive(PartialEq, Eq, Hash)]
@@ -93,5 +93,29 @@ impl Bounds {
         select.and_where_option(has_bottom.then(|| id.clone().gt(above)));
         select.and_where_option(has_top.then(|| id.clone().lte(up_to)));
         select.order_by_expr(id, scan.order()).limit(scan.limit as u64);
+    }
+}
+
+impl Sieve {
+    /// The part of it that no index serves.
+    pub(in crate::store) fn test_rows(
+        self,
+        select: &mut SelectStatement,
+        author: &Expr,
+        facets: &Expr,
+    ) {
+        select.and_where_option(self.drops_author.map(|it| author.clone().ne(it.0)));
+        select.and_where_option(self.only_author.map(|it| author.clone().eq(it.0)));
+        self.test_facets(select, facets);
+    }
+
+    pub(in crate::store) fn test_facets(self, select: &mut SelectStatement, facets: &Expr) {
+        if let Some([least, greatest]) = self.kinds {
+            let stored = |kind, has_media| i64::from(Facets { kind, has_media });
+            select.and_where(facets.clone().between(stored(least, false), stored(greatest, true)));
+        }
+        select.and_where_option(
+            self.has_media.map(|has| facets.clone().modulo(Expr::cust("2")).eq(i64::from(has))),
+        );
     }
 }

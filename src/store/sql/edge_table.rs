@@ -2,7 +2,7 @@
 
 use entity::{
     block, bookmark, comment, comment_like, follow, follow_request, like, list_member, membership,
-    mute, pin, topic_follow,
+    mute, pin, topic_follow, vote,
 };
 use sea_orm::sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementExt};
 use sea_orm::sea_query::{Expr, ExprTrait, Func, Query, SelectStatement};
@@ -15,10 +15,13 @@ use crate::store::community::mark_of;
 /// Every table of edges has these two columns.
 pub const ID: &str = "id";
 pub const OWNER: &str = "uid";
+/// And some have this.
+pub const MARK: &str = "mark";
 
 pub struct EdgeTable {
     pub name: &'static str,
     pub target: &'static str,
+    pub has_marks: bool,
     /// Where not every row is an edge, a column, and its value in those that are.
     state: Option<(&'static str, i16)>,
     /// A column that is null in the rows which are edges of this kind.
@@ -35,6 +38,7 @@ impl EdgeTable {
         let plain = |name, target, [by_owner, by_target]: [&'static str; 2]| Self {
             name,
             target,
+            has_marks: false,
             state: None,
             lacks: None,
             by_owner,
@@ -44,6 +48,10 @@ impl EdgeTable {
         let ordered = |name, target, indexes| Self {
             is_ordered_by_owner: true,
             ..plain(name, target, indexes)
+        };
+        let marked = |name, indexes| Self {
+            has_marks: true,
+            ..ordered(name, like::Column::Tid.as_str(), indexes)
         };
         let comments = |target: comment::Column, by_target| Self {
             state: Some((comment::Column::State.as_str(), 0)),
@@ -74,11 +82,8 @@ impl EdgeTable {
                 follow_request::Column::TargetUid.as_str(),
                 ["follow_requests_by_user", "follow_requests_by_target"],
             ),
-            EdgeKind::Like => ordered(
-                like::Entity.as_str(),
-                like::Column::Tid.as_str(),
-                ["likes_by_user", "likes_by_post"],
-            ),
+            EdgeKind::Like => marked(like::Entity.as_str(), ["likes_by_user", "likes_by_post"]),
+            EdgeKind::Vote => marked(vote::Entity.as_str(), ["votes_by_user", "votes_by_post"]),
             EdgeKind::Bookmark => ordered(
                 bookmark::Entity.as_str(),
                 bookmark::Column::Tid.as_str(),
@@ -135,6 +140,12 @@ impl EdgeTable {
             .take()
     }
 
+    /// As an `i64`, on every back end.
+    pub fn mark(&self) -> Expr {
+        let zero = Expr::col((self.name, ID)).mul(Expr::cust("0"));
+        if self.has_marks { zero.add(Expr::col((self.name, MARK))) } else { zero }
+    }
+
     pub fn by_owner(self) -> EdgeIndex {
         EdgeIndex {
             name: self.by_owner,
@@ -173,9 +184,12 @@ impl EdgeIndex {
         select.force_index(self.name, IndexHintScope::All);
         select.expr_as(column(ID).mul(Expr::cust("0")), "time").expr_as(column(ID), "id");
         select.expr_as(column(self.far), "uid");
-        for only_for_posts in ["src_tid", "src_uid", "audience", "facets"] {
+        for only_for_posts in ["src_tid", "src_uid", "audience"] {
             select.expr_as(Expr::cust("NULL"), only_for_posts);
         }
+        let facets = self.table.mark().mul(Expr::cust("2"));
+        select.expr_as(facets.clone(), "facets");
+        bounds.scan.sieve.test_facets(&mut select, &facets);
         if backend == DbBackend::Postgres {
             // Given `=`, it may walk the whole table by id in the hope of meeting them early.
             let ends = Func::cust("array_append").args([Expr::cust("'{}'::bigint[]"), end]);

@@ -7,9 +7,9 @@ use entity::notification::Column::{ActorUid, Kind, Tid, Uid, WithdrawnAt};
 use sea_orm::sea_query::{Expr, ExprTrait};
 use sea_orm::{Condition, ConnectionTrait};
 
-use crate::model::{EdgeKind, Relation, Result, Target, UserId};
+use crate::model::{EdgeKind, Mark, Relation, Result, Tallies, Target, UserId};
 use crate::store::Store;
-use crate::store::sql::edge_table::{EdgeTable, ID, OWNER};
+use crate::store::sql::edge_table::{EdgeTable, ID, MARK, OWNER};
 
 impl Store {
     /// How many there are for each of `ids` that has any in the column `end`.
@@ -24,6 +24,22 @@ impl Store {
         select.and_where(Expr::col(end).between(*ids.start(), *ids.end()));
         let rows = self.sql.query_all(&select).await?;
         rows.iter().map(|row| Ok(row.try_get_many_by_index()?)).collect()
+    }
+
+    /// What the rows of these posts should count, for those that have any likes or votes.
+    pub async fn true_tallies(&self, ids: &RangeInclusive<i64>) -> Result<HashMap<i64, Tallies>> {
+        let mut found = HashMap::<_, Tallies>::new();
+        for kind in [EdgeKind::Like, EdgeKind::Vote] {
+            let table = EdgeTable::of(kind);
+            let (mut select, groups) = (table.rows(), [table.target, MARK]);
+            select.columns(groups).expr(Expr::col(ID).count()).group_by_columns(groups);
+            select.and_where(Expr::col(table.target).between(*ids.start(), *ids.end()));
+            for row in self.sql.query_all(&select).await? {
+                let (post, mark, count) = row.try_get_many_by_index()?;
+                found.entry(post).or_default().count(kind, Mark(mark), count);
+            }
+        }
+        Ok(found)
     }
 
     /// The ties of `relation` whose two users also have one of `other`, which is owned by one of

@@ -1,16 +1,17 @@
 //! What a row does to what is stored. It gives way to whatever is newer here. Validation asks this in
 //! order to count and to tell, and each step asks again under the head lock.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::record::{
-    CommentRecord, CommunityRecord, MemberRecord, Naming, PostRecord, Tie, UserRecord, file_of,
+    CommentRecord, CommunityRecord, MemberRecord, Naming, PostRecord, ScheduledRecord, Tie,
+    UserRecord, file_of,
 };
 use crate::model::Relation::{Block, Follow, Request};
 use crate::model::{
-    Aspect, Attachment, Comment, Community, CommunityState, Data, EdgeKind, NotificationKind,
-    Occasion, Pair, Post, PostId, PostState, Result, Standing, Timestamp, Touch, Touched, User,
-    UserId, UserStatus,
+    Aspect, Attachment, Comment, Community, CommunityState, Data, Draft, EdgeKind,
+    NotificationKind, Occasion, Pair, Poll, Post, PostId, PostState, Proposal, Result, Standing,
+    Submission, SubmissionStatus, Timestamp, Touch, Touched, User, UserId, UserStatus,
 };
 use crate::store::Store;
 use crate::text;
@@ -165,6 +166,42 @@ fn are_alike(stored: &[Attachment], given: &[Attachment]) -> bool {
     stored.len() == given.len() && stored.iter().zip(given).all(is_alike)
 }
 
+/// One that has ended is closed, so no one is told of it.
+pub(super) fn poll_of(given: Option<&Poll>) -> Option<Box<Poll>> {
+    given.map(|it| Poll { is_closed: it.ends_at <= Timestamp::now(), ..it.clone() }.into())
+}
+
+/// The submission that a row stands for, and whether the row would change or withdraw it.
+pub(super) fn scheduled<'a>(
+    stored: &'a [Submission],
+    record: &ScheduledRecord,
+) -> Option<(&'a Submission, bool)> {
+    let (given, at) = (record.draft(), Some(record.0.created_at));
+    let is_its = |it: &&Submission| match &it.proposal {
+        Some(Proposal::Post(draft)) if draft.external_id.is_some() => {
+            draft.external_id == given.external_id
+        }
+        Some(proposal) => it.publish_at == at && proposal.content() == given.content,
+        None => it.publish_at == at,
+    };
+    let its = stored
+        .iter()
+        .filter(|it| it.author == record.0.author)
+        .filter(is_its)
+        .max_by_key(|it| (it.proposal.is_some(), it.id))?;
+    let (SubmissionStatus::Scheduled, Some(Proposal::Post(draft))) = (its.status, &its.proposal)
+    else {
+        return Some((its, false));
+    };
+    let parts = |it: &Draft| {
+        (it.content.clone(), it.audience, it.community, it.poll.clone(), it.data.clone())
+    };
+    let is_same = its.publish_at == at
+        && parts(draft) == parts(&given)
+        && are_alike(&draft.attachments, &given.attachments);
+    Some((its, !is_same || record.0.state != PostState::Live))
+}
+
 /// A tombstone stays one.
 pub(super) fn post(stored: &Post, record: &PostRecord, touches: &Touches) -> Merged<Post> {
     let (mut merged, body) = (Merged::of(stored), &record.body);
@@ -185,7 +222,20 @@ pub(super) fn post(stored: &Post, record: &PostRecord, touches: &Touches) -> Mer
         set(&mut it.kind, body.kind.as_deref().map(|it| given(it).map(Into::into)));
         set(&mut it.data, body.data.clone().map(Data::stored));
         set(&mut it.comment_policy, body.comment_policy);
+        match (&mut it.poll, &body.poll) {
+            (Some(poll), Some(given)) => {
+                (poll.options, poll.max_choices) = (given.options.clone(), given.max_choices)
+            }
+            (None, given) => it.poll = poll_of(given.as_ref()),
+            _ => {}
+        }
     });
+    // What has been voted on stays as its voters saw it.
+    if stored.has_votes()
+        && (!merged.value.asks_the_same_as(stored) || merged.value.poll != stored.poll)
+    {
+        merged = Merged { value: stored.clone(), is_outdated: true };
+    }
     // Nothing here widens an audience, so a narrower one undoes nothing. A row's time does not say
     // which of its cells changed, so what was narrowed here stays so.
     let widens = body.audience.is_some_and(|it| it < stored.audience);
@@ -252,6 +302,8 @@ pub(super) enum Verdict {
     Remove,
     /// A follow has ended in the app, and been asked for again.
     Demote,
+    /// A like has another emoji.
+    Remark,
     /// It is as the row says already.
     Present,
     Outdated,
@@ -286,11 +338,16 @@ pub(super) async fn ties(
 ) -> Result<Vec<Verdict>> {
     let pairs =
         Vec::from_iter(ties.iter().flat_map(|it| [forms_of(it.pair), blocks_of(it.pair)].concat()));
-    let edges = HashSet::from_iter(store.find_edges(&pairs).await?.into_iter().map(|it| it.pair()));
-    let exists = |pair: &Pair| coming.get(pair).copied().unwrap_or(edges.contains(pair));
-    let is_stored = |it: &Tie| forms_of(it.pair).iter().any(|it| edges.contains(it));
-    let is_in_doubt =
-        |it: &&Tie| if it.is_ended { is_stored(it) } else { !edges.contains(&it.pair) };
+    let edges = HashMap::from_iter(
+        store.find_edges(&pairs).await?.into_iter().map(|it| (it.pair(), it.mark)),
+    );
+    let exists = |pair: &Pair| coming.get(pair).copied().unwrap_or(edges.contains_key(pair));
+    let is_stored = |it: &Tie| forms_of(it.pair).iter().any(|it| edges.contains_key(it));
+    let remarks =
+        |it: &Tie| it.mark.zip(edges.get(&it.pair)).is_some_and(|(given, &stored)| given != stored);
+    let is_in_doubt = |it: &&Tie| {
+        if it.is_ended { is_stored(it) } else { !edges.contains_key(&it.pair) || remarks(it) }
+    };
     let demotes = |it: &Tie| it.pair.kind == EdgeKind::Tie(Request) && is_stored(it);
     let doubtful = Vec::from_iter(ties.iter().filter(is_in_doubt).copied());
     let touches = store
@@ -298,7 +355,7 @@ pub(super) async fn ties(
             Vec::from_iter(doubtful.iter().filter_map(|it| Touched::edge(it.pair))).into_iter(),
         )
         .await?;
-    let ending = doubtful.iter().filter(|it| it.is_ended || demotes(it));
+    let ending = doubtful.iter().filter(|it| it.is_ended || demotes(it) || remarks(it));
     let made = times_told(store, ending.map(|it| it.pair).collect()).await?;
     let verdict = |tie: &Tie| {
         let touch = Touched::edge(tie.pair).and_then(|it| touches.get(&it));
@@ -310,6 +367,9 @@ pub(super) async fn ties(
             true => Verdict::Remove,
             false if blocks_of(tie.pair).iter().any(exists) => Verdict::Blocked,
             false if demotes(tie) => Verdict::Demote,
+            // A vote is final.
+            false if remarks(tie) && tie.pair.kind == EdgeKind::Vote => Verdict::Outdated,
+            false if remarks(tie) => Verdict::Remark,
             false => Verdict::Add,
         }
     };

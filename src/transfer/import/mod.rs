@@ -21,7 +21,7 @@ use anyhow::bail;
 
 pub use read::{read, read_words};
 pub use record::{
-    CommunityRecord, Fidelity, MemberRecord, Naming, PostBody, PostRecord, UserRecord,
+    CommunityRecord, Fidelity, MemberRecord, Naming, PostBody, PostRecord, Tie, UserRecord,
 };
 pub use report::Summary;
 pub use stage::{Stage, USER_ZERO};

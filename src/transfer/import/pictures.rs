@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Context;
 
-use super::record::file_of;
+use super::record::{PostRecord, file_of};
 use super::step::Step;
 use crate::config::UploadConfig;
 use crate::media::{self, Files};
@@ -34,21 +34,26 @@ impl Uploader<'_> {
             }
             Step::Posts(posts) | Step::FoundSources(posts) | Step::PostChanges(posts, _) => {
                 for post in posts {
-                    for attachment in post.body.attachments.iter_mut().flatten() {
-                        let Some(file) = file_of(attachment) else { continue };
-                        let stored = self.store.posts(&[post.id]).await?.pop();
-                        let known = stored
-                            .map(|it| Attachment::pictures(&it.attachments))
-                            .unwrap_or_default();
-                        let picture = self.upload(file.as_ref(), post.author, &known).await?;
-                        *attachment = Attachment {
-                            alt: attachment.alt.clone(),
-                            ..Attachment::from(&picture)
-                        };
-                    }
+                    self.complete_post(post).await?;
+                }
+            }
+            Step::Scheduled(posts) => {
+                for post in posts {
+                    self.complete_post(&mut post.0).await?;
                 }
             }
             _ => {}
+        }
+        Ok(())
+    }
+
+    async fn complete_post(&self, post: &mut PostRecord) -> anyhow::Result<()> {
+        for attachment in post.body.attachments.iter_mut().flatten() {
+            let Some(file) = file_of(attachment) else { continue };
+            let stored = self.store.posts(&[post.id]).await?.pop();
+            let known = stored.map(|it| Attachment::pictures(&it.attachments)).unwrap_or_default();
+            let picture = self.upload(file.as_ref(), post.author, &known).await?;
+            *attachment = Attachment { alt: attachment.alt.clone(), ..Attachment::from(&picture) };
         }
         Ok(())
     }

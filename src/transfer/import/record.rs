@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::model::{
-    Attachment, Audience, CommentId, CommentPolicy, CommunityId, Pair, PostCounts, PostId,
-    PostState, Seat, Standing, Timestamp, UserId,
+    Attachment, Audience, CommentId, CommentPolicy, CommunityId, Data, Draft, Mark, Pair, Poll,
+    PostCounts, PostId, PostState, Seat, Standing, Timestamp, UserId,
 };
 
 use crate::writer::community::CommunityEdit;
@@ -113,6 +113,8 @@ pub struct PostBody {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub edited_at: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub poll: Option<Poll>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub updated_at: Option<Timestamp>,
 }
 
@@ -132,6 +134,28 @@ impl PostRecord {
             state: PostState::Live,
             body,
             counts: PostCounts::default(),
+        }
+    }
+}
+
+/// A post that is yet to be published. It has no number, and `created_at` is its time.
+#[derive(Clone)]
+pub struct ScheduledRecord(pub PostRecord);
+
+impl ScheduledRecord {
+    pub fn draft(&self) -> Draft {
+        let body = self.0.body.clone();
+        Draft {
+            content: body.content,
+            parent: None,
+            community: body.community,
+            attachments: body.attachments.unwrap_or_default(),
+            audience: body.audience.unwrap_or_default(),
+            comment_policy: body.comment_policy.unwrap_or_default(),
+            kind: body.kind.filter(|it| !it.is_empty()),
+            external_id: body.external_id,
+            data: body.data.and_then(Data::stored),
+            poll: body.poll,
         }
     }
 }
@@ -192,11 +216,13 @@ pub struct Tie {
     /// When it was made, or when it ended. Zero if the row does not say.
     pub at: Timestamp,
     pub is_ended: bool,
+    /// None if the row does not say. Until validation, an emoji's is its place among the stage's.
+    pub mark: Option<Mark>,
 }
 
 impl From<Pair> for Tie {
     fn from(pair: Pair) -> Self {
-        Self { pair, at: Timestamp(0), is_ended: false }
+        Self { pair, at: Timestamp(0), is_ended: false, mark: None }
     }
 }
 

@@ -6,14 +6,14 @@ use foldhash::HashMap;
 
 use super::external::{ExternalIds, is_stand_in};
 use super::record::{
-    CommentBody, CommentRecord, CommunityRecord, Fidelity, MemberRecord, PostRecord, Tie,
-    UserRecord, file_of,
+    CommentBody, CommentRecord, CommunityRecord, Fidelity, MemberRecord, PostRecord,
+    ScheduledRecord, Tie, UserRecord, file_of,
 };
 use super::report::{Fault, Place, Remarks};
 use super::spool::{Spool, Spooled};
 use crate::model::{
-    Attachment, CommentId, CommunityId, MAX_ATTACHMENTS, Pair, PostId, PostState, Relation, Target,
-    Timestamp, UserId, quote,
+    Attachment, CommentId, CommunityId, Emoji, MAX_ATTACHMENTS, Pair, PostId, PostState, Relation,
+    Target, Timestamp, UserId, quote,
 };
 use crate::text::{self, MAX_POST_BYTES};
 
@@ -62,6 +62,9 @@ pub struct Stage {
     pub(super) ties: Vec<StagedTie>,
     pub(super) posts: Vec<StagedPost>,
     pub(super) comments: Vec<StagedComment>,
+    pub(super) scheduled: Vec<(Place, ScheduledRecord)>,
+    /// Those that rows name.
+    pub(super) emoji: Emoji,
     pub communities: Vec<(Place, CommunityRecord)>,
     pub members: Vec<(Place, MemberRecord)>,
     /// The posts that name a community.
@@ -88,7 +91,7 @@ pub struct Stage {
 impl Stage {
     pub fn new() -> io::Result<Self> {
         let (files, users, ties, posts, comments, known_as) = Default::default();
-        let (communities, members, posted_in) = Default::default();
+        let (communities, members, posted_in, scheduled, emoji) = Default::default();
         let [user_ids, post_ids, comment_ids, community_ids, titles] = Default::default();
         let [problems, notes, passed_over] = Default::default();
         Ok(Self {
@@ -97,6 +100,8 @@ impl Stage {
             ties,
             posts,
             comments,
+            scheduled,
+            emoji,
             communities,
             members,
             posted_in,
@@ -141,6 +146,11 @@ impl Stage {
         self.add_tie(place, Pair::tie(Relation::Follow, user, target).into());
     }
 
+    pub fn add_reaction(&mut self, place: Place, tie: Tie, emoji: Option<&str>) {
+        let mark = emoji.map(|it| self.emoji.add(it));
+        self.add_tie(place, Tie { mark, ..tie });
+    }
+
     pub fn add_tie(&mut self, place: Place, tie: Tie) {
         self.ties.push(StagedTie { tie, place });
     }
@@ -168,14 +178,11 @@ impl Stage {
         post: PostRecord,
         fidelity: Fidelity,
     ) -> io::Result<()> {
-        let PostRecord { id, author, parent, created_at, state, mut body, .. } = post;
-        let Some(content) = self.text(place, &body.content, state) else { return Ok(()) };
-        body.content = content;
-        body.attachments = body
-            .attachments
-            .filter(|_| state == PostState::Live)
-            .map(|it| self.attachments(place, it));
-        self.posted_in.extend(body.community.map(|it| (place, it)));
+        let Some(PostRecord { id, author, parent, created_at, state, mut body, .. }) =
+            self.cleaned(place, post)
+        else {
+            return Ok(());
+        };
         let has_attachments = body.attachments.as_ref().is_some_and(|it| !it.is_empty());
         let alias =
             body.external_id.take().map_or(0, |it| self.post_ids.stand_in::<i64>(&it) as i32);
@@ -195,6 +202,23 @@ impl Stage {
             depth: 0,
         });
         Ok(())
+    }
+
+    pub fn add_scheduled(&mut self, place: Place, post: PostRecord) {
+        // One that has been called off is still known by its text.
+        let (state, post) =
+            (post.state, self.cleaned(place, PostRecord { state: PostState::Live, ..post }));
+        self.scheduled.extend(post.map(|it| (place, ScheduledRecord(PostRecord { state, ..it }))));
+    }
+
+    /// None if it is refused.
+    fn cleaned(&mut self, place: Place, mut post: PostRecord) -> Option<PostRecord> {
+        let (body, state) = (&mut post.body, post.state);
+        body.content = self.text(place, &body.content, state)?;
+        let attachments = body.attachments.take().filter(|_| state == PostState::Live);
+        body.attachments = attachments.map(|it| self.attachments(place, it));
+        self.posted_in.extend(body.community.map(|it| (place, it)));
+        Some(post)
     }
 
     pub fn add_comment(&mut self, place: Place, comment: CommentRecord) -> io::Result<()> {
@@ -281,6 +305,7 @@ impl Stage {
         self.users.iter_mut().for_each(|(_, user)| visit(&mut user.id));
         self.posts.iter_mut().for_each(|it| visit(&mut it.author));
         self.comments.iter_mut().for_each(|it| visit(&mut it.author));
+        self.scheduled.iter_mut().for_each(|(_, it)| visit(&mut it.0.author));
         self.members.iter_mut().for_each(|(_, it)| visit(&mut it.seat.0));
         for StagedTie { tie: Tie { pair, .. }, .. } in &mut self.ties {
             visit(&mut pair.owner);

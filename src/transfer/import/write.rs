@@ -17,7 +17,7 @@ use super::stage::StagedPost;
 use super::step::{Reserve, Step};
 use super::validate::Plan;
 use super::{PostRecord, Stage, UserRecord, merge};
-use crate::model::{EdgeKind, Error, PostState, Result, Timestamp, User, UserStatus};
+use crate::model::{EdgeKind, Emoji, Error, PostState, Result, Timestamp, User, UserStatus};
 use crate::transfer::progress;
 use crate::writer::erasure::Purge;
 use crate::writer::{Batch, Command};
@@ -82,6 +82,8 @@ enum Part {
     Posts,
     CommentChanges,
     Comments,
+    Scheduled,
+    Emoji,
     Ties,
 }
 
@@ -141,6 +143,8 @@ impl Steps {
             (Part::Posts, stage.posts.len()),
             (Part::CommentChanges, plan.changed_comments.len()),
             (Part::Comments, stage.comments.len()),
+            (Part::Scheduled, stage.scheduled.len()),
+            (Part::Emoji, plan.emoji.0.len()),
             (Part::Ties, stage.ties.len()),
         ];
         let bar = progress("Writing", parts.iter().map(|it| it.1 as u64).sum());
@@ -234,6 +238,10 @@ impl Steps {
                 })?;
                 if is_change { Step::CommentChanges(records) } else { Step::Comments(records) }
             }
+            Part::Scheduled => Step::Scheduled(
+                some(TEXTS_PER_STEP).map(|at| stage.scheduled[at].1.clone()).collect(),
+            ),
+            Part::Emoji => Step::Emoji(Emoji(plan.emoji.0[..some(USERS_PER_STEP).end].into())),
             Part::Ties => Step::Ties(some(TIES_PER_STEP).map(|at| stage.ties[at].tie).collect()),
         };
         self.bar.inc((left.start - before) as u64);

@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use super::rows::{Rows, Wanted};
 use super::table::Table;
-use crate::model::{Membership, Report, ReportStatus, Result};
+use crate::model::{Mark, Membership, Report, ReportStatus, Result};
 use crate::writer::Batch;
 
 fn by<K, V>(rows: Vec<V>, key: impl Fn(&V) -> K) -> impl Iterator<Item = (K, V)> {
@@ -52,6 +52,8 @@ impl Batch {
             posts,
             comments,
             edges,
+            emoji,
+            open_polls,
             occasions,
             receipts,
             identities,
@@ -118,6 +120,7 @@ impl Batch {
             submissions: submissions_numbered by id;
             pictures: pictures by key;
             words: words_keyed;
+            open_polls: open_polls by post;
             externals: externals;
         }
         by_owner! {
@@ -159,13 +162,16 @@ impl Batch {
         }
         if let Some(keys) = edges {
             let found = store.find_edges(&keys).await?;
-            rows.edges.remember(keys, found.iter().map(|edge| (edge.pair(), edge.id)));
+            rows.edges.remember(keys, found.iter().map(|edge| (edge.pair(), (edge.id, edge.mark))));
+        }
+        if emoji.is_some() {
+            rows.emoji.remember(Vec::new(), [((), store.emoji().await?)]);
         }
         if let Some(keys) = edge_counts {
             let saved = store.edge_counts(&keys).await?;
             let mut counts = zeros_but(keys, saved);
             for (pair, was, is) in rows.edges.unsaved() {
-                for (list, _) in pair.edge(0).entries() {
+                for (list, _) in pair.edge(0, Mark::PLAIN).entries() {
                     counts.entry(list).and_modify(|it| *it += i64::from(is) - i64::from(was));
                 }
             }
@@ -176,7 +182,7 @@ impl Batch {
             rows.occasions.remember(keys, by(found, |(it, _)| it.occasion()));
         }
         if let Some(keys) = waiting {
-            let saved = store.waiting_counts(&keys).await?;
+            let saved = store.waiting_counts(&Vec::from_iter(keys.iter().map(|it| it.0))).await?;
             rows.waiting.remember(Vec::new(), zeros_but(keys, saved));
         }
         if let Some(keys) = charges {

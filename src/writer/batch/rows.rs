@@ -3,10 +3,11 @@
 
 use super::table::{Table, Unsaved};
 use crate::model::{
-    Accused, Comment, CommentId, Community, CommunityId, ExternalKey, Group, GroupId, HeldName,
-    ListId, Markers, Membership, NameKey, Notification, Occasion, Pair, Picture, PictureKey, Post,
-    PostId, Receipt, ReceiptKey, Report, ReportId, Revision, Seat, Subject, Submission,
-    SubmissionId, Token, TokenId, Topic, TopicId, Touch, Touched, User, UserId, Word,
+    Accused, Comment, CommentId, Community, CommunityId, Emoji, ExternalKey, Group, GroupId,
+    HeldName, ListId, Mark, Markers, Membership, NameKey, Notification, Occasion, OpenPoll, Pair,
+    Picture, PictureKey, Post, PostId, Receipt, ReceiptKey, Report, ReportId, Revision, Seat,
+    Subject, Submission, SubmissionId, SubmissionStatus, Token, TokenId, Topic, TopicId, Touch,
+    Touched, User, UserId, Word,
 };
 
 /// The most that one batch leaves to the next.
@@ -69,8 +70,10 @@ tables! {
         topics: TopicId => Topic,
         posts: PostId => Post,
         comments: CommentId => Comment,
-        /// The ids of edges.
-        edges: Pair => i64,
+        /// The ids and marks of edges.
+        edges: Pair => (i64, Mark),
+        emoji: () => Emoji,
+        open_polls: PostId => OpenPoll,
         /// Each notification with whether it stands.
         occasions: Occasion => (Notification, bool),
         receipts: ReceiptKey => Receipt,
@@ -102,8 +105,8 @@ tables! {
         titles: NameKey => TopicId,
         /// The lengths of lists of edges.
         edge_counts: ListId => i64,
-        /// How many submissions an author has waiting.
-        waiting: UserId => i64,
+        /// How many submissions an author has waiting for review, or scheduled.
+        waiting: (UserId, SubmissionStatus) => i64,
         /// How much of the picture quota a user has used.
         charges: UserId => i64,
         /// Loading one of these seven loads the rows that belong to it.
@@ -128,7 +131,7 @@ impl Rows {
 
     /// What the next batch is likely to want too: those who write, and what they name.
     pub(super) fn worth_keeping(self) -> Self {
-        let Self { users, names, topics, titles, .. } = self;
+        let Self { users, names, topics, titles, emoji, .. } = self;
         if users.len() + names.len() + topics.len() + titles.len() > MAX_KEPT {
             return Self::default();
         }
@@ -138,6 +141,7 @@ impl Rows {
             names,
             topics: topics.committed(),
             titles: titles.committed(),
+            emoji: emoji.committed(),
             ..Self::default()
         }
     }

@@ -15,6 +15,8 @@ impl Batch {
             posts,
             comments,
             edges,
+            emoji,
+            open_polls,
             occasions,
             receipts,
             identities,
@@ -53,12 +55,16 @@ impl Batch {
 
         let (mut removed, mut added) = (Vec::new(), Vec::new());
         for (pair, before, after) in edges.0 {
-            removed.extend(before.map(|id| pair.edge(id)));
-            added.extend(after.map(|id| pair.edge(id)));
+            removed.extend(before.map(|(id, mark)| pair.edge(id, mark)));
+            added.extend(after.map(|(id, mark)| pair.edge(id, mark)));
         }
         // Removals first: a pair may have got a new edge since.
         transaction.delete_edges(&removed).await?;
         transaction.insert_edges(&added).await?;
+        for all in emoji.rows().0 {
+            transaction.save_emoji(&all).await?;
+        }
+        transaction.save_open_polls(open_polls.rows()).await?;
         transaction.insert_notifications(&notifications).await?;
         // A new notification was inserted as standing, and the one that it replaces stays withdrawn.
         let mut standing =

@@ -131,11 +131,12 @@ impl Batch {
             }
             _ => Change::CommunityEdited(it.id),
         }));
-        let recounted = self
-            .rows
-            .posts
-            .edited()
-            .filter(|(before, post)| before.is_some_and(|old| old.counts != post.counts));
-        self.changes.extend(recounted.map(|(_, post)| Change::PostCounted(post.id, post.counts)));
+        let recounted = self.rows.posts.edited().filter(|(before, post)| {
+            before.is_some_and(|old| (old.counts, &old.tallies) != (post.counts, &post.tallies))
+        });
+        self.changes.extend(
+            recounted
+                .map(|(_, post)| Change::PostCounted(post.id, post.counts, post.tallies.clone())),
+        );
     }
 }

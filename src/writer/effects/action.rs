@@ -68,7 +68,7 @@ impl Batch {
         if !matches!(kind, ActionKind::UpsertUser | ActionKind::IssueToken) {
             self.emit(
                 EventKind::Moderated,
-                About { user, post, comment, community, detail: Some(id) },
+                About { user, post, comment, community, detail: Some(id), ..About::default() },
             );
         }
         if let Some(user) = user.filter(|_| is_told) {

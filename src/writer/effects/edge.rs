@@ -1,8 +1,9 @@
 //! Adds and removes edges of any kind, with their counters, log entries and notifications.
 
 use crate::model::{
-    About, Cause, Change, CommentId, Edge, EdgeKind, Effect, GroupId, Id, ListId, NotificationKind,
-    Occasion, Pair, Position, PostId, Relation, Result, Target, Touched, User, UserId,
+    About, Cause, Change, CommentId, Edge, EdgeKind, Effect, EventKind, GroupId, Id, ListId, Mark,
+    NotificationKind, Occasion, Pair, Position, Post, PostId, Relation, Result, Target, Touched,
+    User, UserId,
 };
 use crate::writer::Batch;
 
@@ -16,9 +17,9 @@ impl Batch {
         Ok(self.find_edge(Pair::tie(relation, user, target)).await?.is_some())
     }
 
-    pub(in crate::writer) async fn find_edge(&mut self, pair: Pair) -> Result<Option<Edge>> {
+    pub async fn find_edge(&mut self, pair: Pair) -> Result<Option<Edge>> {
         self.load_possible_edges(&[pair]).await?;
-        Ok(self.rows.edges.get(&pair).map(|&id| pair.edge(id)))
+        Ok(self.rows.edges.get(&pair).map(|&(id, mark)| pair.edge(id, mark)))
     }
 
     /// Most people have never blocked or muted anyone, which their row shows.
@@ -58,18 +59,35 @@ impl Batch {
 
     /// The pair must have no edge yet.
     pub async fn add_edge(&mut self, pair: Pair) -> Result<()> {
-        self.add_edge_telling(pair, pair.kind.rules().notifications.first().copied()).await
+        self.add_marked_edge(pair, Mark::PLAIN).await
+    }
+
+    pub async fn add_marked_edge(&mut self, pair: Pair, mark: Mark) -> Result<()> {
+        self.add_edge_telling(pair, mark, pair.kind.rules().notifications.first().copied()).await
+    }
+
+    /// The edge keeps its place, and no one is notified again.
+    pub async fn remark_edge(&mut self, before: Edge, mark: Mark) -> Result<()> {
+        let (pair, after) = (before.pair(), Edge { mark, ..before });
+        self.rows.edges.set(pair, (after.id, mark));
+        self.log(Change::Remarked(after));
+        self.tally(before, -1).await?;
+        self.tally(after, 1).await?;
+        self.emit_edge(after, EventKind::ReactionChanged);
+        Touched::edge(pair).into_iter().for_each(|it| self.touch(it));
+        Ok(())
     }
 
     /// `news` is one of the notifications of the pair's kind.
     pub(in crate::writer) async fn add_edge_telling(
         &mut self,
         pair: Pair,
+        mark: Mark,
         news: Option<NotificationKind>,
     ) -> Result<()> {
         self.prepare_edges(&[pair]).await?;
-        self.import_edge(pair).await?;
-        self.emit_edge(pair, true);
+        let edge = self.import_edge(pair, mark).await?;
+        pair.kind.rules().events.inspect(|&[made, _]| self.emit_edge(edge, made));
         self.record_mutual(pair, true).await?;
         // The others are too many, and their notifications say when they were made.
         if pair.kind.rules().notifications.is_empty() {
@@ -84,15 +102,21 @@ impl Batch {
     }
 
     /// Reads no edge and tells no one, so the caller must rewrite history.
-    pub async fn import_edge(&mut self, pair: Pair) -> Result<()> {
-        let edge = pair.edge(self.next_row_id());
-        self.rows.edges.set(pair, edge.id);
-        self.record_edge(edge, true).await
+    pub async fn import_edge(&mut self, pair: Pair, mark: Mark) -> Result<Edge> {
+        let edge = pair.edge(self.next_row_id(), mark);
+        self.rows.edges.set(pair, (edge.id, mark));
+        self.record_edge(edge, true).await.map(|()| edge)
     }
 
-    /// The same, for edges whose targets have been counted already, and in any number.
-    pub async fn load_edges(&mut self, pairs: impl Iterator<Item = Pair>) -> Result<()> {
-        let edges = Vec::from_iter(pairs.map(|pair| pair.edge(self.next_row_id())));
+    /// The same, for edges to posts that have counted their likes already, and in any number.
+    pub async fn load_edges(&mut self, pairs: impl Iterator<Item = (Pair, Mark)>) -> Result<()> {
+        let edges = Vec::from_iter(pairs.map(|(pair, mark)| pair.edge(self.next_row_id(), mark)));
+        let marked = || edges.iter().filter(|it| it.mark != Mark::PLAIN);
+        self.load(|it| &mut it.posts, &Vec::from_iter(marked().map(|it| PostId(it.target))))
+            .await?;
+        for &edge in marked() {
+            self.tally(edge, 1).await?;
+        }
         self.insert_edges_at_once(&edges).await
     }
 
@@ -103,7 +127,7 @@ impl Batch {
             let Some(edge) = self.find_edge(pair).await? else { continue };
             self.rows.edges.set(pair, None);
             self.record_edge(edge, false).await?;
-            self.emit_edge(pair, false);
+            pair.kind.rules().events.inspect(|&[_, ended]| self.emit_edge(edge, ended));
             Touched::edge(pair).into_iter().for_each(|it| self.touch(it));
             self.record_mutual(pair, false).await?;
             for occasion in self.occasions(pair) {
@@ -129,6 +153,7 @@ impl Batch {
                         counts.likes += step;
                     }
                 }
+                Effect::Tallies => self.tally(edge, step).await?,
                 Effect::CommentLikes => {
                     self.count_comment(CommentId(target), |counts| counts.likes += step)
                 }
@@ -153,13 +178,22 @@ impl Batch {
         Ok(())
     }
 
-    /// Its actor is the edge's owner, whoever made or ended it.
-    fn emit_edge(&mut self, pair: Pair, present: bool) {
-        if let Some([made, ended]) = pair.kind.rules().events {
-            let about =
-                About { user: self.other_party(pair), post: pair.post(), ..About::default() };
-            self.emit_as(Some(pair.owner), if present { made } else { ended }, about);
+    /// A tombstone counts nothing.
+    async fn tally(&mut self, Edge { kind, target, mark, .. }: Edge, step: i64) -> Result<()> {
+        if self.post(PostId(target)).await?.is_some_and(Post::is_live) {
+            self.edit_post(PostId(target)).await?.tallies.count(kind, mark, step);
         }
+        Ok(())
+    }
+
+    /// Its actor is the edge's owner, whoever made or ended it.
+    fn emit_edge(&mut self, edge: Edge, kind: EventKind) {
+        let (user, post) = (self.other_party(edge.pair()), edge.pair().post());
+        self.emit_as(
+            Some(edge.owner),
+            kind,
+            About { user, post, mark: edge.mark, ..About::default() },
+        );
     }
 
     async fn record_mutual(&mut self, pair: Pair, present: bool) -> Result<()> {

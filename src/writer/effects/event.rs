@@ -1,8 +1,8 @@
 //! Events are stored with what causes them, and only while someone is there to read them.
 
 use crate::model::{
-    About, Change, Event, EventId, EventKind, KeyScope, Notification, Pair, Relation, Result, User,
-    UserId,
+    About, Change, EdgeKind, Event, EventId, EventKind, KeyScope, Notification, NotificationKind,
+    Pair, Relation, Result, User, UserId,
 };
 use crate::writer::Batch;
 
@@ -35,8 +35,18 @@ impl Batch {
         &Notification { recipient, kind, cause, .. }: &Notification,
     ) {
         let (post, comment, detail) = (cause.post, cause.comment, Some(kind as i64));
-        let about =
-            About { user: Some(recipient), post, comment, community: cause.community, detail };
+        let like = post.filter(|_| kind == NotificationKind::Like);
+        let like = like
+            .and_then(|it| self.rows.edges.get(&Pair::to_post(EdgeKind::Like, cause.actor, it)));
+        let mark = like.map(|it| it.1).unwrap_or_default();
+        let about = About {
+            user: Some(recipient),
+            post,
+            comment,
+            community: cause.community,
+            detail,
+            mark,
+        };
         let host = cause.post.and_then(|it| self.rows.posts.get(&it)?.author);
         let hidings = || {
             let shown = [cause.actor].into_iter().chain(cause.source_author);

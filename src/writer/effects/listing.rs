@@ -3,8 +3,9 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::model::{
-    About, Aspect, Attachment, Audience, Change, EventKind, ExternalKey, HolderKind, ListId, Post,
-    PostCounts, PostId, PostState, Removal, Result, Scan, Shift, TopicId, Touched, UserId,
+    About, Aspect, Attachment, Audience, Change, EventKind, ExternalKey, HolderKind, ListId,
+    OpenPoll, Post, PostCounts, PostId, PostState, Removal, Result, Scan, Shift, TopicId, Touched,
+    UserId,
 };
 use crate::store::PostLink;
 use crate::writer::Batch;
@@ -23,6 +24,7 @@ impl Batch {
                 let last = &mut self.edit_community(community).await?.counts.last_post_at;
                 *last = Some(post.created_at).max(*last);
             }
+            self.await_poll(&post);
             self.add_link_rows(&post);
             self.hold_pictures(
                 (HolderKind::Post, post.id.0),
@@ -43,6 +45,16 @@ impl Batch {
             None => self.rows.posts.set(post.id, post),
         }
         Ok(())
+    }
+
+    /// Has its poll closed when the time comes, if it has one that is open.
+    pub fn await_poll(&mut self, post: &Post) {
+        if let Some(poll) = post.poll.as_ref().filter(|it| !it.is_closed) {
+            self.rows
+                .open_polls
+                .set(post.id, OpenPoll { post: post.id, due_at: poll.ends_at, told: 0 });
+            self.log(Change::Timed(poll.ends_at));
+        }
     }
 
     pub fn add_link_rows(&mut self, post: &Post) {
@@ -78,6 +90,9 @@ impl Batch {
             tombstone.erase(state);
             (tombstone.counts.likes, tombstone.counts.comments) = (0, 0);
             self.log_removal(post, post.lists(), None);
+            if post.poll.is_some() {
+                self.rows.open_polls.set(post.id, None);
+            }
             if post.edits.is_some() || !Attachment::pictures(&post.attachments).is_empty() {
                 self.release_pictures((HolderKind::Post, post.id.0));
             }

@@ -13,3 +13,4 @@ pub mod receipt;
 mod search;
 pub(super) mod seat;
 pub mod sight;
+mod submission;

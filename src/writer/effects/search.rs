@@ -1,6 +1,8 @@
 //! Tells the search index of the texts that a batch changed.
 
-use crate::model::{Post, Topic, User};
+use std::slice;
+
+use crate::model::{Poll, Post, Topic, User};
 use crate::store::{Corpus, Text, TextChange};
 use crate::writer::Batch;
 
@@ -12,10 +14,13 @@ impl Batch {
     /// with a new id needs no change, since it is above the index's watermark.
     pub(in crate::writer) fn text_changes(&mut self) -> (Vec<(Corpus, TextChange)>, i64) {
         let (rows, found) = (&self.rows, &self.head_as_found);
-        let posts = changed(rows.posts.edited(), |it: &Post| (it.id.0, [&it.content, ""]));
-        let users =
-            changed(rows.users.edited(), |it: &User| (it.id.0, [&it.name, &it.display_name]));
-        let topics = changed(rows.topics.edited(), |it: &Topic| (it.id.0, [&it.title, ""]));
+        let posts = changed(rows.posts.edited(), |it: &Post| {
+            (it.id.0, &it.content, Poll::options_of(it.poll.as_deref()))
+        });
+        let users = changed(rows.users.edited(), |it: &User| {
+            (it.id.0, &it.name, slice::from_ref(&it.display_name))
+        });
+        let topics = changed(rows.topics.edited(), |it: &Topic| (it.id.0, &it.title, &[]));
         let (mut changes, mut weight) = (Vec::new(), 0);
         for (corpus, changed, last_id) in [
             (Corpus::Posts, &posts, found.last_tid),
@@ -38,12 +43,12 @@ impl Batch {
 
 fn changed<'a, T: 'a>(
     edited: impl Iterator<Item = (Option<&'a T>, &'a T)>,
-    texts: fn(&T) -> (i64, [&str; 2]),
+    texts: fn(&T) -> (i64, &str, &[String]),
 ) -> Vec<Changed<'a>> {
     let differs = |&(before, after): &(Option<&T>, &T)| before.map(texts) != Some(texts(after));
     let changed = |(before, after): (Option<&T>, &'a T)| {
-        let (id, [text, _]) = texts(after);
-        (id, before.is_some(), text)
+        let (id, text, others) = texts(after);
+        (id, before.is_some(), others.first().filter(|_| text.is_empty()).map_or(text, |it| it))
     };
     edited.filter(differs).map(changed).collect()
 }

@@ -92,7 +92,14 @@ impl Command for FileReport {
         batch.add_evidence(id.0, evidence, None);
         batch.emit(
             EventKind::Reported,
-            About { user: Some(user), post, comment, community, detail: Some(id.0) },
+            About {
+                user: Some(user),
+                post,
+                comment,
+                community,
+                detail: Some(id.0),
+                ..About::default()
+            },
         );
         Ok(())
     }

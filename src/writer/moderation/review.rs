@@ -4,8 +4,8 @@ use crate::model::ActionKind::{ApproveSubmission, RejectSubmission};
 use crate::model::RejectionCode::{NotAllowed, NotFound};
 use crate::model::SubmissionStatus::{Approved, Rejected, Waiting};
 use crate::model::{
-    Attachment, Authority, Comment, CommentDraft, CommentId, Deed, Draft, Evidence, HolderKind,
-    Post, PostId, Proposal, Result, Role, Submission, SubmissionId, SubmissionStatus, UserId,
+    Authority, Comment, CommentDraft, CommentId, Deed, Draft, Evidence, Post, PostId, Proposal,
+    Result, Role, Submission, SubmissionId, SubmissionStatus, UserId,
 };
 use crate::text::Screened;
 use crate::writer::publish::Publishable;
@@ -33,8 +33,14 @@ impl Command for Review {
         batch.confirm(self.by, Role::Moderator).await?;
         let id = self.submission;
         batch.load(|it| &mut it.submissions, &[id]).await?;
-        let unknown = || NotFound.on("submissionId", format!("there is no submission {id}"));
-        let mut submission = batch.rows.submissions.get(&id).cloned().ok_or_else(unknown)?;
+        let unknown = || {
+            NotFound.on(
+                "submissionId",
+                format!("there is no submission {id}, or its author withdrew it"),
+            )
+        };
+        let submission = batch.rows.submissions.get(&id).filter(|it| it.status.is_for_moderators());
+        let mut submission = submission.cloned().ok_or_else(unknown)?;
         let author = batch.stored_user(submission.author).await?.clone();
         if !author.exists() {
             return Err(unknown());
@@ -96,11 +102,20 @@ async fn dead_end(
     proposal: &Proposal,
     author: UserId,
 ) -> Result<Option<&'static str>> {
+    if matches!(proposal, Proposal::Post(Draft { poll: Some(poll), .. }) if poll.ends_at <= batch.now())
+    {
+        return Ok(Some("Its poll has ended."));
+    }
     let Some(target) = proposal.target() else { return Ok(None) };
     let Some(post) = lasting_post(batch, author, target).await? else {
         return Ok(Some("The post that it is about is gone."));
     };
     Ok(match proposal {
+        Proposal::Edit(edit)
+            if post.has_votes() && !edit.applied_to(&post).asks_the_same_as(&post) =>
+        {
+            Some("Its poll has votes.")
+        }
         Proposal::Edit(edit) => edit.is_overtaken(&post).then_some("A later edit was published."),
         Proposal::Comment(CommentDraft { parent: None, .. }) => None,
         Proposal::Comment(CommentDraft { parent: Some(parent), .. }) => {
@@ -125,20 +140,15 @@ async fn lasting_post(batch: &mut Batch, viewer: UserId, id: PostId) -> Result<O
 
 async fn settle(
     batch: &mut Batch,
-    mut submission: Submission,
+    submission: Submission,
     status: SubmissionStatus,
     by: Authority,
     note: &str,
     evidence: Option<i64>,
 ) -> Result<Submission> {
     let Submission { id, author, post, comment, .. } = submission;
-    if submission.proposal.iter().any(|it| !Attachment::pictures(it.attachments()).is_empty()) {
-        batch.release_pictures((HolderKind::Submission, id.0));
-    }
-    submission.proposal.take_if(|_| status == Approved);
-    (submission.status, submission.settled_at) = (status, Some(batch.now()));
-    note.clone_into(&mut submission.note);
-    batch.rows.submissions.set(id, submission.clone());
+    let submission =
+        batch.move_submission(Submission { note: note.to_owned(), ..submission }, status);
     let kind = if status == Approved { ApproveSubmission } else { RejectSubmission };
     let (note, reason) = (note.to_owned(), note.to_owned());
     let deed = Deed { post, comment, evidence, note, reason, ..Deed::new(kind, author) };

@@ -48,8 +48,8 @@ pub async fn suspend(
     if !is_suspended {
         batch.log(Change::HistoryChanged);
     }
-    if until.is_some() {
-        batch.log(Change::SuspensionTimed);
+    if let Some(until) = until {
+        batch.log(Change::Timed(until));
     }
     batch.resolve_reports(Accused::User(id));
     batch.touch(Touched::user(id, Aspect::Suspension));

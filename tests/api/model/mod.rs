@@ -9,6 +9,7 @@ mod engagement;
 mod keeping;
 mod lists;
 mod objects;
+mod polls;
 mod responses;
 mod review;
 mod safety;
@@ -90,6 +91,7 @@ async fn run(default_seed: u64, default_steps: u64, flags: &[&str]) {
         world.keep().await;
         world.commune().await;
         let tid = world.engage().await;
+        world.react_and_vote(tid).await;
         world.compare_some_responses(tid).await;
         world.compare_some_objects().await;
         world.compare_some_lists().await;
@@ -100,6 +102,7 @@ async fn run(default_seed: u64, default_steps: u64, flags: &[&str]) {
     world.watchers.clear();
     world.compare_all_objects().await;
     world.compare_all_responses().await;
+    world.compare_all_tallies().await;
     world.compare_all_lists().await;
     world.compare_all_edges().await;
     world.app.db.assert_consistent().await;

@@ -77,7 +77,8 @@ impl World {
             outcome.refused("NOT_FOUND");
             return;
         }
-        if self.is_shut_out(uid, tid).await {
+        let has_votes = self.app.db.count(&format!("votes WHERE tid = {tid}")).await > 0;
+        if has_votes || self.is_shut_out(uid, tid).await {
             outcome.refused("NOT_ALLOWED");
             return;
         }

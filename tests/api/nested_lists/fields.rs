@@ -46,7 +46,7 @@ pub async fn list_fields(actor: &Actor) -> Vec<Field> {
 }
 
 /// A root or a payload has no siblings, a connection's lists are those of its own field, and
-/// evidence, revisions, submissions and the log hold their lists in their own rows. A group of
+/// evidence, revisions, submissions, polls and the log hold their lists in their own rows. A group of
 /// notifications has no id to ask for it by, and loads its few actors as any user is loaded.
 fn can_be_many(type_name: &str) -> bool {
     !([
@@ -59,6 +59,8 @@ fn can_be_many(type_name: &str) -> bool {
         "Revision",
         "Submission",
         "NotificationGroup",
+        "Instance",
+        "Poll",
     ]
     .contains(&type_name)
         || type_name.starts_with("__")

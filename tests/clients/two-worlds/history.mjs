@@ -5,6 +5,7 @@ import { changesOfSources, firstKeepsakes, keptInSecret } from "./keeping.mjs";
 import {
   AUDIENCES, AUTHORS, BYSTANDER, COMMENT_POLICIES, FOLLOWERS, isRepostable, ONLY_ME, PEOPLE, PUBLIC, SENTRY, VIEWER,
 } from "./model.mjs";
+import { firstPolls, polledInSecret } from "./polls.mjs";
 import { approvedInSecret, neverPublished, ownSubmissions } from "./review.mjs";
 import { stepsOf } from "./steps.mjs";
 import { COMMON_WORD, NEW_TOPICS, OLD_TOPICS, OUTSIDE_PICTURE, SECRET_TOPIC } from "./words.mjs";
@@ -123,6 +124,7 @@ export function historyOf(model, random) {
       history.thread = first;
       yield* firstKeepsakes(history);
       yield* firstCommunities(history);
+      yield* firstPolls(history, model);
       for (const author of AUTHORS) {
         for (const audience of AUDIENCES.keys()) {
           yield steps.post(author, audience, text(author, audience > model.ceiling(author)));
@@ -240,6 +242,7 @@ export function historyOf(model, random) {
       }
       if (!model.isAdmin) yield* history.reviews();
       yield* keptInSecret(history, random);
+      yield* polledInSecret(history, model, loudText());
       yield* communedInSecret(history, model, loudText);
       // These are left at the top of every list.
       const loud = loudText();

@@ -62,6 +62,7 @@ export class Model {
   sees(name, item) {
     if (item.type === "UserList") return name === item.owner;
     if (item.type === "Community") return !item.isSecret || item.members.has(name);
+    if (["SCHEDULED", "WITHDRAWN"].includes(item.status)) return name === item.author;
     if (item.type === "Submission") return name === item.author || name === SENTRY || (name === VIEWER && Boolean(this.isAdmin));
     const { author, audience, community } = item.post ?? item;
     if (community?.isPrivate) return community.members.has(name);

@@ -6,6 +6,7 @@ import { getNamedType, isRequiredInputField } from "graphql";
 
 import { signIn } from "../server.mjs";
 import { BACK_END, BYSTANDER, HELD_WORD, isRepostable, OBSERVERS, PUBLIC, SENTRY, uid, VIEWER } from "./model.mjs";
+import { option } from "./polls.mjs";
 import { call, document, fieldsOf, ROOTS, selection } from "./selections.mjs";
 import { FIRST_FREE_KID } from "./words.mjs";
 
@@ -14,7 +15,8 @@ const PASSWORD = "correct horse";
 const ID_TYPES = {
   postId: "Post", commentId: "Comment", replyToId: "Comment", submissionId: "Submission",
   userId: "User", topicId: "Topic", reportId: "Report", tokenId: "Token",
-  listId: "UserList", communityId: "Community", add: "User", remove: "User",
+  listId: "UserList", communityId: "Community", optionIds: "PollOption",
+  add: "User", remove: "User",
 };
 const USUAL = {
   content: "Well", reason: "Spam", audience: "ONLY_ME", list: "HOME", userId: uid(BYSTANDER), reportId: "1", tokenId: "999",
@@ -57,7 +59,7 @@ function attempt(pair, when, observer, mutation, values) {
 }
 
 /** A hidden id must fare as one that nothing has, in either world. */
-export async function probe(pair, random, when, { anchors, lastAffair }) {
+export async function probe(pair, random, when, { anchors, lastAffair, poll }) {
   const { model } = pair;
   const hidden = (items) => random.shuffle(items.filter((item) => !model.sees(VIEWER, item)));
   const sample = (items) => [...hidden(items).slice(0, 1), ...hidden(items).filter((item) => item.isGone).slice(0, 1)];
@@ -75,7 +77,7 @@ export async function probe(pair, random, when, { anchors, lastAffair }) {
       const texts = inputFields(mutation).some((field) => field.name === "content") ? [USUAL.content, HELD_WORD] : [undefined];
       for (const [observer, content] of OBSERVERS.flatMap((observer) => texts.map((text) => [observer, text]))) {
         const aim = async (item) => {
-          const answer = await attempt(pair, `${when}, ${item.label}`, observer, mutation, { postId: anchors[SENTRY], content, [name]: item });
+          const answer = await attempt(pair, `${when}, ${item.label}`, observer, mutation, { postId: anchors[SENTRY], optionIds: [option(poll, 0)], content, [name]: item });
           return JSON.stringify(answer).replaceAll(item.label, "N");
         };
         const missing = await aim(model.item(ID_TYPES[name]));
@@ -116,7 +118,7 @@ async function probePictures(pair, when, postId, lost) {
 export const signInAs = (pair, name) => attempt(pair, `signing in as ${name}`, null, ROOTS.mutation.login, { name });
 
 /** The payloads hold the viewer, posts and topics, with their counters. This uses the viewer up. */
-export async function useEveryMutation(pair, { steps, anchors, inCommunity, garden }) {
+export async function useEveryMutation(pair, { steps, anchors, inCommunity, garden, poll }) {
   const { model } = pair;
   const rank = ({ name }) => ["logout", "deleteAccount"].indexOf(name);
   for (const mutation of Object.values(ROOTS.mutation).sort((a, b) => rank(a) - rank(b))) {
@@ -130,6 +132,7 @@ export async function useEveryMutation(pair, { steps, anchors, inCommunity, gard
     if (names.includes("communityId")) values.communityId = await fresh(inCommunity.create(VIEWER, "Fresh"));
     if (/inInCommunity$/.test(mutation.name)) values.postId = await fresh(inCommunity.post(VIEWER, garden, "Pinned"));
     for (const text of mutation.name === "deleteRevision" ? ["a", "b", "c"] : []) await pair.perform(steps.edit(values.postId, text));
+    if (mutation.name === "vote") Object.assign(values, { postId: poll, optionIds: [option(poll, 0)] });
     if (mutation.name === "editPost") values.content = "#tea#";
     if (mutation.name === "repost") values.postId = model.posts.find(isRepostable);
     if (/^upsert(User|Community)$/.test(mutation.name)) values.name = "outsider";

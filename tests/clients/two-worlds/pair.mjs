@@ -11,7 +11,7 @@ import { globalId, World } from "./world.mjs";
 /** Where a post that the viewer has lost may stand as a tombstone. */
 const TOMBSTONE_PLACES =
   /^(Post\.(srcPost|viaPost)|Submission\.(target|post)|(PostRemoved|Report|Notification(Group)?|ModerationAction)\.post|Subscription\.(post|comment)Changed)$/;
-const OPAQUE = /[cC]ursor$|^(Notification|NotificationGroup|Report|Token)\.id$|Payload\.token$/;
+const OPAQUE = /[cC]ursor$|^(Notification|NotificationGroup|Report|Token|Poll|PollOption)\.id$|Payload\.token$/;
 
 /** A cursor of hot posts goes on with its ranking: the least id, then each one's distance from that. */
 const RANKING = /^[\w-]+\.([\da-f]+)\.([\da-f.]+)$/;
@@ -27,7 +27,7 @@ export class Pair {
   /** `covered` collects "Type.field" for all that is compared, "filled Type.field" if it was not empty, and the kinds of secret step. */
   static async start(t, model, flags, covered) {
     const admins = model.isAdmin ? [SENTRY, VIEWER] : [SENTRY];
-    const [plain, secretive] = await Promise.all([0, 1].map(() => World.start(t, flags, admins)));
+    const [plain, secretive] = await Promise.all([false, true].map((hasSecrets) => World.start(t, flags, admins, hasSecrets)));
     return Object.assign(new Pair(), { model, covered, secretive, worlds: [plain, secretive] });
   }
 

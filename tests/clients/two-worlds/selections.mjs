@@ -35,6 +35,7 @@ const CHOICES = {
   role: [undefined, "OWNER"],
   exceptMentions: [undefined, true],
   status: ["OPEN", "RESOLVED"],
+  emoji: [undefined, "😂"],
   kinds: [undefined, ["MENTION", "REPLY"], ["LIKE", "COMMENT", "REPOST"]],
 };
 
@@ -43,7 +44,8 @@ export function variantsOf(field) {
   const [name, ...others] = field.args.map(({ name }) => name).filter((name) => !PAGING.includes(name));
   if (!name) return [{}];
   assert.ok(CHOICES[name] && !others.length, `no values are known for ${field.name}(${[name, ...others]})`);
-  return CHOICES[name].map((value) => ({ [name]: value }));
+  const choices = field.name === "submissions" ? [undefined, "SCHEDULED"] : CHOICES[name];
+  return choices.map((value) => ({ [name]: value }));
 }
 
 function select(field, detail) {

@@ -32,7 +32,7 @@ export async function checkSight(pair, when, { withRankings = false } = {}) {
     const listed = posts.filter((post) => model.sees(name, post) && !isMuted(post) && !isMuted(post.source));
     const expectList = (what, list, holds) => expect(what, found(list), labels(listed.filter(holds)).slice(0, 100));
 
-    const held = model.submissions.filter(({ author, status }) => author === name && status !== "APPROVED").reverse();
+    const held = model.submissions.filter(({ author, status }) => author === name && !["APPROVED", "WITHDRAWN"].includes(status)).reverse();
     const submissions = data.viewer?.submissions ?? { nodes: [] };
     expect("submissions", found(submissions), labels(held));
     expect("their statuses", submissions.nodes.map(({ status }) => status), held.map(({ status }) => status));

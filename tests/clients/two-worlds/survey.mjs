@@ -50,7 +50,7 @@ const QUERIES = {
   moderationLog: once,
   events: once,
   event: () => [{ id: globalId("Event", 1) }],
-  submissions: () => ["WAITING", "APPROVED", "REJECTED"].map((status) => ({ status })),
+  submissions: () => ["WAITING", "APPROVED", "REJECTED", "SCHEDULED", "WITHDRAWN"].map((status) => ({ status })),
   submission: (model) => model.submissions.map((id) => ({ id })),
   words: once,
   suspendedUsers: () => [{ detail: "full" }],

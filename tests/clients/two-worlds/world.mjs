@@ -34,8 +34,8 @@ export class World {
   #addresses = new Map();
   #agent = new Agent({ keepAlive: true });
 
-  static async start(t, flags, admins) {
-    const world = new World();
+  static async start(t, flags, admins, hasSecrets) {
+    const world = Object.assign(new World(), { hasSecrets });
     const folder = await mkdtemp(join(tmpdir(), "tidings-two-worlds-"));
     const database = `--database-url=sqlite://${folder}/t.db`;
     const started = serve(BINARY, [database, ...FLAGS, ...flags], t.signal);
@@ -61,9 +61,10 @@ export class World {
     return this.#numbers.get(item);
   };
 
-  /** What stands in an argument for an item, or for `{ timeOf: post }`. */
+  /** What stands in an argument for an item, for `{ timeOf: post }`, or for a poll's option. */
   spell(value) {
     if (value?.timeOf) return this.#times.get(value.timeOf);
+    if (value?.places) return globalId("PollOption", `${this.numberOf(value.poll)}:0:${value.places[+this.hasSecrets]}`);
     if (value?.type === "Picture") return this.#addresses.get(value) ?? `${this.server.origin}/media/${"0".repeat(32)}_full.png`;
     if (value?.type === "Community") return this.globalIdOf(value);
     return value?.label ? String(this.numberOf(value)) : value;
@@ -99,7 +100,7 @@ export class World {
     const field = call(ROOTS.mutation[name], { input }, this);
     const selection = made ? (made.type === "UserList" ? "made: list { id }" : `made: ${made.type.toLowerCase()} { id createdAt }`) : "";
     const { payload } = await this.read(actor, `mutation { payload: ${field} { ${selection} userErrors { code message } } }`);
-    const expected = made?.type === "Submission" ? ["HELD_FOR_REVIEW"] : [];
+    const expected = made?.type === "Submission" && !input.publishAt ? ["HELD_FOR_REVIEW"] : [];
     assert.deepEqual(payload.userErrors.map(({ code }) => code), expected, `${field} as ${actor}: ${JSON.stringify(payload.userErrors)}`);
     if (made) this.#made(made, payload.made);
     if (next) await this.perform(next);

@@ -29,8 +29,18 @@ use row::Source;
 use table::Table;
 
 const EXTENSIONS: [&str; 6] = ["csv", "tsv", "txt", "json", "edges", "gz"];
-const PLAIN_FILES: [&str; 8] =
-    ["users", "follows", "posts", "comments", "likes", "bookmarks", "blocks", "mutes"];
+const PLAIN_FILES: [&str; 10] = [
+    "users",
+    "follows",
+    "posts",
+    "comments",
+    "likes",
+    "reactions",
+    "votes",
+    "bookmarks",
+    "blocks",
+    "mutes",
+];
 
 pub fn read(paths: &[PathBuf], options: &ImportOptions) -> anyhow::Result<Stage> {
     let mut stage = Stage::new()?;

@@ -7,8 +7,10 @@ mod posts;
 mod ties;
 mod users;
 
-use super::record::{CommentRecord, CommunityRecord, MemberRecord, PostRecord, Tie, UserRecord};
-use crate::model::{Error, PostId, Result, Timestamp, Topic, TopicId, User, UserId};
+use super::record::{
+    CommentRecord, CommunityRecord, MemberRecord, PostRecord, ScheduledRecord, Tie, UserRecord,
+};
+use crate::model::{Emoji, Error, PostId, Result, Timestamp, Topic, TopicId, User, UserId};
 use crate::text;
 use crate::writer::{Batch, Command};
 
@@ -39,6 +41,8 @@ pub(super) enum Step {
     PostChanges(Vec<PostRecord>, bool),
     Comments(Vec<CommentRecord>),
     CommentChanges(Vec<CommentRecord>),
+    Scheduled(Vec<ScheduledRecord>),
+    Emoji(Emoji),
     Ties(Vec<Tie>),
 }
 
@@ -87,6 +91,8 @@ impl Step {
             Self::PostChanges(records, updates) => posts::change(batch, records, *updates).await,
             Self::Comments(records) => comments::add(batch, records, is_first_load).await,
             Self::CommentChanges(records) => comments::change(batch, records).await,
+            Self::Scheduled(records) => posts::schedule(batch, records).await,
+            Self::Emoji(all) => add_emoji(batch, all).await,
             Self::Ties(ties) if is_first_load => ties::load(batch, ties).await,
             Self::Ties(ties) => ties::merge(batch, ties).await,
         }
@@ -98,7 +104,8 @@ impl Step {
             (all.len() > rows).then(|| all.drain(..rows).collect())
         }
         match self {
-            Self::Reserve(_) | Self::Topics(_) => None,
+            Self::Reserve(_) | Self::Topics(_) | Self::Emoji(_) => None,
+            Self::Scheduled(posts) => first(posts, rows).map(Self::Scheduled),
             Self::Users(users) => first(users, rows).map(Self::Users),
             Self::Links(links) => first(links, rows).map(Self::Links),
             Self::UserChanges(all, updates) => {
@@ -144,6 +151,15 @@ async fn add_topics(batch: &mut Batch, topics: &[(TopicId, String)]) -> Result<(
             Topic { id, title, is_twin: false, hidden_at: None, counts: Default::default() },
         );
         batch.rows.titles.set(key, id);
+    }
+    Ok(())
+}
+
+async fn add_emoji(batch: &mut Batch, all: &Emoji) -> Result<()> {
+    for emoji in all.0.iter() {
+        if Some(batch.mark_of(emoji).await?) != all.mark_of(emoji) {
+            return Err(taken_meanwhile(format!("the number of the emoji {emoji}")));
+        }
     }
     Ok(())
 }

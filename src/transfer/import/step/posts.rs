@@ -1,10 +1,11 @@
 use super::{exists, taken_meanwhile};
 use crate::model::{
-    Audience, Change, Community, Data, Edits, Error, ExternalKey, Post, PostId, PostState, Result,
-    Timestamp, UserId,
+    Audience, Change, Community, Data, Edits, Error, ExternalKey, Post, PostId, PostState,
+    Proposal, Result, SubmissionStatus, Timestamp, UserId,
 };
 use crate::transfer::import::PostRecord;
 use crate::transfer::import::merge::{self, Touches};
+use crate::transfer::import::record::ScheduledRecord;
 use crate::writer::Batch;
 
 pub(super) async fn add_missing(
@@ -104,6 +105,7 @@ fn post_of(PostRecord { id, author, created_at, body, counts, .. }: &PostRecord)
         data: body.data.clone().and_then(Data::stored),
         edits: body.edited_at.map(|last_at| Edits { count: 1, last_at }),
         counts: *counts,
+        poll: merge::poll_of(body.poll.as_ref()),
         ..Post::original(
             *id,
             Some(*author).filter(|&it| it != UserId::NOBODY),
@@ -145,9 +147,7 @@ pub(super) async fn change(batch: &mut Batch, records: &[PostRecord], updates: b
         }
         let before = batch.edit_post(record.id).await?.clone();
         let after = Post { audience: before.audience, counts: before.counts, ..after };
-        if !before.is_object()
-            && (&after.content, &after.attachments) != (&before.content, &before.attachments)
-        {
+        if !before.is_object() && !after.asks_the_same_as(&before) {
             batch.revise(&before, after, at).await?;
         } else if after != before {
             batch.amend(&before, after).await?;
@@ -155,6 +155,31 @@ pub(super) async fn change(batch: &mut Batch, records: &[PostRecord], updates: b
         let before = batch.edit_post(record.id).await?.clone();
         if audience < before.audience {
             batch.widen_post(&before, audience).await?;
+        }
+    }
+    Ok(())
+}
+
+/// A row that changes one withdraws it, and takes its place.
+pub(super) async fn schedule(batch: &mut Batch, records: &[ScheduledRecord]) -> Result<()> {
+    let authors = Vec::from_iter(records.iter().map(|it| it.0.author));
+    batch.load(|it| &mut it.users, &authors).await?;
+    let stored = batch.read().await?.scheduled_by(&authors).await?;
+    for record @ ScheduledRecord(post) in records {
+        match merge::scheduled(&stored, record) {
+            Some((_, false)) => continue,
+            Some((earlier, true)) => {
+                drop(batch.move_submission(earlier.clone(), SubmissionStatus::Withdrawn))
+            }
+            None => {}
+        }
+        if post.state == PostState::Live && exists(batch, post.author) {
+            batch.add_submission(
+                post.author,
+                Proposal::Post(record.draft()),
+                Some(post.created_at),
+                SubmissionStatus::Scheduled,
+            );
         }
     }
     Ok(())

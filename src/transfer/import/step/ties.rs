@@ -2,7 +2,9 @@ use foldhash::HashMap;
 
 use super::exists;
 use crate::model::Relation::{Block, Follow, Request};
-use crate::model::{Aspect, Comment, EdgeKind, Pair, Post, Result, Target, Touch, Touched, UserId};
+use crate::model::{
+    Aspect, Comment, EdgeKind, Mark, Pair, Post, Result, Target, Touch, Touched, UserId,
+};
 use crate::transfer::import::merge::{self, Touches, Verdict};
 use crate::transfer::import::record::Tie;
 use crate::writer::Batch;
@@ -10,7 +12,8 @@ use crate::writer::Batch;
 /// For a first load, which has counted likes on their posts already.
 pub(super) async fn load(batch: &mut Batch, ties: &[Tie]) -> Result<()> {
     let pairs = || ties.iter().map(|it| it.pair);
-    batch.load_edges(pairs().filter(|it| it.post().is_some())).await?;
+    let to_posts = ties.iter().filter(|it| it.pair.post().is_some());
+    batch.load_edges(to_posts.map(|it| (it.pair, it.mark.unwrap_or_default()))).await?;
     batch
         .load(
             |it| &mut it.comments,
@@ -18,7 +21,7 @@ pub(super) async fn load(batch: &mut Batch, ties: &[Tie]) -> Result<()> {
         )
         .await?;
     for pair in pairs().filter(|it| it.post().is_none()) {
-        batch.import_edge(pair).await?;
+        batch.import_edge(pair, Mark::PLAIN).await?;
     }
     for asked in asked_among(ties) {
         require_approval(batch, asked).await?;
@@ -39,18 +42,23 @@ pub(super) async fn merge(batch: &mut Batch, ties: &[Tie]) -> Result<()> {
                 ties.iter().flat_map(|it| [vec![it.pair], displaced_by(it.pair)].concat()),
             ))
             .await?;
-        for (&Tie { pair, at, .. }, verdict) in ties.iter().zip(verdicts) {
+        for (&Tie { pair, at, mark, .. }, verdict) in ties.iter().zip(verdicts) {
+            let mark = mark.unwrap_or_default();
             if verdict == Verdict::Remove {
                 batch.remove_edges(&merge::forms_of(pair)).await?;
                 // Or the same row would end it again once it had been made anew here.
                 Touched::edge(pair)
                     .into_iter()
                     .for_each(|it| batch.rows.touches.set(it, Touch { at, is_imported: true }));
+            } else if verdict == Verdict::Remark
+                && let Some(like) = batch.find_edge(pair).await?
+            {
+                batch.remark_edge(like, mark).await?;
             } else if matches!(verdict, Verdict::Add | Verdict::Demote)
-                && has_both_ends(batch, pair)
+                && has_both_ends(batch, pair, mark)
             {
                 batch.remove_edges(&displaced_by(pair)).await?;
-                batch.add_edge(pair).await?;
+                batch.add_marked_edge(pair, mark).await?;
             }
         }
         for asked in asked_among(ties)
@@ -79,12 +87,15 @@ fn displaced_by(pair: Pair) -> Vec<Pair> {
 }
 
 /// They must have been loaded.
-fn has_both_ends(batch: &Batch, pair: Pair) -> bool {
+fn has_both_ends(batch: &Batch, pair: Pair, mark: Mark) -> bool {
     let is_target_there = match pair.kind.rules().target {
         Target::User => exists(batch, pair.target.into()),
         Target::Post => {
-            let may_have =
-                |post: &Post| pair.kind != EdgeKind::Pin || post.author == Some(pair.owner);
+            let may_have = |post: &Post| match pair.kind {
+                EdgeKind::Pin => post.author == Some(pair.owner),
+                EdgeKind::Vote => post.poll.as_ref().is_some_and(|it| it.allows(mark)),
+                _ => true,
+            };
             batch.rows.posts.get(&pair.target.into()).is_some_and(|it| it.is_live() && may_have(it))
         }
         Target::Comment => {

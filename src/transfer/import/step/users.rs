@@ -19,8 +19,8 @@ pub(super) async fn add(batch: &mut Batch, users: &[User]) -> Result<()> {
             }
             _ => return Err(taken_meanwhile(format!("the id or name of user {}", user.id))),
         }
-        if user.suspended_until.is_some() {
-            batch.log(Change::SuspensionTimed);
+        if let Some(until) = user.suspended_until {
+            batch.log(Change::Timed(until));
         }
     }
     let links = users.iter().filter_map(|user| Some((user.id, user.external_id.clone()?)));
@@ -98,9 +98,11 @@ pub(super) async fn change(batch: &mut Batch, records: &[UserRecord], updates: b
         if after.status != before.status {
             batch.log(Change::HistoryChanged);
         }
-        if after.status == UserStatus::Suspended && after.suspended_until != before.suspended_until
+        if after.status == UserStatus::Suspended
+            && after.suspended_until != before.suspended_until
+            && let Some(until) = after.suspended_until
         {
-            batch.log(Change::SuspensionTimed);
+            batch.log(Change::Timed(until));
         }
         if after != before {
             *batch.edit_user(record.id).await? = after;

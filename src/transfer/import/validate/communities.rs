@@ -73,6 +73,7 @@ impl Validation<'_> {
             refused.insert(place);
         }
         self.stage.posts.retain(|it| !refused.contains(&it.place));
+        self.stage.scheduled.retain(|it| !refused.contains(&it.0));
         self.members(&known).await
     }
 
@@ -96,6 +97,9 @@ impl Validation<'_> {
             record.id = CommunityId(ids.number(alias));
         }
         stage.members.iter_mut().for_each(|(_, it)| it.seat.1 = ids.number(it.seat.1));
+        for (_, record) in &mut stage.scheduled {
+            record.0.body.community.iter_mut().for_each(|it| *it = ids.number(*it));
+        }
         stage.posted_in.iter_mut().for_each(|(_, it)| *it = ids.number(*it));
         Ok(())
     }

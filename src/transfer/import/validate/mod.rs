@@ -6,6 +6,7 @@ mod communities;
 mod external;
 mod numbers;
 mod posts;
+mod scheduled;
 mod ties;
 mod users;
 
@@ -18,7 +19,7 @@ use super::report::{Fault, Place, Summary, Table, Tally};
 use super::stage::{StagedComment, StagedPost};
 use super::{Stage, UserRecord};
 use crate::config::ImportOptions;
-use crate::model::{CommentId, Head, PostId, Timestamp, TopicId, UserId, quote};
+use crate::model::{CommentId, Emoji, Head, Poll, PostId, Timestamp, TopicId, UserId, quote};
 use crate::store::Store;
 
 const ROWS_PER_READ: usize = 4096;
@@ -35,6 +36,8 @@ pub(super) struct Plan {
     pub topics: Vec<(TopicId, String)>,
     /// Stored users, each with the external id that they are to get.
     pub links: Vec<(UserId, String)>,
+    /// Every emoji that there will be, in the order of their marks, if a row has a new one.
+    pub emoji: Emoji,
     pub changed_users: Vec<UserRecord>,
     pub changed_posts: Vec<StagedPost>,
     pub changed_comments: Vec<StagedComment>,
@@ -45,7 +48,7 @@ pub(super) async fn validate(
     store: &Store,
     options: &ImportOptions,
 ) -> anyhow::Result<Plan> {
-    let (plan, new_users, stored_users, gone_users, stored_posts, stored_comments) =
+    let (plan, new_users, stored_users, gone_users, stored_posts, stored_comments, polls) =
         Default::default();
     let (head, updates) = (store.head().await?, options.update);
     let mut check = Validation {
@@ -59,6 +62,7 @@ pub(super) async fn validate(
         gone_users,
         stored_posts,
         stored_comments,
+        polls,
     };
     check.plan.summary.renamed.keeps_all = true;
     check.number_users().await?;
@@ -68,6 +72,8 @@ pub(super) async fn validate(
     check.number_posts().await?;
     check.number_comments().await?;
     check.number_topics().await?;
+    check.number_emoji().await?;
+    check.scheduled().await?;
     check.posts().await?;
     check.order_reposts();
     check.find_missing_sources().await?;
@@ -94,6 +100,8 @@ struct Validation<'a> {
     stored_posts: HashMap<PostId, bool>,
     /// Likewise, with their posts.
     stored_comments: HashMap<CommentId, (PostId, bool)>,
+    /// Those of the posts that have been looked at, as they will be.
+    polls: HashMap<PostId, Box<Poll>>,
 }
 
 impl Validation<'_> {
@@ -141,6 +149,7 @@ impl Validation<'_> {
         for post in self.store.posts(&Vec::from_iter(unknown)).await? {
             let is_gone = post.author.is_some_and(|it| self.gone_users.contains(&it));
             self.stored_posts.insert(post.id, post.is_live() && !is_gone);
+            self.polls.extend(post.poll.map(|it| (post.id, it)));
         }
         Ok(())
     }

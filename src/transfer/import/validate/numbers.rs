@@ -1,11 +1,12 @@
 //! Gives numbers to the posts, comments and topics that the files know by something else.
 
+use crate::config::DEFAULT_LIKE;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 
 use super::{ROWS_PER_READ, Validation};
-use crate::model::{ExternalKey, Id, Target, TopicId, quote};
+use crate::model::{EdgeKind, ExternalKey, Id, Target, TopicId, quote};
 use crate::store::Store;
 use crate::text;
 use crate::transfer::import::external::{ExternalIds, is_stand_in};
@@ -51,6 +52,27 @@ impl Validation<'_> {
             stage.refuse(place, Fault::new("comment_external_id", cause))
         });
         retarget(&mut stage.ties, Target::Comment, &stage.comment_ids);
+        Ok(())
+    }
+
+    pub(super) async fn number_emoji(&mut self) -> anyhow::Result<()> {
+        if self.stage.emoji.0.is_empty() {
+            return Ok(());
+        }
+        let stored = self.store.emoji().await?;
+        let mut all = stored.clone();
+        if all.0.is_empty() {
+            all.add(DEFAULT_LIKE);
+        }
+        let marks = Vec::from_iter(self.stage.emoji.0.iter().map(|it| all.add(it)));
+        for StagedTie { tie, .. } in
+            self.stage.ties.iter_mut().filter(|it| it.tie.pair.kind == EdgeKind::Like)
+        {
+            tie.mark = tie.mark.map(|it| marks[it.0 as usize]);
+        }
+        if all != stored {
+            self.plan.emoji = all;
+        }
         Ok(())
     }
 

@@ -46,6 +46,9 @@ impl Validation<'_> {
                             && !it.is_live()
                             && post.author != UserId::NOBODY =>
                     {
+                        self.polls.extend(
+                            self.stage.post(&post)?.body.poll.map(|it| (post.id, it.into())),
+                        );
                         self.replace_stand_in(post)
                     }
                     Some(stored) => self.compare_post(stored, post, &touches)?,
@@ -164,6 +167,8 @@ impl Validation<'_> {
         let (differs, updates) = (merged.value != *stored, self.updates);
         self.stored_posts
             .insert(post.id, merged.value.is_live() && !self.gone_users.contains(&author));
+        let poll = if updates { &merged.value.poll } else { &stored.poll };
+        self.polls.extend(poll.clone().map(|it| (post.id, it)));
         let tally = self.tally(Table::Posts);
         match differs {
             true if !updates => tally.differing += 1,

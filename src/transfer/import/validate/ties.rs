@@ -4,7 +4,7 @@ use std::mem::take;
 use foldhash::HashMap;
 
 use super::{ROWS_PER_READ, Validation};
-use crate::model::{EdgeKind, ListId, MAX_RELATIONS, Pair, Relation, Target};
+use crate::model::{EdgeKind, ListId, MAX_RELATIONS, Mark, Pair, PostId, Relation, Target};
 use crate::transfer::import::merge::{self, Verdict};
 use crate::transfer::import::record::Tie;
 use crate::transfer::import::report::{Fault, Table};
@@ -23,7 +23,13 @@ impl Validation<'_> {
         ties.sort_unstable_by_key(|it| {
             (ends(it.tie), it.tie.is_ended, it.tie.pair.kind, Reverse(it.tie.at), it.place)
         });
-        ties.dedup_by_key(|it| ends(it.tie));
+        ties.dedup_by(|StagedTie { tie: later, .. }, StagedTie { tie: kept, .. }| {
+            let is_same = ends(*later) == ends(*kept);
+            if is_same && later.pair.kind == EdgeKind::Vote && later.is_ended == kept.is_ended {
+                kept.mark = kept.mark.zip(later.mark).map(|(a, b)| Mark(a.0 | b.0));
+            }
+            is_same
+        });
         let (mut kept, mut blocks, mut counts) = (0, HashMap::default(), HashMap::default());
         let first_other = ties.partition_point(|it| it.tie.pair.kind == BLOCK);
         let starts = (0..first_other)
@@ -35,6 +41,7 @@ impl Validation<'_> {
         ) {
             let rows = Vec::from_iter(ties[chunk.clone()].iter().map(|it| it.tie));
             let verdicts = self.judge(&rows, &blocks, &mut counts).await?;
+            self.look_up_polls(&rows)?;
             for (index, verdict) in chunk.zip(verdicts) {
                 let staged @ StagedTie { tie, place } = ties[index];
                 match self.admit_tie(staged, verdict, &mut counts) {
@@ -88,10 +95,38 @@ impl Validation<'_> {
         Ok(merge::ties(self.store, ties, blocks).await?)
     }
 
+    /// Those of the staged posts that these vote on.
+    fn look_up_polls(&mut self, ties: &[Tie]) -> anyhow::Result<()> {
+        for id in
+            ties.iter().filter(|it| it.pair.kind == EdgeKind::Vote).filter_map(|it| it.pair.post())
+        {
+            if !self.polls.contains_key(&id)
+                && let Ok(at) = self.stage.posts.binary_search_by_key(&id, |it| it.id)
+            {
+                let poll = self.stage.post(&{ self.stage.posts[at] })?.body.poll;
+                self.polls.extend(poll.map(|it| (id, it.into())));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_vote(&self, post: PostId, choices: Mark) -> Result<(), Fault> {
+        let cause = match self.polls.get(&post) {
+            Some(poll) if poll.allows(choices) => return Ok(()),
+            Some(poll) => format!(
+                "a voter can choose at most {} of this poll's options, from 1 to {}",
+                poll.max_choices,
+                poll.options.len()
+            ),
+            None => "this post has no poll".into(),
+        };
+        Err(Fault::new("choices", cause))
+    }
+
     /// Whether it is to be written.
     fn admit_tie(
         &mut self,
-        StagedTie { tie: Tie { pair, is_ended, .. }, place }: StagedTie,
+        StagedTie { tie: Tie { pair, is_ended, mark, .. }, place }: StagedTie,
         verdict: Verdict,
         counts: &mut HashMap<ListId, i64>,
     ) -> Result<bool, Fault> {
@@ -123,6 +158,9 @@ impl Validation<'_> {
         };
         let (is_possible, updates) =
             (is_target_there && !self.gone_users.contains(&pair.owner), self.updates);
+        if pair.kind == EdgeKind::Vote && verdict == Verdict::Add && is_possible {
+            self.check_vote(pair.target.into(), mark.unwrap_or_default())?;
+        }
         if let Some(limit) = limit(pair.kind).filter(|_| verdict == Verdict::Add && is_possible) {
             let count = counts.entry(ListId::EdgesFrom(pair.kind, pair.owner)).or_default();
             if *count >= limit {
@@ -141,12 +179,12 @@ impl Validation<'_> {
             _ if !is_possible => tally.ruled_out += 1,
             Verdict::Add => tally.added += 1,
             Verdict::Remove if updates => tally.deleted += 1,
-            Verdict::Demote if updates => tally.updated += 1,
-            Verdict::Remove | Verdict::Demote => tally.differing += 1,
+            Verdict::Demote | Verdict::Remark if updates => tally.updated += 1,
+            Verdict::Remove | Verdict::Demote | Verdict::Remark => tally.differing += 1,
             Verdict::Outdated => self.note_outdated(table, place, &column),
             Verdict::Blocked => tally.ruled_out += 1,
         }
-        let is_change = matches!(verdict, Verdict::Remove | Verdict::Demote);
+        let is_change = matches!(verdict, Verdict::Remove | Verdict::Demote | Verdict::Remark);
         Ok(is_possible && (verdict == Verdict::Add || is_change && updates))
     }
 }

@@ -134,7 +134,7 @@ impl Validation<'_> {
 
     /// Looks up those whom other rows refer to, and perhaps makes up the rest.
     pub(super) async fn referred_users(&mut self, create_missing: bool) -> anyhow::Result<()> {
-        let Stage { ties, posts, comments, members, .. } = &*self.stage;
+        let Stage { ties, posts, comments, members, scheduled, .. } = &*self.stage;
         let ends = ties.iter().flat_map(|it| {
             [Some(it.tie.pair.owner), it.tie.pair.leads_to(Target::User)]
                 .map(|user| (user, it.place))
@@ -143,6 +143,7 @@ impl Validation<'_> {
             .iter()
             .map(|it| (it.author, it.place))
             .chain(comments.iter().map(|it| (it.author, it.place)))
+            .chain(scheduled.iter().map(|(place, it)| (it.0.author, *place)))
             .chain(members.iter().map(|&(place, it)| (it.seat.0, place)));
         let referred = ends.filter_map(|(user, place)| Some((user?, place))).chain(authors);
         let mut others = BTreeMap::new();

@@ -98,7 +98,7 @@ impl Row<'_> {
     }
 
     /// In small letters, and as `--value` says that it is to be read.
-    fn word(&self, column: &str) -> Result<String, Fault> {
+    pub(super) fn word(&self, column: &str) -> Result<String, Fault> {
         let word = self.optional_text(column)?.unwrap_or_default().trim().to_lowercase();
         let mut values = self.file.options.values.iter();
         let meant = values.find(|(theirs, _)| theirs.split_once(':') == Some((column, &word)));
@@ -171,21 +171,10 @@ impl Row<'_> {
         let read = |text: &str| {
             let (text, address) =
                 (text.trim(), |it: &str| Given::Address(it.trim_matches('"').into()));
-            let given: Vec<Given> = match text.strip_prefix('{').and_then(|it| it.strip_suffix('}'))
-            {
+            let given: Vec<Given> = match array_items(text) {
                 _ if text.starts_with('[') => serde_json::from_str(text)
                     .map_err(|_| "it is not a list of addresses, or of objects with a `url`")?,
-                Some(array) => {
-                    let mut items = csv::ReaderBuilder::new()
-                        .has_headers(false)
-                        .escape(Some(b'\\'))
-                        .from_reader(array.as_bytes());
-                    items
-                        .records()
-                        .flatten()
-                        .flat_map(|it| Vec::from_iter(it.iter().map(address)))
-                        .collect()
-                }
+                Some(items) => items.iter().map(|it| address(it)).collect(),
                 None if self.picture_file(text).is_ok() => vec![address(text)],
                 None => text
                     .split(|c: char| c == '|' || c.is_whitespace())
@@ -244,4 +233,18 @@ impl Row<'_> {
 pub(super) fn is_address(text: &str) -> bool {
     text.split_once("://")
         .is_some_and(|(scheme, _)| ["http", "https"].contains(&&*scheme.trim().to_lowercase()))
+}
+
+/// None unless it is a PostgreSQL array.
+pub(super) fn array_items(text: &str) -> Option<Vec<String>> {
+    let array = text.strip_prefix('{')?.strip_suffix('}')?.as_bytes();
+    let mut items =
+        csv::ReaderBuilder::new().has_headers(false).escape(Some(b'\\')).from_reader(array);
+    Some(
+        items
+            .records()
+            .flatten()
+            .flat_map(|it| Vec::from_iter(it.iter().map(str::to_owned)))
+            .collect(),
+    )
 }

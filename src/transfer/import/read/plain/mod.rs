@@ -2,12 +2,13 @@
 
 mod cells;
 mod communities;
+mod responses;
 
 use super::id;
 use super::row::{Row, Trouble};
 use super::table::Layout;
 use crate::model::{
-    Audience, CommentPolicy, EdgeKind, Pair, PostState, Relation, Timestamp, UserId,
+    Audience, CommentPolicy, EdgeKind, Pair, PostId, PostState, Relation, Timestamp, UserId,
 };
 use crate::text;
 use crate::transfer::import::external::is_stand_in;
@@ -70,7 +71,11 @@ const POSTS: Layout = layout!(
         "attachments",
         "is_draft",
         "is_removed",
-        "is_object"
+        "is_object",
+        "poll_options",
+        "poll_max_choices",
+        "poll_ends_at",
+        "publish_at"
     ],
     post
 );
@@ -136,6 +141,20 @@ const COMMENT_LIKES: Layout = layout!(
         stage
     )
 );
+const LIKES: Layout = layout!(
+    "likes",
+    "uid|external_id",
+    ["uid|external_id", "tid|post_external_id"],
+    ["emoji"],
+    responses::like
+);
+const VOTES: Layout = layout!(
+    "votes",
+    "uid|external_id",
+    ["uid|external_id", "tid|post_external_id", "choices"],
+    [],
+    responses::vote
+);
 const TOPIC_FOLLOWS: Layout = layout!(
     "followed topics",
     "follow_topic",
@@ -167,6 +186,7 @@ pub(super) fn named(stem: &str) -> Option<Vec<Layout>> {
     let words = Vec::from_iter(stem.split(|c: char| !c.is_alphabetic()));
     let says =
         |names: &[&str]| words.iter().any(|word| names.contains(&word.trim_end_matches('s')));
+    let is_of_likes = says(&["like", "liked", "reaction", "点赞"]);
     let is_of_comments = says(&["comment", "replie", "评论"]);
     Some(match () {
         () if says(&["member", "membership", "成员"])
@@ -174,8 +194,9 @@ pub(super) fn named(stem: &str) -> Option<Vec<Layout>> {
         {
             vec![MEMBERS]
         }
-        () if says(&["like", "liked", "点赞"]) && is_of_comments => vec![COMMENT_LIKES],
-        () if says(&["like", "liked", "点赞"]) => vec![to_posts!("likes", Like)],
+        () if is_of_likes && is_of_comments => vec![COMMENT_LIKES],
+        () if is_of_likes => vec![LIKES],
+        () if says(&["vote", "投票"]) => vec![VOTES],
         () if says(&["bookmark", "bookmarked", "收藏"]) => {
             vec![to_posts!("bookmarks", Bookmark)]
         }
@@ -266,8 +287,11 @@ fn state(row: &Row) -> Result<PostState, Fault> {
 }
 
 fn post(row: &Row, stage: &mut Stage) -> Result<(), Trouble> {
-    let (id, is_object) =
-        (row.reference(POST, &mut stage.post_ids)?, row.flag("is_object")? == Some(true));
+    let (publish_at, is_object) =
+        (row.deadline("publish_at")?, row.flag("is_object")? == Some(true));
+    let scheduled_for = responses::time_to_come(row, publish_at)?;
+    let id =
+        if scheduled_for.is_some() { PostId(0) } else { row.reference(POST, &mut stage.post_ids)? };
     let author = if is_object { UserId::NOBODY } else { row.reference(USER, &mut stage.user_ids)? };
     let parent =
         row.optional_reference(["src_tid", "src_post_external_id"], &mut stage.post_ids)?;
@@ -289,6 +313,7 @@ fn post(row: &Row, stage: &mut Stage) -> Result<(), Trouble> {
         kind,
         data: row.json("data")?,
         edited_at: row.optional_time("edited_at")?,
+        poll: responses::poll(row)?.filter(|_| state == PostState::Live),
         updated_at: row.optional_time("updated_at")?,
     };
     if body.community.is_some() && (is_object || parent.is_some()) {
@@ -311,7 +336,22 @@ fn post(row: &Row, stage: &mut Stage) -> Result<(), Trouble> {
             Fault::new("is_object", "an object is public, is no repost, and has no files").into()
         );
     }
-    let post = PostRecord { state, ..PostRecord::new(id, author, parent, written_at(row)?, body) };
+    if (is_object || parent.is_some()) && (body.poll.is_some() || scheduled_for.is_some()) {
+        let column = if body.poll.is_some() { "poll_options" } else { "publish_at" };
+        return Err(Fault::new(
+            column,
+            "neither a repost nor an object can have a poll, or be scheduled",
+        )
+        .into());
+    }
+    let at = scheduled_for
+        .map_or_else(|| written_at(row), Ok)?
+        .max(publish_at.unwrap_or(Timestamp(i64::MIN)));
+    let post = PostRecord { state, ..PostRecord::new(id, author, parent, at, body) };
+    if scheduled_for.is_some() {
+        stage.add_scheduled(row.place, post);
+        return Ok(());
+    }
     Ok(stage.add_post(row.place, post, Fidelity::Exact)?)
 }
 
@@ -358,18 +398,20 @@ fn topic_follow(row: &Row, stage: &mut Stage) -> Result<(), Trouble> {
 }
 
 fn tie(row: &Row, kind: EdgeKind, target: i64, stage: &mut Stage) -> Result<(), Trouble> {
+    let tie = read_tie(row, kind, target, stage)?;
+    stage.add_tie(row.place, tie);
+    Ok(())
+}
+
+fn read_tie(row: &Row, kind: EdgeKind, target: i64, stage: &mut Stage) -> Result<Tie, Fault> {
     let pair = Pair { kind, owner: row.reference(USER, &mut stage.user_ids)?, target };
     let (ended_at, made_at) = (
         row.moment("deleted_at")?,
         row.optional_time("updated_at")?.or(row.optional_time("created_at")?),
     );
-    stage.add_tie(
-        row.place,
-        Tie {
-            pair,
-            at: ended_at.or(made_at).unwrap_or(Timestamp(0)),
-            is_ended: ended_at.is_some(),
-        },
-    );
-    Ok(())
+    Ok(Tie {
+        at: ended_at.or(made_at).unwrap_or(Timestamp(0)),
+        is_ended: ended_at.is_some(),
+        ..pair.into()
+    })
 }

@@ -1,3 +1,8 @@
+pub mod poll;
+pub mod reaction;
+
+use self::poll::Poll;
+use self::reaction::Reaction;
 use async_graphql::{Enum, Object};
 
 use super::{
@@ -207,7 +212,32 @@ impl Post {
 
     /// Whether the viewer likes this post.
     async fn viewer_has_liked(&self, ctx: &Context<'_>) -> Result<bool> {
-        caller(ctx).has_liked(&self.0).await
+        Ok(self.0.counts.likes > 0 && caller(ctx).own_reaction(&self.0).await?.is_some())
+    }
+
+    /// Its likes by emoji, the commonest first. Their counts add up to `likeCount`.
+    async fn reactions(&self, ctx: &Context<'_>) -> Result<Vec<Reaction>> {
+        if self.0.counts.likes == 0 || !self.0.is_live() {
+            return Ok(Vec::new());
+        }
+        Box::pin(Reaction::list(ctx, self.0.tallies.reactions(self.0.counts.likes))).await
+    }
+
+    /// The emoji of the viewer's like.
+    async fn viewer_reaction(&self, ctx: &Context<'_>) -> Result<Option<String>> {
+        if self.0.counts.likes == 0 {
+            return Ok(None);
+        }
+        match caller(ctx).own_reaction(&self.0).await? {
+            None => Ok(None),
+            mark => Box::pin(Reaction::emoji_of(ctx, mark)).await,
+        }
+    }
+
+    /// Null on a repost: its `srcPost` has it.
+    async fn poll(&self, ctx: &Context<'_>) -> Result<Option<Poll<'_>>> {
+        let Some(poll) = &self.0.poll else { return Ok(None) };
+        Ok(Some(Poll(poll, caller(ctx).ballot(&self.0).await?)))
     }
 
     /// Whether the viewer has this post among their `bookmarks`.
@@ -222,8 +252,15 @@ impl Post {
         #[graphql(desc = "How many items to return, going older: 20 by default, at most 100.")]
         first: Option<i32>,
         #[graphql(desc = "Return items older than this cursor.")] after: Option<String>,
+        #[graphql(desc = "Only those who reacted with this.")] emoji: Option<String>,
     ) -> Result<UserConnection> {
-        Ok(Box::pin(caller(ctx).likers(&self.0, PageRequest::forward(first, after)?)).await?.into())
+        Ok(Box::pin(caller(ctx).likers(
+            &self.0,
+            emoji.as_deref(),
+            PageRequest::forward(first, after)?,
+        ))
+        .await?
+        .into())
     }
 
     /// The length of `comments`, before any viewer's filters.

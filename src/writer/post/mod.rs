@@ -1,14 +1,20 @@
 //! Writing, narrowing and deleting a post.
 
+pub mod edit;
+pub mod object;
+pub mod poll;
+pub mod reaction;
+pub mod schedule;
+
 use serde::Serialize;
 
-use super::publish::Publishable;
-use super::{Batch, Command};
 use crate::model::RejectionCode::{NotAllowed, NotFound, Taken};
 use crate::model::{
     About, Audience, Cause, CommentPolicy, Draft, Error, EventKind, NotificationKind, Post, PostId,
-    PostState, Proposal, Result, Seen, Standing, TopicId, UserId,
+    PostState, Proposal, Result, Seen, Standing, Timestamp, TopicId, UserId,
 };
+use crate::writer::publish::Publishable;
+use crate::writer::{Batch, Command};
 
 impl Publishable for Draft {
     type Made = Seen<Post>;
@@ -20,12 +26,18 @@ impl Publishable for Draft {
             options => serde_json::json!(options).to_string(),
         };
         let place = self.community.map(|it| format!(" in {it}")).unwrap_or_default();
-        let sort = sort + self.external_id.as_deref().unwrap_or_default() + &place;
+        let poll =
+            self.poll.as_ref().map(|it| serde_json::json!(it).to_string()).unwrap_or_default();
+        let sort = sort + self.external_id.as_deref().unwrap_or_default() + &place + &poll;
         (sort, self.parent, &self.content, &self.attachments)
     }
 
     fn is_private(&self) -> bool {
         self.audience == Audience::OnlyMe
+    }
+
+    fn check_times(&self, start: Timestamp) -> Result<()> {
+        self.poll.as_ref().map_or(Ok(()), |it| poll::check_duration(it, start))
     }
 
     async fn made_before(&self, author: UserId, batch: &mut Batch) -> Result<Option<i64>> {
@@ -68,6 +80,7 @@ impl Publishable for Draft {
         post.links = batch.link_own(author, &self.content, audience.is_public()).await?;
         post.external_id = self.external_id.as_deref().map(Into::into);
         post.attachments.clone_from(&self.attachments);
+        post.poll = self.poll.clone().map(Box::new);
         (post.kind, post.data) = (self.kind.as_deref().map(Into::into), self.data.clone());
         batch.add_post(post.clone()).await?;
         let about = About::post(post.id, parent.as_ref().and_then(|it| it.author));
@@ -126,6 +139,9 @@ fn only_in_a_community() -> Error {
 /// Refuses a draft that may not be published, and returns the post that it reposts.
 async fn admit(draft: &Draft, user: UserId, batch: &mut Batch) -> Result<Option<Seen<Post>>> {
     batch.confirm_attachments(user, &draft.attachments).await?;
+    if draft.poll.as_ref().is_some_and(|it| it.ends_at <= batch.now()) {
+        return Err(NotAllowed.on("poll.endsAt", "its poll ended before it could be published"));
+    }
     let Some(id) = draft.parent else { return Ok(None) };
     let parent = batch.live_post(user, id).await?;
     if let Some(source) = parent.source {

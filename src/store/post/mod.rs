@@ -1,19 +1,24 @@
 //! The queries for `posts`, `post_topics` and `mentions`.
 
+mod emoji;
+mod poll;
+mod revision;
+
+use serde::{Serialize, de::DeserializeOwned};
 use std::collections::HashMap;
 
 use entity::{mention, post, post_topic};
 use sea_orm::sea_query::Expr;
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
-use super::{Store, Transaction};
 use crate::model::{
     Audience, CommentPolicy, Data, Edits, Error, ExternalKey, LastKeys, LinkTarget, ListId, Post,
     PostCounts, PostId, PostState, Result, Scan, Sieve, SortKey, Timestamp, UserId,
 };
+use crate::store::{Store, Transaction};
 
 /// A state of its own keeps an object out of every query for live posts.
-pub(super) const LIVE_OBJECT: i16 = 3;
+pub(in crate::store) const LIVE_OBJECT: i16 = 3;
 
 /// A row of `post_topics` or `mentions`.
 #[derive(Clone, Copy, Debug)]
@@ -73,7 +78,7 @@ impl Store {
 }
 
 /// The posts that counters count.
-pub(super) fn live_and_public() -> sea_orm::Select<post::Entity> {
+pub(in crate::store) fn live_and_public() -> sea_orm::Select<post::Entity> {
     post::Entity::find()
         .filter(post::Column::State.eq(PostState::Live as i16))
         .filter(post::Column::Audience.eq(Audience::Public as i16))
@@ -118,6 +123,17 @@ impl Transaction {
     }
 }
 
+/// Most posts have no poll and no tallies, and their columns for those are empty.
+fn column(value: Option<impl Serialize>) -> Result<String> {
+    value.map_or(Ok(String::new()), |it| serde_json::to_string(&it).map_err(Error::internal))
+}
+
+pub(in crate::store) fn stored<T: Default + DeserializeOwned>(
+    column: &str,
+) -> serde_json::Result<T> {
+    if column.is_empty() { Ok(T::default()) } else { serde_json::from_str(column) }
+}
+
 fn rows(posts: &[Post]) -> Result<Vec<post::Model>> {
     posts.iter().map(post::Model::try_from).collect()
 }
@@ -137,6 +153,8 @@ impl TryFrom<&Post> for post::Model {
             links: serde_json::to_string(&post.links).map_err(Error::internal)?,
             attachments: serde_json::to_string(&post.attachments).map_err(Error::internal)?,
             like_count: post.counts.likes,
+            poll: column(post.poll.as_ref())?,
+            tallies: column(Some(&post.tallies).filter(|it| !it.all().is_empty()))?,
             kind: post.kind.as_deref().unwrap_or_default().to_owned(),
             data: Data::column(post.data.as_ref()),
             facets: post.facets.into(),
@@ -169,6 +187,8 @@ impl TryFrom<post::Model> for Post {
             community: row.community_id.map(Into::into),
             links: serde_json::from_str(&row.links).map_err(unreadable)?,
             attachments: serde_json::from_str(&row.attachments).map_err(unreadable)?,
+            poll: stored(&row.poll).map_err(unreadable)?,
+            tallies: stored(&row.tallies).map_err(unreadable)?,
             content: row.content.into(),
             kind: Some(row.kind).filter(|kind| !kind.is_empty()).map(Into::into),
             data: Data::stored(row.data),

@@ -1,10 +1,10 @@
 //! Posts that stand for the app's own things, and the data of any post that the app has an id for.
 
-use super::{Batch, Command};
 use crate::model::RejectionCode::NotAllowed;
 use crate::model::{
     About, Attachment, Data, EventKind, ExternalKey, Post, PostId, PostState, Result,
 };
+use crate::writer::{Batch, Command};
 
 /// None leaves a part as it is.
 pub struct UpsertPost {

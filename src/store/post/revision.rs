@@ -4,9 +4,9 @@ use std::ops::RangeInclusive;
 use entity::revision::{Column, Entity, Model};
 use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QuerySelect};
 
-use super::sql::bulk::{KEYS_PER_STATEMENT, by_kind};
-use super::{Store, Transaction};
 use crate::model::{Error, PostId, Result, Revision, Timestamp, UserId};
+use crate::store::sql::bulk::{KEYS_PER_STATEMENT, by_kind};
+use crate::store::{Store, Transaction};
 
 impl Store {
     /// Newest first, for each post that has any.

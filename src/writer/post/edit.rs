@@ -2,20 +2,22 @@
 
 use serde::Serialize;
 
-use super::publish::Publishable;
-use super::{Batch, Command};
 use crate::model::RejectionCode::{Blank, NotAllowed, NotFound};
 use crate::model::{
     About, Aspect, Attachment, Cause, Change, Edit, Edits, EventKind, HolderKind, NotificationKind,
     Occasion, Post, PostId, Proposal, Result, Revision, Seen, Timestamp, Touched, UserId,
 };
 use crate::text;
+use crate::writer::publish::Publishable;
+use crate::writer::{Batch, Command};
 
 impl Publishable for Edit {
     type Made = Seen<Post>;
 
     fn fingerprint(&self) -> impl Serialize {
-        ("edit", self.post, &self.content, &self.attachments, self.replaces_data, &self.data)
+        let sort =
+            self.poll_options.iter().flatten().fold("edit".to_owned(), |all, it| all + "\n" + it);
+        (sort, self.post, &self.content, &self.attachments, self.replaces_data, &self.data)
     }
 
     fn is_private(&self) -> bool {
@@ -28,12 +30,14 @@ impl Publishable for Edit {
 
     /// With every part, so that what is approved is what the reviewer saw.
     async fn proposal(&self, author: UserId, batch: &mut Batch) -> Result<Proposal> {
-        let (_, Post { content, attachments, data, .. }) = versions(self, author, batch).await?;
+        let (_, Post { content, attachments, data, poll, .. }) =
+            versions(self, author, batch).await?;
         let (content, attachments) = (Some(content.to_string()), Some(attachments));
         let written_at = Some(batch.now());
         Ok(Proposal::Edit(Self {
             content,
             attachments,
+            poll_options: poll.map(|it| it.options),
             replaces_data: true,
             data,
             written_at,
@@ -78,6 +82,12 @@ impl Batch {
     /// Replaces a live post, and marks no edit.
     pub async fn amend(&mut self, before: &Post, mut after: Post) -> Result<()> {
         after.facets = after.true_facets();
+        let is_the_same = after.asks_the_same_as(before);
+        match &mut after.poll {
+            Some(_) if before.poll.is_none() => self.await_poll(&after),
+            Some(poll) if !is_the_same => poll.version += 1,
+            _ => {}
+        }
         self.edit_post(before.id).await?.clone_from(&after);
         self.hold_pictures(
             (HolderKind::Post, before.id.0),
@@ -132,17 +142,22 @@ async fn versions(edit: &Edit, author: UserId, batch: &mut Batch) -> Result<(Pos
     if edit.is_overtaken(&before) {
         return Err(NotAllowed.on("postId", "its author has made a later edit"));
     }
-    let after = Post {
-        content: edit.content.as_deref().map_or_else(|| before.content.clone(), Into::into),
-        attachments: edit.attachments.as_ref().unwrap_or(&before.attachments).clone(),
-        data: if edit.replaces_data { &edit.data } else { &before.data }.clone(),
-        ..before.clone()
-    };
+    let after = edit.applied_to(&before);
+    if edit.poll_options.is_some() && before.poll.is_none() {
+        return Err(NotAllowed.on("pollOptions", "this post has no poll, and cannot be given one"));
+    }
+    if before.has_votes() && !after.asks_the_same_as(&before) {
+        return Err(NotAllowed.on(
+            "postId",
+            "its poll has votes, so its text, pictures and options can no longer change",
+        ));
+    }
     if after.data != before.data && before.kind.is_some() && !edit.is_by_key {
         return Err(NotAllowed
             .on("data", "only a service key can change the data of a post that has a kind"));
     }
-    let has_more_than_text = !after.attachments.is_empty() || after.data.is_some();
+    let has_more_than_text =
+        !after.attachments.is_empty() || after.data.is_some() || after.poll.is_some();
     if after.source.is_some()
         && (after.data.is_some()
             || !after.attachments.is_empty() && after.attachments != before.attachments)
