@@ -67,7 +67,9 @@ export class Cache {
     private onDoubt: () => void,
   ) {
     for (const [type, names] of Object.entries(CHANGING_FIELDS)) {
-      const fields = Object.fromEntries(names.map((name) => [name, { merge: keepNewest }]));
+      const fields = Object.fromEntries(
+        names.split(" ").map((name) => [name, { merge: keepNewest }]),
+      );
       (apollo as InMemoryCache).policies.addTypePolicies({ [type]: { fields } });
     }
   }

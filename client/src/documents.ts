@@ -1,4 +1,5 @@
-// Builds requests from the app's queries and fragments.
+// Builds requests from the app's queries and fragments. Its own GraphQL has no layout, which no
+// minifier would take out.
 
 import { gql } from "@apollo/client";
 import {
@@ -67,22 +68,10 @@ const isOn = (type: string, it?: DefinitionNode): boolean =>
 
 /** Turns the query's first `nodes` into pages of edges. `node` is what it asks of each. */
 export function paged(query: DocumentNode): { query: DocumentNode; node: DocumentNode } {
-  const template = gql`
-    query ($first: Int, $after: String) {
-      syncCursor
-      list(first: $first, after: $after) {
-        edges {
-          cursor
-          node
-        }
-        pageInfo {
-          hasNextPage
-          hasPreviousPage
-          endCursor
-        }
-      }
-    }
-  `;
+  const template = gql(
+    "query($first:Int,$after:String){syncCursor list(first:$first,after:$after)" +
+      "{edges{cursor node}pageInfo{hasNextPage hasPreviousPage endCursor}}}",
+  );
   const [syncCursor, list] = rootsOf(template);
   const [edges, pageInfo] = fieldsOf(list.selectionSet);
   const [cursor, node] = fieldsOf(edges.selectionSet);
@@ -123,22 +112,9 @@ export function paged(query: DocumentNode): { query: DocumentNode; node: Documen
 
 /** Asks each field of a mutation for its `userErrors`, so that no refusal passes for a success. */
 export function withUserErrors(mutation: DocumentNode): DocumentNode {
-  const asked = rootsOf(gql`
-    {
-      userErrors {
-        code
-        message
-        field
-        itemIndex
-        limitName
-        limit
-        suspension {
-          reason
-          until
-        }
-      }
-    }
-  `);
+  const asked = rootsOf(
+    gql("{userErrors{code message field itemIndex limitName limit suspension{reason until}}}"),
+  );
   const roots = rootsOf(mutation);
   return visit(mutation, {
     Field: {

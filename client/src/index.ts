@@ -1,7 +1,8 @@
 export { changePassword, deleteAccount, exportData, login, logout, register } from "./account.js";
 export { composer, type Composer, type PendingFile } from "./compose/composer.js";
-export type { Attachment, Draft, Target, Writing } from "./compose/drafts.js";
+export type { Attachment, Draft, PollDraft, Target, Writing } from "./compose/drafts.js";
 export { outbox, type OutboxState, type Outcome } from "./compose/outbox.js";
+export { withdraw } from "./compose/publish.js";
 export { upload, type FileSource, type Uploaded, type UploadOptions } from "./compose/upload.js";
 export {
   connect,

@@ -80,6 +80,7 @@ test(
     import { connect, feed, setLiked } from "tidings-client";
     import { browser } from "tidings-client/browser";
     import { TidingsProvider, useFeed } from "tidings-client/react";
+    import { setReaction } from "tidings-client/responses";
 
     const client = new ApolloClient({ cache: new InMemoryCache(), link: ApolloLink.empty() });
     const own = { query: gql\`{ viewer { id plan } }\`, data: { viewer: { __typename: "Account", id: 7, plan: "gold" } } };
@@ -95,6 +96,8 @@ test(
     await setLiked(tidings, items[0], true);
     const likes = () => client.readFragment({ id: "Post:${id}", fragment: gql\`fragment Likes on Post { likeCount }\` });
     assert.equal(likes().likeCount, 1);
+    await setReaction(tidings, items[0], null);
+    assert.equal(likes().likeCount, 0);
     tidings.close();
     assert.equal(likes(), null);
     assert.deepEqual(client.readQuery(own), own.data);

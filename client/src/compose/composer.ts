@@ -1,7 +1,7 @@
 import type { Tidings } from "../connect.js";
 import { failure, problemOf, type Problem } from "../failure.js";
 import { Store, onAbort, type Live } from "../live.js";
-import { keyOf, type Draft, type Target, type Writing } from "./drafts.js";
+import { keyOf, unsent, type Draft, type Target, type Writing } from "./drafts.js";
 import { outboxOf, type Outbox, type Outcome } from "./outbox.js";
 import { upload, type FileSource } from "./upload.js";
 
@@ -79,13 +79,17 @@ class DraftComposer extends Store<Composer> {
 
   protected describe(): Composer {
     const { draft, files } = this;
-    const { content, attachments, audience, commentPolicy, problem, state } = draft;
+    const { content, attachments, poll, problem, state } = draft;
     const { target } = this.blank;
     const isRepost = target.kind === "repost" || (target.kind === "edit" && target.isRepost);
-    const hasSubstance = Boolean(isRepost || content.trim() || attachments.length);
+    const hasSubstance = Boolean(isRepost || content.trim() || attachments.length || poll);
     const isSending = state === "sending";
     return {
-      ...{ target, content, attachments, audience, commentPolicy, problem, files, isSending },
+      ...unsent(draft),
+      target,
+      problem,
+      files,
+      isSending,
       isBegun: draft !== this.blank,
       canSend: this.outbox.isReady && hasSubstance && !isSending && !files.length,
       ...this.actions,

@@ -19,18 +19,31 @@ export interface Attachment {
   alt: string;
 }
 
+export interface PollDraft {
+  /** An edit changes only these. */
+  options: string[];
+  maxChoices?: number;
+  /** How long it stays open once the post is published: a day by default. */
+  seconds?: number;
+}
+
 /** What would be sent. */
 export interface Writing {
   content: string;
   attachments: Attachment[];
   audience: Audience;
   commentPolicy: CommentPolicy;
+  poll?: PollDraft;
+  /** Schedules a new post for this ISO 8601 time. */
+  publishAt?: string;
 }
 
 export interface Draft extends Writing {
   target: Target;
   /** Set while a try may have been stored. */
   idempotencyKey?: string;
+  /** When that key was made. A poll's end counts from it, so that every try is the same. */
+  sentAt?: number;
   /** A cancelled send is kept until the server has said what became of it. */
   state?: "sending" | "cancelled";
   problem?: Problem;
@@ -89,7 +102,7 @@ export class DraftStore {
       const old = stored[key];
       if (!old) continue;
       const attachments = [...old.attachments, ...draft.attachments];
-      typed[key] = { ...unsent(old), content: old.content + draft.content, attachments };
+      typed[key] = { ...draft, ...unsent(old), content: old.content + draft.content, attachments };
       Object.assign(typed, Object.fromEntries(cancelling(old)));
     }
     [this.all, this.place] = [{ ...stored, ...typed }, place];

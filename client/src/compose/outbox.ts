@@ -11,7 +11,7 @@ import { publish } from "./publish.js";
  * "held" waits for a moderator. "too late" is a cancelled send that got through and cannot be undone,
  * such as an edit.
  */
-export type Outcome = "sent" | "held" | "failed" | "cancelled" | "too late";
+export type Outcome = "sent" | "scheduled" | "held" | "failed" | "cancelled" | "too late";
 
 export interface OutboxState {
   /** The stored drafts have been read. */
@@ -100,7 +100,8 @@ export class Outbox extends Store<OutboxState> {
     const flight = new AbortController();
     this.flights.set(key, flight);
     const idempotencyKey = given.idempotencyKey ?? newKey();
-    const draft: Draft = { ...given, idempotencyKey, state: "sending", problem: undefined };
+    const sentAt = given.idempotencyKey ? given.sentAt : Date.now();
+    const draft: Draft = { ...given, idempotencyKey, sentAt, state: "sending", problem: undefined };
     this.drafts.set(key, draft);
 
     let problem: Problem | undefined;
@@ -113,7 +114,8 @@ export class Outbox extends Store<OutboxState> {
     }
     if (flight.signal.aborted) return "cancelled";
     this.stop(key, flight);
-    const outcome = !problem ? "sent" : problem.code === "HELD_FOR_REVIEW" ? "held" : "failed";
+    const success = draft.publishAt ? "scheduled" : "sent";
+    const outcome = !problem ? success : problem.code === "HELD_FOR_REVIEW" ? "held" : "failed";
     const failed = {
       ...draft,
       state: undefined,

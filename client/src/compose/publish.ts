@@ -6,8 +6,12 @@ import {
   RepostDocument,
   TakeBackCommentDocument,
   TakeBackPostDocument,
+  WithdrawDocument,
+  type PollInput,
 } from "../generated/graphql.js";
 import type { Draft } from "./drafts.js";
+
+const DAY_SECONDS = 86_400;
 
 /** Sends a draft, and gives what would undo it. The same key again only finds what it made. */
 export async function publish(
@@ -15,7 +19,7 @@ export async function publish(
   draft: Draft,
   signal?: AbortSignal,
 ): Promise<(() => Promise<unknown>) | undefined> {
-  const { target, content, audience, commentPolicy, idempotencyKey } = draft;
+  const { target, content, audience, commentPolicy, publishAt, idempotencyKey } = draft;
   const [text, options] = [{ content, idempotencyKey }, { signal }];
   const attachments = draft.attachments.map(({ kind, url, width, height, alt }) => {
     return { kind, url, width, height, alt };
@@ -26,6 +30,7 @@ export async function publish(
       ...text,
       postId: target.postId,
       attachments: target.isRepost ? null : attachments,
+      pollOptions: draft.poll?.options,
     };
     await tidings.act(EditPostDocument, { input }, options);
     return;
@@ -36,12 +41,27 @@ export async function publish(
     return () => tidings.act(TakeBackCommentDocument, { id: comment!.id });
   }
   const input = { ...text, audience, commentPolicy };
-  const { post } = await (target.kind === "post"
-    ? tidings.act(
-        CreatePostDocument,
-        { input: { ...input, attachments, communityId: target.communityId } },
-        options,
-      )
-    : tidings.act(RepostDocument, { input: { ...input, postId: target.postId } }, options));
-  return () => tidings.act(TakeBackPostDocument, { id: post!.id });
+  const takeBack = (id: string) => () => tidings.act(TakeBackPostDocument, { id });
+  if (target.kind === "repost") {
+    const repost = { ...input, postId: target.postId };
+    return takeBack((await tidings.act(RepostDocument, { input: repost }, options)).post!.id);
+  }
+  const { communityId } = target;
+  const { post, submission } = await tidings.act(
+    CreatePostDocument,
+    { input: { ...input, attachments, communityId, publishAt, poll: pollOf(draft) } },
+    options,
+  );
+  return post ? takeBack(post.id) : () => withdraw(tidings, submission!.id);
 }
+
+function pollOf({ poll, publishAt, sentAt }: Draft): PollInput | undefined {
+  if (!poll) return;
+  const { options, maxChoices, seconds = DAY_SECONDS } = poll;
+  const endsAt = new Date(+new Date(publishAt ?? sentAt!) + seconds * 1000).toJSON();
+  return { options, maxChoices, endsAt };
+}
+
+/** Takes back a submission of the viewer's that is scheduled, has failed, or waits for review. */
+export const withdraw = (tidings: Tidings, id: string): Promise<unknown> =>
+  tidings.act(WithdrawDocument, { id });
