@@ -143,7 +143,7 @@ test(
     const { ann, bob, open } = await scene(t);
     await bob.post("hello");
     const old = await open(ann);
-    const slow = await hold(old, "Like");
+    const slow = await hold(old, "React");
     await button(old, "Like").click();
     await slow.arrived;
 
@@ -154,7 +154,7 @@ test(
     await composer(next).waitFor();
     const token = await storedToken(next);
 
-    const [refusal] = await Promise.all([answered(old, "Like"), slow.release()]);
+    const [refusal] = await Promise.all([answered(old, "React"), slow.release()]);
     assert.equal(refusal.status(), 401);
     await post(old, "still bob");
     assert.equal(await storedToken(next), token);

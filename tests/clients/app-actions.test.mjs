@@ -111,7 +111,7 @@ test("a like and a follow show at once, and try again until they are stored", SL
   const { ann, bob, open } = await scene(t);
   await ann.post("hello");
   const page = await open(bob, "/user/ann");
-  const mends = [await cut(page, "Like"), await cut(page, "Follow")];
+  const mends = [await cut(page, "React"), await cut(page, "Follow")];
   for (const [name, then] of [["Like", "Like 1"], ["Follow", "Unfollow"]]) {
     await button(page, name).click();
     assert.equal(await button(page, then).getAttribute("aria-busy"), "true");

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { hand } from "./app/pictures.mjs";
+import { ask } from "./app/polls.mjs";
 import { PHONE, SLOW, loaded, scene } from "./app/scene.mjs";
 import { button, card, dialog, gone, numbered, sees, texts } from "./app/screen.mjs";
 
@@ -83,6 +84,11 @@ async function crowd({ server, ann, bob, register, makeAdmin }) {
   await wide.act("followUser", { userId: ann.id });
   await wide.act("likePost", { postId: (await ann.post("mine"))[0] });
   for (const verb of ["likePost", "bookmarkPost"]) await ann.act(verb, { postId });
+  await bob.act("likePost", { postId, emoji: "😂" });
+  const options = ["o".repeat(80), "short"];
+  await ask(bob, "open", options);
+  const voted = await ask(bob, "voted", options);
+  await ann.act("vote", { postId: voted.id, optionIds: [voted.poll.options[0].id] });
   await ann.act("followUser", { userId: wide.id });
   await ann.act("muteUser", { userId: cyd.id });
   await ann.act("blockUser", { userId: dee.id });
@@ -115,7 +121,7 @@ async function crowd({ server, ann, bob, register, makeAdmin }) {
     ...tabs(`/lists/${encodeURIComponent(list.id)}`, "posts members"),
     "/communities",
     ...tabs(`/communities/${community.id}`, "posts members moderation&queue=reports settings"),
-    ...tabs("/settings", "profile account sessions muted blocked inReview"),
+    ...tabs("/settings", "profile account sessions muted blocked unpublished"),
     ...tabs("/moderation", "reports review words suspended hiddenTopics log"),
   ];
 }
@@ -165,7 +171,10 @@ for (const [name, look] of Object.entries(LOOKS)) {
     await page.locator(".comment [aria-expanded=false]").click();
     await page.locator(".comment").nth(9).waitFor();
     await check(page, "a deep thread");
-    await page.locator("article [popovertarget]").first().click();
+    await page.locator(".react [popovertarget]").click();
+    await check(page, "the reactions");
+    await page.keyboard.press("Escape");
+    await page.locator(".actions > [popovertarget]").first().click();
     await check(page, "a menu");
     await page.locator(":popover-open button").first().click();
     await check(page, "a form in a dialog");
@@ -173,6 +182,7 @@ for (const [name, look] of Object.entries(LOOKS)) {
     await page.locator("nav .write").click();
     await hand(dialog(page).getByRole("textbox"), "paste");
     await dialog(page).locator(".preview").waitFor();
+    for (const toggle of await dialog(page).locator("[aria-pressed]").all()) await toggle.click();
     await dialog(page).locator("textarea").fill("@b");
     await page.getByRole("listbox").waitFor();
     await check(page, "the composer");

@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
+import { ask } from "./app/polls.mjs";
 import { SLOW, scene } from "./app/scene.mjs";
 import {
   answer,
@@ -130,7 +131,7 @@ test("a listed word holds posts, which are approved or rejected", SLOW, async (t
   await card(author, "a lottery story").waitFor();
   assert.deepEqual(await bob.published(), ["a lottery story"]);
   await go(author, "Settings");
-  await tab(author, "In review");
+  await tab(author, "Unpublished");
   await sees(card(author, "Rejected"), "Not here");
 });
 
@@ -138,14 +139,15 @@ test("an app's link opens the queue, where one step removes and suspends, and th
   const { ann, bob, open, register, makeAdmin } = await scene(t);
   await makeAdmin(ann);
   const cyd = await register("cyd");
-  const { post } = await bob.act("repost", { postId: (await cyd.post("the original"))[0], content: "rude" }, "post { id }");
+  const source = await ask(cyd, "the original", ["this", "or that"]);
+  const { post } = await bob.act("repost", { postId: source.id, content: "rude" }, "post { id }");
   await bob.act("editPost", { postId: post.id, content: "polite" });
   await cyd.act("reportPost", { postId: post.id, reason: "look closer" });
 
   const visitor = await open(null, `/moderation?token=${cyd.token}`);
   await field(visitor, "Username").waitFor();
   const admin = await open(null, `/moderation?token=${ann.token}`);
-  for (const text of ["polite", "rude", "the original"]) await sees(card(admin, "look closer"), text);
+  for (const text of ["polite", "rude", "the original", "or that"]) await sees(card(admin, "look closer"), text);
   assert.ok(!admin.url().includes(ann.token));
   await button(admin, "Remove post").click();
   await field(admin, "Also suspend its author").selectOption("7 days");

@@ -14,3 +14,5 @@ export const topicPath = ({ title }: { title: string }): string =>
 /** Users choose addresses, so only those of the web become links. */
 export const webAddress = (url?: string | null): string | undefined =>
   url && /^https?:\/\//i.test(url) ? url : undefined;
+
+export const UNPUBLISHED_PATH = "/settings?tab=unpublished";

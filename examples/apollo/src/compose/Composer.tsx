@@ -1,4 +1,4 @@
-import { ImagePlus } from "lucide-react";
+import { ChartBar, Clock, ImagePlus } from "lucide-react";
 import { useRef, useState, type ReactNode, type SyntheticEvent } from "react";
 import { composer, type Composer as Draft, type Target, type Writing } from "tidings-client";
 import { useComposer } from "tidings-client/react";
@@ -12,7 +12,9 @@ import { Kept, Options } from "../ui/Form";
 import { choices, t, type Word } from "../words";
 import { describe } from "../words/explain";
 import { PendingFiles } from "./PendingFiles";
+import { NEW_POLL, PollFields } from "./PollFields";
 import { Previews } from "./Previews";
+import { Schedule, inAnHour } from "./Schedule";
 import { TextBox } from "./TextBox";
 
 const GRAPHEMES = new Intl.Segmenter();
@@ -71,7 +73,8 @@ export function Composer({ target, initial, onEnd }: Props): ReactNode {
 
   async function submit(): Promise<void> {
     const outcome = canSend && (await draft.send());
-    if ((outcome === "sent" || outcome === "held") && element.current) onEnd?.();
+    const isTaken = outcome === "sent" || outcome === "scheduled" || outcome === "held";
+    if (isTaken && element.current) onEnd?.();
   }
 
   function takeFiles(event: SyntheticEvent, given: DataTransfer): void {
@@ -106,8 +109,10 @@ export function Composer({ target, initial, onEnd }: Props): ReactNode {
         onChange={draft.setContent}
         onSend={submit}
       />
-      <fieldset disabled={isSending}>
+      <fieldset className="stack" disabled={isSending}>
         <Previews draft={draft} />
+        <PollFields draft={draft} />
+        <Schedule draft={draft} />
       </fieldset>
       <PendingFiles files={draft.files} />
       {dropsPicture && <p className="quiet">{t("historyKeeps")}</p>}
@@ -128,6 +133,7 @@ export function Composer({ target, initial, onEnd }: Props): ReactNode {
               <ImagePlus />
             </FileButton>
           )}
+          {target.kind === "post" && <Extras draft={draft} />}
           {(target.kind === "post" || target.kind === "repost") && <Reach draft={draft} />}
           {target.kind === "edit" && isBegun && !isResumed && (
             <button className="link" onClick={discard}>
@@ -157,11 +163,35 @@ export function Composer({ target, initial, onEnd }: Props): ReactNode {
             aria-busy={isSending}
             onClick={submit}
           >
-            {t(isSending ? "sending" : LABELS[target.kind].action)}
+            {t(isSending ? "sending" : draft.publishAt ? "schedule" : LABELS[target.kind].action)}
           </button>
         </div>
       </div>
     </div>
+  );
+}
+
+function Extras({ draft }: { draft: Draft }): ReactNode {
+  const { poll, publishAt, revise } = draft;
+  return (
+    <>
+      <button
+        className="plain"
+        aria-label={t("addPoll")}
+        aria-pressed={Boolean(poll)}
+        onClick={() => revise({ poll: poll ? undefined : NEW_POLL })}
+      >
+        <ChartBar />
+      </button>
+      <button
+        className="plain"
+        aria-label={t("later")}
+        aria-pressed={Boolean(publishAt)}
+        onClick={() => revise({ publishAt: publishAt ? undefined : inAnHour() })}
+      >
+        <Clock />
+      </button>
+    </>
   );
 }
 

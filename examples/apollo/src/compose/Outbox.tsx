@@ -8,7 +8,12 @@ import { t } from "../words";
 import { describe } from "../words/explain";
 import { openComposer } from "./Composer";
 
-const NEWS = { sent: "sent", held: "HELD_FOR_REVIEW", "too late": "tooLate" } as const;
+const NEWS = {
+  sent: "sent",
+  scheduled: "status.SCHEDULED",
+  held: "HELD_FOR_REVIEW",
+  "too late": "tooLate",
+} as const;
 
 /** What is on its way, or has failed, while its composer is out of sight. */
 export function Outbox(): ReactNode {

@@ -11,10 +11,11 @@ import { Listing } from "../lists/Items";
 import { postPath } from "../paths";
 import { Name, Quote } from "../people/Person";
 import { Pictures } from "../posts/Pictures";
+import { PollOptions } from "../posts/Poll";
 import { useTicks } from "../state/changes";
 import { Action } from "../ui/Action";
 import { Field } from "../ui/Form";
-import { Time } from "../ui/Time";
+import { Time, fullTime } from "../ui/Time";
 import { t } from "../words";
 import { QUEUE_POLL_MS } from "./Reports";
 
@@ -32,10 +33,12 @@ export function Submission({
         <Time at={held.createdAt} />
         {held.kind && <span className="tag">{t(`held.${held.kind}`)}</span>}
         {held.audience && <span className="tag">{t(held.audience)}</span>}
-        <span className="tag">{t(held.status)}</span>
+        <span className="tag">{t(`status.${held.status}`)}</span>
+        {held.publishAt && <span className="quiet">{t("dueAt", fullTime(held.publishAt))}</span>}
       </header>
       <p className="text">{held.content}</p>
       <Pictures of={held.attachments} />
+      <PollOptions of={held.pollOptions} />
       {held.target && (
         <Link className="quiet excerpt" to={postPath(held.target)}>
           {held.target.content || t("viewPost")}

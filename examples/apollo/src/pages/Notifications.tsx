@@ -1,4 +1,4 @@
-import { Shield } from "lucide-react";
+import { ChartBar, Clock, Shield } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
 import { useBadges, useNotifications } from "tidings-client/react";
@@ -11,13 +11,13 @@ import {
   type NoticeFragment,
 } from "../generated/graphql";
 import { Items } from "../lists/Items";
-import { communityPath, postPath } from "../paths";
+import { UNPUBLISHED_PATH, communityPath, postPath } from "../paths";
 import { People } from "../people/People";
 import { Avatar, Name, Quote } from "../people/Person";
 import { Action } from "../ui/Action";
 import { Heading, Tabs } from "../ui/Page";
 import { Time, fullTime } from "../ui/Time";
-import { isWord, t } from "../words";
+import { isWord, shortCount, t } from "../words";
 
 export function Notifications(): ReactNode {
   return (
@@ -36,27 +36,35 @@ function Notices(): ReactNode {
   return <Items list={list}>{(notice) => <Notice {...notice} isNew={list.isNew(notice)} />}</Items>;
 }
 
+/** For what no one did. */
+const ICONS: Partial<Record<NoticeFragment["kind"], ReactNode>> = {
+  MODERATED: <Shield />,
+  POLL_CLOSED: <ChartBar />,
+  NOT_SENT: <Clock />,
+};
+
 function Notice(notice: NoticeFragment & { isNew: boolean }): ReactNode {
-  const { kind, actors, actorCount, post, comments, latest, isNew } = notice;
-  const { moderation, community } = latest;
+  const { kind, actors, actorCount, reactions, post, comments, latest, isNew } = notice;
+  const { moderation, community, submission } = latest;
+  const icon = ICONS[kind];
   const told = `told.${moderation?.kind}`;
   const others = actorCount - actors.length;
   return (
     <article className={isNew ? "item new" : "item"}>
-      {moderation ? (
-        <span className="avatar">
-          <Shield />
-        </span>
-      ) : (
-        <Avatar user={actors[0]} />
-      )}
+      {icon ? <span className="avatar">{icon}</span> : <Avatar user={actors[0]} />}
       <div>
         <header className="byline">
           {actors.map((actor) => (
             <Name key={actor.id} user={actor} />
           ))}
-          {!moderation && others > 0 && <span>{t("andOthers", others)}</span>}
+          {!icon && others > 0 && <span>{t("andOthers", others)}</span>}
           <span>{t(isWord(told) ? told : kind)}</span>
+          {reactions.map(({ emoji, count }) => (
+            <span key={emoji}>
+              {emoji}
+              {actorCount > 1 && ` ${shortCount(count)}`}
+            </span>
+          ))}
           {community && (
             <Link
               to={communityPath(community) + (kind === "JOIN_REQUEST" ? "?tab=moderation" : "")}
@@ -70,6 +78,12 @@ function Notice(notice: NoticeFragment & { isNew: boolean }): ReactNode {
         {moderation?.until && <p className="quiet">{t("until", fullTime(moderation.until))}</p>}
         {kind === "FOLLOW_REQUEST" && <Link to="?tab=followRequests">{t("answerRequests")}</Link>}
         {moderation?.content && <p className="excerpt">{moderation.content}</p>}
+        {submission?.note && <p className="text">{submission.note}</p>}
+        {submission && (
+          <Link className="quiet excerpt" to={UNPUBLISHED_PATH}>
+            {submission.content || t("unpublished")}
+          </Link>
+        )}
         {post &&
           comments.map(
             ({ id, author, content }) =>

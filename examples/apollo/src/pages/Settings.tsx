@@ -3,16 +3,14 @@ import type { ReactNode } from "react";
 import {
   BlockedUsersDocument,
   MutedUsersDocument,
-  OwnSubmissionsDocument,
   UnblockDocument,
   UnmuteDocument,
 } from "../generated/graphql";
-import { Listing } from "../lists/Items";
-import { Submission } from "../moderation/Review";
 import { People } from "../people/People";
 import { Account } from "../settings/Account";
 import { ProfileForm } from "../settings/ProfileForm";
 import { Sessions } from "../settings/Sessions";
+import { Unpublished } from "../settings/Unpublished";
 import { Action } from "../ui/Action";
 import { Heading, Tabs } from "../ui/Page";
 import { t } from "../words";
@@ -46,9 +44,7 @@ export function Settings(): ReactNode {
               )}
             />
           ),
-          inReview: (
-            <Listing query={OwnSubmissionsDocument}>{(held) => <Submission of={held} />}</Listing>
-          ),
+          unpublished: <Unpublished />,
         }}
       />
     </>

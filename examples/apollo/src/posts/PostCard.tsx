@@ -18,9 +18,11 @@ import { Menu } from "../ui/Menu";
 import { Time } from "../ui/Time";
 import { language, t } from "../words";
 import { Count } from "./Count";
-import { LikeButton, Likes } from "./LikeButton";
+import { Likes } from "./LikeButton";
 import { Pictures } from "./Pictures";
+import { Poll } from "./Poll";
 import { PostMenu } from "./PostMenu";
+import { ReactionButtons, ReactionSummary } from "./Reactions";
 import { Text, textOf } from "./Text";
 
 interface Props {
@@ -61,13 +63,14 @@ export const PostCard = memo(function PostCard({ post, isWhole, isPinned }: Prop
             <Body post={post.srcPost} />
           </blockquote>
         )}
+        <ReactionSummary post={post} />
         <footer className="actions">
           <RepostButton post={post} />
           <Link className="plain" to={postPath(post)}>
             <Count icon={MessageCircle} label={t("comments")} count={post.commentCount} />
           </Link>
           {viewer ? (
-            <LikeButton of={post} />
+            <ReactionButtons post={post} />
           ) : (
             <Link className="plain" to={`${postPath(post)}?tab=likes`}>
               <Likes of={post} />
@@ -118,6 +121,7 @@ function Body(props: {
       </header>
       <Text of={post} isWhole={props.isWhole} />
       <Pictures of={post.attachments} />
+      {post.poll && <Poll postId={post.id} poll={post.poll} />}
     </>
   );
 }

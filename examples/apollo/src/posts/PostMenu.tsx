@@ -87,11 +87,14 @@ function OwnPostMenu({ post, subject }: { post: FullPostFragment; subject: React
     post.audience === "MEMBERS" ? -1 : AUDIENCES.indexOf(post.audience) + 1,
   );
   const target = { kind: "edit", postId: id, isRepost: Boolean(post.srcPost) } as const;
+  const poll = post.poll ? { options: post.poll.options.map(({ text }) => text) } : undefined;
   return (
     <>
       <button
+        // A vote fixes the question and the options.
+        disabled={Boolean(post.poll?.voterCount)}
         onClick={() =>
-          openComposer(target, { content: textOf(post), attachments: post.attachments })
+          openComposer(target, { content: textOf(post), attachments: post.attachments, poll })
         }
       >
         <Pencil /> {t("edit")}

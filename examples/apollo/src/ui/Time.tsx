@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 
 import { language, t } from "../words";
 
-const MINUTE = 60_000;
+export const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 

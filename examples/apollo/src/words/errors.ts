@@ -20,6 +20,7 @@ export const ERRORS = {
   least: ["It needs at least {} characters.", "至少需要 {} 个字符。"],
   most: ["The limit is {}.", "上限为 {}。"],
   "most.CHARACTERS": ["The limit is {} characters.", "最多 {} 个字。"],
+  "most.SCHEDULED_POSTS": ["You can have {} scheduled posts at most.", "最多可有 {} 条定时微博。"],
   "most.BYTES": ["The limit is {} bytes.", "最多 {} 字节。"],
   endsAt: ["It ends on {}.", "将于 {} 解除。"],
 
@@ -45,6 +46,20 @@ export const ERRORS = {
     "A name can have only letters, digits, _, - and dots between them.",
     "用户名只能包含汉字、字母、数字、_、- 和中间的点。",
   ],
+  "INVALID.poll.options": [
+    "Each option must be one line, and unlike the others.",
+    "选项须为单行，且不能重复。",
+  ],
+  "INVALID.pollOptions": [
+    "Each option must be one line, and unlike the others.",
+    "选项须为单行，且不能重复。",
+  ],
+  "INVALID.publishAt": ["Choose a time in the future.", "请选择将来的时间。"],
+  "TOO_LONG.publishAt": ["Choose a time within 90 days.", "请选择 90 天以内的时间。"],
+  "TOO_SHORT.poll.endsAt": [
+    "The poll would end too soon. Send it again.",
+    "投票结束时间太近，请重新发送。",
+  ],
   TAKEN: [
     "That name is taken, or looks too like one that is.",
     "该名称已被使用，或与已有名称过于相似。",
@@ -61,6 +76,12 @@ export const ERRORS = {
   "Follow.NOT_ALLOWED": ["You cannot follow this person.", "无法关注此人。"],
   "Repost.NOT_ALLOWED": ["You cannot repost this.", "无法转发这条微博。"],
   "CreateComment.NOT_ALLOWED": ["You cannot comment here.", "你无法在此评论。"],
+  "Vote.NOT_ALLOWED": [
+    "This poll has closed, or you have voted already.",
+    "投票已结束，或你已投过票。",
+  ],
+  "Vote.NOT_FOUND": ["This poll has been edited or deleted.", "投票已被修改或删除。"],
+  "Withdraw.NOT_ALLOWED": ["It has been published or rejected already.", "内容已发布或已被驳回。"],
   "Pin.NOT_ALLOWED": ["Unpin another post first.", "请先取消一条置顶。"],
   "CreateList.NOT_ALLOWED": ["You have too many lists.", "分组太多。"],
   "AddWords.NOT_ALLOWED": [

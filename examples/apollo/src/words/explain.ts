@@ -13,7 +13,10 @@ export function describe(problem: Problem): string {
   const sentences = [
     typeof itemIndex === "number" && t("item", itemIndex + 1),
     t(candidates.find(isWord) ?? "FAILED"),
-    limit && t(isWord(bound) ? bound : "most", limit.toLocaleString(language())),
+    // Those of time are worded in full.
+    limit &&
+      limitName !== "SECONDS" &&
+      t(isWord(bound) ? bound : "most", limit.toLocaleString(language())),
     suspension?.until && t("endsAt", fullTime(suspension.until)),
     suspension?.reason && t("reasonWas", suspension.reason),
   ];

@@ -7,6 +7,7 @@ import { COMMUNITIES } from "./communities";
 import { ERRORS } from "./errors";
 import { GENERAL } from "./general";
 import { MODERATION } from "./moderation";
+import { POSTS } from "./posts";
 
 /** Its type refuses a word that two files define, since the later would silently win. */
 const join = <Some, More>(
@@ -14,7 +15,10 @@ const join = <Some, More>(
   more: More & { [Word in keyof Some]?: never },
 ): Some & More => ({ ...some, ...more });
 
-const WORDS = join(join(join(join(GENERAL, ACCOUNT), MODERATION), COMMUNITIES), ERRORS);
+const WORDS = join(
+  join(join(join(join(GENERAL, POSTS), ACCOUNT), MODERATION), COMMUNITIES),
+  ERRORS,
+);
 
 export type Word = keyof typeof WORDS;
 

@@ -1,0 +1,38 @@
+// Reactions, polls and scheduled posts.
+
+export const POSTS = {
+  react: ["React", "表态"],
+  reactions: ["Reactions", "表态情况"],
+
+  poll: ["Poll", "投票"],
+  addPoll: ["Add a poll", "发起投票"],
+  option: ["Option {}", "选项 {}"],
+  addOption: ["Add an option", "添加选项"],
+  removeOption: ["Remove option {}", "移除选项 {}"],
+  maxChoices: ["Choices per voter", "每人可选几项"],
+  chooseUpTo: ["Choose one|Choose up to {}", "最多选 {} 项"],
+  pollLength: ["Poll length", "投票时长"],
+  minutes: ["{} minute|{} minutes", "{} 分钟"],
+  hours: ["{} hour|{} hours", "{} 小时"],
+  vote: ["Vote", "投票"],
+  signInToVote: ["Sign in to vote", "登录后投票"],
+  yourVote: ["Your vote", "你的选择"],
+  votes: ["{} vote|{} votes", "{} 票"],
+  voters: ["{} voter|{} voters", "{} 人参与"],
+  pollClosed: ["Closed", "已结束"],
+  POLL_CLOSED: ["A poll has closed", "投票已结束"],
+
+  later: ["Publish later", "定时发布"],
+  publishAt: ["When to publish", "发布时间"],
+  schedule: ["Schedule", "定时发送"],
+  seeScheduled: ["See what is scheduled", "查看定时微博"],
+  unpublished: ["Unpublished", "未发布"],
+  dueAt: ["For {}", "定于 {}"],
+  withdraw: ["Withdraw", "撤回"],
+  confirmWithdraw: ["Withdraw this? Its text will be gone.", "确定撤回？内容将被删除。"],
+  "status.SCHEDULED": ["Scheduled", "已定时"],
+  "status.SENT": ["Sent", "已发送"],
+  "status.FAILED": ["Not sent", "发送失败"],
+  "status.WITHDRAWN": ["Withdrawn", "已撤回"],
+  NOT_SENT: ["Your scheduled post was not sent", "你的定时微博未能发出"],
+} as const;
