@@ -50,6 +50,7 @@ const config: CodegenConfig = {
     "src/generated/graphql.ts": output("src/operations/*.graphql", "changing-fields"),
     // Apart, since a bundler keeps every document of a file that it uses.
     "src/generated/responses.ts": output("src/responses/*.graphql"),
+    "src/generated/personal.ts": output("src/personal/*.graphql"),
   },
 };
 

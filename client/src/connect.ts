@@ -84,8 +84,8 @@ export class Tidings {
   /** @internal */ readonly refreshes = new Listeners();
   /** @internal */ readonly doubts = new Listeners();
   /** @internal */ readonly closing = new AbortController();
+  /** @internal */ readonly lives = new Map<string, { isActive: boolean }>();
   private socket?: Client;
-  private lives = new Map<string, { isActive: boolean }>();
   private documents: DocumentNode[] = [];
   private session?: Promise<SessionQuery>;
   private doubt?: ReturnType<typeof setTimeout>;
@@ -109,7 +109,7 @@ export class Tidings {
         if (isBack) this.refresh();
       },
     };
-    this.link = linkOver(this.line, () => this.openedSocket());
+    this.link = linkOver(this.line, () => this.getSocket());
     this.client = client ?? new ApolloClient({ link: this.link, cache: new InMemoryCache() });
     this.cache = new Cache(this.client.cache, () => {
       this.doubt ??= setTimeout(() => {
@@ -196,12 +196,7 @@ export class Tidings {
   /** @internal */
   listen<Data>(document: DocumentNode, listener: Listener<Data>, signal: AbortSignal): void {
     const whileDown = (): unknown => this.isForeground && listener.whileDown?.();
-    void keepSubscribed(
-      this.openedSocket(),
-      this.typed(document),
-      { ...listener, whileDown },
-      signal,
-    );
+    void keepSubscribed(this.getSocket(), this.typed(document), { ...listener, whileDown }, signal);
   }
 
   /** @internal The same one for the same document and options, so that a list is as it was left. */
@@ -230,7 +225,7 @@ export class Tidings {
     }));
   }
 
-  private openedSocket(): Client | undefined {
+  private getSocket(): Client | undefined {
     const { WebSocket = globalThis.WebSocket } = this.options;
     return WebSocket ? (this.socket ??= openSocket(this.line, WebSocket)) : undefined;
   }

@@ -24,7 +24,8 @@ export function useTidings(): core.Tidings {
   return tidings;
 }
 
-function useLive<State extends object>({ subscribe, get }: core.Live<State>): State {
+/** For what has no hook of its own. */
+export function useLive<State extends object>({ subscribe, get }: core.Live<State>): State {
   return useSyncExternalStore(subscribe, get, get);
 }
 

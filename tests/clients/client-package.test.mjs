@@ -79,6 +79,7 @@ test(
     import { renderToString } from "react-dom/server";
     import { connect, feed, setLiked } from "tidings-client";
     import { browser } from "tidings-client/browser";
+    import { muteWord } from "tidings-client/personal";
     import { TidingsProvider, useFeed } from "tidings-client/react";
     import { setReaction } from "tidings-client/responses";
 
@@ -98,6 +99,7 @@ test(
     assert.equal(likes().likeCount, 1);
     await setReaction(tidings, items[0], null);
     assert.equal(likes().likeCount, 0);
+    await muteWord(tidings, "word");
     tidings.close();
     assert.equal(likes(), null);
     assert.deepEqual(client.readQuery(own), own.data);

@@ -85,7 +85,7 @@ export abstract class Pager<
   private pageInfo: Page<Node>["pageInfo"] = { hasNextPage: false };
   private loadingMore?: Promise<void>;
   private unwatch = new Map<Row<Node>, () => void>();
-  private keepCurrent?: Watch;
+  private watch?: Watch;
 
   constructor(
     tidings: Tidings,
@@ -100,9 +100,9 @@ export abstract class Pager<
 
   protected override start(signal: AbortSignal): void {
     super.start(signal);
-    this.keepCurrent = watcher(this.tidings, this.selection, signal, this.fail);
+    this.watch = watcher(this.tidings, this.selection, signal, this.fail);
     this.show(this.rows);
-    onAbort(signal, () => this.watchOnly([]));
+    onAbort(signal, () => this.listenTo([]));
   }
 
   protected listed(): List<Node> {
@@ -191,14 +191,14 @@ export abstract class Pager<
   protected show(rows: Row<Node>[]): void {
     this.rows = distinct(rows);
     if (!this.visit || !this.data) return;
-    this.watchOnly(this.rows);
-    this.keepCurrent?.(
+    this.listenTo(this.rows);
+    this.watch?.(
       this.rows.map(({ node }) => node),
       this.data.syncCursor,
     );
   }
 
-  private watchOnly(rows: Row<Node>[]): void {
+  private listenTo(rows: Row<Node>[]): void {
     const old = this.unwatch;
     this.unwatch = new Map(
       rows.map((row) => [row, old.get(row) ?? row.held.subscribe(this.changed)]),

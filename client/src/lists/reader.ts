@@ -26,12 +26,12 @@ export abstract class Reader<State extends ReaderState> extends Store<State> {
   protected isLoaded = false;
   private failed?: { problem: Problem; work: Work };
   private queue = Promise.resolve();
-  private refreshTimer?: ReturnType<typeof setTimeout>;
-  private refreshedAt = 0;
+  private timer?: ReturnType<typeof setTimeout>;
+  private readAt = 0;
 
   constructor(
     protected tidings: Tidings,
-    private readerOptions: ReaderOptions,
+    private reading: ReaderOptions,
   ) {
     super();
   }
@@ -44,7 +44,7 @@ export abstract class Reader<State extends ReaderState> extends Store<State> {
 
   protected start(signal: AbortSignal): void {
     const refresh = (): void => {
-      if (!this.isLoaded || !this.readerOptions.isSnapshot) this.refresh();
+      if (!this.isLoaded || !this.reading.isSnapshot) this.refresh();
     };
     const { visit } = this;
     onAbort(signal, this.tidings.refreshes.add(refresh));
@@ -85,22 +85,22 @@ export abstract class Reader<State extends ReaderState> extends Store<State> {
   };
 
   protected cancelRefresh(): void {
-    clearTimeout(this.refreshTimer);
-    this.refreshTimer = undefined;
+    clearTimeout(this.timer);
+    this.timer = undefined;
   }
 
   /** However many calls come while one is waiting, one more read follows. */
   protected refresh = (): void => {
-    const timer = (this.refreshTimer ??= setTimeout(
+    const timer = (this.timer ??= setTimeout(
       () => {
         void this.inTurn(async (signal) => {
-          if (this.refreshTimer !== timer) return;
-          this.refreshTimer = undefined;
-          this.refreshedAt = Date.now();
+          if (this.timer !== timer) return;
+          this.timer = undefined;
+          this.readAt = Date.now();
           await (this.isLoaded ? this.reread(signal) : this.load(signal));
         }, true);
       },
-      Date.now() - this.refreshedAt < REFRESH_PAUSE_MS ? REFRESH_PAUSE_MS : 0,
+      Date.now() - this.readAt < REFRESH_PAUSE_MS ? REFRESH_PAUSE_MS : 0,
     ));
   };
 
