@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { hand } from "./app/pictures.mjs";
-import { ask } from "./app/polls.mjs";
+import { ask, fromNow } from "./app/polls.mjs";
 import { PHONE, SLOW, loaded, scene } from "./app/scene.mjs";
 import { button, card, dialog, gone, numbered, sees, texts } from "./app/screen.mjs";
 
@@ -91,6 +91,7 @@ async function crowd({ server, ann, bob, register, makeAdmin }) {
   await ann.act("vote", { postId: voted.id, optionIds: [voted.poll.options[0].id] });
   await ann.act("followUser", { userId: wide.id });
   await ann.act("muteUser", { userId: cyd.id });
+  await ann.act("muteWord", { text: "m".repeat(80), until: fromNow(3600) });
   await ann.act("blockUser", { userId: dee.id });
   await ann.act("suspendUser", { userId: eve.id, reason: "spam" });
   await bob.act("reportPost", { postId, reason: "r".repeat(100) });
@@ -107,7 +108,8 @@ async function crowd({ server, ann, bob, register, makeAdmin }) {
 
   const tabs = (path, names) => names.split(" ").map((name) => `${path}?tab=${name}`);
   return [
-    ...["/", "/mentions", "/bookmarks", "/lists", "/nowhere", `/topic?title=${title}`],
+    ...tabs("/", "home forYou"),
+    ...["/mentions", "/bookmarks", "/lists", "/nowhere", `/topic?title=${title}`],
     ...[
       "/explore?q=again",
       "/user/cyd",
@@ -121,7 +123,7 @@ async function crowd({ server, ann, bob, register, makeAdmin }) {
     ...tabs(`/lists/${encodeURIComponent(list.id)}`, "posts members"),
     "/communities",
     ...tabs(`/communities/${community.id}`, "posts members moderation&queue=reports settings"),
-    ...tabs("/settings", "profile account sessions muted blocked unpublished"),
+    ...tabs("/settings", "profile account sessions notifications mutedWords muted blocked unpublished"),
     ...tabs("/moderation", "reports review words suspended hiddenTopics log"),
   ];
 }

@@ -9,7 +9,7 @@ import { t } from "../words";
 import { usePlace } from "./place";
 
 interface Display<Node> {
-  children: (node: Node) => ReactNode;
+  children: (node: Node, index: number) => ReactNode;
   /** What to say if there is nothing in it. */
   empty?: string;
   /** The next page waits for a click, so that what follows the list can be reached. */
@@ -23,7 +23,7 @@ export function Items<Node>(props: Display<Node> & { list: List<Node> }): ReactN
   return (
     <>
       {list.items.map((item, index) => (
-        <Fragment key={list.keys[index]}>{children(item)}</Fragment>
+        <Fragment key={list.keys[index]}>{children(item, index)}</Fragment>
       ))}
       <Status {...list}>{!list.items.length && !list.hasMore && empty}</Status>
       {list.hasMore && !list.problem && <More list={list} isInline={isInline} />}

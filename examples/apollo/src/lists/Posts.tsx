@@ -2,10 +2,16 @@ import type { OperationVariables } from "@apollo/client";
 import { ArrowUp } from "lucide-react";
 import { useLayoutEffect, useState, type ReactNode } from "react";
 import type { Feed, FeedOptions } from "tidings-client";
-import { useFeed } from "tidings-client/react";
+import { forYou } from "tidings-client/personal";
+import { useFeed, useLive } from "tidings-client/react";
 
-import { FullPostFragmentDoc, type FullPostFragment } from "../generated/graphql";
+import {
+  FeedPostFragmentDoc,
+  FullPostFragmentDoc,
+  type FullPostFragment,
+} from "../generated/graphql";
 import { PostCard } from "../posts/PostCard";
+import { api } from "../state/session";
 import { t } from "../words";
 import { Items, Listing, type SourceOf } from "./Items";
 import { NEAR_TOP_PX } from "./place";
@@ -19,8 +25,20 @@ export function Posts<Data, Variables extends OperationVariables>(
   return <Listing {...props}>{card as never}</Listing>;
 }
 
+export function ForYou(): ReactNode {
+  const list = useLive(forYou(api, FeedPostFragmentDoc));
+  return (
+    <Items list={list} empty={t("nothingForYou")}>
+      {(post, index) => <PostCard post={post} reason={list.reasons[index]} />}
+    </Items>
+  );
+}
+
+export const COLLAPSED = { collapseReposts: true };
+
 export function useCards(options?: FeedOptions): Feed<FullPostFragment> {
-  return useFeed(FullPostFragmentDoc, { ...options, holdsResets: true });
+  const fragment = options?.filter?.collapseReposts ? FeedPostFragmentDoc : FullPostFragmentDoc;
+  return useFeed<FullPostFragment>(fragment, { ...options, holdsResets: true });
 }
 
 interface Props {

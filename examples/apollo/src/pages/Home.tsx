@@ -1,25 +1,33 @@
 import { useState, type ReactNode } from "react";
 
 import { Composer } from "../compose/Composer";
-import { FeedView, useCards } from "../lists/Posts";
+import { COLLAPSED, FeedView, ForYou, useCards } from "../lists/Posts";
 import { SuggestedPeople } from "../people/People";
 import { useMember } from "../state/session";
-import { Heading } from "../ui/Page";
+import { Heading, Tabs } from "../ui/Page";
 import { t } from "../words";
 
 export function Home(): ReactNode {
+  return (
+    <>
+      <Heading title={t("home")} />
+      <Composer target={{ kind: "post" }} />
+      <Tabs tabs={{ home: <Timeline />, forYou: <ForYou /> }} />
+    </>
+  );
+}
+
+function Timeline(): ReactNode {
   const { id } = useMember();
   // Each follow brings posts, which would push the suggestions from under the pointer.
   const [isChoosing, setChoosing] = useState(false);
-  const feed = useCards();
+  const feed = useCards({ filter: COLLAPSED });
   // The suggestions stay once they are shown, so that a newcomer can follow several.
   const [suggests, setSuggests] = useState(false);
   const hasOnlyOwn = feed.isLoaded && feed.items.every(({ author }) => author?.id === id);
   if (hasOnlyOwn && !feed.hasMore && !suggests) setSuggests(true);
   return (
     <>
-      <Heading title={t("home")} />
-      <Composer target={{ kind: "post" }} />
       <FeedView feed={feed} empty={t("emptyHome")} isHeld={isChoosing} />
       {suggests && (
         <section onClick={() => setChoosing(true)}>

@@ -13,7 +13,7 @@ import {
   UpdateListDocument,
   UserByNameDocument,
 } from "../generated/graphql";
-import { LivePosts } from "../lists/Posts";
+import { COLLAPSED, LivePosts } from "../lists/Posts";
 import { NameField } from "../people/NameField";
 import { People } from "../people/People";
 import { api } from "../state/session";
@@ -88,7 +88,7 @@ export function List(): ReactNode {
       {list && (
         <Tabs
           tabs={{
-            posts: <LivePosts source={{ listId: id }} empty={t("emptyList")} />,
+            posts: <LivePosts source={{ listId: id }} filter={COLLAPSED} empty={t("emptyList")} />,
             members: <Members id={id} />,
           }}
         />

@@ -1,7 +1,9 @@
+import { useReactiveVar } from "@apollo/client/react";
 import { ChartBar, Clock, Shield } from "lucide-react";
 import type { ReactNode } from "react";
 import { Link } from "react-router";
-import { useBadges, useNotifications } from "tidings-client/react";
+import { markGroupRead, notificationGroups } from "tidings-client/personal";
+import { useBadges, useLive, useNotifications } from "tidings-client/react";
 
 import {
   AcceptFollowerDocument,
@@ -14,17 +16,21 @@ import { Items } from "../lists/Items";
 import { UNPUBLISHED_PATH, communityPath, postPath } from "../paths";
 import { People } from "../people/People";
 import { Avatar, Name, Quote } from "../people/Person";
+import { marking } from "../state/marking";
+import { api } from "../state/session";
 import { Action } from "../ui/Action";
 import { Heading, Tabs } from "../ui/Page";
 import { Time, fullTime } from "../ui/Time";
+import { complain } from "../ui/Toasts";
 import { isWord, shortCount, t } from "../words";
 
 export function Notifications(): ReactNode {
+  const all = useReactiveVar(marking) === "oneByOne" ? <NoticesToMark /> : <Notices />;
   return (
     <>
       <Heading title={t("notifications")} />
       <Tabs
-        tabs={{ all: <Notices />, followRequests: <Requests /> }}
+        tabs={{ all, followRequests: <Requests /> }}
         counts={{ followRequests: useBadges().followRequests }}
       />
     </>
@@ -36,6 +42,25 @@ function Notices(): ReactNode {
   return <Items list={list}>{(notice) => <Notice {...notice} isNew={list.isNew(notice)} />}</Items>;
 }
 
+function NoticesToMark(): ReactNode {
+  return (
+    <Items list={useLive(notificationGroups(api, NoticeFragmentDoc))}>
+      {(notice) => (
+        <Notice {...notice} isNew={!notice.isRead}>
+          {!notice.isRead && (
+            <p className="row">
+              <span className="tag">{t("unreadCount", notice.unreadCount)}</span>
+              <button onClick={() => markGroupRead(api, notice).catch(complain)}>
+                {t("markRead")}
+              </button>
+            </p>
+          )}
+        </Notice>
+      )}
+    </Items>
+  );
+}
+
 /** For what no one did. */
 const ICONS: Partial<Record<NoticeFragment["kind"], ReactNode>> = {
   MODERATED: <Shield />,
@@ -43,7 +68,7 @@ const ICONS: Partial<Record<NoticeFragment["kind"], ReactNode>> = {
   NOT_SENT: <Clock />,
 };
 
-function Notice(notice: NoticeFragment & { isNew: boolean }): ReactNode {
+function Notice(notice: NoticeFragment & { isNew: boolean; children?: ReactNode }): ReactNode {
   const { kind, actors, actorCount, reactions, post, comments, latest, isNew } = notice;
   const { moderation, community, submission } = latest;
   const icon = ICONS[kind];
@@ -89,7 +114,7 @@ function Notice(notice: NoticeFragment & { isNew: boolean }): ReactNode {
             ({ id, author, content }) =>
               content && (
                 <Link key={id} className="excerpt" to={`${postPath(post)}?comment=${id}`}>
-                  {actorCount > 1 && `@${author?.name}: `}
+                  {actorCount > 1 && kind !== "COMMENT_LIKE" && `@${author?.name}: `}
                   {content}
                 </Link>
               ),
@@ -103,6 +128,7 @@ function Notice(notice: NoticeFragment & { isNew: boolean }): ReactNode {
         {moderation?.kind === "REMOVE_POST" && latest.post && (
           <Link to={postPath(latest.post)}>{t("postOf", fullTime(latest.post.createdAt))}</Link>
         )}
+        {notice.children}
       </div>
     </article>
   );

@@ -8,6 +8,8 @@ import {
 } from "../generated/graphql";
 import { People } from "../people/People";
 import { Account } from "../settings/Account";
+import { MutedWords } from "../settings/MutedWords";
+import { Notifying } from "../settings/Notifying";
 import { ProfileForm } from "../settings/ProfileForm";
 import { Sessions } from "../settings/Sessions";
 import { Unpublished } from "../settings/Unpublished";
@@ -24,6 +26,8 @@ export function Settings(): ReactNode {
           profile: <ProfileForm />,
           account: <Account />,
           sessions: <Sessions />,
+          notifications: <Notifying />,
+          mutedWords: <MutedWords />,
           muted: (
             <People
               query={MutedUsersDocument}

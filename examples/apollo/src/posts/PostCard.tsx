@@ -2,11 +2,13 @@ import { useReactiveVar } from "@apollo/client/react";
 import { Bookmark, Lock, MessageCircle, Pin, Repeat2, Tent } from "lucide-react";
 import { memo, type ReactNode } from "react";
 import { Link } from "react-router";
+import type { RecommendationReason } from "tidings-client/personal";
 
 import { openComposer } from "../compose/Composer";
 import {
   BookmarkDocument,
   UnbookmarkDocument,
+  type FeedPostFragment,
   type FullPostFragment,
   type PostBodyFragment,
 } from "../generated/graphql";
@@ -16,24 +18,28 @@ import { useViewer } from "../state/session";
 import { Action } from "../ui/Action";
 import { Menu } from "../ui/Menu";
 import { Time } from "../ui/Time";
-import { language, t } from "../words";
+import { isWord, language, t } from "../words";
 import { Count } from "./Count";
 import { Likes } from "./LikeButton";
 import { Pictures } from "./Pictures";
 import { Poll } from "./Poll";
 import { PostMenu } from "./PostMenu";
 import { ReactionButtons, ReactionSummary } from "./Reactions";
+import { Reposters } from "./Reposters";
 import { Text, textOf } from "./Text";
 
 interface Props {
-  post: FullPostFragment;
+  post: FullPostFragment | FeedPostFragment;
   /** On its own page it is not folded. */
   isWhole?: boolean;
   isPinned?: boolean;
+  reason?: RecommendationReason;
 }
 
 /** Memoised, or one like would draw hundreds of cards again. So it watches the language itself. */
-export const PostCard = memo(function PostCard({ post, isWhole, isPinned }: Props): ReactNode {
+export const PostCard = memo(function PostCard(props: Props): ReactNode {
+  const { post, isWhole, isPinned, reason } = props;
+  const why = `why.${reason}`;
   useReactiveVar(language);
   const viewer = useViewer();
   if (post.unavailable) return <p className="status">{t(post.unavailable)}</p>;
@@ -42,6 +48,7 @@ export const PostCard = memo(function PostCard({ post, isWhole, isPinned }: Prop
       <Avatar user={post.author} />
       <div>
         <Body post={post} isWhole={isWhole}>
+          {reason && <span className="tag">{t(isWord(why) ? why : "recommended")}</span>}
           {post.community && (
             <Link className="tag" to={communityPath(post.community)}>
               <Tent /> <bdi>{post.community.name}</bdi>
@@ -63,6 +70,7 @@ export const PostCard = memo(function PostCard({ post, isWhole, isPinned }: Prop
             <Body post={post.srcPost} />
           </blockquote>
         )}
+        {"followedReposters" in post && <Reposters post={post} />}
         <ReactionSummary post={post} />
         <footer className="actions">
           <RepostButton post={post} />

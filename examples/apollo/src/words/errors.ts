@@ -21,6 +21,7 @@ export const ERRORS = {
   most: ["The limit is {}.", "上限为 {}。"],
   "most.CHARACTERS": ["The limit is {} characters.", "最多 {} 个字。"],
   "most.SCHEDULED_POSTS": ["You can have {} scheduled posts at most.", "最多可有 {} 条定时微博。"],
+  "most.MUTED_WORDS": ["You can mute {} words at most.", "最多可屏蔽 {} 个词。"],
   "most.BYTES": ["The limit is {} bytes.", "最多 {} 字节。"],
   endsAt: ["It ends on {}.", "将于 {} 解除。"],
 
@@ -82,6 +83,7 @@ export const ERRORS = {
   ],
   "Vote.NOT_FOUND": ["This poll has been edited or deleted.", "投票已被修改或删除。"],
   "Withdraw.NOT_ALLOWED": ["It has been published or rejected already.", "内容已发布或已被驳回。"],
+  "MuteWord.NOT_ALLOWED": ["Unmute another word first.", "请先取消一个屏蔽词。"],
   "Pin.NOT_ALLOWED": ["Unpin another post first.", "请先取消一条置顶。"],
   "CreateList.NOT_ALLOWED": ["You have too many lists.", "分组太多。"],
   "AddWords.NOT_ALLOWED": [

@@ -165,6 +165,8 @@ export const GENERAL = {
   COMMENT: ["commented on your post", "评论了你的微博"],
   REPLY: ["replied to you", "回复了你"],
   LIKE: ["liked your post", "赞了你的微博"],
+  COMMENT_LIKE: ["liked your comment", "赞了你的评论"],
+  EDIT: ["edited a post that you reposted", "编辑了你转发过的微博"],
   FOLLOW: ["followed you", "关注了你"],
   FOLLOW_REQUEST: ["asked to follow you", "请求关注你"],
   FOLLOW_ACCEPTED: ["accepted your request", "通过了你的关注请求"],

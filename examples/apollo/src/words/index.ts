@@ -7,6 +7,7 @@ import { COMMUNITIES } from "./communities";
 import { ERRORS } from "./errors";
 import { GENERAL } from "./general";
 import { MODERATION } from "./moderation";
+import { PERSONAL } from "./personal";
 import { POSTS } from "./posts";
 
 /** Its type refuses a word that two files define, since the later would silently win. */
@@ -16,7 +17,7 @@ const join = <Some, More>(
 ): Some & More => ({ ...some, ...more });
 
 const WORDS = join(
-  join(join(join(join(GENERAL, POSTS), ACCOUNT), MODERATION), COMMUNITIES),
+  join(join(join(join(join(GENERAL, PERSONAL), POSTS), ACCOUNT), MODERATION), COMMUNITIES),
   ERRORS,
 );
 
