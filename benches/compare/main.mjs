@@ -14,6 +14,7 @@ import { communities } from "./communities.mjs";
 import { privacy } from "./privacy.mjs";
 import { variety } from "./prose.mjs";
 import { follows, memory, smallCache, tenfold } from "./reads.mjs";
+import { reading } from "./reading.mjs";
 import { responses } from "./responses.mjs";
 import { screens } from "./screens.mjs";
 import { search } from "./search/section.mjs";
@@ -50,6 +51,7 @@ const SECTIONS = new Map([
   ["privacy", privacy],
   ["communities", communities],
   ["responses", () => responses(options.baseline)],
+  ["reading", reading],
   ["screens", () => screens(standard)],
   ["uploads", () => uploads(standard)],
   ["distance", distance],

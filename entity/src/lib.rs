@@ -25,7 +25,9 @@ pub mod mention;
 pub mod moderation_action;
 pub mod mute;
 pub mod notification;
-pub mod open_poll;
+
+pub mod errand;
+pub mod muted_words;
 pub mod password;
 pub mod picture;
 pub mod picture_use;

@@ -10,7 +10,8 @@ pub struct Model {
     pub id: i64,
     pub uid: i64,
     /// 0 mention, 1 repost, 2 comment, 3 reply, 4 like, 5 follow, 6 follow request, 7 follow accepted,
-    /// 8 moderated, 9 join request, 10 invitation, 11 poll closed, 12 not sent.
+    /// 8 moderated, 9 join request, 10 invitation, 11 poll closed, 12 not sent,
+    /// 13 comment like, 14 edit.
     pub kind: i16,
     pub actor_uid: i64,
     pub tid: Option<i64>,
@@ -25,6 +26,8 @@ pub struct Model {
     pub action_id: Option<i64>,
     /// The community concerned.
     pub community_id: Option<i64>,
+    /// 1 if it was marked read apart from the read marker.
+    pub is_read: i16,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

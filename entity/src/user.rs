@@ -51,6 +51,8 @@ pub struct Model {
     pub privacy_position: Option<i64>,
     /// Whether they have ever had a row in `memberships`.
     pub has_memberships: i16,
+    /// Two bits for each kind of notification, the lowest for kind 0: 0 from everyone, 1 from the followed, 2 from no one.
+    pub notify_from: i64,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

@@ -21,6 +21,7 @@ mod m0015_privacy;
 mod m0016_external_ids;
 mod m0017_communities;
 mod m0018_reactions_and_polls;
+mod m0019_readers;
 mod table;
 
 pub use m0005_filters::mark_repost_links;
@@ -55,6 +56,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0016_external_ids::Migration),
             Box::new(m0017_communities::Migration),
             Box::new(m0018_reactions_and_polls::Migration),
+            Box::new(m0019_readers::Migration),
         ]
     }
 }

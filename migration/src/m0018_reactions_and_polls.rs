@@ -24,9 +24,15 @@ const TABLES: &[TableSpec] = &[
         ],
     },
     TableSpec {
-        name: "open_polls",
-        columns: &[("tid", Int), ("due_at", Int), ("told_id", Int)],
-        keys: &[Primary(&["tid"]), Plain("by_time", &["due_at"])],
+        name: "errands",
+        columns: &[
+            ("tid", Int),
+            ("kind", SmallInt),
+            ("due_at", Int),
+            ("told_id", Int),
+            ("last_id", Int),
+        ],
+        keys: &[Primary(&["tid", "kind"]), Plain("by_time", &["due_at"])],
     },
 ];
 

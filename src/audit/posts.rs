@@ -5,8 +5,8 @@ use std::ops::RangeInclusive;
 
 use super::{Findings, Fix, ROWS, Stretch};
 use crate::model::{
-    Attachment, Counted, EdgeKind, HolderKind, LinkTarget, Poll, Post, PostCounts, PostId, Result,
-    Revision, SortKey,
+    Attachment, Counted, EdgeKind, ErrandKind, HolderKind, LinkTarget, Poll, Post, PostCounts,
+    PostId, Result, Revision, SortKey,
 };
 use crate::store::{Store, Tally};
 
@@ -31,11 +31,8 @@ pub(super) async fn examine(
         ("pins", edges(EdgeKind::Pin).await?),
         ("votes", edges(EdgeKind::Vote).await?),
     ];
-    let (mut tallies, open_polls, emoji) = (
-        store.true_tallies(&ids).await?,
-        store.open_polls_within(&ids).await?,
-        store.emoji().await?,
-    );
+    let (mut tallies, errands, emoji) =
+        (store.true_tallies(&ids).await?, store.errands_within(&ids).await?, store.emoji().await?);
     let mut link_rows: HashMap<i64, HashSet<(SortKey, bool, LinkTarget)>> = HashMap::new();
     for row in store.links_of(&ids).await? {
         link_rows.entry(row.post.id).or_default().insert((row.post, row.is_repost, row.target));
@@ -74,7 +71,9 @@ pub(super) async fn examine(
         }
         if post.poll.as_ref().is_some_and(|it| {
             !it.is_closed
-                && !open_polls.iter().any(|open| (open.post, open.due_at) == (post.id, it.ends_at))
+                && !errands.iter().any(|due| {
+                    (due.key(), due.due_at) == ((post.id, ErrandKind::ClosePoll), it.ends_at)
+                })
         }) {
             findings.add(
                 format!("{row}: its poll is not due to close at its end"),

@@ -12,6 +12,7 @@ mod tests;
 mod weight;
 mod window;
 
+use crate::text::Muting;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -77,13 +78,13 @@ macro_rules! caches {
 
 caches! {
     /// Cache 1.
-    authored: Windows = 21,
+    authored: Windows = 20,
     /// Cache 2, which holds the posts of communities too.
     topic_posts: Windows = 3,
     /// Cache 3.
     mentions: Windows = 4,
     /// Cache 4.
-    posts: Layer<PostId, Shared<Post>> = 20,
+    posts: Layer<PostId, Shared<Post>> = 19,
     /// Likers, comments, followers and the like.
     edges: Windows = 4,
     other_lists: Windows = 3,
@@ -101,6 +102,7 @@ pairs: Layer<Pair, Option<Mark>> = 3,
     comments: Layer<CommentId, Shared<Comment>> = 2,
     notifications: Layer<NotificationId, Notification> = 1,
     markers: Layer<UserId, Markers> = 1,
+mutings: Layer<UserId, Arc<Muting>> = 2,
     pictures: Layer<PictureKey, Arc<Exposure>> = 1,
     tokens: Layer<TokenHash, Token> = 2,
     /// All of them, so that a made-up key costs no read.

@@ -1,5 +1,6 @@
 //! The memory that each cached key and value holds beyond its own size.
 
+use crate::text::Muting;
 use std::sync::Arc;
 
 use super::Window;
@@ -218,5 +219,11 @@ impl Weigh for Option<Data> {
 impl Weigh for Arc<Exposure> {
     fn heap_bytes(&self) -> usize {
         allocation(size_of::<Exposure>()) + allocation(self.blurhash.len() + self.digest.len())
+    }
+}
+
+impl Weigh for Arc<Muting> {
+    fn heap_bytes(&self) -> usize {
+        allocation(self.bytes())
     }
 }

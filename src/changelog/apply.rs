@@ -6,7 +6,7 @@ use strum::VariantArray;
 use crate::cache::Caches;
 use crate::model::{
     Change, Circle, CommentId, Edge, EdgeKind, Entry, ListId, Post, PostId, Relation, Roster,
-    UserId, Withheld,
+    Shift, UserId, Withheld,
 };
 
 /// New posts, by list. A window is copied when it changes, so it takes a batch's all at once.
@@ -53,6 +53,8 @@ fn apply_one(caches: &Caches, change: &Change, added: &mut Additions) {
                 });
             }
         }
+        // No entry changes, and another change says what became of the post.
+        Change::PostShifted { shift: Shift::Reworded, .. } => {}
         Change::PostShifted { entry, ref lists, .. } => {
             caches.posts.forget(&PostId(entry.key.id));
             lists.iter().for_each(|list| caches.windows(*list).forget(list));
@@ -100,6 +102,8 @@ fn apply_one(caches: &Caches, change: &Change, added: &mut Additions) {
             caches.windows(list).forget(&list);
         }
         Change::Marked(user, markers) => caches.markers.update(user, |_| Some(markers)),
+        Change::Read(_, ref ids) => ids.iter().for_each(|id| caches.notifications.forget(id)),
+        Change::Filtered(user) => caches.mutings.forget(&user),
         Change::UserEdited(id) => {
             caches.users.forget(&id);
             caches.last_posts.forget(id);

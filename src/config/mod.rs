@@ -1,6 +1,7 @@
 //! Every setting, as a flag with a `TIDINGS_*` variable.
 
 mod embedding;
+mod for_you;
 mod import;
 mod limits;
 mod media;
@@ -17,6 +18,7 @@ use clap::{ArgAction, Args};
 use ipnet::IpNet;
 
 pub use embedding::{EventConfig, ProviderConfig};
+pub use for_you::{Reason, Weights};
 pub use import::{DateOrder, ImportOptions, encoding};
 pub use limits::{AnswerLimits, Limits, LoadLimits, QueryLimits, RateConfig, StreamLimits};
 pub use media::{MediaConfig, UploadConfig};
@@ -135,6 +137,9 @@ pub struct Policy {
     /// Who may create a community; a service key always can
     #[arg(long, env = "TIDINGS_COMMUNITY_CREATORS", default_value = "anyone", value_name = "anyone|keys", value_parser = ["anyone", "keys"], hide_possible_values = true)]
     pub community_creators: String,
+
+    #[command(flatten)]
+    pub for_you: for_you::ForYouConfig,
 
     #[command(flatten)]
     pub tokens: TokenConfig,

@@ -29,10 +29,12 @@ fn duty(parent: &str, field: &str) -> Duty {
         ("Query", "searchPosts" | "searchUsers" | "searchTopics" | "searchCommunities") => {
             Duty::Search
         }
-        ("Query", "hotPosts" | "suggestedUsers" | "completeUsers" | "completeTopics") => {
+        ("User", "forYou")
+        | ("Query", "hotPosts" | "suggestedUsers" | "completeUsers" | "completeTopics") => {
             Duty::Search
         }
-        ("User", "newMentions" | "pinnedPosts" | "followRequestCount")
+        ("Post", "followedReposters")
+        | ("User", "newMentions" | "pinnedPosts" | "followRequestCount")
         | ("User" | "Topic", "viewerPostCount")
         | ("Topic" | "Community", "newPosts")
         | ("Community", "pinnedPosts")

@@ -50,11 +50,15 @@ pub(super) fn channels(change: &Change) -> Vec<Channel> {
         }
         Change::Edge(Edge { kind: EdgeKind::Tie(_) | EdgeKind::TopicFollow, owner, .. }, _)
         | Change::GroupEdited(owner, _)
+        | Change::Filtered(owner)
         | Change::Seated((owner, _), true) => {
             vec![Channel::Sources(owner)]
         }
         Change::Mutual(a, b, _) => vec![Channel::Sources(a), Channel::Sources(b)],
-        Change::Notified(user, _) | Change::Unnotified(user, _) | Change::Marked(user, _) => {
+        Change::Notified(user, _)
+        | Change::Unnotified(user, _)
+        | Change::Marked(user, _)
+        | Change::Read(user, _) => {
             vec![Channel::Inbox(user)]
         }
         Change::Barred(user, _) => vec![Channel::Standing(user)],
@@ -79,7 +83,9 @@ pub(super) async fn rewritten(services: &Services, batch: &LogBatch) -> Option<V
         let found =
             tokio::time::timeout(APPEARANCES_TIMEOUT, services.database.reads.appearances_of(user));
         let found = found.await.ok()?.ok()??;
-        channels.extend(found.lists.into_iter().map(Channel::List));
+        // Muted words go by the originals that a viewer can see.
+        let quoted = found.lists.first().map(|_| ListId::QUOTED);
+        channels.extend(found.lists.into_iter().chain(quoted).map(Channel::List));
         channels.extend(found.posts.into_iter().map(Channel::Post));
         channels.extend(found.notified.into_iter().map(Channel::Inbox));
     }

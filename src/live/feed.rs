@@ -11,7 +11,7 @@ use super::channel::Channel;
 use super::hub::Hub;
 use super::mailbox::{Notice, ResetReason, Signal};
 use crate::model::{
-    Change, Cursor, Direction, Position, Post, PostId, Reach, Removal, Result, Scan, Seen, SortKey,
+    Change, Cursor, Direction, Position, Post, PostId, Reach, Result, Scan, Seen, Shift, SortKey,
     Span, Watermark,
 };
 use crate::service::{Caller, Feed, FeedOptions, Sources};
@@ -160,7 +160,7 @@ impl Subject<'_> {
     }
 
     async fn channels(&self) -> Result<Vec<Channel>> {
-        let lists = self.present_feed().await?.lists().into_iter().map(Channel::List);
+        let lists = self.present_feed().await?.watched_lists().into_iter().map(Channel::List);
         Ok(lists.chain(self.caller.viewer().map(Channel::Sources)).collect())
     }
 
@@ -190,12 +190,14 @@ impl Subject<'_> {
             return Ok(Err(ResetReason::TooFarBehind));
         }
         // The client never heard of a post that came and went while it was away.
-        let known = removals.into_iter().filter(|&(_, key)| key <= told.newest);
-        let left = |(removal, key): (Removal, _)| match removal.shift {
-            None => Ok((removal.position, key)),
-            Some(_) => Err(ResetReason::HistoryChanged),
-        };
-        Ok(known.map(left).collect())
+        let mut left = Vec::new();
+        for (removal, key) in removals.into_iter().filter(|&(_, key)| key <= told.newest) {
+            if removal.shift.is_some() || caller.has_heir(feed, key).await? {
+                return Ok(Err(ResetReason::HistoryChanged));
+            }
+            left.push((removal.position, key));
+        }
+        Ok(Ok(left))
     }
 
     /// The oldest posts in the span.
@@ -220,14 +222,27 @@ impl Subject<'_> {
         let (entry, is_lost) = match notice.change {
             ref change if feed.is_changed_by(change) => return reset(ResetReason::SourcesChanged),
             Change::PostAdded { entry, .. } if feed.admits(&entry) => {
+                if feed.is_sifted() {
+                    let mut post = [self.caller.post(PostId(entry.key.id), Reach::Listed).await?];
+                    self.caller.sift(&feed, &mut post).await?;
+                    let [Some(_)] = post else { return Ok(None) };
+                }
                 return self.added(entry.key).await;
+            }
+            Change::PostShifted { entry, shift: Shift::Reworded, .. } => {
+                if !self.caller.is_shaken_by_words(&feed, entry.key, entry.audience).await? {
+                    return Ok(None);
+                }
+                (entry, false)
             }
             Change::PostShifted { entry, shift, .. } if feed.is_shaken_by(entry, shift) => {
                 (entry, false)
             }
-            Change::PostRemoved { entry, .. } if feed.loses(entry, None) => (entry, true),
+            Change::PostRemoved { entry, .. } if feed.loses(entry, None) => {
+                (entry, !self.caller.has_heir(&feed, entry.key).await?)
+            }
             Change::PostNarrowed { entry, audience, .. } if feed.loses(entry, Some(audience)) => {
-                (entry, true)
+                (entry, !self.caller.has_heir(&feed, entry.key).await?)
             }
             _ => return Ok(None),
         };

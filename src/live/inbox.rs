@@ -8,8 +8,8 @@ use super::PAUSE;
 use super::channel::Channel;
 use super::hub::Hub;
 use super::mailbox::Signal;
-use crate::model::{Change, Reach, Result, UserId};
-use crate::service::Caller;
+use crate::model::{Change, ListId, Reach, Result, Shift, UserId};
+use crate::service::{Caller, FeedOptions, Sources};
 
 pub fn inbox<'a>(
     hub: &'a Hub,
@@ -17,20 +17,33 @@ pub fn inbox<'a>(
     user: UserId,
 ) -> impl Stream<Item = Result<()>> + 'a {
     try_stream! {
-        let listener = hub.listen(vec![Channel::Inbox(user), Channel::Sources(user)]);
+        let mentions = Channel::List(ListId::Mentions(user));
+        let listener = hub.listen(vec![Channel::Inbox(user), Channel::Sources(user), mentions]);
         loop {
             yield;
             tokio::time::sleep(PAUSE).await;
-            while is_secret(caller, &listener.mailbox.next().await).await? {}
+            while !Box::pin(is_news(caller, user, &listener.mailbox.next().await)).await? {}
             while listener.mailbox.try_next().is_some() {}
         }
     }
 }
 
-/// What becomes of a post that the user has lost is not theirs to know.
-async fn is_secret(caller: &Caller, signal: &Signal) -> Result<bool> {
-    let Signal::Notice(notice) = signal else { return Ok(false) };
-    let Change::Unnotified(_, Some(post)) = notice.change else { return Ok(false) };
+async fn is_news(caller: &Caller, user: UserId, signal: &Signal) -> Result<bool> {
+    let Signal::Notice(notice) = signal else { return Ok(true) };
     caller.advance();
-    Ok(Box::pin(caller.post(post, Reach::Asked)).await?.is_none())
+    match notice.change {
+        // What becomes of a post that the user has lost is not theirs to know.
+        Change::Unnotified(_, Some(post)) => Ok(caller.post(post, Reach::Asked).await?.is_some()),
+        Change::PostShifted { entry, shift: Shift::Reworded, .. } => {
+            let mentions =
+                caller.feed(Sources::List(ListId::Mentions(user)), FeedOptions::default()).await?;
+            caller.is_shaken_by_words(&mentions, entry.key, entry.audience).await
+        }
+        // Their notifications tell of these.
+        Change::PostAdded { .. }
+        | Change::PostRemoved { .. }
+        | Change::PostNarrowed { .. }
+        | Change::PostShifted { .. } => Ok(false),
+        _ => Ok(true),
+    }
 }

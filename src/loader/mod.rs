@@ -11,6 +11,7 @@ mod shared;
 mod uncached;
 mod words;
 
+use crate::text::Muting;
 use std::hash::Hash;
 use std::sync::Arc;
 
@@ -47,6 +48,7 @@ pub struct Loaders {
     pub comments: Loader<CommentId, Shared<Comment>>,
     pub notifications: Loader<NotificationId, Notification>,
     pub markers: Loader<UserId, Markers>,
+    pub mutings: Loader<UserId, Arc<Muting>>,
     pub pictures: Loader<PictureKey, Arc<Exposure>>,
     pub withheld: Loader<(), Withheld>,
     pub identities: Loader<Subject, UserId>,
@@ -136,6 +138,17 @@ impl Loaders {
             }),
             markers: Loader::new(&caches.markers, backing, |database, users| async move {
                 Ok(only(database.reads.markers(&users).await?))
+            }),
+            mutings: Loader::new(&caches.mutings, backing, |database, users| async move {
+                let found = only(
+                    database
+                        .reads
+                        .muted_words(&users)
+                        .await?
+                        .into_iter()
+                        .map(|it| (it.0, Arc::new(it.into()))),
+                );
+                Ok(users.into_iter().map(|user| (user, None)).chain(found).collect())
             }),
             pictures: Loader::new(&caches.pictures, backing, |database, keys| async move {
                 Ok(keyed(database.reads.exposures(&keys).await?, |picture| picture.key))

@@ -12,7 +12,7 @@ use super::charge::{STEP_BYTES, Source, charge};
 use crate::model::{
     Attachment, CommentId, CommunityId, Data, Entry, Event, EventId, Evidence, ListId,
     ModerationAction, PostId, Report, ReportStatus, Result, Revision, Scan, SortKey, Submission,
-    SubmissionId, SubmissionStatus, Timestamp, Token, UserId,
+    SubmissionId, SubmissionStatus, Timestamp, Token, UserId, UserSet,
 };
 use crate::store::Database;
 
@@ -63,6 +63,11 @@ impl Uncached {
     /// The comment and some of those above it, nearest first.
     pub async fn chain_from(&self, comment: CommentId) -> Result<Vec<CommentId>> {
         Ok(self.load(ChainFrom(comment)).await?.unwrap_or_default())
+    }
+
+    /// The ids of the live ones.
+    pub async fn reposts_by(&self, source: PostId, authors: &UserSet) -> Result<Vec<PostId>> {
+        Ok(self.load(RepostsBy(source, authors.clone())).await?.unwrap_or_default())
     }
 
     pub async fn revisions(&self, post: PostId) -> Result<Arc<[Revision]>> {
@@ -160,6 +165,9 @@ async fn pages_in<Ask: Copy + Eq + Hash, Row, F: Future<Output = Result<Vec<Row>
     }
     Ok(pages)
 }
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct RepostsBy(PostId, UserSet);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct ActionId(i64);
@@ -276,6 +284,18 @@ loaders! {
     ChainFrom => Vec<CommentId>, 128, |it| size_of_val(&it[..]), |store, keys| {
         let starts = Vec::from_iter(keys.iter().map(|key| key.0));
         store.chains_from(&starts).await?.into_iter().map(|(id, it)| (ChainFrom(id), it))
+    }
+    RepostsBy => Vec<PostId>, usize::MAX, |it| size_of_val(&it[..]), |store, keys| {
+        let (mut alike, mut found) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+        for RepostsBy(source, authors) in keys {
+            alike.entry(authors).or_default().push(*source);
+        }
+        for (authors, sources) in alike {
+            for (source, repost) in store.reposts_by(&sources, authors.as_slice()).await? {
+                found.entry(RepostsBy(source, authors.clone())).or_default().push(repost);
+            }
+        }
+        found
     }
     EventId => Event, usize::MAX, |_| 0, |store, ids| {
         store.events_numbered(ids).await?.into_iter().map(|it| (it.id, it))

@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     Audience, CommentCounts, CommentId, CommunityCounts, CommunityId, Edge, EdgeKind, Entry,
-    GroupId, ListId, Markers, NameKey, PictureKey, PictureState, Position, PostCounts, PostId,
-    Relation, Seat, Shift, SortKey, Subject, Tallies, Timestamp, TokenHash, TopicCounts, TopicId,
-    UserCounts, UserId,
+    GroupId, ListId, Markers, NameKey, NotificationId, PictureKey, PictureState, Position,
+    PostCounts, PostId, Relation, Seat, Shift, SortKey, Subject, Tallies, Timestamp, TokenHash,
+    TopicCounts, TopicId, UserCounts, UserId,
 };
 
 /// A cache fill can run ahead of the log, so applying a change twice must be harmless: counts are
@@ -55,6 +55,10 @@ pub enum Change {
     /// Some of the user's notifications are gone, which were about this post or about none.
     Unnotified(UserId, Option<PostId>),
     Marked(UserId, Markers),
+    /// These notifications of the user's were marked read, apart from the marker.
+    Read(UserId, Vec<NotificationId>),
+    /// The user's muted words changed, or whose mentions they want.
+    Filtered(UserId),
     UserEdited(UserId),
     /// Whether the user's posts are hidden from everyone.
     Barred(UserId, bool),

@@ -192,9 +192,11 @@ impl EdgeKind {
             Self::Pin => {
                 EdgeRules { limit: Some((MAX_PINS, Limit::PinnedPosts)), ..to(Target::Post) }
             }
-            Self::CommentLike => {
-                EdgeRules { effects: &[Effect::CommentLikes], ..to(Target::Comment) }
-            }
+            Self::CommentLike => EdgeRules {
+                effects: &[Effect::CommentLikes],
+                notifications: &[NotificationKind::CommentLike],
+                ..to(Target::Comment)
+            },
             Self::TopicFollow => EdgeRules {
                 effects: &[Effect::FollowsChanged],
                 limit: Some((MAX_TOPICS, Limit::FollowedTopics)),

@@ -140,6 +140,7 @@ pub enum Limit {
     OpenReports,
     WaitingSubmissions,
     ScheduledPosts,
+    MutedWords,
     NameChanges,
     Communities,
     CommunityStaff,

@@ -51,7 +51,7 @@ macro_rules! only_our_numbers {
     ($($name:ident),*) => {$(impl OnlyOurNumbers for $name {})*};
 }
 
-only_our_numbers!(TopicId, ReportId, TokenId, EventId, SubmissionId, GroupId);
+only_our_numbers!(TopicId, ReportId, TokenId, EventId, SubmissionId, GroupId, NotificationId);
 
 /// One option of one version of a poll.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    CommentId, CommunityId, Entry, NotificationId, NotificationKind, Origin, PostId, SortKey,
+    CommentId, CommunityId, Entry, NotificationId, NotificationKind, Origin, Post, PostId, SortKey,
     Timestamp, UserId,
 };
 
@@ -13,6 +13,8 @@ pub struct Notification {
     pub kind: NotificationKind,
     pub cause: Cause,
     pub created_at: Timestamp,
+    /// Whether it was marked read apart from the read marker.
+    pub is_read: bool,
 }
 
 /// Who did something, and where.
@@ -29,24 +31,30 @@ pub struct Cause {
 }
 
 impl Cause {
+    /// Its author, by writing or editing it.
+    pub fn of_post(post: &Post) -> Self {
+        Self { source_author: post.source_author, ..Self::by(post.entry().author(), Some(post.id)) }
+    }
+
     pub fn by(actor: UserId, post: Option<PostId>) -> Self {
         Self { actor, post, source_author: None, comment: None, community: None, action: None }
     }
 }
 
-/// What a notification of an edge, or of a mention in a post, is about. There is at most one for each.
+/// What a notification of an edge, an edit, or a mention in a post is about. There is at most one for each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Occasion {
     pub kind: NotificationKind,
     pub actor: UserId,
     pub recipient: UserId,
     pub post: Option<PostId>,
+    pub comment: Option<CommentId>,
 }
 
 impl Notification {
     pub fn occasion(&self) -> Occasion {
         let Self { kind, recipient, cause, .. } = *self;
-        Occasion { kind, actor: cause.actor, recipient, post: cause.post }
+        Occasion { kind, actor: cause.actor, recipient, post: cause.post, comment: cause.comment }
     }
 
     pub fn entry(&self) -> Entry {
@@ -64,6 +72,10 @@ impl Occasion {
     pub fn of_edge(kind: NotificationKind, pair: super::Pair, other: UserId) -> Self {
         let (actor, recipient) =
             if kind.is_answer() { (other, pair.owner) } else { (pair.owner, other) };
-        Self { kind, actor, recipient, post: pair.post() }
+        Self { kind, actor, recipient, post: pair.post(), comment: None }
+    }
+
+    pub fn of_post(kind: NotificationKind, post: &Post, recipient: UserId) -> Self {
+        Self { kind, actor: post.entry().author(), recipient, post: Some(post.id), comment: None }
     }
 }

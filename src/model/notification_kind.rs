@@ -17,6 +17,7 @@ use super::Facets;
     Deserialize,
     strum::Display,
     strum::FromRepr,
+    strum::VariantArray,
 )]
 #[strum(serialize_all = "SCREAMING_SNAKE_CASE")]
 #[repr(i16)]
@@ -34,6 +35,8 @@ pub enum NotificationKind {
     Invitation = 10,
     PollClosed = 11,
     NotSent = 12,
+    CommentLike = 13,
+    Edit = 14,
 }
 
 impl NotificationKind {

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Data, Entry, Error, FileName, PictureKey, Position, Result, Role, SortKey, Suspension,
-    Timestamp, UserId,
+    Data, Entry, Error, FileName, NotifyPreferences, PictureKey, Position, Result, Role, SortKey,
+    Suspension, Timestamp, UserId,
 };
 
 /// How many others one user can follow, block, mute or be waiting for.
@@ -32,6 +32,7 @@ pub struct User {
     pub is_private: bool,
     /// When `is_private` last changed.
     pub privacy_changed: Option<Position>,
+    pub notify_from: NotifyPreferences,
     pub created_at: Timestamp,
     pub counts: UserCounts,
 }
@@ -62,7 +63,7 @@ pub struct UserCounts {
     pub following: i64,
     pub followers: i64,
     pub follows_changed: Position,
-    /// When the user last changed whom they block or mute, or whose public posts they may see.
+    /// When the user last changed whom or what they block or mute, or whose public posts they may see.
     pub hiding_changed: Position,
     /// Whether they have ever had one, so that most people's need no looking up.
     pub has_memberships: bool,
@@ -108,6 +109,7 @@ impl User {
             approves_followers: false,
             is_private: false,
             privacy_changed: None,
+            notify_from: NotifyPreferences::default(),
             created_at,
             counts: UserCounts::default(),
         }
@@ -150,6 +152,11 @@ impl User {
         }
     }
 
+    /// Most people have never blocked or muted anyone or anything, so that need not be looked up.
+    pub fn may_hide(&self) -> bool {
+        self.counts.hiding_changed != Position::default()
+    }
+
     pub fn is_admin(&self) -> bool {
         self.role == Role::ADMIN
     }
@@ -168,7 +175,7 @@ impl User {
 pub type NameKey = Vec<u8>;
 
 /// A sorted set that is cheap to clone.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct UserSet(Arc<[UserId]>);
 
 impl UserSet {

@@ -15,7 +15,8 @@ impl Services {
     pub async fn keep_deadlines(&self) {
         tokio::join!(
             self.keep_up_with("end suspensions", Self::end_suspensions),
-            self.keep_up_with("close polls", Self::close_polls),
+            self.keep_up_with("run errands", Self::run_errands),
+            self.keep_up_with("end mutes", Self::end_mutes),
             self.keep_up_with("send scheduled posts", Self::send_scheduled),
         );
     }

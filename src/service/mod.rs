@@ -20,6 +20,7 @@ mod notification_group;
 mod picture;
 mod post;
 mod profile;
+mod reader;
 mod relation;
 mod slow;
 mod thread;
@@ -34,6 +35,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 use parking_lot::Mutex;
 
 pub use bearer::{Bearer, KeyGrant, Login};
+pub use discovery::for_you::Recommendation;
 pub use discovery::hot::HotPosts;
 pub use discovery::search::Narrowing;
 pub use discovery::suggestion::Celebrities;

@@ -9,9 +9,9 @@ use super::{Caller, Feed, FeedOptions, NewCount, Sources, filtered_page, scan_ke
 use crate::loader::Batches;
 use crate::model::{
     Cursor, ListId, MarkedList, Notification, NotificationId, NotificationKind, Page, PageRequest,
-    Result, Scan, SortKey, Span, UserId,
+    Reach, Result, Scan, SortKey, Span, UserId,
 };
-use crate::writer::marker::MarkRead;
+use crate::writer::reader::MarkRead;
 
 fn sources(user: UserId, list: MarkedList) -> Sources {
     match list {
@@ -58,7 +58,7 @@ impl Caller {
         shared.1.get_or_try_init(|| Box::pin(read())).await.cloned()
     }
 
-    /// None for one about a post that has been deleted, or that its recipient has lost since.
+    /// None for one about a post that has been deleted, or that its recipient has lost or mutes.
     async fn scan_notifications(
         &self,
         feed: &Feed,
@@ -72,9 +72,26 @@ impl Caller {
             notifications.iter().flatten().filter_map(|it| it.cause.post).collect();
         let (posts, sight) =
             (self.loaders().posts.many(&Vec::from_iter(posts)).await?, self.sight().await?);
-        let known = posts.iter().flatten().filter(|it| it.is_live() && sight.knows(it));
-        let known = BTreeSet::from_iter(known.map(|it| it.id));
-        let is_kept = |it: &Notification| it.cause.post.is_none_or(|post| known.contains(&post));
+        let known = posts.into_iter().flatten().filter(|it| it.is_live());
+        let mut known = Vec::from_iter(known.map(|it| sight.post(it, Reach::Asked)));
+        let muting = self.own_muting().await?;
+        self.drop_muted(muting.as_deref(), &mut known).await?;
+        let known = BTreeSet::from_iter(known.iter().flatten().map(|it| it.id));
+        let comments = notifications
+            .iter()
+            .flatten()
+            .filter(|_| muting.is_some())
+            .filter_map(|it| it.cause.comment);
+        let comments = self.loaders().comments.many(&Vec::from_iter(comments)).await?;
+        let muted = comments
+            .iter()
+            .flatten()
+            .filter(|it| muting.as_ref().is_some_and(|muting| muting.hides_comment(it)));
+        let muted = BTreeSet::from_iter(muted.map(|it| it.id));
+        let is_kept = |Notification { cause, .. }: &Notification| {
+            cause.post.is_none_or(|it| known.contains(&it))
+                && cause.comment.is_none_or(|it| !muted.contains(&it))
+        };
         Ok(keys.into_iter().zip(notifications.into_iter().map(|it| it.filter(is_kept))).collect())
     }
 
@@ -87,25 +104,35 @@ impl Caller {
 
     pub async fn has_read(&self, notification: &Notification) -> Result<bool> {
         let marker = self.marker(notification.recipient, MarkedList::Notifications).await?;
-        Ok(notification.entry().key <= marker)
+        Ok(notification.is_read || notification.entry().key <= marker)
     }
 
-    /// The same scan as the list's, so the two cannot disagree.
+    /// The same scan as the list's, so the two cannot disagree. `narrowed` collapses the
+    /// reposts of home, and leaves out of the notifications what `mentions` counts.
     pub async fn count_unread(
         &self,
         owner: UserId,
         list: MarkedList,
         marker: SortKey,
-        except_mentions: bool,
+        narrowed: bool,
     ) -> Result<NewCount> {
         if list != MarkedList::Notifications {
-            let feed = &self.marked_feed(owner, list).await?;
+            self.must_be(owner)?;
+            let options =
+                FeedOptions { include_own: false, collapses: narrowed, ..FeedOptions::default() };
+            let feed = &self.feed(sources(owner, list), options).await?;
             return self.count_new(feed, Some(Cursor::Item(marker))).await;
         }
-        let Scan { span, limit, .. } = NewCount::scan(marker);
-        let unread = self.notifications_in(owner, span, limit).await?;
+        let (Scan { mut span, limit, .. }, mut unread) = (NewCount::scan(marker), Vec::new());
+        while unread.len() < limit && !span.is_empty() {
+            let run = self.notifications_in(owner, span, limit).await?;
+            span.up_to = run.get(limit - 1).map_or(span.above, |(last, _)| last.previous());
+            unread.extend(
+                run.iter().map(|it| it.1).filter(|it| !it.is_read).take(limit - unread.len()),
+            );
+        }
         let all = NewCount::of(unread.len());
-        if !except_mentions {
+        if !narrowed {
             return Ok(all);
         }
         // Whoever is both reposted and mentioned is notified of the repost alone.
@@ -113,10 +140,10 @@ impl Caller {
             matches!(it.kind, NotificationKind::Mention | NotificationKind::Repost)
                 && it.cause.comment.is_none()
         };
-        let posts =
-            unread.iter().map(|it| &it.1).filter(is_new_post).filter_map(|it| it.cause.post);
+        let posts = unread.iter().filter(is_new_post).filter_map(|it| it.cause.post);
         let posts = self.loaders().posts.many(&Vec::from_iter(posts)).await?;
-        let mentions = posts.iter().flatten().filter(|it| it.mentioned().contains(&owner)).count();
+        let feed = self.marked_feed(owner, MarkedList::Mentions).await?;
+        let mentions = posts.iter().flatten().filter(|it| feed.keeps(it)).count();
         Ok(NewCount { capped: all.capped, ..NewCount::of(unread.len() - mentions) })
     }
 

@@ -4,12 +4,13 @@
 //! carries its run, so that neither news nor `markRead` regroups what is being paged. It also names
 //! the groups of that run that have been given, since a group moves when a member comes or goes.
 
+use crate::writer::reader::MarkTheseRead;
 use foldhash::{HashMap, HashSet};
 
 use super::Caller;
 use crate::model::{
-    CommentId, Cursor, Given, MarkedList, Notification, NotificationKind, Page, PageRequest,
-    PostId, Result, SortKey, Span, UserId,
+    CommentId, Cursor, Given, MarkedList, Notification, NotificationId, NotificationKind, Page,
+    PageRequest, PostId, Result, SortKey, Span, UserId,
 };
 
 /// More than a badge counts.
@@ -34,9 +35,14 @@ impl NotificationGroup {
     /// What tells it from the others in its run. None if it stands alone, and so never moves.
     fn name(&self) -> Option<String> {
         let (kind, community) = (self.latest.kind, self.latest.cause.community);
-        let post = self.post.map(i64::from).or(community.map(i64::from)).unwrap_or(0);
+        let comment = liked_comment(&self.latest).map(i64::from);
+        let post = comment.or(self.post.map(i64::from)).or(community.map(i64::from)).unwrap_or(0);
         (!stands_alone(kind)).then(|| format!("{:x}{post:x}", kind as i16))
     }
+}
+
+fn liked_comment(notification: &Notification) -> Option<CommentId> {
+    notification.cause.comment.filter(|_| notification.kind == NotificationKind::CommentLike)
 }
 
 /// Each of these is something to read.
@@ -92,6 +98,29 @@ impl Caller {
         Ok(page)
     }
 
+    /// The group as it was when this notification was its latest, so that what has come since stays unread.
+    pub async fn mark_group_read(&self, latest: NotificationId) -> Result<()> {
+        let user = self.signed_in()?.user;
+        let own = self.loaders().notifications.one(latest).await?.filter(|it| it.recipient == user);
+        // One that is gone is no error, or its recipient would learn when a post that they have lost is deleted.
+        let Some(latest) = own else { return self.write(MarkTheseRead(user, Vec::new())).await };
+        let (above, key) =
+            (self.marker(user, MarkedList::Notifications).await?, latest.entry().key);
+        let older = self.notifications_in(user, Span { above, up_to: key.previous() }, RUN).await?;
+        let groups = self.grouped(&[&[(key, latest)], &older[..]].concat()).await?;
+        let unread = groups
+            .iter()
+            .take(1)
+            .flat_map(|it| &it.1.members)
+            .filter(|it| !it.is_read && key > above);
+        self.write(MarkTheseRead(user, unread.map(|it| it.id).collect())).await
+    }
+
+    pub async fn count_unread_in(&self, group: &NotificationGroup) -> Result<usize> {
+        let marker = self.marker(group.latest.recipient, MarkedList::Notifications).await?;
+        Ok(group.members.iter().filter(|it| !it.is_read && it.entry().key > marker).count())
+    }
+
     /// Each has the key of its latest member, and they are in that order.
     async fn grouped(
         &self,
@@ -107,21 +136,28 @@ impl Caller {
                 cause.post
             };
             let alone = stands_alone(kind).then_some(id);
-            let place = *places.entry((kind, post, cause.community, alone)).or_insert_with(|| {
-                let group = NotificationGroup {
-                    latest,
-                    post,
-                    members: Vec::new(),
-                    actors: Vec::new(),
-                    actor_count: 0,
-                    comments: Vec::new(),
-                };
-                groups.push((key, group));
-                groups.len() - 1
-            });
+            let place = *places
+                .entry((kind, post, liked_comment(&latest), cause.community, alone))
+                .or_insert_with(|| {
+                    let group = NotificationGroup {
+                        latest,
+                        post,
+                        members: Vec::new(),
+                        actors: Vec::new(),
+                        actor_count: 0,
+                        comments: Vec::new(),
+                    };
+                    groups.push((key, group));
+                    groups.len() - 1
+                });
             let (_, group) = &mut groups[place];
             group.members.push(latest);
-            group.comments.extend(cause.comment.filter(|_| group.members.len() <= NAMED));
+            group.comments.extend(
+                cause
+                    .comment
+                    .filter(|_| group.members.len() <= NAMED)
+                    .filter(|it| !group.comments.contains(it)),
+            );
             if cause.actor != UserId::NOBODY && actors.insert((place, cause.actor)) {
                 group.actor_count += 1;
                 group.actors.extend(Some(cause.actor).filter(|_| group.actor_count <= NAMED));

@@ -14,13 +14,13 @@ mod installation;
 mod key;
 mod lists;
 mod log;
-mod marker;
 mod moderation;
 mod notification;
 mod picture;
 mod picture_use;
 mod post;
 mod privacy;
+mod reader;
 mod relation;
 
 mod search;

@@ -1,3 +1,4 @@
+use crate::store::sql::bulk::KEYS_PER_STATEMENT;
 use entity::notification::{self, Column};
 use sea_orm::sea_query::Expr;
 use sea_orm::{
@@ -60,7 +61,7 @@ impl Store {
         };
         Ok(rows
             .into_iter()
-            .filter(|it| it.comment_id.is_none())
+            .filter(|it| it.comment_id.is_none() || it.kind == NotificationKind::CommentLike as i16)
             .filter_map(with_standing)
             .collect())
     }
@@ -78,22 +79,38 @@ impl Transaction {
         Ok(self.sql.send(notification::Entity.as_str(), &update.into_query()).await?)
     }
 
+    pub async fn mark_notifications_read(&self, ids: &[NotificationId]) -> Result<()> {
+        for ids in ids.chunks(KEYS_PER_STATEMENT) {
+            let update =
+                notification::Entity::update_many().col_expr(Column::IsRead, Expr::val(1_i16));
+            self.sql
+                .send(
+                    notification::Entity.as_str(),
+                    &update.filter(self.id_in(Column::Id.into_expr(), ids)).into_query(),
+                )
+                .await?;
+        }
+        Ok(())
+    }
+
     pub async fn insert_notifications(&self, notifications: &[Notification]) -> Result<()> {
-        let row = |&Notification { id, recipient, kind, cause, created_at }: &Notification| {
-            notification::Model {
-                id: id.0,
-                uid: recipient.0,
-                kind: kind as i16,
-                actor_uid: cause.actor.0,
-                tid: cause.post.map(i64::from),
-                src_uid: cause.source_author.map(i64::from),
-                comment_id: cause.comment.map(i64::from),
-                created_at: created_at.0,
-                withdrawn_at: None,
-                action_id: cause.action,
-                community_id: cause.community.map(i64::from),
-            }
-        };
+        let row =
+            |&Notification { id, recipient, kind, cause, created_at, is_read }: &Notification| {
+                notification::Model {
+                    id: id.0,
+                    uid: recipient.0,
+                    kind: kind as i16,
+                    actor_uid: cause.actor.0,
+                    tid: cause.post.map(i64::from),
+                    src_uid: cause.source_author.map(i64::from),
+                    comment_id: cause.comment.map(i64::from),
+                    created_at: created_at.0,
+                    withdrawn_at: None,
+                    is_read: is_read.into(),
+                    action_id: cause.action,
+                    community_id: cause.community.map(i64::from),
+                }
+            };
         self.insert(notifications.iter().map(row).collect::<Vec<_>>()).await
     }
 
@@ -129,5 +146,6 @@ fn notification(row: notification::Model) -> Option<Notification> {
             community: row.community_id.map(Into::into),
         },
         created_at: Timestamp(row.created_at),
+        is_read: row.is_read != 0,
     })
 }

@@ -3,8 +3,8 @@ use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
 
 use super::{Store, Transaction};
 use crate::model::{
-    Data, LastKeys, NameKey, Position, Result, Role, SortKey, Timestamp, User, UserCounts, UserId,
-    UserStatus,
+    Data, LastKeys, NameKey, NotifyPreferences, Position, Result, Role, SortKey, Timestamp, User,
+    UserCounts, UserId, UserStatus,
 };
 use crate::text;
 
@@ -91,6 +91,7 @@ fn row(user: &User) -> user::Model {
         approves_followers: user.approves_followers.into(),
         is_private: user.is_private.into(),
         privacy_position: user.privacy_changed.map(|it| it.0),
+        notify_from: user.notify_from.0,
         display_name: user.display_name.clone(),
         bio: user.bio.clone(),
         created_at: user.created_at.0,
@@ -125,6 +126,7 @@ impl From<user::Model> for User {
             approves_followers: row.approves_followers == 1,
             is_private: row.is_private == 1,
             privacy_changed: row.privacy_position.map(Position),
+            notify_from: NotifyPreferences(row.notify_from),
             created_at: Timestamp(row.created_at),
             counts: UserCounts {
                 last_posts: LastKeys {

@@ -7,6 +7,7 @@ mod fold;
 mod handle;
 mod identity;
 mod link;
+mod muting;
 mod rules;
 mod scan;
 mod screen;
@@ -19,6 +20,7 @@ mod words;
 
 pub use handle::{handles, without_domain};
 pub use identity::{is_twin, key, keys, likeness, likenesses, topic_key, twin_key, user_key};
+pub use muting::Muting;
 pub use rules::{
     MAX_LINKS, MAX_POST_BYTES, TextError, check_external_id, check_name, clean, is_blank,
     is_one_line, poll_options, strip_controls,

@@ -147,7 +147,7 @@ impl WordList {
 }
 
 /// In a script that has spaces, an entry must not be part of a longer word, nor a host of another.
-fn is_whole(text: &str, Range { start, end }: Range<usize>) -> bool {
+pub(super) fn is_whole(text: &str, Range { start, end }: Range<usize>) -> bool {
     let spells = |c: char| is_letter_or_digit(c) && !is_spaceless(c) || is_accent(c);
     let (before, found, after) = (&text[..start], &text[start..end], &text[end..]);
     let is_host = found.contains('.')
@@ -158,6 +158,9 @@ fn is_whole(text: &str, Range { start, end }: Range<usize>) -> bool {
     let is_owner = after.strip_prefix("'s").is_some_and(|rest| !rest.starts_with(spells));
     let goes_on =
         !is_owner && after.strip_prefix(on_the_right).unwrap_or(after).starts_with(spells);
-    let goes_back = before.strip_suffix(on_the_left).unwrap_or(before).ends_with(spells);
+    // So is one after an elision, as in "l'été". What English puts there is shorter.
+    let is_elided = before.ends_with('\'') && found.chars().nth(2).is_some();
+    let goes_back =
+        !is_elided && before.strip_suffix(on_the_left).unwrap_or(before).ends_with(spells);
     !(goes_back && found.starts_with(spells) || goes_on && found.ends_with(spells))
 }

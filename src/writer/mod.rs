@@ -16,9 +16,9 @@ pub mod group;
 mod index;
 pub mod installation;
 pub mod key;
-pub mod marker;
 pub mod member;
 pub mod moderation;
+pub mod reader;
 
 pub mod picture;
 pub mod post;

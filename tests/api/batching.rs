@@ -8,7 +8,9 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use futures_util::future::join_all;
 use serde_json::{Value, json};
 
-use crate::support::{Actor, Community, TestApp, csv_folder, eventually, from_now, second};
+use crate::support::{
+    Actor, Community, TestApp, csv_folder, eventually, from_now, global_id, second,
+};
 
 const FEW: Range<usize> = 0..4;
 const MANY: Range<usize> = 4..54;
@@ -106,6 +108,10 @@ const TABLE: &[(Who, &str, &str, Option<Kept>)] = &[
     (Admin, "hideTopic", "topicId: $TOPIC", None),
     (Admin, "restoreTopic", "topicId: $TOPIC", None),
     (User, "reportComment", r#"commentId: "$COMMENT", reason: "spam""#, None),
+    (User, "markGroupRead", r#"groupId: "$NOTICE""#, None),
+    (User, "muteWord", r#"text: "spoiler""#, None),
+    (User, "unmuteWord", r#"text: "spoiler""#, None),
+    (User, "setNotificationPreference", "kind: EDIT, from: NOBODY", None),
     (User, "markRead", "list: NOTIFICATIONS", None),
     (User, "deleteComment", r#"commentId: "$REPLY""#, None),
     (Partner, "reportPost", r#"postId: $SECRET, reason: "spam""#, None),
@@ -208,6 +214,7 @@ async fn fifty_of_any_mutation_take_no_more_statements_than_four() {
             eventually("accounts are erased", async || {
                 app.db.count("users WHERE status = 2").await
                     + app.db.count("communities WHERE state = 1").await
+                    + app.db.count("errands WHERE kind = 1").await
                     == 0
             })
             .await;
@@ -261,6 +268,15 @@ async fn an_edit_reads_the_topics_that_it_leaves_together() {
 
 async fn filled_in(app: &TestApp, input: &str, names: &Names) -> String {
     let (mut input, user) = (input.to_owned(), named(names, "$USER").unwrap_or("0"));
+    if input.contains("$NOTICE") {
+        let id = app
+            .db
+            .int(&format!(
+                "SELECT MAX(id) FROM notifications WHERE uid = {user} AND withdrawn_at IS NULL"
+            ))
+            .await;
+        input = input.replace("$NOTICE", &global_id("Notification", id));
+    }
     for (name, select) in [
         ("$REPORT", "MAX(id) FROM reports"),
         ("$FIRST_TOKEN", "MIN(id) FROM tokens"),

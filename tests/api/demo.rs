@@ -28,7 +28,7 @@ async fn the_printed_login_opens_a_lively_community() {
     );
     assert!(!demo.first_page(List::Mentions(uid)).await.tids.is_empty());
     assert!(app.db.count("topics").await > 0);
-    for rows in ["votes", "open_polls", "likes WHERE mark > 0", "submissions WHERE status = 3"] {
+    for rows in ["votes", "errands", "likes WHERE mark > 0", "submissions WHERE status = 3"] {
         assert!(app.db.count(rows).await > 0, "{rows}");
     }
     assert!(app.db.count("posts WHERE src_tid IS NOT NULL").await > 0);

@@ -132,7 +132,7 @@ async fn check_finds_what_does_not_fit_its_status() {
     app.db.execute("UPDATE users SET suspended_until = 9000000000000 WHERE uid = 2").await;
     app.db
         .execute(&format!(
-            "INSERT INTO submissions VALUES (9, {}, 1, 'null', NULL, NULL, '', 0, 9000000000000)",
+            "INSERT INTO submissions VALUES (9, {}, 1, 'null', NULL, NULL, '', 0, 9000000000000, NULL)",
             ann.uid()
         ))
         .await;

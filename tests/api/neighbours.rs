@@ -109,7 +109,7 @@ async fn filters_that_are_the_same_for_everyone_skip_nothing() {
     };
 
     for list in [List::Authored(1), List::Home(2), List::Mentions(2), List::Topic(news)] {
-        assert_one_statement(Feed { list, include_reposts: false, include_own: true }).await;
+        assert_one_statement(Feed { include_reposts: false, ..list.into() }).await;
     }
     app.db.execute("UPDATE posts SET audience = 3 WHERE src_tid IS NOT NULL").await;
     assert_one_statement(List::Public.into()).await;

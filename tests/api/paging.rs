@@ -50,7 +50,7 @@ async fn a_page_is_not_emptied_by_a_filter() {
     let [ann] = app.actors(["ann"]).await;
 
     for list in [List::Home(1), List::Mentions(1), List::Topic(app.db.kid("news").await)] {
-        let feed = Feed { list, include_reposts: false, include_own: false };
+        let feed = Feed { include_reposts: false, include_own: false, ..list.into() };
         let page = ann.page(feed, Paging::Older(2, None)).await;
         assert_eq!(
             (&page.tids[..], page.has_next),

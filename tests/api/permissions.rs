@@ -70,6 +70,9 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
     ("User.notifications", r#"user(id: "1") { notifications { nodes { id } } }"#, owner_or(FORBIDDEN)),
     ("User.unread", r#"user(id: "1") { unread { home { count } } }"#, owner_or(FORBIDDEN)),
     ("User.notificationGroups", r#"user(id: "1") { notificationGroups { nodes { count } } }"#, owner_or(FORBIDDEN)),
+    ("User.mutedWords", r#"user(id: "1") { mutedWords { text } }"#, owner_or(FORBIDDEN)),
+    ("User.notificationPreferences", r#"user(id: "1") { notificationPreferences { from } }"#, owner_or(FORBIDDEN)),
+    ("User.forYou", r#"user(id: "1") { forYou { nodes { id } } }"#, owner_or(FORBIDDEN)),
     ("User.bookmarks", r#"user(id: "1") { bookmarks { nodes { id } } }"#, owner_or(FORBIDDEN)),
     ("User.lists", r#"user(id: "1") { lists { name } }"#, owner_or(FORBIDDEN)),
     ("User.communityInvitations", r#"user(id: "1") { communityInvitations { nodes { id } } }"#, owner_or(FORBIDDEN)),
@@ -131,6 +134,10 @@ const TABLE: &[(&str, &str, Outcomes)] = &[
     ("deleteCommunity", "communityId: $DOOMED", OWNER_AND_ADMINS),
     ("leaveCommunity", "communityId: $CLUB", USERS),
     ("markRead", "list: HOME", USERS),
+    ("markGroupRead", r#"groupId: "Tm90aWZpY2F0aW9uOjE""#, USERS),
+    ("muteWord", r#"text: "spoiler""#, USERS),
+    ("unmuteWord", r#"text: "spoiler""#, USERS),
+    ("setNotificationPreference", "kind: LIKE, from: NOBODY", USERS),
     ("followUser", r#"userId: "1""#, [NO_TOKEN, REFUSED, OK, REFUSED, FORBIDDEN, OK]),
     ("unfollowUser", r#"userId: "1""#, USERS),
     ("acceptFollowRequest", r#"userId: "1""#, [NO_TOKEN, UNKNOWN, UNKNOWN, UNKNOWN, FORBIDDEN, UNKNOWN]),
@@ -262,6 +269,10 @@ async fn try_column(
         if name == "logout" && matches!(who, Who::Role(_)) {
             actor = sign_in(&app, who).await;
         }
+        eventually("an edit's reposters are told", async || {
+            app.db.count("errands WHERE kind = 1").await == 0
+        })
+        .await;
         eventually("nothing is being erased", async || {
             app.db.count("users WHERE status = 2").await
                 + app.db.count("communities WHERE state = 1").await

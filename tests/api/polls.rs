@@ -146,7 +146,7 @@ async fn the_author_and_each_voter_are_told_once_of_the_close() {
     app.node.process.kill();
     app.node.revive().await;
     let _other = app.other_node(&[]).await;
-    eventually("all are told", async || app.db.count("open_polls").await == 0).await;
+    eventually("all are told", async || app.db.count("errands").await == 0).await;
     assert_eq!(
         app.db.ints("SELECT uid FROM notifications ORDER BY uid").await,
         Vec::from_iter(1..600)
@@ -172,7 +172,7 @@ async fn a_running_node_closes_a_poll_at_its_end() {
         let posts = format!("post_external_id,uid,content,created_at,poll_options,poll_ends_at\np{seconds},1,Now?,2024-01-01T00:00:00Z,yes|no,{}\n", from_now(seconds));
         app.db.import_files(&[("posts.csv", &posts)], &[]).await.succeeds();
         tid = app.db.int("SELECT MAX(tid) FROM posts").await;
-        app.db.count("open_polls").await + app.db.count("notifications").await > 1
+        app.db.count("errands").await + app.db.count("notifications").await > 1
     })
     .await;
     eventually("it closes", async || {
@@ -197,6 +197,6 @@ async fn an_erased_voter_leaves_the_tally_and_a_deleted_post_takes_its_votes() {
         json!({ "reactions": [], "poll": { "voterCount": 1 } })
     );
     ann.delete(tid).await;
-    assert_eq!([app.db.count("votes").await, app.db.count("open_polls").await], [0, 0]);
+    assert_eq!([app.db.count("votes").await, app.db.count("errands").await], [0, 0]);
     app.db.assert_consistent().await;
 }

@@ -90,6 +90,13 @@ async fn they_move_in_whole_and_a_second_run_adds_nothing() {
         ),
         (("posts.csv", &poll("a|b,,,")), "needs its end"),
         (("posts.csv", &poll("\"a,b\",,2024-02-01T00:00:00Z,")), "at least two"),
+        (("posts.csv", &poll("\"['a', 'b']\",,2024-02-01T00:00:00Z,")), "not a JSON list"),
+        (("posts.csv", &poll("a|b,,2023-02-01T00:00:00Z,")), "end before"),
+        (
+            ("posts.csv", &poll(&format!(",,,{}", from_now(600))).replace("new,", "open,")),
+            "has been published here",
+        ),
+        (("posts.csv", &posts.replace("publish_at", "send_at")), "publish_at"),
         (("posts.csv", &poll(",,,2999-01-01T00:00:00Z")), "90 days"),
     ] {
         app.db.import_files(&[file], &[]).await.fails_with(cause);
@@ -131,7 +138,7 @@ async fn an_update_changes_an_emoji_and_a_schedule_but_no_vote_and_nothing_voted
     let [ann, bob] = app.actors(["ann", "bob"]).await;
     let tid = open_post(&ann).await;
     ann.react(tid, "😮").await;
-    let likes = "external_id,post_external_id,emoji\nu1,open,😢\nu2,open,😢\n";
+    let likes = "external_id,post_external_id,reaction\nu1,open,😢\nu2,open,😡\nu2,open,😢\n";
     let posts = posts.replace("Which?", "Another").replace("Tomorrow", "Changed");
     let files = [
         ("posts.csv", &*posts),
@@ -152,6 +159,17 @@ async fn an_update_changes_an_emoji_and_a_schedule_but_no_vote_and_nothing_voted
     app.db.import_files(&files, &["--update"]).await.succeeds();
     assert_eq!(app.db.count("submissions WHERE status = 3").await, 0);
     app.db.assert_consistent().await;
+}
+
+#[tokio::test]
+async fn a_post_that_the_app_has_published_after_all_is_no_longer_scheduled() {
+    let (app, _) = imported().await;
+    let posts = format!("{HEADER}later,u2,Tomorrow,2024-01-01T00:00:00Z,,,,\n");
+    app.db.import_files(&[("posts.csv", &posts)], &["--update"]).await.succeeds();
+    assert_eq!(
+        [app.db.count("submissions WHERE status = 3").await, app.db.count("posts").await],
+        [0, 3]
+    );
 }
 
 #[tokio::test]
@@ -186,7 +204,7 @@ async fn check_finds_and_mends_their_tallies_and_a_poll_that_would_never_close()
     let (app, _) = imported().await;
     let expected = shape(&app).await;
     app.db.execute("UPDATE posts SET tallies = ''").await;
-    app.db.execute("DELETE FROM open_polls").await;
+    app.db.execute("DELETE FROM errands").await;
     let found = app.db.run(&["check"]).await.stdout;
     assert!(["tallies is []", "not due to close"].iter().all(|it| found.contains(it)), "{found}");
     app.db.run(&["check", "--repair"]).await.succeeds();

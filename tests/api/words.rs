@@ -174,6 +174,7 @@ const EXEMPT: &[&str] = &[
     "Password",
     ".cursor",
     ".words",
+    "uteWordInput.text",
     "LoginInput.name",
     "UserListInput.name",
     "PostFilter.kinds",

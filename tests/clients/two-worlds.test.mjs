@@ -28,6 +28,9 @@ const CRAMPED = ["--window-size", "4"];
 /** No event is recorded, so this only makes the servers tidy up every second. */
 const SWEEPING = ["--event-retention", "1s"];
 
+/** These may be a minute old. `hotPosts` is compared where it is not. */
+const NO_RANKINGS = ["--for-you-weights", "hot=0,popular=0"];
+
 /** By author, the narrowest audience that the viewer is in. */
 const VIEWERS = {
   "a stranger": { ceilings: { ann: PUBLIC, bob: PUBLIC, cyd: PUBLIC, dee: PUBLIC }, flags: [] },
@@ -41,7 +44,7 @@ const SECRET_STEPS = [
   "held createPost", "held repost", "held createComment", "approveSubmission", "rejectSubmission",
   "upload", "editPost", "held editPost", "bookmarkPost", "unbookmarkPost", "pinPost", "unpinPost", "likeComment",
   "createUserList", "updateUserList", "deleteUserList", "followTopic", "unfollowTopic",
-  "createCommunity", "joinCommunity", "setMember", "removeMember", "pinInCommunity", "vote", "withdrawSubmission",
+  "createCommunity", "joinCommunity", "setMember", "removeMember", "pinInCommunity", "vote", "withdrawSubmission", "muteWord", "setNotificationPreference",
 ];
 /** Only a key with `events` gets these, and it is meant to see every audience. Viewers do ask, and are refused. */
 const ALL_SEEING = ["Event", "EventConnection", "EventEdge"];
@@ -51,7 +54,7 @@ const NEVER_FILLED = [
   "ModerationAction.keyName", "ModerationAction.comment", "ModerationAction.until", "ModerationNotice.until",
   "User.data", "User.suspendedUntil", "User.blockedUsers", "ModerationNotice.commentId", "Suspension.until",
   "UserError.limitName", "UserError.limit", "UserError.itemIndex", "Instance.requiresSignIn", "Instance.managesProfiles",
-  "Comment.externalId", "Comment.data", "CancelSendPayload.wasSent", "Poll.isClosed", "Notification.submission",
+  "Comment.externalId", "Comment.data", "CancelSendPayload.wasSent", "Poll.isClosed", "Notification.submission", "MutedWord.until",
 ];
 /** No feed should tell of these, so there is nothing to wait for. If one does, the next comparison has it. */
 const ASIDE_FROM_FEEDS = /^((un)?(like|bookmark|pin)|report|upload|markRead|(create|delete)Comment|setCommentPolicy)/;
@@ -60,7 +63,7 @@ test("posts that a viewer cannot see change nothing that the viewer can", { time
   const covered = new Set();
   await Promise.all(Object.entries(VIEWERS).map(([who, { ceilings, flags, isAdmin }]) =>
     t.test(`for ${who}`, async (t) => {
-      const pair = await Pair.start(t, new Model(ceilings, isAdmin), [...flags, ...SWEEPING], covered);
+      const pair = await Pair.start(t, new Model(ceilings, isAdmin), [...flags, ...SWEEPING, ...NO_RANKINGS], covered);
       await live(t, pair, seeded(SEED, who)).catch((error) => pair.complaints.unshift(error.stack));
       if (pair.complaints.length) assert.fail(describe(pair.complaints));
     })));
@@ -95,6 +98,7 @@ async function live(t, pair, random) {
     marks["the ties changed"] = await mark();
     await play(when, history.everydayLife());
     await play(when, history.reviews());
+    await play(when, history.relays());
     await play(when, history.affair(isLast));
     marks["before the loss"] = await mark();
     const posts = await watchPosts(t, pair, when, marks["the ties changed"]);

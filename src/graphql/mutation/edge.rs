@@ -70,7 +70,7 @@ edge_mutations! {
         unpin_post(UnpinPostInput) -> UnpinPostPayload = Pin, false;
     }
     comment_id: "The comment's `id`.", comment: Comment = Comment::asked, comment_meant {
-        /// Likes a comment. Its author is not notified.
+        /// Likes a comment, and notifies its author.
         like_comment(LikeCommentInput) -> LikeCommentPayload = CommentLike, true;
         /// Takes the like of a comment back.
         unlike_comment(UnlikeCommentInput) -> UnlikeCommentPayload = CommentLike, false;

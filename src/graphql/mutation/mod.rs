@@ -5,11 +5,11 @@ mod comment;
 mod community;
 mod edge;
 mod external;
-mod marker;
 mod moderation;
 mod payload;
 mod picture;
 mod post;
+mod reader;
 mod relation;
 mod report;
 mod response;
@@ -30,7 +30,7 @@ pub struct Mutation(
     user_list::UserListMutation,
     comment::CommentMutation,
     community::CommunityMutation,
-    marker::MarkerMutation,
+    reader::ReaderMutation,
     relation::RelationMutation,
     report::ReportMutation,
     moderation::ModerationMutation,

@@ -73,6 +73,8 @@ enum LimitName {
     WaitingSubmissions,
     /// One user's scheduled posts.
     ScheduledPosts,
+    /// One user's muted words.
+    MutedWords,
     /// One user's changes of name in 30 days.
     NameChanges,
     /// The communities that one user is in, is asking to join, or is invited to.

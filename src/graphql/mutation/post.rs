@@ -140,7 +140,7 @@ payloads! {
     }
     /// The outcome of `cancelSend`.
     CancelSendPayload {
-        /// True if it came too late. Repeating the request then gives what it made.
+        /// True if it came too late. Repeating the request then gives what it made, or a `submission` that can be withdrawn.
         was_sent: Option<bool>,
     }
     /// The outcome of `deletePost`.

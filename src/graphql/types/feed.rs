@@ -22,17 +22,27 @@ pub struct PostFilter {
     kinds: Option<Vec<String>>,
     /// Leaves only the posts that have attachments of their own, or only those that have none.
     has_media: Option<bool>,
+    /// Leaves out a repost with no text if the list shows its original, or another such repost of that, in the week before. It does not apply to a search.
+    collapse_reposts: Option<bool>,
 }
 
 impl PostFilter {
     pub fn options(filter: Option<Self>) -> FeedOptions {
-        let Some(Self { include_reposts, include_own, kinds, has_media }) = filter else {
+        let Some(Self { include_reposts, include_own, kinds, has_media, collapse_reposts }) =
+            filter
+        else {
             return FeedOptions::default();
         };
         let hashes =
             |kinds: Vec<String>| BTreeSet::from_iter(kinds.iter().map(|it| KindHash::of(it)));
         let kinds = kinds.map(|kinds| hashes(kinds).into_iter().collect());
-        FeedOptions { include_reposts, include_own, kinds, has_media }
+        FeedOptions {
+            include_reposts,
+            include_own,
+            kinds,
+            has_media,
+            collapses: collapse_reposts == Some(true),
+        }
     }
 }
 

@@ -39,6 +39,10 @@ pub enum NotificationKind {
     PollClosed,
     /// One of the viewer's scheduled posts was refused when its time came. `submission` has it, and says why.
     NotSent,
+    /// The viewer's `comment` was liked.
+    CommentLike,
+    /// `post`, which the viewer reposted with words of their own, was edited. It comes once for each post.
+    Edit,
 }
 
 struct ModerationNotice(model::Notice);
@@ -149,7 +153,7 @@ impl Notification {
         DateTime(self.0.created_at)
     }
 
-    /// Whether `markRead` has passed it.
+    /// Whether `markRead` has passed it, or its group was marked read.
     async fn is_read(&self, ctx: &Context<'_>) -> Result<bool> {
         caller(ctx).has_read(&self.0).await
     }

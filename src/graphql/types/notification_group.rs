@@ -25,7 +25,7 @@ impl NotificationGroup {
         self.0.latest.kind.into()
     }
 
-    /// How many notifications it stands for, up to 1,000. Those of the unread groups add up to the badge.
+    /// How many notifications it stands for, up to 1,000.
     fn count(&self) -> i32 {
         int(self.0.members.len())
     }
@@ -79,8 +79,13 @@ impl NotificationGroup {
         self.0.latest.into()
     }
 
-    /// Whether `markRead` has passed them.
+    /// How many of them are unread. Those of all groups add up to the badge.
+    async fn unread_count(&self, ctx: &Context<'_>) -> Result<i32> {
+        caller(ctx).count_unread_in(&self.0).await.map(int)
+    }
+
+    /// Whether all of them have been read.
     async fn is_read(&self, ctx: &Context<'_>) -> Result<bool> {
-        caller(ctx).has_read(&self.0.latest).await
+        Ok(caller(ctx).count_unread_in(&self.0).await? == 0)
     }
 }

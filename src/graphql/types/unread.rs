@@ -24,7 +24,7 @@ struct Badge {
     count: i32,
     /// Whether there are more than `count`.
     capped: bool,
-    /// The marker. As `before`, with `includeOwn: false`, it lists exactly these items.
+    /// The marker. As `before`, with `includeOwn: false`, it lists exactly these items, and any notifications that were marked read as a group.
     cursor: String,
 }
 
@@ -35,11 +35,10 @@ impl Unread {
         &self,
         ctx: &Context<'_>,
         list: model::MarkedList,
-        except_mentions: bool,
+        narrowed: bool,
     ) -> Result<Badge> {
         let marker = caller(ctx).marker(self.0, list).await?;
-        let unread =
-            Box::pin(caller(ctx).count_unread(self.0, list, marker, except_mentions)).await?;
+        let unread = Box::pin(caller(ctx).count_unread(self.0, list, marker, narrowed)).await?;
         Ok(Badge {
             count: int(unread.count),
             capped: unread.capped,
@@ -52,8 +51,12 @@ impl Unread {
 #[Object(crate = "crate::engine::bridge")]
 impl Unread {
     /// For `timeline`.
-    async fn home(&self, ctx: &Context<'_>) -> Result<Badge> {
-        self.badge(ctx, model::MarkedList::Home, false).await
+    async fn home(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(default, desc = "As in `PostFilter`.")] collapse_reposts: bool,
+    ) -> Result<Badge> {
+        self.badge(ctx, model::MarkedList::Home, collapse_reposts).await
     }
 
     /// For `mentions`.

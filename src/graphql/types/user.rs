@@ -3,10 +3,11 @@ use std::borrow::Cow;
 use async_graphql::Object;
 
 use super::{
-    Barrier, CommunityConnection, DateTime, Evidence, Global, Json, NewPosts,
-    NotificationConnection, NotificationGroupConnection, NotificationKind, Number, Post,
-    PostConnection, PostCount, PostFilter, SubmissionConnection, SubmissionStatus, TokenConnection,
-    TopicConnection, Unread, User, UserConnection, UserList, int,
+    Barrier, CommunityConnection, DateTime, Evidence, Global, Json, MutedWord, NewPosts,
+    NotificationConnection, NotificationGroupConnection, NotificationKind, NotificationPreference,
+    Number, Post, PostConnection, PostCount, PostFilter, RecommendationConnection,
+    SubmissionConnection, SubmissionStatus, TokenConnection, TopicConnection, Unread, User,
+    UserConnection, UserList, int,
 };
 use crate::graphql::{Context, Nullable, caller, restricted};
 use crate::model::{ListId, PageRequest, Relation, Result, Role, Roster, UserId, UserStatus};
@@ -376,7 +377,34 @@ impl User {
         .await
     }
 
-    /// The posts that mention this user, newest first.
+    /// Private: up to 200 recent posts that this user has a reason to see, ranked. A cursor keeps to the ranking of its first page.
+    async fn for_you(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many items to return: 20 by default, at most 100.")] first: Option<
+            i32,
+        >,
+        #[graphql(desc = "Return the items that follow this cursor.")] after: Option<String>,
+    ) -> Nullable<RecommendationConnection> {
+        restricted(caller(ctx).for_you(self.0.id, first, after)).await
+    }
+
+    /// Private: the words that this user mutes, the latest first.
+    async fn muted_words(&self, ctx: &Context<'_>) -> Nullable<Vec<MutedWord>> {
+        restricted(async {
+            Ok(Vec::from_iter(
+                caller(ctx).muted_words(&self.0).await?.into_iter().map(MutedWord::from),
+            ))
+        })
+        .await
+    }
+
+    /// Private: whom this user hears from, for every kind of notification.
+    fn notification_preferences(&self, ctx: &Context<'_>) -> Nullable<Vec<NotificationPreference>> {
+        Some(caller(ctx).notify_preferences(&self.0).map(NotificationPreference::list))
+    }
+
+    /// The posts that mention this user, newest first. For the user themselves it follows their preference for `MENTION`.
     async fn mentions(
         &self,
         ctx: &Context<'_>,

@@ -37,6 +37,9 @@ pub enum ListId {
 }
 
 impl ListId {
+    /// No post has this id. It stands for every post that a repost shows, when one is reworded.
+    pub const QUOTED: Self = Self::Reposts(PostId(0));
+
     pub fn edge_kind(self) -> Option<EdgeKind> {
         match self {
             Self::EdgesFrom(kind, _) | Self::EdgesTo(kind, _) => Some(kind),

@@ -27,4 +27,6 @@ pub enum Shift {
     MediaChanged = 2,
     /// An import brought it, or widened its audience.
     Imported = 3,
+    /// Its words changed, or no longer show in its reposts. Only a feed that reads them minds.
+    Reworded = 4,
 }

@@ -5,6 +5,7 @@ pub mod audience;
 pub mod data;
 pub mod draft;
 pub mod emoji;
+pub mod errand;
 pub mod mark;
 pub mod poll;
 pub mod revision;
@@ -198,6 +199,19 @@ impl Post {
             None => self.content.clone(),
             poll => Poll::with_text(poll, &self.content).into(),
         }
+    }
+
+    /// The original that it passes on, if it has no text.
+    pub fn bare_source(&self) -> Option<PostId> {
+        self.source.filter(|_| self.content.trim().is_empty())
+    }
+
+    /// What a card shows of it in words.
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        let others = Poll::options_of(self.poll.as_deref())
+            .iter()
+            .chain(self.attachments.iter().map(|it| &it.alt));
+        [&*self.content].into_iter().chain(others.map(String::as_str)).filter(|it| !it.is_empty())
     }
 
     pub fn is_live(&self) -> bool {

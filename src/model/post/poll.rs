@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Mark, PostId, Timestamp};
+use crate::model::{Mark, Timestamp};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Poll {
@@ -44,14 +44,4 @@ impl Poll {
         (1..=self.max_choices).contains(&choices.options().count())
             && choices.options().all(|it| it < self.options.len())
     }
-}
-
-/// A poll that is open, or whose voters have yet to be told that it closed.
-#[derive(Clone, Copy, Debug)]
-pub struct OpenPoll {
-    pub post: PostId,
-    /// Its end or, after that, when voters were last told, so that polls take turns.
-    pub due_at: Timestamp,
-    /// The id of the last vote whose voter has been told.
-    pub told: i64,
 }

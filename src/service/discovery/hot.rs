@@ -1,27 +1,21 @@
-//! Hot posts. A cursor carries its whole ranking, so any node can go on with it, however scores change.
+//! Hot posts.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 
+use super::ranking::{RANKED, Ranking, decode, encode};
 use crate::cache::Memo;
 use crate::model::{
-    Cursor, ListId, Page, PageRequest, Post, PostId, Reach, Result, Seen, SortKey, Timestamp,
-    TopicId,
+    Cursor, ListId, Page, PageRequest, Post, PostId, Result, Seen, SortKey, Timestamp, TopicId,
 };
-use crate::service::feed::paging::filtered_page;
 use crate::service::slow::shared_answer::SharedAnswer;
 use crate::service::{Caller, FeedOptions, Sources};
 use crate::store::Store;
 
-const RANKED: usize = 200;
 /// One account cannot make a post hot.
-const MIN_PEOPLE: i64 = 2;
+pub(super) const MIN_PEOPLE: i64 = 2;
 const POSTS_PER_COUNT: usize = 256;
 const RANKING_BYTES: u64 = (RANKED * size_of::<PostId>()) as u64;
 const TOPICS_KEPT: u64 = 1024;
-
-/// The hottest first.
-type Ranking = Arc<[PostId]>;
 
 pub struct HotPosts(Memo<Option<TopicId>, SharedAnswer<Ranking>>);
 
@@ -49,23 +43,14 @@ impl Caller {
         let (sight, wanted) =
             (self.sight().await?, self.feed(Sources::List(ListId::Public), options).await?);
         let belongs = |post: &Seen<Post>| {
-            sight.is_open_to_all(post)
-                && wanted.admits(&post.entry())
-                && topic.is_none_or(|it| post.topics().contains(&it))
+            sight.is_open_to_all(post) && topic.is_none_or(|it| post.topics().contains(&it))
         };
-        let mut page = filtered_page(self, request, |scan| async move {
-            let places = (1..=ranking.len() as i64).rev().map(SortKey::by_id).zip(ranking.iter());
-            let within = places.filter(|&(key, _)| scan.span.above < key && key <= scan.span.up_to);
-            let (keys, ids): (Vec<_>, Vec<PostId>) = within.take(scan.limit).unzip();
-            let posts = self.posts(&ids, Reach::Listed).await?;
-            Ok(keys.into_iter().zip(posts.into_iter().map(|post| post.filter(belongs))).collect())
-        })
-        .await?;
+        let mut page = self.ranked_page(ranking, &wanted, belongs, request).await?;
         page.notes = vec![encode(ranking).into(); page.items.len()];
         Ok(page)
     }
 
-    async fn ranking(&self, topic: Option<TopicId>) -> Result<Ranking> {
+    pub(super) async fn ranking(&self, topic: Option<TopicId>) -> Result<Ranking> {
         if let Some(topic) = topic {
             self.topic_must_exist(topic).await?;
         }
@@ -116,20 +101,4 @@ async fn rank(
         best.truncate(RANKED);
     }
     Ok(best.iter().map(|(_, key)| PostId(key.id)).collect())
-}
-
-/// The least id, then each one's distance from that, which is short since they are all recent.
-fn encode(ranking: &[PostId]) -> String {
-    let least = ranking.iter().min().map_or(0, |id| id.0);
-    let numbers = [least].into_iter().chain(ranking.iter().map(|id| id.0 - least));
-    Vec::from_iter(numbers.map(|number| format!("{number:x}"))).join(".")
-}
-
-fn decode(note: &str) -> Option<Ranking> {
-    let mut numbers =
-        note.split('.').map(|it| i64::from_str_radix(it, 16).ok().filter(|&it| it >= 0));
-    let least = numbers.next()??;
-    let ranking: Option<Ranking> =
-        numbers.take(RANKED + 1).map(|it| least.checked_add(it?).map(PostId)).collect();
-    ranking.filter(|it| it.len() <= RANKED)
 }

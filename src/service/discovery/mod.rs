@@ -2,7 +2,9 @@
 
 mod completion;
 mod find;
+pub mod for_you;
 pub mod hot;
+mod ranking;
 pub mod search;
 pub mod suggestion;
 pub mod trend;

@@ -27,7 +27,8 @@ pub struct Celebrity {
     pub id: UserId,
     pub name: NameKey,
     pub beginnings: String,
-    last_post: Option<Timestamp>,
+    pub followers: i64,
+    pub last_post: Option<Timestamp>,
 }
 
 impl Caller {
@@ -98,6 +99,7 @@ impl Caller {
             id: user.id,
             name: text::user_key(user),
             beginnings: text::beginnings(&user.name, &user.display_name),
+            followers: user.counts.followers,
             last_post: user.counts.last_posts.public.map(|key| key.time),
         };
         self.shared_answer(&self.services.celebrities.0, |store| async move {

@@ -1,17 +1,21 @@
 //! A feed is a list as one viewer asked for it: where its entries come from, and which they see.
 
+mod collapse;
 mod merge;
 pub mod paging;
 mod recent;
+mod sift;
 mod stream;
 pub mod timeline;
 
+use crate::text::Muting;
 use std::sync::Arc;
 
 use super::Caller;
 use crate::model::{
-    Audience, Change, CommunityId, Edge, EdgeKind, Entry, GroupId, KindHash, ListId, Mark, Post,
-    Relation, Result, Shift, Sieve, Sight, TopicId, UserId, UserSet,
+    Audience, Change, CommunityId, Edge, EdgeKind, Entry, GroupId, KindHash, ListId, Mark,
+    NotificationKind, NotifyFrom, Post, Relation, Result, Shift, Sieve, Sight, TopicId, UserId,
+    UserSet,
 };
 
 #[derive(Clone, Copy, Debug)]
@@ -30,14 +34,22 @@ pub struct FeedOptions {
     /// Sorted.
     pub kinds: Option<Arc<[KindHash]>>,
     pub has_media: Option<bool>,
+    pub collapses: bool,
 }
 
 impl Default for FeedOptions {
     fn default() -> Self {
-        Self { include_reposts: true, include_own: true, kinds: None, has_media: None }
+        Self {
+            include_reposts: true,
+            include_own: true,
+            kinds: None,
+            has_media: None,
+            collapses: false,
+        }
     }
 }
 
+#[derive(Clone)]
 pub struct Feed {
     pub sources: Sources,
     /// The other people whose lists it merges, the topics and the communities.
@@ -51,6 +63,10 @@ pub struct Feed {
     keeps_privacy: bool,
     /// Whether the viewer may not see the list at all.
     is_closed: bool,
+    /// The viewer's muted words, if they have any and this is a feed that they apply to.
+    muting: Option<Arc<Muting>>,
+    /// For the viewer's own mentions, whose they want.
+    wanted: NotifyFrom,
     sight: Arc<Sight>,
 }
 
@@ -71,11 +87,13 @@ impl Feed {
             excluded_author: None,
             keeps_privacy: list.holds_posts(),
             is_closed: false,
+            muting: None,
+            wanted: NotifyFrom::Everyone,
             sight,
         }
     }
 
-    /// For pages, counts and streams alike.
+    /// For pages, counts and streams alike. `Caller::sift` then goes by what only the posts can say.
     pub fn admits(&self, entry: &Entry) -> bool {
         self.selects(entry)
             && if self.keeps_privacy {
@@ -108,11 +126,16 @@ impl Feed {
             && self.admits(&entry)
     }
 
-    /// Whether a post that has left one list is in the feed still, by another.
+    /// Whether one of its lists has the post now, and the feed admits it.
     pub fn keeps(&self, post: &Post) -> bool {
-        let is_held = self.merges(post.entry().author())
-            || post.topics().iter().any(|it| self.topics.contains(it))
-            || post.community.is_some_and(|it| self.communities.contains(&it));
+        let is_held = match self.sources {
+            Sources::List(list) => post.lists().contains(&list),
+            _ => {
+                self.merges(post.entry().author())
+                    || post.topics().iter().any(|it| self.topics.contains(it))
+                    || post.community.is_some_and(|it| self.communities.contains(&it))
+            }
+        };
         post.is_live() && is_held && self.admits(&post.entry())
     }
 
@@ -122,7 +145,38 @@ impl Feed {
 
     /// With every post that the viewer may see, even where the list is for public ones.
     pub(super) fn of_any_audience(self) -> Self {
-        Self { is_public_only: false, ..self }
+        Self { is_public_only: false, ..self }.unsifted()
+    }
+
+    /// With every entry that it admits, whatever its post says.
+    pub(super) fn unsifted(mut self) -> Self {
+        (self.muting, self.options.collapses) = (None, false);
+        self
+    }
+
+    /// The public originals of these authors, in the place of its own sources.
+    pub(super) fn originals_of(&self, followed: UserSet) -> Self {
+        let options = FeedOptions { include_reposts: false, ..FeedOptions::default() };
+        Self {
+            followed,
+            topics: Vec::new(),
+            communities: Vec::new(),
+            options,
+            is_public_only: true,
+            ..self.clone()
+        }
+    }
+
+    pub(super) fn without(mut self, author: UserId) -> Self {
+        self.sight =
+            Sight { muted: self.sight.muted.with(author, true), ..Sight::clone(&self.sight) }
+                .into();
+        self
+    }
+
+    /// Whether it goes by posts' words as well as by their entries.
+    pub fn is_sifted(&self) -> bool {
+        self.muting.is_some() || self.options.collapses
     }
 
     fn selects(&self, entry: &Entry) -> bool {
@@ -132,9 +186,17 @@ impl Feed {
             && kinds.as_ref().is_none_or(|kinds| kinds.binary_search(&entry.facets.kind).is_ok())
             && has_media.is_none_or(|has| has == entry.facets.has_media)
             && (!self.is_public_only || entry.audience.is_public())
-            && Some(entry.author()) != self.excluded_author
-            // An object is in no list, but a search may come upon it.
+            && Some(entry.author()) != self.excluded_author && self.wants(entry.author())
+// An object is in no list, but a search may come upon it.
             && !(self.keeps_privacy && entry.author() == UserId::NOBODY)
+    }
+
+    fn wants(&self, author: UserId) -> bool {
+        match self.wanted {
+            NotifyFrom::Everyone => true,
+            NotifyFrom::Followed => !self.sight.is_stranger_to(author),
+            NotifyFrom::Nobody => self.sight.viewer == Some(author),
+        }
     }
 
     /// A community that is kept out of home stays out, whoever posts there and in whatever topic.
@@ -180,6 +242,7 @@ impl Feed {
     pub fn is_changed_by(&self, change: &Change) -> bool {
         match (change, self.sources) {
             (Change::Edge(edge, _), Sources::Home(_)) if edge.kind == EdgeKind::TopicFollow => true,
+            (Change::Filtered(_), _) => true,
             (Change::Seated(_, true), _) => self.depends_on(Relation::Follow),
             (&Change::GroupEdited(_, edited), Sources::Group(group)) => edited == group,
             (&Change::Edge(Edge { kind: EdgeKind::Tie(Relation::Follow), target, .. }, _), _)
@@ -210,6 +273,11 @@ impl Feed {
         }
     }
 
+    /// Those whose removals and shifts a stream must hear of.
+    pub fn watched_lists(&self) -> Vec<ListId> {
+        [self.lists(), Vec::from_iter(self.muting.as_ref().map(|_| ListId::QUOTED))].concat()
+    }
+
     /// The users whose lists it merges.
     pub fn authors(&self) -> impl Iterator<Item = UserId> {
         self.followed.as_slice().iter().copied().chain(self.owner())
@@ -221,7 +289,7 @@ impl Feed {
 }
 
 impl Caller {
-    pub async fn feed(&self, sources: Sources, options: FeedOptions) -> Result<Feed> {
+    pub async fn feed(&self, sources: Sources, mut options: FeedOptions) -> Result<Feed> {
         let (sight, topics) = match sources {
             Sources::Home(user) => tokio::try_join!(self.sight(), self.topics_followed_by(user))?,
             _ => (self.sight().await?, Vec::new()),
@@ -248,12 +316,34 @@ impl Caller {
             }
             _ => (Vec::new(), false),
         };
+        let reader = match sight.viewer {
+            Some(viewer) => self.loaders().users.one(viewer).await?,
+            None => None,
+        };
+        // Whoever opens a profile or a post's reposts has asked for what is there.
+        let is_mutable = match sources {
+            Sources::List(list) => {
+                list.holds_posts()
+                    && !matches!(list, ListId::Authored(_) | ListId::Reposts(_) | ListId::Relays(_))
+            }
+            _ => true,
+        };
+        let muting = if is_mutable { self.muting_of(reader.as_deref()).await? } else { None };
+        let own_mentions = reader
+            .filter(|it| matches!(sources, Sources::List(ListId::Mentions(user)) if user == it.id));
+        // A repost with no text is in no topic, mentions no one, and is in no community.
+        options.collapses &= options.include_reposts
+            && !matches!(sources, Sources::List(list) if !matches!(list, ListId::Public | ListId::Authored(_)));
         Ok(Feed {
             sources,
             followed,
             topics,
             communities,
             options,
+            muting,
+            wanted: own_mentions
+                .map(|it| it.notify_from.of(NotificationKind::Mention))
+                .unwrap_or_default(),
             is_public_only: matches!(sources, Sources::List(ListId::Public | ListId::Topic(_))),
             excluded_author,
             keeps_privacy: !matches!(sources, Sources::List(list) if !list.holds_posts()),

@@ -31,9 +31,22 @@ pub async fn scan_kept<T, F>(
 where
     F: Future<Output = Result<Vec<(SortKey, Option<T>)>>>,
 {
-    let wanted = scan.limit;
+    scan_kept_from(caller, scan.limit, scan, read).await
+}
+
+/// The same, where the first step reads more or fewer than are `wanted`.
+pub async fn scan_kept_from<T, F>(
+    caller: &Caller,
+    wanted: usize,
+    scan: Scan,
+    read: impl Fn(Scan) -> F,
+) -> Result<Vec<(SortKey, T)>>
+where
+    F: Future<Output = Result<Vec<(SortKey, Option<T>)>>>,
+{
+    let first = scan.limit.max(wanted);
     let step = move |step: Scan| {
-        let is_slow = is_long_skip(step, wanted)
+        let is_slow = is_long_skip(step, first)
             || step.limit > WIDE && Batches::count_wide_scan() > FREE_WIDE_SCANS;
         match is_slow {
             true => Either::Left(Box::pin(caller.in_turn(read(step)))),

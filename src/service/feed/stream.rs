@@ -1,7 +1,8 @@
 //! What a stream needs in order to resume.
 
 use crate::model::{
-    Entry, ListId, Position, Post, PostId, Reach, Relation, Removal, Result, Seen, SortKey, UserId,
+    Audience, Entry, ListId, Position, Post, PostId, Reach, Relation, Removal, Result, Revision,
+    Seen, Shift, SortKey, UserId,
 };
 use crate::service::{Caller, Feed, Sources};
 
@@ -54,7 +55,7 @@ impl Caller {
         let may_hold_strangers =
             |list: &ListId| !matches!(*list, ListId::Authored(it) if !sight.is_stranger_to(it));
         let lists = Vec::from_iter(lists.into_iter().filter(may_hold_strangers));
-        if lists.is_empty() {
+        if lists.is_empty() && feed.muting.is_none() {
             return Ok(false);
         }
         let mut turned = self.store().privacy_changers(since, MAX_TURNED + 1).await?;
@@ -66,7 +67,9 @@ impl Caller {
             return Ok(false);
         }
         let authors = Vec::from_iter(turned.iter().map(|it| it.id));
-        if authors.iter().any(|&it| feed.merges(it))
+        // Muted words go by the originals that the viewer can see, whoever wrote them.
+        if feed.muting.is_some() && turned.iter().any(|it| it.counts.posts > 0)
+            || authors.iter().any(|&it| feed.merges(it))
             || turned.iter().map(|it| it.counts.posts).sum::<i64>() > MAX_THEIR_POSTS
             || self.store().has_posts_by(&lists, &authors).await?
         {
@@ -88,9 +91,10 @@ impl Caller {
         up_to: Position,
         limit: usize,
     ) -> Result<Vec<(Removal, SortKey)>> {
-        let (lists, mut lost) = (feed.lists(), Vec::new());
+        let (lists, mut lost) = (feed.watched_lists(), Vec::new());
         while lost.len() < limit {
             let removals = self.store().removals(&lists, after, up_to, limit).await?;
+            let judged = lost.len();
             let ids: Vec<PostId> = removals.iter().map(|removal| removal.post).collect();
             let posts = self.loaders().posts.many(&ids).await?;
             lost.extend(removals.iter().zip(posts).filter_map(|(removal, post)| {
@@ -101,16 +105,76 @@ impl Caller {
                     ..now
                 };
                 let matters = match removal.shift {
+                    Some(Shift::Reworded) => feed.is_sifted(),
                     Some(shift) => feed.is_shaken_by(entry, shift),
                     None => feed.loses(entry, removal.kept_for),
                 };
                 matters.then_some((*removal, entry.key))
             }));
             lost.dedup_by_key(|(removal, _)| removal.position);
+            for (removal, key) in lost.split_off(judged) {
+                if removal.shift != Some(Shift::Reworded)
+                    || self.is_shaken_by_words(feed, key, removal.audience).await?
+                {
+                    lost.push((removal, key));
+                }
+            }
             let Some(last) = removals.get(limit - 1) else { break };
             after = last.position;
         }
         Ok(lost)
+    }
+
+    /// Whether the rewording of a post, which had this audience then, may have made the feed show or
+    /// leave out that post or one of its reposts.
+    pub async fn is_shaken_by_words(
+        &self,
+        feed: &Feed,
+        key: SortKey,
+        audience: Audience,
+    ) -> Result<bool> {
+        let stored = self.loaders().posts.one(PostId(key.id)).await?;
+        let Some(stored) = stored
+            .filter(|it| feed.is_sifted() && feed.sight.lists(&Entry { audience, ..it.entry() }))
+        else {
+            return Ok(false);
+        };
+        if !feed.keeps(&stored) && !self.is_quoted_in(feed, &stored).await? {
+            return Ok(false);
+        }
+        let Some(post) = feed.sight.post(stored, Reach::Listed) else { return Ok(true) };
+        let revisions = self.revisions(&post).await?;
+        // A revision has no poll, and may have been deleted.
+        if post.poll.is_some() || Some(revisions.len() as i64) != post.edits.map(|it| it.count) {
+            return Ok(true);
+        }
+        let traits = |it: &Post| {
+            (
+                feed.muting.as_ref().is_some_and(|muting| muting.hides_post(it)),
+                feed.options.collapses && it.bare_source().is_some(),
+            )
+        };
+        let earlier = |it: &Revision| Post {
+            content: it.content.as_str().into(),
+            attachments: it.attachments.clone(),
+            ..Post::clone(&post)
+        };
+        Ok(revisions.iter().any(|it| traits(&earlier(it)) != traits(&post)))
+    }
+
+    /// Whether muted words go by this post for one of the feed's. With too many to look at, it says so.
+    async fn is_quoted_in(&self, feed: &Feed, post: &Post) -> Result<bool> {
+        if feed.muting.is_none() || post.author == self.viewer() {
+            return Ok(false);
+        }
+        let Some(reposts) = self.reposts_in(feed, post.source.unwrap_or(post.id)).await? else {
+            return Ok(true);
+        };
+        let reposts = self.loaders().posts.many(&reposts).await?;
+        Ok(reposts
+            .iter()
+            .flatten()
+            .any(|it| it.parents().any(|parent| parent == post.id) && feed.keeps(it)))
     }
 
     /// For an event, which may go out long after its cause. A post that is not public waits to hear

@@ -40,14 +40,22 @@ impl Caller {
         }
         let scan = Scan::new(request.span, request.direction, request.size + 1);
         let found = self.scan_posts(feed, scan).await?;
-        let behind = self.scan(feed, Scan { span: request.behind(), ..Scan::newest(1) }).await?;
-        Ok(Page::new(&request, found, !behind.is_empty()))
+        let behind = self.count(feed, Scan { span: request.behind(), ..Scan::newest(1) }).await?;
+        Ok(Page::new(&request, found, behind > 0))
     }
 
     pub async fn count_new(&self, feed: &Feed, since: Option<Cursor>) -> Result<NewCount> {
         let since = since.map(Cursor::key).filter(|&key| !self.is_in_the_future(key));
         let scan = NewCount::scan(since.unwrap_or(SortKey::MIN));
-        Ok(NewCount::of(self.scan(feed, scan).await?.len()))
+        Ok(NewCount::of(self.count(feed, scan).await?))
+    }
+
+    /// It loads no post, unless the feed goes by their words.
+    async fn count(&self, feed: &Feed, scan: Scan) -> Result<usize> {
+        match feed.is_sifted() && !scan.span.is_empty() {
+            true => Ok(Box::pin(self.scan_sifted(feed, scan)).await?.len()),
+            false => Ok(self.scan(feed, scan).await?.len()),
+        }
     }
 
     /// Beyond what a count reaches, it gives the stored counter, and says that it is not exact.
@@ -69,6 +77,9 @@ impl Caller {
         feed: &Feed,
         mut scan: Scan,
     ) -> Result<Vec<(SortKey, Seen<Post>)>> {
+        if feed.is_sifted() {
+            return Box::pin(self.scan_sifted(feed, scan)).await;
+        }
         let (wanted, mut found) = (scan.limit, Vec::with_capacity(scan.limit));
         loop {
             let entries = self.scan(feed, scan).await?;

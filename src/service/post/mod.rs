@@ -2,6 +2,7 @@
 
 mod attachment;
 pub mod edit;
+mod errand;
 mod external;
 pub mod poll;
 mod reaction;

@@ -16,6 +16,7 @@ fn kind(list: ListId) -> Option<i16> {
         ListId::Topic(_) => Some(2),
         ListId::Mentions(_) => Some(3),
         ListId::Community(_) => Some(4),
+        ListId::QUOTED => Some(5),
         _ => None,
     }
 }

@@ -88,7 +88,7 @@ impl Store {
     }
 
     /// Builds a statement whose first few reads of the index's table go through the index.
-    pub(super) fn build_through(
+    pub(in crate::store) fn build_through(
         &self,
         Index { table, name }: Index,
         select: &SelectStatement,

@@ -1,15 +1,20 @@
 //! The queries for `posts`, `post_topics` and `mentions`.
 
 mod emoji;
-mod poll;
+mod errand;
 mod revision;
 
+use crate::store::lists::single::Index;
+use crate::store::sql::bulk::KEYS_PER_STATEMENT;
+use sea_orm::sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementExt};
 use serde::{Serialize, de::DeserializeOwned};
 use std::collections::HashMap;
 
 use entity::{mention, post, post_topic};
 use sea_orm::sea_query::Expr;
-use sea_orm::{ColumnTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect};
+use sea_orm::{
+    ColumnTrait, ConnectionTrait, EntityTrait, QueryFilter, QueryOrder, QuerySelect, QueryTrait,
+};
 
 use crate::model::{
     Audience, CommentPolicy, Data, Edits, Error, ExternalKey, LastKeys, LinkTarget, ListId, Post,
@@ -41,6 +46,36 @@ impl Store {
         let rows =
             self.rows_with::<post::Entity>(post::Column::Tid, ids.iter().map(|id| id.0)).await?;
         rows.into_iter().map(Post::try_from).collect()
+    }
+
+    /// The live reposts of these originals by these authors, each after its original.
+    pub async fn reposts_by(
+        &self,
+        sources: &[PostId],
+        authors: &[UserId],
+    ) -> Result<Vec<(PostId, PostId)>> {
+        use post::Column::{SrcTid, State, Tid, Uid};
+        let (index, mut found) =
+            (|| Index { table: "posts", name: "posts_by_reposter" }, Vec::new());
+        let mut asks = Vec::new();
+        for sources in sources.chunks(KEYS_PER_STATEMENT) {
+            asks.extend(authors.chunks(KEYS_PER_STATEMENT).map(|it| (sources, it)));
+        }
+        for (sources, authors) in asks {
+            let mut select = post::Entity::find()
+                .select_only()
+                .columns([SrcTid, Tid])
+                .filter(self.id_in(SrcTid.into_expr(), sources))
+                .filter(self.id_in(Uid.into_expr(), authors))
+                .filter(State.eq(PostState::Live as i16))
+                .into_query();
+            select.force_index(index().name, IndexHintScope::All);
+            for row in self.sql.query_all_raw(self.build_through(index(), &select, 1)).await? {
+                let (source, repost) = row.try_get_many_by_index()?;
+                found.push((PostId(source), PostId(repost)));
+            }
+        }
+        Ok(found)
     }
 
     /// In the order of `authors`.

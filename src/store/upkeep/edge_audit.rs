@@ -79,7 +79,11 @@ pub fn without_their_edges() -> Condition {
         for &notification in rules.notifications {
             let (owner, other) =
                 if notification.is_answer() { (Uid, ActorUid) } else { (ActorUid, Uid) };
-            let target = if rules.target == Target::User { other } else { Tid };
+            let target = match rules.target {
+                Target::User => other,
+                Target::Comment => entity::notification::Column::CommentId,
+                _ => Tid,
+            };
             let mut edge = table.rows();
             edge.column((table.name, ID));
             edge.and_where(Expr::col((table.name, OWNER)).eq(ours(owner)));

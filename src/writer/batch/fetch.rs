@@ -5,7 +5,7 @@ use std::hash::Hash;
 
 use super::rows::{Rows, Wanted};
 use super::table::Table;
-use crate::model::{Mark, Membership, Report, ReportStatus, Result};
+use crate::model::{Errand, Mark, Membership, Report, ReportStatus, Result};
 use crate::writer::Batch;
 
 fn by<K, V>(rows: Vec<V>, key: impl Fn(&V) -> K) -> impl Iterator<Item = (K, V)> {
@@ -53,7 +53,7 @@ impl Batch {
             comments,
             edges,
             emoji,
-            open_polls,
+            errands,
             occasions,
             receipts,
             identities,
@@ -62,6 +62,7 @@ impl Batch {
             communities,
             memberships,
             markers,
+            muted_words,
             passwords,
             tokens,
             reports,
@@ -120,7 +121,7 @@ impl Batch {
             submissions: submissions_numbered by id;
             pictures: pictures by key;
             words: words_keyed;
-            open_polls: open_polls by post;
+            muted_words: muted_words;
             externals: externals;
         }
         by_owner! {
@@ -163,6 +164,10 @@ impl Batch {
         if let Some(keys) = edges {
             let found = store.find_edges(&keys).await?;
             rows.edges.remember(keys, found.iter().map(|edge| (edge.pair(), (edge.id, edge.mark))));
+        }
+        if let Some(keys) = errands {
+            let found = store.errands(&keys).await?;
+            rows.errands.remember(keys, by(found, Errand::key));
         }
         if emoji.is_some() {
             rows.emoji.remember(Vec::new(), [((), store.emoji().await?)]);

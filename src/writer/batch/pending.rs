@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::model::{
     Accused, Audience, CommentId, Entry, Event, Evidence, Holder, ListId, ModerationAction,
-    Notification, Pair, PictureKey, Post, PostId, Removal, Timestamp, UserId,
+    Notification, NotificationId, Pair, PictureKey, Post, PostId, Removal, Timestamp, UserId,
 };
 use crate::store::PostLink;
 
@@ -15,6 +15,8 @@ pub struct Appended {
     pub links: Vec<PostLink>,
     pub removals: Vec<(ListId, Removal)>,
     pub notifications: Vec<Notification>,
+    /// The notifications that have been marked read.
+    pub read: Vec<NotificationId>,
     /// Whose reports are resolved.
     pub settled: Vec<Accused>,
     pub actions: Vec<ModerationAction>,
@@ -27,6 +29,8 @@ pub struct Appended {
 pub struct DeferredWork {
     pub removed_comments: Vec<CommentId>,
     pub removed_posts: Vec<PostId>,
+    /// Whose reposters, if they have any, are to be told.
+    pub edited_posts: Vec<Post>,
     /// Posts as they were before they were narrowed, with their new audiences.
     pub narrowed_posts: Vec<(Entry, Audience)>,
     /// Posts as they were before they were removed, stopped being public, or left a topic.

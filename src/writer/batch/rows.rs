@@ -3,11 +3,11 @@
 
 use super::table::{Table, Unsaved};
 use crate::model::{
-    Accused, Comment, CommentId, Community, CommunityId, Emoji, ExternalKey, Group, GroupId,
-    HeldName, ListId, Mark, Markers, Membership, NameKey, Notification, Occasion, OpenPoll, Pair,
-    Picture, PictureKey, Post, PostId, Receipt, ReceiptKey, Report, ReportId, Revision, Seat,
-    Subject, Submission, SubmissionId, SubmissionStatus, Token, TokenId, Topic, TopicId, Touch,
-    Touched, User, UserId, Word,
+    Accused, Comment, CommentId, Community, CommunityId, Emoji, Errand, ErrandKind, ExternalKey,
+    Group, GroupId, HeldName, ListId, Mark, Markers, Membership, MutedWord, NameKey, Notification,
+    Occasion, Pair, Picture, PictureKey, Post, PostId, Receipt, ReceiptKey, Report, ReportId,
+    Revision, Seat, Subject, Submission, SubmissionId, SubmissionStatus, Token, TokenId, Topic,
+    TopicId, Touch, Touched, User, UserId, Word,
 };
 
 /// The most that one batch leaves to the next.
@@ -73,7 +73,7 @@ tables! {
         /// The ids and marks of edges.
         edges: Pair => (i64, Mark),
         emoji: () => Emoji,
-        open_polls: PostId => OpenPoll,
+        errands: (PostId, ErrandKind) => Errand,
         /// Each notification with whether it stands.
         occasions: Occasion => (Notification, bool),
         receipts: ReceiptKey => Receipt,
@@ -83,6 +83,7 @@ tables! {
         communities: CommunityId => Community,
         memberships: Seat => Membership,
         markers: UserId => Markers,
+        muted_words: UserId => Vec<MutedWord>,
         /// The hashes of passwords.
         passwords: UserId => String,
         tokens: TokenId => Token,

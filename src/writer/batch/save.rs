@@ -16,7 +16,7 @@ impl Batch {
             comments,
             edges,
             emoji,
-            open_polls,
+            errands,
             occasions,
             receipts,
             identities,
@@ -25,6 +25,7 @@ impl Batch {
             communities,
             memberships,
             markers,
+            muted_words,
             passwords,
             tokens,
             reports,
@@ -34,7 +35,7 @@ impl Batch {
             touches,
             words,
         } = self.rows.take_edits();
-        let Appended { unlinked, links, removals, notifications, settled, actions, evidence } =
+        let Appended { unlinked, links, removals, notifications, read, settled, actions, evidence } =
             std::mem::take(&mut self.unsaved);
         let (transaction, now) = (&self.transaction, self.now());
         // A repair may be of a column that no model holds, so it writes whole rows.
@@ -64,7 +65,7 @@ impl Batch {
         for all in emoji.rows().0 {
             transaction.save_emoji(&all).await?;
         }
-        transaction.save_open_polls(open_polls.rows()).await?;
+        transaction.save_errands(errands.rows()).await?;
         transaction.insert_notifications(&notifications).await?;
         // A new notification was inserted as standing, and the one that it replaces stays withdrawn.
         let mut standing =
@@ -79,6 +80,7 @@ impl Batch {
             let turned = standing.iter().filter(|it| *it.1 == (!stands, stands)).map(|it| *it.0);
             transaction.set_withdrawn(&Vec::from_iter(turned), (!stands).then_some(now)).await?;
         }
+        transaction.mark_notifications_read(&read).await?;
         // Before the rows, which may hold a report that was filed since.
         transaction.resolve_reports(&settled, now).await?;
         transaction.insert_evidence(evidence).await?;
@@ -97,6 +99,7 @@ impl Batch {
         let (stored, deleted) = markers.keyed();
         transaction.save_markers(&stored).await?;
         transaction.delete_markers(&deleted).await?;
+        transaction.save_muted_words(muted_words.keyed()).await?;
         let (stored, deleted) = passwords.keyed();
         transaction.save_passwords(stored).await?;
         transaction.delete_passwords(&deleted).await?;

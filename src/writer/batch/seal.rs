@@ -23,11 +23,13 @@ impl Batch {
         let DeferredWork {
             removed_comments,
             removed_posts,
+            edited_posts,
             narrowed_posts,
             unlisted_posts,
             pictures,
         } = std::mem::take(&mut self.deferred);
         self.prune(&removed_comments).await?;
+        self.tell_reposters_later(&edited_posts).await?;
         // Before removals delete the notifications that it looks for.
         if !narrowed_posts.is_empty() {
             for user in self.read().await?.losers_of_notifications(&narrowed_posts).await? {

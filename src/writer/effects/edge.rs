@@ -2,8 +2,8 @@
 
 use crate::model::{
     About, Cause, Change, CommentId, Edge, EdgeKind, Effect, EventKind, GroupId, Id, ListId, Mark,
-    NotificationKind, Occasion, Pair, Position, Post, PostId, Relation, Result, Target, Touched,
-    User, UserId,
+    NotificationKind, Occasion, Pair, Post, PostId, Relation, Result, Target, Touched, User,
+    UserId,
 };
 use crate::writer::Batch;
 
@@ -22,7 +22,7 @@ impl Batch {
         Ok(self.rows.edges.get(&pair).map(|&(id, mark)| pair.edge(id, mark)))
     }
 
-    /// Most people have never blocked or muted anyone, which their row shows.
+    /// Without looking for the blocks and mutes of those who have never had any.
     pub(in crate::writer) async fn load_possible_edges(&mut self, pairs: &[Pair]) -> Result<()> {
         let hides =
             |pair: &Pair| matches!(pair.kind, EdgeKind::Tie(Relation::Block | Relation::Mute));
@@ -31,9 +31,9 @@ impl Batch {
             &Vec::from_iter(pairs.iter().filter(|it| hides(it)).map(|it| it.owner)),
         )
         .await?;
-        let has_hidden = |user: &User| user.counts.hiding_changed != Position::default();
+
         let mut pairs = pairs.to_vec();
-        pairs.retain(|it| !hides(it) || self.rows.users.get(&it.owner).is_some_and(has_hidden));
+        pairs.retain(|it| !hides(it) || self.rows.users.get(&it.owner).is_some_and(User::may_hide));
         self.load(|it| &mut it.edges, &pairs).await
     }
 
@@ -89,16 +89,24 @@ impl Batch {
         let edge = self.import_edge(pair, mark).await?;
         pair.kind.rules().events.inspect(|&[made, _]| self.emit_edge(edge, made));
         self.record_mutual(pair, true).await?;
-        // The others are too many, and their notifications say when they were made.
-        if pair.kind.rules().notifications.is_empty() {
+        // Likes of posts and follows are too many, and their notifications say when they were made.
+        if pair.kind.rules().events.is_none() || pair.kind.rules().notifications.is_empty() {
             Touched::edge(pair).into_iter().for_each(|it| self.touch(it));
         }
-        match self.occasions(pair).into_iter().find(|it| Some(it.kind) == news && !self.is_quiet) {
-            Some(occasion) => {
-                self.announce(occasion, Cause::by(occasion.actor, occasion.post)).await
-            }
-            None => Ok(()),
+        let is_news = |it: &Occasion| Some(it.kind) == news && !self.is_quiet;
+        let Some(occasion @ Occasion { actor, recipient, post, comment, .. }) =
+            self.occasions(pair).into_iter().find(is_news)
+        else {
+            return Ok(());
+        };
+        // A comment's author may have lost the post that it is under.
+        if let Some(post) = post.filter(|_| comment.is_some())
+            && let Some(post) = self.post(post).await?.cloned()
+            && self.those_who_know(&post, vec![recipient]).await?.is_empty()
+        {
+            return Ok(());
         }
+        self.announce(occasion, Cause { comment, ..Cause::by(actor, post) }).await
     }
 
     /// Reads no edge and tells no one, so the caller must rewrite history.
@@ -208,24 +216,29 @@ impl Batch {
         Ok(())
     }
 
-    /// The user who is the target, or the author of a post that is and has been loaded.
+    /// The user who is the target, or the author of a post or a comment that is and has been loaded.
     pub(in crate::writer) fn other_party(&self, pair: Pair) -> Option<UserId> {
         match pair.kind.rules().target {
             Target::User => Some(UserId(pair.target)),
             Target::Post => self.rows.posts.get(&pair.post()?)?.author,
-            Target::Comment | Target::Topic | Target::Group | Target::Community => None,
+            Target::Comment => Some(self.rows.comments.get(&pair.target.into())?.author),
+            Target::Topic | Target::Group | Target::Community => None,
         }
     }
 
     /// The notifications that stand or fall with this pair's edge.
     fn occasions(&self, pair: Pair) -> Vec<Occasion> {
         let Some(other) = self.other_party(pair) else { return Vec::new() };
-        pair.kind
-            .rules()
-            .notifications
-            .iter()
-            .map(|&kind| Occasion::of_edge(kind, pair, other))
-            .collect()
+        let comment = pair.leads_to(Target::Comment).and_then(|id| self.rows.comments.get(&id));
+        let occasion = |&kind| {
+            let plain = Occasion::of_edge(kind, pair, other);
+            comment.map_or(plain, |it| Occasion {
+                post: Some(it.post),
+                comment: Some(it.id),
+                ..plain
+            })
+        };
+        pair.kind.rules().notifications.iter().map(occasion).collect()
     }
 }
 

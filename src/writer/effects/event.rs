@@ -1,9 +1,12 @@
 //! Events are stored with what causes them, and only while someone is there to read them.
 
+use std::collections::HashMap;
+
 use crate::model::{
     About, Change, EdgeKind, Event, EventId, EventKind, KeyScope, Notification, NotificationKind,
-    Pair, Relation, Result, User, UserId,
+    Pair, Post, Relation, Result, User, UserId,
 };
+use crate::text::Muting;
 use crate::writer::Batch;
 
 impl Batch {
@@ -80,12 +83,56 @@ impl Batch {
     }
 
     pub(in crate::writer) async fn take_events(&mut self) -> Result<Vec<Event>> {
-        let pending = std::mem::take(&mut self.events.pending);
+        let mut pending = std::mem::take(&mut self.events.pending);
+        self.drop_the_muted(&mut pending).await?;
         self.load_possible_edges(&Vec::from_iter(pending.iter().flat_map(|it| &it.1).copied()))
             .await?;
         let is_wanted =
             |(_, ties): &(_, Vec<Pair>)| ties.iter().all(|tie| self.rows.edges.get(tie).is_none());
         Ok(pending.into_iter().filter(is_wanted).map(|(event, _)| event).collect())
+    }
+
+    /// Takes out those for notifications that a muted word hides.
+    async fn drop_the_muted(&mut self, pending: &mut Vec<(Event, Vec<Pair>)>) -> Result<()> {
+        let reader = |batch: &Self, event: &Event| {
+            let user = batch
+                .rows
+                .users
+                .get(&event.about.user.filter(|_| event.kind == EventKind::Notified)?)?;
+            event.about.post.filter(|_| user.may_hide()).map(|post| (user.id, post))
+        };
+        let (users, posts): (Vec<_>, Vec<_>) =
+            pending.iter().filter_map(|it| reader(self, &it.0)).unzip();
+        self.load(|it| &mut it.muted_words, &users).await?;
+        let posts = Vec::from_iter(
+            users
+                .iter()
+                .zip(posts)
+                .filter(|it| self.rows.muted_words.get(it.0).is_some())
+                .map(|it| it.1),
+        );
+        self.load(|it| &mut it.posts, &posts).await?;
+        let quoted = Vec::from_iter(
+            posts.iter().filter_map(|it| self.rows.posts.get(it)).flat_map(Post::parents),
+        );
+        self.load(|it| &mut it.posts, &quoted).await?;
+        let (rows, mut mutings) = (&self.rows, HashMap::new());
+        let mut is_muted = |event: &Event| {
+            let (user, post) = reader(self, event)?;
+            let (words, post) = (rows.muted_words.get(&user)?, rows.posts.get(&post)?);
+            let muting = mutings.entry(user).or_insert_with(|| Muting::from((user, words.clone())));
+            let quoted = post
+                .parents()
+                .filter_map(|it| rows.posts.get(&it))
+                .filter(|it| it.audience.is_public());
+            let comment = event.about.comment.and_then(|it| rows.comments.get(&it));
+            Some(
+                quoted.chain([post]).any(|it| muting.hides_post(it))
+                    || comment.is_some_and(|it| muting.hides_comment(it)),
+            )
+        };
+        pending.retain(|it| is_muted(&it.0) != Some(true));
+        Ok(())
     }
 
     /// For after a key or a webhook has come or gone.

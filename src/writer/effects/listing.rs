@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use crate::model::{
-    About, Aspect, Attachment, Audience, Change, EventKind, ExternalKey, HolderKind, ListId,
-    OpenPoll, Post, PostCounts, PostId, PostState, Removal, Result, Scan, Shift, TopicId, Touched,
+    About, Aspect, Attachment, Audience, Change, ErrandKind, EventKind, ExternalKey, HolderKind,
+    ListId, Post, PostCounts, PostId, PostState, Removal, Result, Scan, Shift, TopicId, Touched,
     UserId,
 };
 use crate::store::PostLink;
@@ -50,10 +50,7 @@ impl Batch {
     /// Has its poll closed when the time comes, if it has one that is open.
     pub fn await_poll(&mut self, post: &Post) {
         if let Some(poll) = post.poll.as_ref().filter(|it| !it.is_closed) {
-            self.rows
-                .open_polls
-                .set(post.id, OpenPoll { post: post.id, due_at: poll.ends_at, told: 0 });
-            self.log(Change::Timed(poll.ends_at));
+            self.add_errand(post.id, ErrandKind::ClosePoll, poll.ends_at);
         }
     }
 
@@ -90,8 +87,9 @@ impl Batch {
             tombstone.erase(state);
             (tombstone.counts.likes, tombstone.counts.comments) = (0, 0);
             self.log_removal(post, post.lists(), None);
+            self.log_rewording(post, Vec::new());
             if post.poll.is_some() {
-                self.rows.open_polls.set(post.id, None);
+                self.rows.errands.set((post.id, ErrandKind::ClosePoll), None);
             }
             if post.edits.is_some() || !Attachment::pictures(&post.attachments).is_empty() {
                 self.release_pictures((HolderKind::Post, post.id.0));
@@ -127,6 +125,7 @@ impl Batch {
         narrowed.audience = audience;
         let narrowed = narrowed.clone();
         self.log_removal(post, post.lists(), Some(audience));
+        self.log_rewording(post, Vec::new());
         self.touch(Touched::post(post.author, post.id, Aspect::Audience));
         self.deferred.narrowed_posts.push((post.entry(), audience));
         self.emit(EventKind::PostEdited, About::post(post.id, post.author));
@@ -166,6 +165,9 @@ impl Batch {
             Vec::from_iter(a.lists().into_iter().filter(|list| !others.contains(list)))
         };
         let (left, joined) = (only_in(before, after), only_in(after, before));
+        if !before.texts().eq(after.texts()) {
+            self.log_rewording(after, after.lists());
+        }
         if before.facets != after.facets {
             self.log_shift(after, before.lists(), Shift::MediaChanged);
         }
@@ -191,6 +193,16 @@ impl Batch {
             counts.last_post_at = counts.last_post_at.max(Some(post.created_at));
         }
         Ok(())
+    }
+
+    /// For the feeds that go by a post's words: those with it in `lists`, and those with its reposts.
+    fn log_rewording(&mut self, post: &Post, mut lists: Vec<ListId>) {
+        lists.extend(
+            (post.counts.reposts > 0 && post.audience.is_public()).then_some(ListId::QUOTED),
+        );
+        if !lists.is_empty() {
+            self.log_shift(post, lists, Shift::Reworded);
+        }
     }
 
     fn log_shift(&mut self, post: &Post, lists: Vec<ListId>, shift: Shift) {

@@ -1,8 +1,8 @@
 //! Notifications come and go in the same transaction as their causes.
 
 use crate::model::{
-    Cause, Change, Notification, NotificationId, NotificationKind, Occasion, Relation, Result,
-    UserId,
+    Cause, Change, Notification, NotificationId, NotificationKind, NotifyFrom, Occasion, Relation,
+    Result, UserId,
 };
 use crate::store::Notices;
 use crate::writer::Batch;
@@ -23,6 +23,7 @@ impl Batch {
         for (recipient, kind) in reasons {
             if told.contains(&recipient)
                 || !self.rows.users.get(&recipient).is_some_and(|user| user.exists())
+                || !self.wants_to_hear(recipient, kind, cause.actor).await?
             {
                 continue;
             }
@@ -31,8 +32,14 @@ impl Batch {
                 continue;
             }
             let id = NotificationId(self.next_position().0);
-            let notification =
-                Notification { id, recipient, kind, cause, created_at: self.list_time() };
+            let notification = Notification {
+                id,
+                recipient,
+                kind,
+                cause,
+                created_at: self.list_time(),
+                is_read: false,
+            };
             self.told.entry((cause.actor, recipient)).or_default().push(notification.entry().key);
             self.log(Change::Notified(recipient, notification.entry()));
             self.emit_notified(&notification);
@@ -43,6 +50,22 @@ impl Batch {
             self.unsaved.notifications.push(notification);
         }
         Ok(())
+    }
+
+    /// What no one did counts as from those whom the user follows.
+    async fn wants_to_hear(
+        &mut self,
+        user: UserId,
+        kind: NotificationKind,
+        actor: UserId,
+    ) -> Result<bool> {
+        Ok(match self.user(user).await?.map(|it| it.notify_from.of(kind)).unwrap_or_default() {
+            NotifyFrom::Everyone => true,
+            NotifyFrom::Followed => {
+                actor == UserId::NOBODY || self.has_tie(Relation::Follow, user, actor).await?
+            }
+            NotifyFrom::Nobody => false,
+        })
     }
 
     /// Whether a stranger has caused this user all the notifications that they may for now.
@@ -61,21 +84,26 @@ impl Batch {
         Ok(())
     }
 
-    /// Tells of an edge or a mention. If that was told before and withdrawn, the same notification comes back
+    /// Tells of an edge, an edit or a mention. If that was told before and withdrawn, the same notification comes back
     /// in its old place, so a read marker that has passed it still has, unless it is news again.
     pub(in crate::writer) async fn announce(
         &mut self,
         occasion: Occasion,
         cause: Cause,
     ) -> Result<()> {
-        let Occasion { kind, recipient, .. } = occasion;
+        let Occasion { kind, recipient, actor, .. } = occasion;
+        if !self.wants_to_hear(recipient, kind, actor).await? {
+            return Ok(());
+        }
         let now = self.list_time();
         let is_old_news = |&&(it, stands): &&(Notification, bool)| {
             stands || kind.news_again_after().is_none_or(|wait| now.since(it.created_at) <= wait)
         };
         let earlier = self.get(|it| &mut it.occasions, &occasion).await?.filter(is_old_news);
-        let told = if let Some(&(earlier, _)) = earlier {
-            self.log(Change::Notified(recipient, earlier.entry()));
+        let told = if let Some(&(earlier, stands)) = earlier {
+            if !stands {
+                self.log(Change::Notified(recipient, earlier.entry()));
+            }
             Some(earlier)
         } else {
             let sent = self.unsaved.notifications.len();

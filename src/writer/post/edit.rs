@@ -76,6 +76,9 @@ impl Batch {
         self.rows.revisions.set((revision.post, revision.slot()), revision);
         self.amend(before, after.clone()).await?;
         self.emit_as(before.author, EventKind::PostEdited, About::post(before.id, before.author));
+        if !self.is_quiet && !after.asks_the_same_as(before) {
+            self.deferred.edited_posts.push(after.clone());
+        }
         mention_anew(self, before, &after).await
     }
 
@@ -173,25 +176,18 @@ async fn versions(edit: &Edit, author: UserId, batch: &mut Batch) -> Result<(Pos
     Ok((before, after))
 }
 
-fn mention(post: &Post, recipient: UserId) -> Occasion {
-    let actor = post.entry().author();
-    Occasion { kind: NotificationKind::Mention, actor, recipient, post: Some(post.id) }
-}
-
 /// Taking a mention out and putting it back is not news.
 async fn mention_anew(batch: &mut Batch, before: &Post, after: &Post) -> Result<()> {
+    let mention = |user| Occasion::of_post(NotificationKind::Mention, after, user);
     let (mut dropped, mut added) = (before.mentioned(), after.mentioned());
     let kept = Vec::from_iter(dropped.extract_if(.., |user| added.contains(user)));
     added.retain(|user| !kept.contains(user));
     for user in dropped {
-        batch.withdraw(mention(after, user)).await?;
+        batch.withdraw(mention(user)).await?;
     }
-    let cause = Cause {
-        source_author: after.source_author,
-        ..Cause::by(after.entry().author(), Some(after.id))
-    };
+
     for user in batch.those_who_know(after, added).await? {
-        batch.announce(mention(after, user), cause).await?;
+        batch.announce(mention(user), Cause::of_post(after)).await?;
     }
     Ok(())
 }

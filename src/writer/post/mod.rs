@@ -1,6 +1,7 @@
 //! Writing, narrowing and deleting a post.
 
 pub mod edit;
+pub mod errand;
 pub mod object;
 pub mod poll;
 pub mod reaction;
@@ -95,8 +96,7 @@ impl Publishable for Draft {
         let mentioned = post.mentioned().into_iter().map(|user| (user, NotificationKind::Mention));
         let reasons =
             reposted.map(|user| (user, NotificationKind::Repost)).chain(mentioned).collect();
-        let cause = Cause { source_author: post.source_author, ..Cause::by(author, Some(post.id)) };
-        batch.notify_of(&post, cause, reasons).await?;
+        batch.notify_of(&post, Cause::of_post(&post), reasons).await?;
         Ok(post.id.0)
     }
 

@@ -1,11 +1,10 @@
-//! Voting, and the closing of a poll.
+//! Voting, and how long a poll may last.
 
 use std::time::Duration;
 
 use crate::model::RejectionCode::{Invalid, NotAllowed, NotFound, TooLong, TooShort};
 use crate::model::{
-    Cause, Change, EdgeKind, Limit, Mark, NotificationKind, OpenPoll, Pair, Poll, PollOptionId,
-    PostId, Result, Timestamp, UserId,
+    EdgeKind, Limit, Mark, Pair, Poll, PollOptionId, PostId, Result, Timestamp, UserId,
 };
 use crate::writer::{Batch, Command};
 
@@ -83,47 +82,5 @@ impl Vote {
                 .at_limit(Limit::Items, most)),
             _ => Ok(choices),
         }
-    }
-}
-
-/// Closes a poll that is due and tells its author or, once it is closed, tells some of its voters.
-/// It does nothing if another node has taken the same step.
-pub struct ClosePoll {
-    /// As it was read.
-    pub from: OpenPoll,
-    /// The next to be told, each with their vote's id, if it was closed when they were read.
-    pub voters: Option<Vec<(i64, UserId)>>,
-}
-
-impl Command for ClosePoll {
-    type Output = ();
-
-    async fn run(&self, batch: &mut Batch) -> Result<()> {
-        let (id, now) = (self.from.post, batch.now());
-        let post = batch.post(id).await?.cloned();
-        let open = batch.get(|it| &mut it.open_polls, &id).await?.copied();
-        let Some(open) = open.filter(|it| it.told == self.from.told && it.due_at <= now) else {
-            return Ok(());
-        };
-        let Some((post, author)) =
-            post.filter(|it| it.poll.is_some()).and_then(|it| it.author.map(|author| (it, author)))
-        else {
-            batch.rows.open_polls.set(id, None);
-            return Ok(());
-        };
-        let mut told = Vec::new();
-        if let Some(voters) = &self.voters {
-            told.extend(voters.iter().map(|it| it.1).filter(|&it| it != author));
-            batch
-                .rows
-                .open_polls
-                .set(id, voters.last().map(|&(told, _)| OpenPoll { told, due_at: now, ..open }));
-        } else if post.poll.as_ref().is_some_and(|it| !it.is_closed) {
-            batch.edit_post(id).await?.poll.iter_mut().for_each(|it| it.is_closed = true);
-            batch.log(Change::PostEdited(id));
-            told.push(author);
-        }
-        let reasons = told.into_iter().map(|user| (user, NotificationKind::PollClosed)).collect();
-        batch.notify_of(&post, Cause::by(UserId::NOBODY, Some(id)), reasons).await
     }
 }

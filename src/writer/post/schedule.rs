@@ -71,9 +71,8 @@ impl Command for Withdraw {
     async fn run(&self, batch: &mut Batch) -> Result<Submission> {
         let stored = batch.get(|it| &mut it.submissions, &self.id).await?;
         let own = stored.filter(|it| it.author == self.user).cloned();
-        let submission = own.ok_or_else(|| {
-            NotFound.on("submissionId", format!("you have no submission {}", self.id))
-        })?;
+        let submission =
+            own.ok_or_else(|| NotFound.on("submissionId", "you have no such submission"))?;
         match submission.status {
             Withdrawn => Ok(submission),
             Waiting | Scheduled | Failed => Ok(batch.move_submission(submission, Withdrawn)),

@@ -35,6 +35,9 @@ impl World {
                 let expected =
                     if outcome.0["userErrors"] == json!([]) { i64::from(present) } else { before };
                 assert_eq!(self.app.db.count(&rows).await, expected);
+                if expected != before {
+                    self.expect_told_of_like(user.uid(), row, present).await;
+                }
             }
         }
     }

@@ -10,6 +10,7 @@ mod keeping;
 mod lists;
 mod objects;
 mod polls;
+mod reader;
 mod responses;
 mod review;
 mod safety;
@@ -24,7 +25,7 @@ use rand::{RngExt, SeedableRng};
 
 use self::lists::Place;
 use self::streams::Watcher;
-use crate::support::{Actor, Community, Node, TestApp, second};
+use crate::support::{Actor, Community, MUTED_WORD, Node, TestApp, second};
 use serde_json::Value;
 
 const NAMES: [&str; 5] = ["ann", "bob", "cyd", "张三", "李四"];
@@ -90,6 +91,7 @@ async fn run(default_seed: u64, default_steps: u64, flags: &[&str]) {
         world.moderate().await;
         world.keep().await;
         world.commune().await;
+        world.choose_and_relay().await;
         let tid = world.engage().await;
         world.react_and_vote(tid).await;
         world.compare_some_responses(tid).await;
@@ -225,6 +227,7 @@ impl Draft {
         let mut words = vec![format!("note {}", rng.random::<u16>())];
         words.extend(titles.iter().map(|title| format!("#{title}#")));
         words.extend(names.iter().map(|name| format!("@{name}")));
+        words.extend(rng.random_bool(0.15).then(|| MUTED_WORD.to_owned()));
         let repeats = if rng.random_bool(0.1) { 2 } else { 1 };
         Self { text: vec![words.join(" "); repeats].join(" "), titles, names }
     }

@@ -6,9 +6,9 @@ use rand::seq::IndexedRandom;
 use serde_json::{Value, json};
 
 use super::World;
-use crate::support::{Actor, Feed, List, in_audience, is_open, numbers};
+use crate::support::{Actor, Feed, List, has_muted_word, in_audience, is_open, muted_for, numbers};
 
-const KINDS: [&str; 9] = [
+const KINDS: [&str; 15] = [
     "MENTION",
     "REPOST",
     "COMMENT",
@@ -18,6 +18,12 @@ const KINDS: [&str; 9] = [
     "FOLLOW_REQUEST",
     "FOLLOW_ACCEPTED",
     "MODERATED",
+    "JOIN_REQUEST",
+    "INVITATION",
+    "POLL_CLOSED",
+    "NOT_SENT",
+    "COMMENT_LIKE",
+    "EDIT",
 ];
 const WORDS: [&str; 9] = ["note", "ote", "us", "1", "上海", "天", "张三", "海天", "@ann"];
 
@@ -141,13 +147,13 @@ impl World {
         let (home_time, home_id, mentions_time, mentions_id, read): (i64, i64, i64, i64, i64) =
             db.rows(&sql).await[0].try_get_many_by_index().unwrap();
         let above = async |list: List, marker: (i64, i64)| {
-            let feed = Feed { list, include_reposts: true, include_own: false };
+            let feed = Feed { include_own: false, ..list.into() };
             db.feed(feed, Some(uid)).await.partition_point(|&key| key > marker)
         };
         [
             above(List::Home(uid), (home_time, home_id)).await,
             above(List::Mentions(uid), (mentions_time, mentions_id)).await,
-            db.count(&format!("{} AND id > {read}", inbox(uid))).await as usize,
+            db.count(&format!("{} AND id > {read} AND is_read = 0", inbox(uid))).await as usize,
         ]
         .map(|count| count.min(999))
     }
@@ -180,9 +186,13 @@ pub fn inbox(uid: i64) -> String {
             AND (kind > 1 OR comment_id IS NOT NULL
             OR tid NOT IN (SELECT r.tid FROM posts r JOIN posts s ON s.tid = r.src_tid
                 WHERE s.uid IN {}))
-            AND (tid IS NULL OR tid IN (SELECT tid FROM posts WHERE {}))",
+            AND (tid IS NULL OR tid IN (SELECT tid FROM posts WHERE {}))
+            AND COALESCE(tid, 0) NOT IN {}
+            AND COALESCE(comment_id, 0) NOT IN (SELECT id FROM comments WHERE {})",
         is_seen("actor_uid", uid),
         hidden_by(uid),
         in_audience(Some(uid)),
+        muted_for(uid),
+        has_muted_word(uid),
     )
 }

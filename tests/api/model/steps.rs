@@ -4,7 +4,7 @@ use rand::RngExt;
 use serde_json::json;
 
 use super::{Draft, World};
-use crate::support::Actor;
+use crate::support::{Actor, eventually};
 
 /// Half of all picks go to the newest posts, since those are the ones in the windows.
 const RECENT_POSTS: &str = "SELECT tid FROM posts ORDER BY tid DESC LIMIT 6";
@@ -42,8 +42,12 @@ impl World {
     }
 
     async fn repost(&mut self) {
-        let (author, draft) = (self.any_user(), Draft::random(&mut self.rng));
-        let target = self.any_post().await;
+        let (draft, target) = (Draft::random(&mut self.rng), self.any_post().await);
+        self.repost_as(draft, target).await;
+    }
+
+    pub async fn repost_as(&mut self, draft: Draft, target: i64) {
+        let author = self.any_user();
         let (_, source, _) = self.stored(target).await;
         let original = source.unwrap_or(target);
         if let Some(code) = self.obstacle_to_repost(author.uid(), target, original).await {
@@ -83,6 +87,12 @@ impl World {
             return;
         }
         outcome.accepted();
+        eventually("reposters are told", async || {
+            self.app.db.count("errands WHERE kind = 1").await == 0
+        })
+        .await;
+        // SQL can show the last step before the node has applied it; a later write cannot.
+        author.mark_read("MENTIONS", None).await;
         self.expect_stored(tid, &author, &draft, (source, via)).await;
         let listed = format!("SELECT m.uid FROM mentions m WHERE m.tid = {tid}");
         let told = format!(

@@ -14,7 +14,7 @@ const ROUNDS: usize = 5;
 
 pub struct Fixture {
     pub app: TestApp,
-    /// The author of the posts that are parents, which are all of their timeline.
+    /// The author of the posts that are parents, which are all the originals in their timeline.
     pub me: Actor,
     pub newest_post: i64,
     /// Global ids, by type, or by field where it needs its own.
@@ -27,7 +27,8 @@ impl Fixture {
         let mut community = Community::default();
         let uids: Vec<_> = names.iter().map(|name| community.user(name)).collect();
         let pests: Vec<_> = (0..ROUNDS).map(|n| community.user(&format!("pest{n}"))).collect();
-        community.user("me");
+        let (me, relay) = (community.user("me"), community.user("relay"));
+        community.follow(me, relay);
         for (n, &uid) in uids.iter().enumerate() {
             community.post(uid, &links(n), second(n as i64));
         }
@@ -45,6 +46,8 @@ impl Fixture {
         let tids: Vec<_> = posts.iter().map(|post| number(&post["tid"])).collect();
         let comments = join_all(tids.iter().map(|&tid| me.comment(tid, None, "first"))).await;
         join_all((0..PARENTS).map(async |n| me.edit(tids[n], &(links(n) + "!")).await)).await;
+        let [relay] = app.actors(["relay"]).await;
+        join_all(tids.iter().map(|&tid| relay.repost(tid, ""))).await;
         me.approve_followers(true).await;
         me.add_words("HOLD", &["held"]).await;
         let kids = app.db.ints("SELECT kid FROM topics ORDER BY kid").await;
@@ -79,6 +82,7 @@ impl Fixture {
             users[round].follow(me.uid()).await;
             me.on_user("blockUser", pest).await;
             me.on_user("muteUser", pest).await;
+            me.mute(&format!("spoiler{round}")).await;
             me.try_on_post("bookmarkPost", tids[round]).await.accepted();
             me.submit("createPost", json!({ "content": "held" })).await;
         }

@@ -25,7 +25,7 @@ const UNCACHED: [&str; 6] = [
 ];
 
 /// No page of these lies below a window.
-const CACHED_WHOLE: [&str; 2] = ["User.communities", "User.communityInvitations"];
+const CACHED_WHOLE: [&str; 3] = ["User.forYou", "User.communities", "User.communityInvitations"];
 
 #[tokio::test]
 async fn no_list_runs_a_statement_for_each_parent() {
@@ -44,7 +44,8 @@ async fn no_list_runs_a_statement_for_each_parent() {
         println!("{field}: {few} cold for {FEW_PARENTS}, {cold} for {PARENTS}, {warm} warm");
         assert!(cold <= few + SLACK, "{field}: {cold} statements against {few}");
         // These read to the old end of a list, which is longer than these windows.
-        let reads_it_all = field.is_count() || field.name == "conversation";
+        let reads_it_all =
+            field.is_count() || ["conversation", "followedReposters"].contains(&&*field.name);
         if UNCACHED.contains(&&*field.to_string()) || reads_it_all {
             assert!(warm <= SLACK, "{field}: {warm} statements when warm");
         } else {
@@ -95,7 +96,7 @@ async fn cards_with_previews_cost_the_same_however_many_and_nothing_when_warm() 
 impl Fixture {
     async fn read_cards(&self, size: usize) -> (u64, Vec<Value>) {
         let query = format!(
-            "{{ viewer {{ timeline(first: {size}) {{ nodes {{
+            "{{ viewer {{ timeline(first: {size}, filter: {{ includeReposts: false }}) {{ nodes {{
                 content author {{ name viewerFollows }} topics {{ viewerFollows }}
                 viewerHasLiked viewerHasBookmarked viewerCanRepost viewerCanComment
                 threads(order: MOST_LIKED, first: 2) {{ nodes {{ viewerHasLiked }} }}

@@ -58,29 +58,38 @@ pub struct Feed {
     pub list: List,
     pub include_reposts: bool,
     pub include_own: bool,
+    pub collapses: bool,
 }
 
 impl From<List> for Feed {
     fn from(list: List) -> Self {
-        Self { list, include_reposts: true, include_own: true }
+        Self { list, include_reposts: true, include_own: true, collapses: false }
     }
 }
 
 impl Feed {
-    /// The list under every filter that it takes.
-    pub fn variants(list: List) -> Vec<Self> {
-        let filters = [(true, true), (true, false), (false, true), (false, false)];
-        let count = if list.takes_filter() { filters.len() } else { 1 };
-        filters[..count]
-            .iter()
-            .map(|&(include_reposts, include_own)| Self { list, include_reposts, include_own })
-            .collect()
+    pub fn collapsed(list: List) -> Self {
+        Self { collapses: true, ..list.into() }
     }
 
-    fn filter_argument(self) -> String {
-        match (self.include_reposts, self.include_own) {
-            (true, true) => String::new(),
-            (reposts, own) => format!("filter: {{ includeReposts: {reposts}, includeOwn: {own} }}"),
+    /// The list under every filter that it takes.
+    pub fn variants(list: List) -> Vec<Self> {
+        let filters =
+            [(true, false), (false, true), (false, false)].map(|(include_reposts, include_own)| {
+                Self { include_reposts, include_own, ..list.into() }
+            });
+        let collapsed = matches!(list, List::Home(_) | List::Authored(_) | List::Group(_))
+            .then(|| Self::collapsed(list));
+        let filtered = filters.into_iter().filter(|_| list.takes_filter());
+        [list.into()].into_iter().chain(filtered).chain(collapsed).collect()
+    }
+
+    pub(super) fn filter_argument(self) -> String {
+        match (self.include_reposts, self.include_own, self.collapses) {
+            (true, true, false) => String::new(),
+            (reposts, own, collapses) => format!(
+                "filter: {{ includeReposts: {reposts}, includeOwn: {own}, collapseReposts: {collapses} }}"
+            ),
         }
     }
 }

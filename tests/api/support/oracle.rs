@@ -1,5 +1,7 @@
 //! What each list holds, in plain SQL that trusts no stored counter or repeated column.
 
+use std::collections::HashMap;
+
 use super::{Feed, List, TestDatabase, eventually};
 
 /// A post's place in every list: `(timeline, tid)`.
@@ -45,6 +47,30 @@ pub fn in_audience(viewer: Option<i64>) -> String {
     )
 }
 
+/// The only word that these queries know that a user may have muted.
+pub const MUTED_WORD: &str = "spoiler";
+
+/// The condition that `viewer` mutes a word in a row of `posts` or `comments`.
+pub fn has_muted_word(viewer: i64) -> String {
+    format!(
+        "content LIKE '%{MUTED_WORD}%' AND uid <> {viewer} AND {viewer} IN (SELECT w.uid FROM muted_words w)"
+    )
+}
+
+/// For `IN`: the posts that show `viewer` a word that they mute.
+pub fn muted_for(viewer: i64) -> String {
+    let quoted = format!(
+        "(SELECT tid FROM posts WHERE {} AND {} AND uid IN (SELECT u.uid FROM users u WHERE u.status = 0)
+            AND uid NOT IN (SELECT m.target_uid FROM mutes m WHERE m.uid = {viewer}))",
+        has_muted_word(viewer),
+        in_audience(Some(viewer)),
+    );
+    format!(
+        "(SELECT tid FROM posts WHERE {} OR uid <> {viewer} AND (src_tid IN {quoted} OR via_tid IN {quoted}))",
+        has_muted_word(viewer)
+    )
+}
+
 impl TestDatabase {
     /// The whole feed as `viewer` should see it, newest first.
     pub async fn feed(&self, feed: impl Into<Feed>, viewer: Option<i64>) -> Vec<PostKey> {
@@ -54,7 +80,33 @@ impl TestDatabase {
             List::Home(owner) => is_open(&owner.to_string(), viewer),
             _ => "1 = 1".into(),
         };
-        self.feed_for(feed, viewer, &format!("{condition} AND {}", in_audience(viewer))).await
+        let muted = match (feed.list, viewer) {
+            (List::Authored(_) | List::Reposts(_), _) | (_, None) => "(0)".into(),
+            (_, Some(viewer)) => muted_for(viewer),
+        };
+        let condition = format!("{condition} AND {} AND tid NOT IN {muted}", in_audience(viewer));
+        let keys = self.feed_for(feed, viewer, &condition).await;
+        if feed.collapses { self.collapsed(keys).await } else { keys }
+    }
+
+    /// Goes from the oldest to the newest, noting when each original was last shown.
+    async fn collapsed(&self, mut keys: Vec<PostKey>) -> Vec<PostKey> {
+        let rows = self
+            .rows("SELECT tid, src_tid FROM posts WHERE src_tid IS NOT NULL AND content = ''")
+            .await;
+        let sources: HashMap<i64, i64> =
+            rows.iter().map(|row| row.try_get_many_by_index::<(i64, i64)>().unwrap()).collect();
+        let mut shown = HashMap::new();
+        keys.reverse();
+        keys.retain(|&(time, tid)| {
+            let original = sources.get(&tid).copied().unwrap_or(tid);
+            let is_repeat = original != tid
+                && shown.get(&original).is_some_and(|last| time - last <= 7 * 86_400_000);
+            shown.extend((!is_repeat).then_some((original, time)));
+            !is_repeat
+        });
+        keys.reverse();
+        keys
     }
 
     /// Every post that some list may show to `viewer`.

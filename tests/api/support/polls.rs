@@ -79,7 +79,7 @@ impl TestApp {
     /// Kills the node, and brings it back when every poll's end and scheduled post's time has passed.
     pub async fn sleep_through_deadlines(&mut self) {
         self.node.process.kill();
-        self.db.execute("UPDATE open_polls SET due_at = 1").await;
+        self.db.execute("UPDATE errands SET due_at = 1").await;
         self.db.execute("UPDATE submissions SET publish_at = 1 WHERE status = 3").await;
         self.node.revive().await;
     }

@@ -21,7 +21,7 @@ pub struct Stream {
 
 impl Stream {
     pub async fn open(actor: &Actor, feed: impl Into<Feed>, since: Option<&str>) -> Self {
-        let Feed { list, include_reposts, include_own } = feed.into();
+        let feed @ Feed { list, .. } = feed.into();
         let field = match list {
             List::Home(_) => "timelineChanged(".to_owned(),
             List::Mentions(_) => "mentionsChanged(".to_owned(),
@@ -34,10 +34,11 @@ impl Stream {
         };
         let query = format!(
             "subscription {{ event: {field} since: {}
-                filter: {{ includeReposts: {include_reposts}, includeOwn: {include_own} }}) {{
+                {}) {{
                 __typename syncCursor ... on PostAdded {{ edge {{ node {{ tid }} }} }}
                 ... on PostRemoved {{ post {{ tid }} }} ... on FeedReset {{ reason }} }} }}",
             json!(since),
+            feed.filter_argument(),
         );
         let mut socket = actor.socket().await;
         socket.subscribe("feed", &query).await;

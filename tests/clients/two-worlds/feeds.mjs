@@ -11,6 +11,7 @@ const feedsOf = ({ list, garden }) => [
   ["timelineChanged", {}],
   ["timelineChanged", { filter: { includeReposts: false } }],
   ["timelineChanged", { filter: { hasMedia: true } }],
+  ["timelineChanged", { filter: { collapseReposts: true } }],
   ["mentionsChanged", {}],
   ["listChanged", { listId: list }],
   ["communityChanged", { communityId: garden }],

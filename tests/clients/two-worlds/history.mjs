@@ -6,6 +6,7 @@ import {
   AUDIENCES, AUTHORS, BYSTANDER, COMMENT_POLICIES, FOLLOWERS, isRepostable, ONLY_ME, PEOPLE, PUBLIC, SENTRY, VIEWER,
 } from "./model.mjs";
 import { firstPolls, polledInSecret } from "./polls.mjs";
+import { firstChoices, readInSecret, relayed } from "./reader.mjs";
 import { approvedInSecret, neverPublished, ownSubmissions } from "./review.mjs";
 import { stepsOf } from "./steps.mjs";
 import { COMMON_WORD, NEW_TOPICS, OLD_TOPICS, OUTSIDE_PICTURE, SECRET_TOPIC } from "./words.mjs";
@@ -125,6 +126,7 @@ export function historyOf(model, random) {
       yield* firstKeepsakes(history);
       yield* firstCommunities(history);
       yield* firstPolls(history, model);
+      yield* firstChoices(history);
       for (const author of AUTHORS) {
         for (const audience of AUDIENCES.keys()) {
           yield steps.post(author, audience, text(author, audience > model.ceiling(author)));
@@ -151,6 +153,8 @@ export function historyOf(model, random) {
         if (chance(0.15)) yield steps.markRead(pick(["HOME", "MENTIONS", "NOTIFICATIONS"]));
       }
     },
+
+    relays: () => relayed(history, model),
 
     *reviews() {
       yield* neverPublished(history, random, loudText());
@@ -243,6 +247,7 @@ export function historyOf(model, random) {
       if (!model.isAdmin) yield* history.reviews();
       yield* keptInSecret(history, random);
       yield* polledInSecret(history, model, loudText());
+      yield* readInSecret(history, model);
       yield* communedInSecret(history, model, loudText);
       // These are left at the top of every list.
       const loud = loudText();

@@ -9,20 +9,21 @@ import { BACK_END, BYSTANDER, HELD_WORD, isRepostable, OBSERVERS, PUBLIC, SENTRY
 import { option } from "./polls.mjs";
 import { call, document, fieldsOf, ROOTS, selection } from "./selections.mjs";
 import { FIRST_FREE_KID } from "./words.mjs";
+import { globalId } from "./world.mjs";
 
 const PASSWORD = "correct horse";
 /** What each input field of type ID names. A new one has to be added, and so gets its probes. */
 const ID_TYPES = {
   postId: "Post", commentId: "Comment", replyToId: "Comment", submissionId: "Submission",
   userId: "User", topicId: "Topic", reportId: "Report", tokenId: "Token",
-  listId: "UserList", communityId: "Community", optionIds: "PollOption",
+  listId: "UserList", communityId: "Community", optionIds: "PollOption", groupId: "Notification",
   add: "User", remove: "User",
 };
 const USUAL = {
   content: "Well", reason: "Spam", audience: "ONLY_ME", list: "HOME", userId: uid(BYSTANDER), reportId: "1", tokenId: "999",
   name: "newcomer", password: PASSWORD, currentPassword: PASSWORD, newPassword: PASSWORD,
   commentPolicy: "NOBODY", topicId: "1", words: ["unheard"], action: "REFUSE", externalId: "outsider",
-  role: "MEMBER", isInHome: true, idempotencyKey: "unsent", number: 1, url: `http://localhost/media/${"0".repeat(32)}_full.png`,
+  role: "MEMBER", text: "unheard", kind: "EDIT", from: "FOLLOWED", groupId: globalId("Notification", 1), isInHome: true, idempotencyKey: "unsent", number: 1, url: `http://localhost/media/${"0".repeat(32)}_full.png`,
 };
 /** These work on what is out of sight, and so change the model. */
 const TAKE_BACKS = {
@@ -61,7 +62,9 @@ function attempt(pair, when, observer, mutation, values) {
 /** A hidden id must fare as one that nothing has, in either world. */
 export async function probe(pair, random, when, { anchors, lastAffair, poll }) {
   const { model } = pair;
-  const hidden = (items) => random.shuffle(items.filter((item) => !model.sees(VIEWER, item)));
+  // A block takes nothing from a witness, who may still report.
+  const isBlocked = (item) => model.blocks.has(`${(item.post ?? item).author} ${VIEWER}`) && !model.isSecret(item);
+  const hidden = (items) => random.shuffle(items.filter((item) => !model.sees(VIEWER, item) && !isBlocked(item)));
   const sample = (items) => [...hidden(items).slice(0, 1), ...hidden(items).filter((item) => item.isGone).slice(0, 1)];
   const targets = {
     Post: [lastAffair.post, ...sample(model.posts)],

@@ -8,7 +8,7 @@ import { call, document, fieldsOf, ROOTS, schema, selection, takes, variantsOf }
 import { RANKINGS } from "./survey.mjs";
 import { COMMON_WORD, OLD_TOPICS } from "./words.mjs";
 
-const FILTERS = [undefined, { includeReposts: false }, { includeOwn: false }, { hasMedia: true }, { hasMedia: false }];
+const FILTERS = [undefined, { includeReposts: false }, { includeOwn: false }, { hasMedia: true }, { hasMedia: false }, { collapseReposts: true }];
 
 /** The fields that take `argument`, each with the query field that leads to it. */
 function places({ anchors, list, thread, garden, cellar }, random, argument) {

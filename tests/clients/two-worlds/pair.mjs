@@ -13,8 +13,8 @@ const TOMBSTONE_PLACES =
   /^(Post\.(srcPost|viaPost)|Submission\.(target|post)|(PostRemoved|Report|Notification(Group)?|ModerationAction)\.post|Subscription\.(post|comment)Changed)$/;
 const OPAQUE = /[cC]ursor$|^(Notification|NotificationGroup|Report|Token|Poll|PollOption)\.id$|Payload\.token$/;
 
-/** A cursor of hot posts goes on with its ranking: the least id, then each one's distance from that. */
-const RANKING = /^[\w-]+\.([\da-f]+)\.([\da-f.]+)$/;
+/** A cursor of ranked posts goes on with its ranking: the least id, then each one's distance from that. */
+const RANKING = /^[\w-]+\.(?:\d+~)?([\da-f]+)\.([\da-f.]+)$/;
 const UPLOAD = /http:\/\/[\d.:]+\/media\/([\da-f]+)(\w+\.\w+)(\?\S*)?/g;
 const NOUNS = { post: "Post", comment: "Comment", submission: "Submission", list: "UserList", community: "Community" };
 

@@ -34,6 +34,7 @@ const CHOICES = {
   order: schema.getType("CommentOrder").getValues().map(({ name }) => name),
   role: [undefined, "OWNER"],
   exceptMentions: [undefined, true],
+  collapseReposts: [undefined, true],
   status: ["OPEN", "RESOLVED"],
   emoji: [undefined, "😂"],
   kinds: [undefined, ["MENTION", "REPLY"], ["LIKE", "COMMENT", "REPOST"]],

@@ -1,8 +1,8 @@
 // Hiding everything from everyone would pass the comparison. So, in the world with secrets, each
 // person must find exactly what the model says that they may see.
 
-import { AUDIENCES, PEOPLE, PUBLIC, uid } from "./model.mjs";
-import { COMMON_WORD, HIDDEN_TOPIC, OLD_TOPICS } from "./words.mjs";
+import { AUDIENCES, PEOPLE, PUBLIC, uid, VIEWER } from "./model.mjs";
+import { COMMON_WORD, HIDDEN_TOPIC, MUTED_WORD, OLD_TOPICS } from "./words.mjs";
 
 const LIST = "(first: 100) { nodes { id } }";
 
@@ -30,14 +30,17 @@ export async function checkSight(pair, when, { withRankings = false } = {}) {
     const expect = (what, actual, expected) => pair.expect(`${when}, ${what} as ${name ?? "no one"}, found and expected`, actual, expected);
     const isMuted = (item) => model.mutes.has(`${name} ${item?.author}`);
     const listed = posts.filter((post) => model.sees(name, post) && !isMuted(post) && !isMuted(post.source));
-    const expectList = (what, list, holds) => expect(what, found(list), labels(listed.filter(holds)).slice(0, 100));
+    const hasWord = (post) => post && post.author !== name && post.content.includes(MUTED_WORD) && posts.includes(post) && model.sees(name, post);
+    const isSpared = (post) => name === VIEWER && post.author !== name && (hasWord(post) || hasWord(post.source));
+    const expectAsked = (what, list, holds) => expect(what, found(list), labels(listed.filter(holds)).slice(0, 100));
+    const expectList = (what, list, holds) => expectAsked(what, list, (post) => holds(post) && !isSpared(post));
 
     const held = model.submissions.filter(({ author, status }) => author === name && !["APPROVED", "WITHDRAWN"].includes(status)).reverse();
     const submissions = data.viewer?.submissions ?? { nodes: [] };
     expect("submissions", found(submissions), labels(held));
     expect("their statuses", submissions.nodes.map(({ status }) => status), held.map(({ status }) => status));
     expectList("publicTimeline", data.publicTimeline, (post) => post.audience === PUBLIC);
-    expectList("searchPosts", data.searchPosts, () => true);
+    expectAsked("searchPosts", data.searchPosts, (post) => post.content.includes(COMMON_WORD));
     for (const [index, community] of model.communities.entries()) {
       const actual = data[`community${index}`];
       expect(`knowing ${community.label}`, Boolean(actual), model.sees(name, community));
@@ -63,7 +66,7 @@ export async function checkSight(pair, when, { withRankings = false } = {}) {
       expect(`${owner}'s followedTopics`, followedTopics.nodes.map(({ title }) => title).sort(), isOpen ? shown.sort() : []);
       const pins = [...model.pins].reverse().filter((post) => post.author === owner && listed.includes(post));
       expect(`${owner}'s pinnedPosts`, found({ nodes: pinnedPosts }), labels(pins));
-      expectList(`${owner}'s posts`, own, (post) => post.author === owner);
+      expectAsked(`${owner}'s posts`, own, (post) => post.author === owner);
       expectList(`${owner}'s timeline`, timeline, (post) => isOpen && (model.standing(owner, post.author) > PUBLIC || isInTopics(post) || (name === owner && post.community?.members.has(owner))));
       expectList(`${owner}'s mentions`, mentions, (post) => post.content.includes(`@${owner}`));
       const liked = isMuted({ author: owner }) || !isOpen ? [] : listed.filter((post) => post.likers.has(owner));

@@ -5,6 +5,8 @@ import { HELD_WORD } from "./model.mjs";
 /** Every post but a sentinel holds this. */
 export const COMMON_WORD = "says";
 export const WORDS = [COMMON_WORD, "plum", "数据库", "hush", "plot", HELD_WORD];
+/** By the viewer. */
+export const MUTED_WORD = "spoiler";
 export const OLD_TOPICS = ["tea", "rust"];
 /** Hidden by a moderator. */
 export const HIDDEN_TOPIC = "gossip";

@@ -297,6 +297,17 @@ impl Post {
         Ok(Box::pin(caller(ctx).threads(&self.0, order.into(), first, after)).await?.into())
     }
 
+    /// Those whom the viewer follows who have reposted this post or, for a repost, its original: the latest first.
+    async fn followed_reposters(
+        &self,
+        ctx: &Context<'_>,
+        #[graphql(desc = "How many: 20 by default, at most 100.")] first: Option<i32>,
+    ) -> Result<Vec<User>> {
+        let users =
+            Box::pin(caller(ctx).followed_reposters(&self.0, PageRequest::limit(first)?)).await?;
+        Ok(users.into_iter().map(User::from).collect())
+    }
+
     /// How many of `reposts` are public, before any viewer's filters.
     fn repost_count(&self) -> i32 {
         int(self.0.counts.reposts)

@@ -10,7 +10,7 @@ use crate::model::quote;
 const ALWAYS_KNOWN: [&str; 4] = ["created_at", "updated_at", "deleted_at", "escaped"];
 
 /// A column whose name holds one of these may say that its row is not for everyone.
-const RESTRICTING_PARTS: [&str; 44] = [
+const RESTRICTING_PARTS: [&str; 47] = [
     "visib",
     "priva",
     "public",
@@ -38,6 +38,9 @@ const RESTRICTING_PARTS: [&str; 44] = [
     "spam",
     "flagged",
     "schedul",
+    "send_at",
+    "post_at",
+    "embargo",
     "expir",
     "unlisted",
     "confirm",
@@ -152,6 +155,7 @@ pub(super) fn unknown_among<'a>(
             "is_suspended",
             "is_removed",
             "deleted_at",
+            "publish_at",
             "community_external_id",
         ];
         let ours = Vec::from_iter(ours.into_iter().filter(|it| known.contains(it)));

@@ -176,7 +176,13 @@ impl Validation<'_> {
             true => tally.deleted += 1,
             false => tally.present += usize::from(!merged.is_outdated || !updates),
         }
-        if merged.is_outdated && updates {
+        if merged.is_outdated && updates && stored.has_votes() {
+            self.tally(Table::Posts).outdated += 1;
+            self.stage.note(
+                post.place,
+                Fault::new(column, "its poll has votes, so it is kept as they saw it"),
+            );
+        } else if merged.is_outdated && updates {
             self.note_outdated(Table::Posts, post.place, column);
         } else if !has_its_text
             && !updates

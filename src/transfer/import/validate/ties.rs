@@ -27,6 +27,9 @@ impl Validation<'_> {
             let is_same = ends(*later) == ends(*kept);
             if is_same && later.pair.kind == EdgeKind::Vote && later.is_ended == kept.is_ended {
                 kept.mark = kept.mark.zip(later.mark).map(|(a, b)| Mark(a.0 | b.0));
+            } else if is_same && (later.at, later.is_ended) == (kept.at, kept.is_ended) {
+                // With no time to go by, the later row has the later emoji.
+                kept.mark = later.mark.or(kept.mark);
             }
             is_same
         });
@@ -181,6 +184,13 @@ impl Validation<'_> {
             Verdict::Remove if updates => tally.deleted += 1,
             Verdict::Demote | Verdict::Remark if updates => tally.updated += 1,
             Verdict::Remove | Verdict::Demote | Verdict::Remark => tally.differing += 1,
+            Verdict::Outdated if table == Table::Votes => {
+                tally.outdated += 1;
+                self.stage.note(
+                    place,
+                    Fault::new("choices", "this user has voted otherwise, and a vote is final"),
+                );
+            }
             Verdict::Outdated => self.note_outdated(table, place, &column),
             Verdict::Blocked => tally.ruled_out += 1,
         }

@@ -145,7 +145,7 @@ const LIKES: Layout = layout!(
     "likes",
     "uid|external_id",
     ["uid|external_id", "tid|post_external_id"],
-    ["emoji"],
+    ["emoji|reaction"],
     responses::like
 );
 const VOTES: Layout = layout!(
@@ -347,6 +347,11 @@ fn post(row: &Row, stage: &mut Stage) -> Result<(), Trouble> {
     let at = scheduled_for
         .map_or_else(|| written_at(row), Ok)?
         .max(publish_at.unwrap_or(Timestamp(i64::MIN)));
+    if body.poll.as_ref().is_some_and(|it| it.ends_at < at) {
+        return Err(
+            Fault::new("poll_ends_at", "the poll would end before its post is published").into()
+        );
+    }
     let post = PostRecord { state, ..PostRecord::new(id, author, parent, at, body) };
     if scheduled_for.is_some() {
         stage.add_scheduled(row.place, post);

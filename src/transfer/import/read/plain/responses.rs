@@ -9,12 +9,13 @@ use crate::transfer::import::stage::Stage;
 use crate::{config, text};
 
 pub fn like(row: &Row, stage: &mut Stage) -> Result<(), Trouble> {
-    let word = row.word("emoji")?;
+    let column = if row.has("emoji") { "emoji" } else { "reaction" };
+    let word = row.word(column)?;
     let refusal = || {
         Fault::new(
-            "emoji",
+            column,
             format!(
-                "{} is not one emoji; say which it means, as in --value emoji:{word}=👍",
+                "{} is not one emoji; say which it means, as in --value {column}:{word}=👍",
                 quote(&word)
             ),
         )
@@ -47,7 +48,10 @@ pub fn poll(row: &Row) -> Result<Option<Poll>, Fault> {
     let fault = |cause: String| Fault::new("poll_options", cause);
     let given = match cell.trim() {
         "" | "[]" | "{}" | "null" => return Ok(None),
-        json if json.starts_with("[\"") || json.starts_with("[ ") || json.starts_with("[\n") => {
+        json if json
+            .strip_prefix('[')
+            .is_some_and(|it| it.trim_start().starts_with(['"', '\''])) =>
+        {
             serde_json::from_str(json)
                 .map_err(|error| fault(format!("it is not a JSON list of texts: {error}")))?
         }
