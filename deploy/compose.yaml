@@ -23,6 +23,7 @@ services:
       TIDINGS_DATABASE_URL: postgres://tidings@database/tidings
       # In the URL it would have to be percent-encoded.
       PGPASSWORD: ${POSTGRES_PASSWORD:?set POSTGRES_PASSWORD}
+      TIDINGS_FFMPEG: /usr/bin/ffmpeg
       TIDINGS_MEMCACHED: cache1:11211,cache2:11211
       TIDINGS_TRUSTED_PROXIES: 127.0.0.0/8,10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
     # The nodes keep pictures in their working directory, so they must share it.

@@ -36,7 +36,10 @@ export async function reading() {
   const dataset = new Dataset("reading", syntheticGraph(USERS), POSTS, (users, count) =>
     posts(users, count, () => `${prose(random)} ${EVERYWHERE}`),
   );
-  const originals = [...dataset.posts()].filter(({ source }) => !source).slice(-500);
+  const originals = [...dataset.posts()]
+    .filter(({ source }) => !source)
+    .slice(-500)
+    .map(({ tid, time }) => ({ tid, time: Date.parse(time) }));
   const newest = originals[originals.length - 1];
   /** @type {(n: number, tid: number, time: number) => string} */
   const repost = (n, tid, time) => `${POSTS + n},${1 + random.below(USERS)},${tid},,${time}`;
@@ -66,6 +69,7 @@ export async function reading() {
   });
   const [plain, muting] = [await start(relays), await start(relays)];
   const readers = dataset.viewers.slice(0, READERS);
+  /** @type {number[]} */
   const cold = [];
   for (const user of readers) cold.push(await time(plain, cardPage(plain, user, FOR_YOU)));
   console.log(
@@ -106,6 +110,7 @@ export async function reading() {
     ["Every post is muted", muter, PLAIN],
     [`A post has ${VIRAL} reposts`, collapser, COLLAPSED],
   ];
+  /** @type {string[][]} */
   const rows = [];
   for (const [name, user, body] of heavy) {
     /** @type {number[][]} */

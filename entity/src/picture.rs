@@ -1,4 +1,4 @@
-//! Uploaded pictures. A row comes before its two files, and goes after them.
+//! Uploaded pictures and videos. A row comes before its two files, and goes after them.
 
 use sea_orm::entity::prelude::*;
 
@@ -11,7 +11,7 @@ pub struct Model {
     pub uid: i64,
     /// 0 uploading, 1 unused, 2 shown, 3 kept as evidence, 4 being erased.
     pub state: i16,
-    /// 0 JPEG, 1 PNG, 2 WebP, 3 GIF.
+    /// 0 JPEG, 1 PNG, 2 WebP, 3 GIF, 4 MP4, 5 WebM.
     pub format: i16,
     pub thumbnail_format: i16,
     pub width: i64,
@@ -24,6 +24,12 @@ pub struct Model {
     pub created_at: i64,
     /// When it is to be erased. None while something holds it.
     pub due_at: Option<i64>,
+    /// A video's.
+    pub duration_ms: Option<i64>,
+    /// How much of a video has been converted, in percent.
+    pub progress: i16,
+    /// Why a video could not be. Otherwise empty.
+    pub failure: String,
 }
 
 #[derive(Copy, Clone, Debug, EnumIter, DeriveRelation)]

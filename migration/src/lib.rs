@@ -22,6 +22,7 @@ mod m0016_external_ids;
 mod m0017_communities;
 mod m0018_reactions_and_polls;
 mod m0019_readers;
+mod m0020_videos;
 mod table;
 
 pub use m0005_filters::mark_repost_links;
@@ -57,6 +58,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0017_communities::Migration),
             Box::new(m0018_reactions_and_polls::Migration),
             Box::new(m0019_readers::Migration),
+            Box::new(m0020_videos::Migration),
         ]
     }
 }

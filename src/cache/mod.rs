@@ -6,6 +6,7 @@ mod last_posts;
 mod layer;
 mod memo;
 mod notification_quota;
+mod reposts;
 mod shards;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,7 @@ pub use last_posts::LastPosts;
 pub use layer::{AnyLayer, Fetched, Key, Layer, Value};
 pub use memo::Memo;
 pub use notification_quota::NotificationQuota;
+pub use reposts::KnownReposts;
 pub use weight::Weigh;
 pub use window::{Window, WindowSizes};
 
@@ -33,6 +35,7 @@ use crate::model::{
 
 pub type Windows = Layer<ListId, Window>;
 
+const KNOWN_REPOSTS_SHARE: u64 = 1;
 const LAST_POSTS_SHARE: u64 = 4;
 
 /// Declares each cache with its own percentage of the memory budget.
@@ -42,6 +45,7 @@ macro_rules! caches {
             $($(#[$doc])* pub $name: Arc<$layer>,)*
             pub last_posts: Arc<LastPosts>,
             pub notification_quota: Arc<NotificationQuota>,
+            pub known_reposts: Arc<KnownReposts>,
             /// Rises whenever the word list may have changed. That is too large for a layer.
             pub word_changes: Arc<AtomicU64>,
             pub window_sizes: WindowSizes,
@@ -49,7 +53,7 @@ macro_rules! caches {
             pub history: Option<Arc<History>>,
         }
 
-        const _: () = assert!(LAST_POSTS_SHARE $(+ $share)* == 100);
+        const _: () = assert!(LAST_POSTS_SHARE + KNOWN_REPOSTS_SHARE $(+ $share)* == 100);
 
         impl Caches {
             pub fn new(memory: u64, window_size: usize, history: Option<Arc<History>>) -> Self {
@@ -57,6 +61,7 @@ macro_rules! caches {
                     $($name: Arc::new(Layer::new(stringify!($name), memory / 100 * $share, history.clone())),)*
                     last_posts: Arc::new(LastPosts::new("last_posts", memory / 100 * LAST_POSTS_SHARE)),
                     notification_quota: Arc::default(),
+                    known_reposts: Arc::new(KnownReposts::new(memory / 100 * KNOWN_REPOSTS_SHARE)),
                     word_changes: Arc::default(),
                     window_sizes: WindowSizes::new(window_size, memory),
                     history,
@@ -91,24 +96,24 @@ caches! {
     users: Layer<UserId, Shared<User>> = 8,
     topics: Layer<TopicId, Shared<Topic>> = 1,
     relations: Layer<(Circle, UserId), UserSet> = 10,
-communities: Layer<CommunityId, Shared<Community>> = 1,
-memberships: Layer<UserId, Memberships> = 1,
+    communities: Layer<CommunityId, Shared<Community>> = 1,
+    memberships: Layer<UserId, Memberships> = 1,
     /// The far ends of a list that `names_sources`.
     sources: Layer<ListId, UserSet> = 2,
     /// By their owner, oldest first.
     groups: Layer<UserId, Arc<[Group]>> = 1,
     /// The mark of a pair's edge, if it has one, for the kinds that are not ties.
-pairs: Layer<Pair, Option<Mark>> = 3,
+    pairs: Layer<Pair, Option<Mark>> = 3,
     comments: Layer<CommentId, Shared<Comment>> = 2,
     notifications: Layer<NotificationId, Notification> = 1,
     markers: Layer<UserId, Markers> = 1,
-mutings: Layer<UserId, Arc<Muting>> = 2,
+    mutings: Layer<UserId, Arc<Muting>> = 1,
     pictures: Layer<PictureKey, Arc<Exposure>> = 1,
     tokens: Layer<TokenHash, Token> = 2,
     /// All of them, so that a made-up key costs no read.
     keys: Layer<(), Arc<[ServiceKey]>> = 1,
     withheld: Layer<(), Withheld> = 1,
-emoji: Layer<(), Emoji> = 1,
+    emoji: Layer<(), Emoji> = 1,
     identities: Layer<Subject, UserId> = 1,
     /// The numbers of posts, comments and communities.
     externals: Layer<ExternalKey, i64> = 1,
@@ -121,6 +126,7 @@ impl Caches {
         // First, so that no fill from the shared tier slips in behind a layer's clearing.
         self.history.iter().for_each(|history| history.clear());
         self.layers().for_each(AnyLayer::clear);
+        self.known_reposts.forget_all();
         self.doubt_words();
     }
 

@@ -55,7 +55,10 @@ fn apply_one(caches: &Caches, change: &Change, added: &mut Additions) {
         }
         // No entry changes, and another change says what became of the post.
         Change::PostShifted { shift: Shift::Reworded, .. } => {}
-        Change::PostShifted { entry, ref lists, .. } => {
+        Change::PostShifted { entry, ref lists, shift } => {
+            if shift == Shift::Imported {
+                caches.known_reposts.forget_all();
+            }
             caches.posts.forget(&PostId(entry.key.id));
             lists.iter().for_each(|list| caches.windows(*list).forget(list));
         }

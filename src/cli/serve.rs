@@ -57,6 +57,7 @@ impl Serve {
         let metrics = http::record_metrics()?;
         // Many systems allow 1,024 open files unless asked, which is not many sockets.
         rlimit::increase_nofile_limit(u64::MAX).ok();
+        crate::media::check_ffmpeg(&self.policy.uploads).await?;
         // The port first, so that a busy one leaves no new database behind.
         let address = self.http.listen;
         let listener = TcpListener::bind(address)

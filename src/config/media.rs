@@ -1,3 +1,4 @@
+use std::path::PathBuf;
 use std::time::Duration;
 
 use bytesize::ByteSize;
@@ -20,7 +21,7 @@ pub struct UploadConfig {
     #[arg(long, env = "TIDINGS_MEDIA_PUBLIC_URL", value_name = "URL", value_parser = base_url)]
     pub media_public_url: Option<String>,
 
-    /// The largest file that can be uploaded
+    /// The largest picture that can be uploaded
     #[arg(long, env = "TIDINGS_MAX_UPLOAD_SIZE", default_value = "40MiB", value_name = "SIZE")]
     pub max_upload_size: ByteSize,
 
@@ -32,7 +33,23 @@ pub struct UploadConfig {
     #[arg(long, env = "TIDINGS_MAX_FRAMES", default_value = "1000", value_name = "N")]
     pub max_frames: u64,
 
-    /// The most that one user's pictures may take
+    /// Take videos, and convert them with this program and the ffprobe beside it
+    #[arg(long, env = "TIDINGS_FFMPEG", value_name = "PATH")]
+    pub ffmpeg: Option<PathBuf>,
+
+    /// The largest video that can be uploaded
+    #[arg(long, env = "TIDINGS_MAX_VIDEO_SIZE", default_value = "200MiB", value_name = "SIZE")]
+    pub max_video_size: ByteSize,
+
+    /// The longest video that can be uploaded
+    #[arg(long, env = "TIDINGS_MAX_VIDEO_DURATION", default_value = "5m", value_name = "TIME", value_parser = duration)]
+    pub max_video_duration: Duration,
+
+    /// How many videos are converted at once
+    #[arg(long, env = "TIDINGS_VIDEO_WORKERS", default_value = "1", value_name = "N", value_parser = count(1..=64))]
+    pub video_workers: usize,
+
+    /// The most that one user's pictures and videos may take
     #[arg(long, env = "TIDINGS_MEDIA_QUOTA", default_value = "1GiB", value_name = "SIZE")]
     pub media_quota: ByteSize,
 

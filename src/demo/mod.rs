@@ -3,6 +3,7 @@
 mod pictures;
 mod responses;
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde::de::DeserializeOwned;
@@ -24,7 +25,7 @@ const LOCKED: &str = "!";
 /// With `--demo`, fills the database if it is empty, and returns the demo's name and password if
 /// they now work. Without it, locks that password, since it is published, and ends its tokens.
 pub async fn prepare(
-    services: &Services,
+    services: &Arc<Services>,
     is_demo: bool,
 ) -> anyhow::Result<Option<(&'static str, &'static str)>> {
     let reads = &services.database.reads;
@@ -79,7 +80,7 @@ fn people() -> anyhow::Result<Stage> {
     Ok(stage)
 }
 
-async fn posts(services: &Services) -> anyhow::Result<Stage> {
+async fn posts(services: &Arc<Services>) -> anyhow::Result<Stage> {
     let mut stage = Stage::new()?;
     let (place, now) = (stage.open("the demo".into(), "line"), Timestamp::now());
     for (id, author, parent, content, minutes_ago) in

@@ -1,6 +1,7 @@
 //! The demo's pictures, which are drawn here.
 
 use std::io::Cursor;
+use std::sync::Arc;
 
 use futures_util::stream;
 use image::{ImageFormat, Rgb, RgbImage};
@@ -21,7 +22,7 @@ const PICTURES: [(i64, &str, Painter); 3] = [
 ];
 
 pub(super) async fn upload_for(
-    services: &Services,
+    services: &Arc<Services>,
     post: PostId,
     author: UserId,
 ) -> anyhow::Result<Option<Attachment>> {
@@ -32,7 +33,7 @@ pub(super) async fn upload_for(
     });
     let mut png = Cursor::new(Vec::new());
     image.write_to(&mut png, ImageFormat::Png)?;
-    let picture = services.upload(author, stream::iter([Ok(png.into_inner().into())])).await?;
+    let picture = services.upload(author, 0, stream::iter([Ok(png.into_inner().into())])).await?;
     Ok(Some(Attachment { alt: alt.into(), ..Attachment::from(&picture) }))
 }
 

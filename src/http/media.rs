@@ -1,92 +1,24 @@
-//! `POST /media` takes a picture, and `GET /media/NAME` serves one.
+//! `GET /media/NAME` serves an upload, or a range of it.
 
 use std::sync::Arc;
-use std::time::Duration;
 
-use axum::body::{Body, BodyDataStream};
-use axum::extract::{Request, State};
+use axum::body::Body;
+use axum::extract::State;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, StatusCode, header};
 use axum::response::Response;
-use futures_util::future::try_join;
-use futures_util::{StreamExt, TryStreamExt};
-use serde_json::json;
+use http_range_header::{StartPosition, parse_range_header};
 
 use super::Gateway;
 use super::reply::{labelled, refuse_route};
-use super::request::{HttpError, client};
+use super::request::client;
 use crate::engine::{Client, Engine, Refusal};
-use crate::model::RejectionCode::Invalid;
-use crate::model::{Error, FileName, Picture, Result};
-use crate::service::{Caller, Serving, Viewers, check_upload_size};
+use crate::media::Files;
+use crate::model::{FileName, Result};
+use crate::service::Serving;
 
-/// A browser that is cut off while it sends shows a network error, and not the refusal.
-const LINGER: Duration = Duration::from_secs(5);
 /// Half a day in a CDN and half in a browser, so that a removal reaches both within one.
 const PUBLIC_CACHING: &str = "public, max-age=43200";
-
-pub(super) async fn upload(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {
-    let (parts, body) = request.into_parts();
-    let (engine, client, mut body) =
-        (&gateway.engine, client(&gateway, &parts), body.into_data_stream());
-    let outcome = async {
-        let caller = engine.welcome(&client, 1).await?;
-        let picture = store(engine, &caller, &parts, &mut body)
-            .await
-            .map_err(|it| http_error(&client, it))?;
-        let [url, thumbnail] = picture.files().map(FileName::path);
-        let addresses = try_join(
-            caller.address(&url, Viewers::Anyone),
-            caller.address(&thumbnail, Viewers::Anyone),
-        );
-        let (url, thumbnail) = addresses.await.map_err(|it| http_error(&client, it))?;
-        let Picture { key, width, height, blurhash, .. } = picture;
-        Ok(json!({
-            "id": key.to_string(), "url": url, "thumbnailUrl": thumbnail,
-            "width": width, "height": height, "blurhash": blurhash,
-        }))
-    };
-    match outcome.await {
-        Ok(json) => labelled("application/json; charset=utf-8", json.to_string().into()),
-        Err(HttpError(status, refusal)) => {
-            tokio::spawn(tokio::time::timeout(LINGER, async move {
-                while let Some(Ok(_)) = body.next().await {}
-            }));
-            refuse_route(status, refusal)
-        }
-    }
-}
-
-async fn store(
-    engine: &Engine,
-    caller: &Caller,
-    parts: &Parts,
-    body: &mut BodyDataStream,
-) -> Result<Picture> {
-    let owner = engine.charge_upload(caller)?;
-    let text = |name| parts.headers.get(name).and_then(|it| it.to_str().ok()).unwrap_or_default();
-    if text(header::CONTENT_TYPE).starts_with("multipart/") {
-        return Err(Invalid.on(None, "send the picture's bytes as the body, and not in a form"));
-    }
-    check_upload_size(
-        text(header::CONTENT_LENGTH).parse().unwrap_or(0),
-        &engine.services.policy.uploads,
-    )?;
-    engine
-        .services
-        .upload(owner, body.map_err(|_| Error::bad_input("the body was cut short")))
-        .await
-}
-
-fn http_error(client: &Client, error: Error) -> HttpError {
-    let status = match error {
-        Error::OverLimit("upload-timeout", _) => Some(StatusCode::REQUEST_TIMEOUT),
-        Error::OverLimit(..) => Some(StatusCode::PAYLOAD_TOO_LARGE),
-        Error::Rejected(_) => Some(StatusCode::UNSUPPORTED_MEDIA_TYPE),
-        _ => None,
-    };
-    HttpError(status, client.refusal(error))
-}
 
 pub(super) async fn serve(State(gateway): State<Arc<Gateway>>, parts: Parts) -> Response {
     let missing = || {
@@ -118,17 +50,18 @@ async fn file(
     };
     // The bytes under a name never change.
     let tag = format!("\"{name}\"");
-    let held = parts.headers.get(header::IF_NONE_MATCH).and_then(|it| it.to_str().ok());
+    let text = |name| parts.headers.get(name).and_then(|it| it.to_str().ok());
     let mut response = labelled(name.format.media_type(), Body::empty());
-    if held.is_some_and(|it| it.contains(&tag)) {
+    if text(header::IF_NONE_MATCH).is_some_and(|it| it.contains(&tag)) {
         *response.status_mut() = StatusCode::NOT_MODIFIED;
     } else {
-        let Some((length, bytes)) = engine.services.files.stream(name).await.map_err(refusal)?
+        let range =
+            text(header::RANGE).filter(|_| text(header::IF_RANGE).is_none_or(|it| it == tag));
+        let Some(content) = content(&engine.services.files, name, range).await.map_err(refusal)?
         else {
             return Ok(None);
         };
-        *response.body_mut() = Body::from_stream(bytes);
-        response.headers_mut().insert(header::CONTENT_LENGTH, length.into());
+        response = content;
     }
     let caching = match serving {
         Serving::Public => PUBLIC_CACHING,
@@ -139,10 +72,43 @@ async fn file(
     headers.extend(HeaderValue::try_from(tag).map(|it| (header::ETAG, it)));
     for (name, value) in [
         (header::CACHE_CONTROL, caching),
+        (header::ACCEPT_RANGES, "bytes"),
         (header::CONTENT_SECURITY_POLICY, "default-src 'none'; style-src 'unsafe-inline'; sandbox"),
         (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
     ] {
         headers.insert(name, HeaderValue::from_static(value));
     }
+    Ok(Some(response))
+}
+
+/// A request for several ranges, or one that cannot be read, gets the whole file. None if that is gone.
+async fn content(files: &Files, name: FileName, range: Option<&str>) -> Result<Option<Response>> {
+    let (mut response, mut part) = (labelled(name.format.media_type(), Body::empty()), None);
+    if let Some(asked) =
+        range.and_then(|it| parse_range_header(it).ok()).filter(|it| it.ranges.len() == 1)
+    {
+        let Some(size) = files.size(name).await? else { return Ok(None) };
+        let first = match asked.ranges[0].start {
+            // The crate refuses to take more from the end than there is.
+            StartPosition::FromLast(bytes) if bytes > size => {
+                size.checked_sub(1).map(|last| 0..=last)
+            }
+            _ => asked.validate(size).ok().and_then(|mut it| it.pop()).filter(|it| !it.is_empty()),
+        };
+        let (status, given) = match &first {
+            Some(it) => (StatusCode::PARTIAL_CONTENT, format!("{}-{}", it.start(), it.end())),
+            None => (StatusCode::RANGE_NOT_SATISFIABLE, "*".to_owned()),
+        };
+        *response.status_mut() = status;
+        response.headers_mut().extend(
+            HeaderValue::try_from(format!("bytes {given}/{size}"))
+                .map(|it| (header::CONTENT_RANGE, it)),
+        );
+        let Some(first) = first else { return Ok(Some(response)) };
+        part = Some(*first.start()..first.end() + 1);
+    }
+    let Some((length, bytes)) = files.stream(name, part).await? else { return Ok(None) };
+    *response.body_mut() = Body::from_stream(bytes);
+    response.headers_mut().insert(header::CONTENT_LENGTH, length.into());
     Ok(Some(response))
 }

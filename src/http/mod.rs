@@ -16,6 +16,7 @@ mod request;
 mod server;
 mod socket;
 mod stream;
+mod upload;
 mod web;
 
 use std::sync::Arc;
@@ -60,7 +61,8 @@ pub fn router(gateway: &Arc<Gateway>, demo: Option<(&str, &str)>) -> anyhow::Res
         .route("/graphql", graphql)
         .route("/subgraph", subgraph)
         .route("/export", get(download::own_data).layer(for_browsers.clone()))
-        .route("/media", post(media::upload).layer(for_browsers))
+        .route("/media", post(upload::upload).layer(for_browsers.clone()))
+        .route("/media/uploads/{id}", get(upload::progress).layer(for_browsers))
         .route("/media/{name}", get(media::serve))
         .route("/healthz", get(health::alive))
         .route("/readyz", get(health::ready))

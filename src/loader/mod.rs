@@ -21,7 +21,7 @@ pub use charge::LoadBudget;
 pub use memcached::Memcached;
 pub use shared::SharedTier;
 
-use crate::cache::{Caches, Fetched, LastPosts, PerListKind, Window, Windows};
+use crate::cache::{Caches, Fetched, KnownReposts, LastPosts, PerListKind, Window, Windows};
 use crate::model::{
     Circle, Comment, CommentId, Community, CommunityId, Emoji, Exposure, ExternalKey, Group,
     ListId, Mark, Markers, Memberships, NameKey, Notification, NotificationId, Pair, PictureKey,
@@ -57,6 +57,7 @@ pub struct Loaders {
     pub titles: Loader<NameKey, TopicId>,
     pub words: Arc<words::Words>,
     pub uncached: uncached::Uncached,
+    pub known_reposts: Arc<KnownReposts>,
 }
 
 impl Loaders {
@@ -79,6 +80,7 @@ impl Loaders {
             windows: caches.all_windows().map(windows),
             last_posts: caches.last_posts.clone(),
             recent_size: sizes.recent,
+            known_reposts: caches.known_reposts.clone(),
             uncached: uncached::Uncached::new(backing.database.clone()),
             words: words::Words::new(backing.database.clone(), caches.word_changes.clone()),
             posts: Loader::new(&caches.posts, backing, |database, ids| async move {

@@ -11,8 +11,8 @@ use super::batching::request_loader;
 use super::charge::{STEP_BYTES, Source, charge};
 use crate::model::{
     Attachment, CommentId, CommunityId, Data, Entry, Event, EventId, Evidence, ListId,
-    ModerationAction, PostId, Report, ReportStatus, Result, Revision, Scan, SortKey, Submission,
-    SubmissionId, SubmissionStatus, Timestamp, Token, UserId, UserSet,
+    ModerationAction, PostId, Report, ReportStatus, Repost, Result, Revision, Scan, SortKey,
+    Submission, SubmissionId, SubmissionStatus, Timestamp, Token, UserId, UserSet,
 };
 use crate::store::Database;
 
@@ -65,8 +65,8 @@ impl Uncached {
         Ok(self.load(ChainFrom(comment)).await?.unwrap_or_default())
     }
 
-    /// The ids of the live ones.
-    pub async fn reposts_by(&self, source: PostId, authors: &UserSet) -> Result<Vec<PostId>> {
+    /// The live ones.
+    pub async fn reposts_by(&self, source: PostId, authors: &UserSet) -> Result<Vec<Repost>> {
         Ok(self.load(RepostsBy(source, authors.clone())).await?.unwrap_or_default())
     }
 
@@ -285,7 +285,7 @@ loaders! {
         let starts = Vec::from_iter(keys.iter().map(|key| key.0));
         store.chains_from(&starts).await?.into_iter().map(|(id, it)| (ChainFrom(id), it))
     }
-    RepostsBy => Vec<PostId>, usize::MAX, |it| size_of_val(&it[..]), |store, keys| {
+    RepostsBy => Vec<Repost>, usize::MAX, |it| size_of_val(&it[..]), |store, keys| {
         let (mut alike, mut found) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
         for RepostsBy(source, authors) in keys {
             alike.entry(authors).or_default().push(*source);

@@ -1,6 +1,7 @@
 //! Where pictures' files are kept: a folder, or a bucket.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,16 +11,18 @@ use futures_util::stream::BoxStream;
 use futures_util::{StreamExt, TryStreamExt, future};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
-use object_store::{Attribute, Attributes, GetResult, ObjectStore, ObjectStoreExt, PutOptions};
+use object_store::{Attribute, Attributes, GetOptions, GetResult, ObjectStore, ObjectStoreExt};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::bucket;
+use super::{Spool, bucket};
 use crate::model::{Error, FileName, Result};
 
 const MARK: &str = "tidings-store.json";
 /// A SQLite file's own folder is remembered as this, so that the two can be moved together.
 const BESIDE: &str = "beside the database";
+/// How much of a video is in memory while it is stored.
+const PART: u64 = 8 << 20;
 const PATIENCE: Duration = Duration::from_secs(30);
 const SLOWEST_BYTES_A_SECOND: u64 = 32 << 10;
 
@@ -128,36 +131,55 @@ impl Files {
     }
 
     /// Returns once it is durable.
-    pub async fn put(&self, name: FileName, bytes: Bytes) -> Result<()> {
+    pub async fn put(&self, name: FileName, file: &Spool) -> Result<()> {
         let labels = self.is_bucket.then_some((Attribute::ContentType, name.format.media_type()));
-        let (path, options) = (self.path(name), PutOptions::from(Attributes::from_iter(labels)));
-        let size = bytes.len() as u64;
-        within(size, self.store.put_opts(&path, bytes.into(), options))
-            .await
-            .map(drop)
-            .map_err(away)
+        let (path, labels) = (self.path(name), Attributes::from_iter(labels));
+        if !name.format.is_video() || file.size <= PART {
+            let put =
+                self.store.put_opts(&path, file.part(0, file.size).await?.into(), labels.into());
+            return within(file.size, put).await.map(drop).map_err(away);
+        }
+        let mut upload =
+            within(0, self.store.put_multipart_opts(&path, labels.into())).await.map_err(away)?;
+        let send = async {
+            for part in 0..file.size.div_ceil(PART) {
+                within(PART, upload.put_part(file.part(part * PART, PART).await?.into()))
+                    .await
+                    .map_err(away)?;
+            }
+            within(PART, upload.complete()).await.map(drop).map_err(away)
+        };
+        let outcome = send.await;
+        if outcome.is_err() {
+            within(0, upload.abort()).await.ok();
+        }
+        outcome
     }
 
-    /// Its length, and its bytes.
+    /// How many bytes there are in it, or in this range of it, and those bytes.
     pub async fn stream(
         &self,
         name: FileName,
+        range: Option<Range<u64>>,
     ) -> Result<Option<(u64, BoxStream<'static, Result<Bytes>>)>> {
-        let streamed = |file: GetResult| (file.meta.size, steady(file.into_stream()));
-        Ok(if_found(within(0, self.store.get(&self.path(name))).await)?.map(streamed))
+        let (path, options) =
+            (self.path(name), GetOptions { range: range.map(Into::into), ..Default::default() });
+        let streamed =
+            |file: GetResult| (file.range.end - file.range.start, steady(file.into_stream()));
+        Ok(if_found(within(0, self.store.get_opts(&path, options)).await)?.map(streamed))
     }
 
-    /// None unless both are there.
-    pub async fn read(&self, names: [FileName; 2]) -> Result<Option<[Bytes; 2]>> {
-        let [picture, thumbnail] = names.map(|name| async move {
-            let file = within(0, self.store.get(&self.path(name))).await?;
-            within(file.meta.size, file.bytes()).await
-        });
-        Ok(if_found(future::try_join(picture, thumbnail).await)?.map(Into::into))
+    pub async fn read(&self, name: FileName) -> Result<Option<Spool>> {
+        let Some((_, bytes)) = self.stream(name, None).await? else { return Ok(None) };
+        Spool::receive(bytes).await.map(Some)
+    }
+
+    pub async fn size(&self, name: FileName) -> Result<Option<u64>> {
+        Ok(if_found(within(0, self.store.head(&self.path(name))).await)?.map(|it| it.size))
     }
 
     pub async fn has(&self, name: FileName) -> Result<bool> {
-        Ok(if_found(within(0, self.store.head(&self.path(name))).await)?.is_some())
+        Ok(self.size(name).await?.is_some())
     }
 
     /// It need not be there.

@@ -53,7 +53,7 @@ pub use list::given::Given;
 pub use list::page::{Page, PageRequest};
 pub use list::removal::{Removal, Shift};
 pub use list::scan::{Scan, Sieve};
-pub use list::{Direction, Entry, ListId, Origin, SortKey, Span};
+pub use list::{Direction, Entry, ListId, Origin, Repost, SortKey, Span};
 pub use moderation::evidence::Evidence;
 pub use moderation::report::{Accused, Report, ReportStatus};
 pub use moderation::role::Role;

@@ -1,4 +1,4 @@
-//! Uploaded pictures, the names of their files, and what holds them.
+//! Uploaded pictures and videos, which are kept alike: the names of their files, and what holds them.
 
 use std::fmt;
 
@@ -28,6 +28,12 @@ pub struct Picture {
     pub width: i32,
     pub height: i32,
     pub blurhash: String,
+    /// A video's.
+    pub duration_ms: Option<i64>,
+    /// How much of a video has been converted, in percent.
+    pub progress: i16,
+    /// Why a video could not be, for its uploader. Otherwise empty.
+    pub failure: String,
     /// The bytes that it counts as against its owner's quota.
     pub charge: i64,
     /// Of both its files.
@@ -123,15 +129,23 @@ pub enum Format {
     Png = 1,
     Webp = 2,
     Gif = 3,
+    Mp4 = 4,
+    Webm = 5,
 }
 
 impl Format {
+    pub fn is_video(self) -> bool {
+        matches!(self, Self::Mp4 | Self::Webm)
+    }
+
     pub fn media_type(self) -> &'static str {
         match self {
             Self::Jpg => "image/jpeg",
             Self::Png => "image/png",
             Self::Webp => "image/webp",
             Self::Gif => "image/gif",
+            Self::Mp4 => "video/mp4",
+            Self::Webm => "video/webm",
         }
     }
 }

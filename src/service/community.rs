@@ -221,7 +221,7 @@ impl Caller {
         edit.description = edit.description.map(description).transpose()?;
         if let Some(url) = edit.picture_url.as_mut().filter(|it| !it.is_empty()) {
             *url = input::url("pictureUrl", url)?;
-            if let Some((_, name)) = self.upload_at(url, "pictureUrl").await? {
+            if let Some((_, name)) = self.picture_at(url, "pictureUrl").await? {
                 *url = name.path();
             }
         }

@@ -52,7 +52,7 @@ pub use post::segment::{Segment, SegmentKind};
 pub use profile::ProfileInput;
 pub use relation::Barrier;
 pub use slow::queue::{Payer, SlowQueue};
-pub use upload::{Uploads, check_upload_size};
+pub use upload::Uploads;
 
 use self::feed::paging::{filtered_page, scan_kept, scan_until, stored_page};
 use self::view::View;

@@ -117,11 +117,12 @@ impl Caller {
         narrowed: bool,
     ) -> Result<NewCount> {
         if list != MarkedList::Notifications {
-            self.must_be(owner)?;
-            let options =
-                FeedOptions { include_own: false, collapses: narrowed, ..FeedOptions::default() };
-            let feed = &self.feed(sources(owner, list), options).await?;
-            return self.count_new(feed, Some(Cursor::Item(marker))).await;
+            let mut feed = self.marked_feed(owner, list).await?;
+            if narrowed {
+                let options = FeedOptions { collapses: true, ..FeedOptions::default() };
+                feed = self.feed(feed.sources, options).await?.by_others();
+            }
+            return self.count_new(&feed, Some(Cursor::Item(marker))).await;
         }
         let (Scan { mut span, limit, .. }, mut unread) = (NewCount::scan(marker), Vec::new());
         while unread.len() < limit && !span.is_empty() {

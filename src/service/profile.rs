@@ -83,7 +83,7 @@ impl Caller {
     ) -> Result<Screened<ProfileEdit>> {
         let mut profile = input.checked()?;
         if let Some(Some(url)) = &mut profile.avatar_url
-            && let Some((_, name)) = self.upload_at(url, "avatarUrl").await?
+            && let Some((_, name)) = self.picture_at(url, "avatarUrl").await?
         {
             *url = name.path();
         }

@@ -120,7 +120,11 @@ impl Worded for Proposal {
 impl Worded for Vec<Attachment> {
     fn texts(&self) -> Texts<'_> {
         let texts = self.iter().enumerate().flat_map(|(at, it)| {
+            let thumbnail =
+                it.thumbnail_url().map(|url| (("attachments.thumbnailUrl", Some(at)), url));
             [(("attachments.alt", Some(at)), &it.alt), (("attachments.url", Some(at)), &it.url)]
+                .into_iter()
+                .chain(thumbnail)
         });
         texts.filter(|(_, text)| is_typed(text)).map(|(place, text)| (place, text.into())).collect()
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, bail};
 use futures_util::{StreamExt, TryStreamExt, stream};
 
-use crate::media::{Files, digest};
+use crate::media::{Files, blocking, digest};
 use crate::model::{Picture, PictureKey, Result};
 use crate::store::Store;
 
@@ -33,14 +33,17 @@ pub(super) async fn copy(
     to: Option<&Files>,
 ) -> Result<Vec<PictureKey>> {
     let copy = |picture: Picture| async move {
-        let files = from.read(picture.files()).await?;
-        let Some(files) = files.filter(|it| digest(it.each_ref()) == picture.digest) else {
+        let [full, small] = picture.files().map(|name| from.read(name));
+        let (Some(full), Some(small)) = tokio::try_join!(full, small)? else {
             return Ok(Some(picture.key));
         };
-        for (to, (name, bytes)) in
-            to.into_iter().cycle().zip(picture.files().into_iter().zip(files))
+        let files = [full.clone(), small.clone()];
+        if blocking(move || digest([&full, &small])).await? != picture.digest {
+            return Ok(Some(picture.key));
+        }
+        for (to, (name, file)) in to.into_iter().cycle().zip(picture.files().into_iter().zip(files))
         {
-            to.put(name, bytes).await?;
+            to.put(name, &file).await?;
         }
         Ok(None)
     };

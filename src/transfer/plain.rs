@@ -113,7 +113,13 @@ fn address(stored: &str) -> String {
 }
 
 fn attachments(all: &[Attachment]) -> String {
-    let json = |it: &Attachment| json!({ "url": address(&it.url), "kind": it.kind, "alt": it.alt, "width": it.width, "height": it.height });
+    let json = |it: &Attachment| {
+        let mut json = json!({ "url": address(&it.url), "kind": it.kind, "alt": it.alt, "width": it.width, "height": it.height });
+        if let (None, Some(poster)) = (FileName::at_path(&it.url), it.thumbnail_url()) {
+            json["thumbnail_url"] = address(poster).into();
+        }
+        json
+    };
     cell((!all.is_empty()).then(|| Value::from_iter(all.iter().map(json))))
 }
 

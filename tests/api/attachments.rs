@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Actor, Payload, TestApp, number};
+use crate::support::{Actor, Payload, TestApp, TestDatabase, number};
 
 const FIELDS: &str = "attachments { kind url width height alt }";
 
@@ -28,6 +28,35 @@ async fn they_stand_in_for_text_survive_a_restart_and_go_with_their_post() {
     ann.delete(tid).await;
     assert_eq!(ann.fetch("post", tid, FIELDS).await["attachments"], json!([]));
     assert_eq!(app.db.count("posts WHERE attachments LIKE '%example%'").await, 0);
+}
+
+#[tokio::test]
+async fn an_outside_video_takes_a_poster_from_elsewhere_or_from_its_author() {
+    let (app, [ann, bob]) = TestApp::with_users(["ann", "bob"], &[]).await;
+    let video = |poster: &str| json!({ "kind": "VIDEO", "url": "https://example.com/v.mp4", "thumbnailUrl": poster });
+    let (upload, outside) = (ann.upload_any().await, "https://example.com/p.png");
+    post(&bob, video(&upload.url)).await.refused("NOT_FOUND");
+    post(&ann, video("javascript:alert(1)")).await.refused("INVALID");
+    let tid = number(
+        &post(&ann, json!([video(&upload.url), video(outside)])).await.accepted()["post"]["tid"],
+    );
+    let posters = json!([{ "thumbnailUrl": upload.thumbnail_url, "blurhash": upload.blurhash }, { "thumbnailUrl": outside, "blurhash": null }]);
+    assert_eq!(
+        bob.fetch("post", tid, "attachments { thumbnailUrl blurhash }").await["attachments"],
+        posters
+    );
+    app.db.assert_consistent().await;
+
+    let (folder, copy) = (tempfile::TempDir::new().unwrap(), TestDatabase::new().await);
+    app.db.run(&["export", "--plain", folder.path().to_str().unwrap()]).await.succeeds();
+    copy.run(&["import", folder.path().to_str().unwrap()]).await.succeeds();
+    assert_eq!(
+        copy.count("posts WHERE attachments LIKE '%v.mp4%_thumb.jpg%v.mp4%p.png%'").await,
+        1
+    );
+    copy.assert_consistent().await;
+    ann.delete(tid).await;
+    assert!(!app.node.serves(&upload).await);
 }
 
 #[tokio::test]

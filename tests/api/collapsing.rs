@@ -61,6 +61,24 @@ async fn the_first_repost_stands_for_the_rest_until_it_goes() {
 }
 
 #[tokio::test]
+async fn a_prefill_or_a_placeholder_is_no_text_and_the_viewers_own_repost_stays() {
+    let (_app, [ann, bob, cyd]) = TestApp::with_users(["ann", "bob", "cyd"], &[]).await;
+    ann.follow(bob.uid()).await;
+    let original = cyd.post("news").await;
+    let [own, again] = [ann.repost(original, "").await, ann.repost(original, "").await];
+    for silent in ["转发微博", "Repost", "//@ann:", "//@cyd:转发微博//@ann:"] {
+        bob.repost(own, silent).await;
+    }
+    let quoting = bob.repost(own, "//@cyd:I disagree").await;
+    assert_eq!(
+        ann.read_all(Feed::collapsed(List::Home(ann.uid())), 1).await,
+        [quoting, again, own]
+    );
+    let unread = ann.own("unread { home(collapseReposts: true) { count } }").await;
+    assert_eq!(unread["unread"]["home"]["count"], 1);
+}
+
+#[tokio::test]
 async fn it_comes_again_after_a_week_however_many_reposts_it_has() {
     for strangers in [0, 300] {
         let mut community = Community::of(&["ann", "bob", "cyd", "dee"]);
@@ -77,5 +95,21 @@ async fn it_comes_again_after_a_week_however_many_reposts_it_has() {
         assert_eq!(ann.new_posts(home, None).await.0, 3);
         assert_eq!(ann.read_all(Feed::collapsed(List::Authored(3)), 1).await, [days[3], days[0]]);
         assert_eq!(reposters(&ann, original).await, [3]);
+        let statements = app.node.statements().await;
+        assert_eq!(ann.read_all(home, 1).await.len() + reposters(&ann, original).await.len(), 4);
+        assert_eq!(app.node.statements().await, statements, "when warm");
+        let [bob] = app.actors(["bob"]).await;
+        let late = bob.repost(original, "").await;
+        assert_eq!(
+            (ann.first_page(home).await.tids[0], reposters(&ann, original).await),
+            (late, vec![2, 3])
+        );
+        // An import brings one from long ago, which takes the place of a later one.
+        let row = format!(
+            "tid,uid,src_tid,content,timeline\n9000,2,{original},,{}\n",
+            second(7 * DAY + 1)
+        );
+        app.db.import_files(&[("posts.csv", &row)], &[]).await.succeeds();
+        assert_eq!(ann.read_all(home, 1).await, [late, days[4], 9000, original]);
     }
 }

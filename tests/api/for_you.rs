@@ -30,6 +30,7 @@ async fn each_post_comes_with_its_reason_in_the_order_of_the_formula() {
     let (liked, reposted, followed) =
         (dee.post("liked").await, dee.post("reposted").await, bob.post("new").await);
     dee.post("no reason").await;
+    bob.like(older).await;
     bob.like(liked).await;
     bob.repost(reposted, "").await;
     let expected = [

@@ -46,6 +46,39 @@ async fn a_crash_loses_no_picture_and_leaves_none_behind() {
 }
 
 #[tokio::test]
+async fn a_range_of_a_file_is_served_alone() {
+    let (app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    let url = ann.upload_any().await.url;
+    let (path, whole) =
+        (&url[url.find("/media/").unwrap()..], app.node.fetch(&url).await.bytes().await.unwrap());
+    let size = whole.len();
+    for (range, status, part) in [
+        ("bytes=0-1", 206, 0..2),
+        ("bytes=5-", 206, 5..size),
+        ("bytes=-3", 206, size - 3..size),
+        ("bytes=9-999999", 206, 9..size),
+        ("bytes=-999999", 206, 0..size),
+        ("bytes=999999-", 416, 0..0),
+        ("bytes=0-1, 4-5", 200, 0..size),
+        ("pages=1", 200, 0..size),
+    ] {
+        let response = app.node.get(path).header("range", range).send().await.unwrap();
+        let given =
+            response.headers().get("content-range").map(|it| it.to_str().unwrap().to_owned());
+        let expected = match status {
+            206 => Some(format!("bytes {}-{}/{size}", part.start, part.end - 1)),
+            416 => Some(format!("bytes */{size}")),
+            _ => None,
+        };
+        assert_eq!((response.status().as_u16(), given), (status, expected), "{range}");
+        assert_eq!(response.bytes().await.unwrap(), whole[part], "{range}");
+    }
+    let of_another =
+        app.node.get(path).header("range", "bytes=0-1").header("if-range", "\"other\"");
+    assert_eq!(of_another.send().await.unwrap().status(), 200);
+}
+
+#[tokio::test]
 async fn an_export_carries_pictures_and_revisions_and_a_damaged_one_is_refused() {
     let (app, [ann]) = TestApp::with_users(["ann"], &[]).await;
     let (upload, folder) = (ann.upload_any().await, TempDir::new().unwrap());

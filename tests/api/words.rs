@@ -145,6 +145,7 @@ const SCREENED: &[(&str, &str, &str, &str)] = &[
     ("createPost", r#"data: { a: ["\n$"] }"#, "CreatePostInput.data", "HELD_FOR_REVIEW"),
     ("createPost", r#"attachments: { url: "https://example.com/", alt: "$" }"#, "AttachmentInput.alt", "HELD_FOR_REVIEW"),
     ("createPost", r#"attachments: { url: "https://$.example/" }"#, "AttachmentInput.url", "HELD_FOR_REVIEW"),
+    ("createPost", r#"attachments: { url: "https://example.com/", thumbnailUrl: "https://$.example/" }"#, "AttachmentInput.thumbnailUrl", "HELD_FOR_REVIEW"),
     ("createPost", r#"poll: { options: ["a", "$"], endsAt: TOMORROW }"#, "PollInput.options", "HELD_FOR_REVIEW"),
     ("editPost", r#"postId: 1, pollOptions: ["a", "$"]"#, "EditPostInput.pollOptions", "HELD_FOR_REVIEW"),
     ("repost", r#"postId: 1, content: "$""#, "RepostInput.content", "HELD_FOR_REVIEW"),

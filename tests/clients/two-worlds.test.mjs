@@ -54,7 +54,7 @@ const NEVER_FILLED = [
   "ModerationAction.keyName", "ModerationAction.comment", "ModerationAction.until", "ModerationNotice.until",
   "User.data", "User.suspendedUntil", "User.blockedUsers", "ModerationNotice.commentId", "Suspension.until",
   "UserError.limitName", "UserError.limit", "UserError.itemIndex", "Instance.requiresSignIn", "Instance.managesProfiles",
-  "Comment.externalId", "Comment.data", "CancelSendPayload.wasSent", "Poll.isClosed", "Notification.submission", "MutedWord.until",
+  "Comment.externalId", "Comment.data", "CancelSendPayload.wasSent", "Poll.isClosed", "Notification.submission", "MutedWord.until", "Attachment.durationSeconds", "Instance.acceptsVideo",
 ];
 /** No feed should tell of these, so there is nothing to wait for. If one does, the next comparison has it. */
 const ASIDE_FROM_FEEDS = /^((un)?(like|bookmark|pin)|report|upload|markRead|(create|delete)Comment|setCommentPolicy)/;

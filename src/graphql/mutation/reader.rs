@@ -99,8 +99,8 @@ impl ReaderMutation {
         .await
     }
 
-    /// Hides the posts and notifications that show a word, but never the viewer's own posts. One user mutes at
-    /// most 200 words. Muting one again replaces its end.
+    /// Hides the posts and notifications that show a word, but never the viewer's own posts, nor any in a
+    /// profile or a search. One user mutes at most 200 words. Muting one again replaces its end.
     async fn mute_word(
         &self,
         ctx: &Context<'_>,

@@ -24,7 +24,7 @@ impl<'a> Attachment<'a> {
     }
 }
 
-/// An uploaded picture, or a picture or video that lives elsewhere. The server never fetches the
+/// An upload, or a picture or video that lives elsewhere. The server never fetches the
 /// latter, so all of it is as its author gave it.
 #[Object(crate = "crate::engine::bridge")]
 impl Attachment<'_> {
@@ -53,18 +53,23 @@ impl Attachment<'_> {
         &self.0.alt
     }
 
-    /// For an upload: a still copy in the same proportions, of about 640 by 480 pixels at most.
+    /// For an upload: a still copy in the same proportions, of about 640 by 480 pixels at most. For a video it is the poster.
     async fn thumbnail_url(&self, ctx: &Context<'_>) -> Nullable<Cow<'_, str>> {
         Some(caller(ctx).address(&self.0.preview.as_ref()?.thumbnail_url, self.1).await)
     }
 
     /// For an upload: a BlurHash, to show while it loads.
     fn blurhash(&self) -> Option<&str> {
-        Some(&self.0.preview.as_ref()?.blurhash)
+        Some(&*self.0.preview.as_ref()?.blurhash).filter(|it| !it.is_empty())
+    }
+
+    /// For an uploaded video: how long it plays.
+    fn duration_seconds(&self) -> Option<f64> {
+        Some(self.0.preview.as_ref()?.duration_ms? as f64 / 1000.0)
     }
 }
 
-/// A picture that the viewer sent to `POST /media`, which needs only its `url`, or a picture or
+/// What the viewer sent to `POST /media`, which needs only its `url`, or a picture or
 /// video that lives elsewhere.
 #[derive(InputObject)]
 pub struct AttachmentInput {
@@ -79,10 +84,15 @@ pub struct AttachmentInput {
     height: Option<i32>,
     /// A description for those who cannot see it, in at most 1,000 characters.
     alt: Option<String>,
+    /// A poster for one that lives elsewhere: a picture that the viewer sent, or an http or https address.
+    thumbnail_url: Option<String>,
 }
 
 impl From<AttachmentInput> for model::Attachment {
-    fn from(AttachmentInput { kind, url, width, height, alt }: AttachmentInput) -> Self {
+    fn from(
+        AttachmentInput { kind, url, width, height, alt, thumbnail_url }: AttachmentInput,
+    ) -> Self {
         Self { width, height, alt: alt.unwrap_or_default(), ..Self::new(kind.into(), url) }
+            .with_thumbnail(thumbnail_url)
     }
 }

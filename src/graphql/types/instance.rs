@@ -21,8 +21,14 @@ enum TopicStyle {
 pub struct Instance {
     /// The longest post, in grapheme clusters: what `Intl.Segmenter` counts.
     max_post_length: i32,
-    /// The largest file that `POST /media` takes.
+    /// The largest picture that `POST /media` takes.
     max_upload_bytes: i32,
+    /// Whether it takes videos.
+    accepts_video: bool,
+    /// The largest video that it takes, if it does.
+    max_video_bytes: i32,
+    /// The longest.
+    max_video_seconds: i32,
     /// Whether anyone may `register`.
     registration_open: bool,
     /// Whether a visitor who is not signed in can ask for nothing but this, `login` and `register`.
@@ -42,6 +48,9 @@ impl From<&Policy> for Instance {
         Self {
             max_post_length: int(policy.max_post_length),
             max_upload_bytes: int(policy.uploads.max_upload_size.as_u64()),
+            accepts_video: policy.uploads.ffmpeg.is_some(),
+            max_video_bytes: int(policy.uploads.max_video_size.as_u64()),
+            max_video_seconds: int(policy.uploads.max_video_duration.as_secs()),
             registration_open: policy.registration_is_open(),
             requires_sign_in: policy.closure.get().requires_sign_in,
             manages_profiles: policy.closure.get().manages_profiles,

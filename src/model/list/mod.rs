@@ -190,3 +190,6 @@ pub enum Direction {
     Older,
     Newer,
 }
+
+/// Where one stands in its lists, and its author.
+pub type Repost = (SortKey, UserId);

@@ -201,9 +201,16 @@ impl Post {
         }
     }
 
-    /// The original that it passes on, if it has no text.
+    /// The original that it passes on, if neither its author nor anyone that it quotes has added a word.
     pub fn bare_source(&self) -> Option<PostId> {
-        self.source.filter(|_| self.content.trim().is_empty())
+        let is_silent =
+            |quoted: &str| quoted.split_once([':', '：']).is_some_and(|it| says_nothing(it.1));
+        self.source
+            .filter(|_| !self.has_own_words() && self.content.split(QUOTE).skip(1).all(is_silent))
+    }
+
+    pub fn has_own_words(&self) -> bool {
+        !self.content.split(QUOTE).next().is_none_or(says_nothing)
     }
 
     /// What a card shows of it in words.
@@ -294,4 +301,12 @@ impl Post {
         }
         distinct
     }
+}
+
+/// In a repost, it comes before a name, a colon and that person's words.
+const QUOTE: &str = "//@";
+
+/// The others are what Weibo writes for a reposter who writes nothing.
+fn says_nothing(text: &str) -> bool {
+    ["", "转发微博", "轉發微博", "Repost"].contains(&text.trim())
 }

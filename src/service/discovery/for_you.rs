@@ -215,7 +215,7 @@ impl Caller {
     }
 }
 
-/// With the reason that gave the most. None if all of its reasons are turned off.
+/// With the reason that gave the most. None if all of its reasons are turned off. An author's own like or repost is none.
 fn score(
     post: &Post,
     reasons: &[(Reason, UserId)],
@@ -224,7 +224,11 @@ fn score(
 ) -> Option<(f64, Reason)> {
     let worth = |&reason: &Reason| {
         weights.of(reason)
-            * reasons.iter().filter(|it| it.0 == reason).count().min(MOST_FRIENDS) as f64
+            * reasons
+                .iter()
+                .filter(|it| it.0 == reason && Some(it.1) != post.author)
+                .count()
+                .min(MOST_FRIENDS) as f64
     };
     let best = Reason::VARIANTS
         .iter()

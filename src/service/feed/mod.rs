@@ -4,6 +4,7 @@ mod collapse;
 mod merge;
 pub mod paging;
 mod recent;
+mod reposts;
 mod sift;
 mod stream;
 pub mod timeline;
@@ -67,6 +68,8 @@ pub struct Feed {
     muting: Option<Arc<Muting>>,
     /// For the viewer's own mentions, whose they want.
     wanted: NotifyFrom,
+    /// Whether the viewer's own posts are left out once they have had their part in collapsing.
+    drops_own_last: bool,
     sight: Arc<Sight>,
 }
 
@@ -89,6 +92,7 @@ impl Feed {
             is_closed: false,
             muting: None,
             wanted: NotifyFrom::Everyone,
+            drops_own_last: false,
             sight,
         }
     }
@@ -146,6 +150,11 @@ impl Feed {
     /// With every post that the viewer may see, even where the list is for public ones.
     pub(super) fn of_any_audience(self) -> Self {
         Self { is_public_only: false, ..self }.unsifted()
+    }
+
+    /// For a feed that collapses: what it shows, but for the viewer's own.
+    pub(super) fn by_others(self) -> Self {
+        Self { drops_own_last: true, ..self }
     }
 
     /// With every entry that it admits, whatever its post says.
@@ -344,6 +353,7 @@ impl Caller {
             wanted: own_mentions
                 .map(|it| it.notify_from.of(NotificationKind::Mention))
                 .unwrap_or_default(),
+            drops_own_last: false,
             is_public_only: matches!(sources, Sources::List(ListId::Public | ListId::Topic(_))),
             excluded_author,
             keeps_privacy: !matches!(sources, Sources::List(list) if !list.holds_posts()),

@@ -2,6 +2,8 @@
 //! collapsed reposts. Pages, counts, badges and streams all go through it.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::Feed;
 use super::paging::scan_kept_from;
@@ -29,12 +31,24 @@ impl Caller {
         scan: Scan,
     ) -> Result<Vec<(SortKey, Seen<Post>)>> {
         // A few more than a page wants, so that most take one step. Most counts end within that too.
-        let first = Scan { limit: (scan.limit + scan.limit / 4).min(FIRST_STEP), ..scan };
-        scan_kept_from(self, scan.limit, first, |scan| async move {
-            let entries = self.scan(feed, scan).await?;
-            let ids = Vec::from_iter(entries.iter().map(|it| PostId(it.key.id)));
-            let mut posts = self.posts(&ids, Reach::Listed).await?;
-            self.sift(feed, &mut posts).await?;
+        let first = Scan { limit: (scan.limit + scan.limit / 2).min(FIRST_STEP), ..scan };
+        let (wanted, kept) = (scan.limit, &AtomicUsize::new(0));
+        scan_kept_from(self, wanted, first, |scan| async move {
+            let (entries, mut posts) = (self.scan(feed, scan).await?, Vec::new());
+            // An entry costs far less than its post, so no more are sifted than it takes.
+            while posts.len() < entries.len()
+                && let missing @ 1.. = wanted.saturating_sub(kept.load(Relaxed))
+            {
+                let next = entries[posts.len()..]
+                    .iter()
+                    .take((missing + missing / 4 + 2).max(posts.len()));
+                let mut next = self
+                    .posts(&Vec::from_iter(next.map(|it| PostId(it.key.id))), Reach::Listed)
+                    .await?;
+                self.sift(feed, &mut next).await?;
+                kept.fetch_add(next.iter().flatten().count(), Relaxed);
+                posts.extend(next);
+            }
             Ok(entries.iter().map(|it| it.key).zip(posts).collect())
         })
         .await
@@ -45,6 +59,9 @@ impl Caller {
         self.drop_muted(feed.muting.as_deref(), posts).await?;
         if feed.options.collapses && posts.iter().flatten().any(|it| it.bare_source().is_some()) {
             Box::pin(self.collapse(feed, posts)).await?;
+        }
+        if feed.drops_own_last {
+            posts.iter_mut().for_each(|post| drop(post.take_if(|it| it.author == self.viewer())));
         }
         Ok(())
     }

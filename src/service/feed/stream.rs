@@ -170,7 +170,11 @@ impl Caller {
         let Some(reposts) = self.reposts_in(feed, post.source.unwrap_or(post.id)).await? else {
             return Ok(true);
         };
-        let reposts = self.loaders().posts.many(&reposts).await?;
+        let reposts = self
+            .loaders()
+            .posts
+            .many(&Vec::from_iter(reposts.iter().map(|it| PostId(it.0.id))))
+            .await?;
         Ok(reposts
             .iter()
             .flatten()

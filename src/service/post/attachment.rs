@@ -39,8 +39,36 @@ impl Caller {
         let alt = input::optional("attachments.alt", &given.alt, MAX_ALT)?;
         Ok(match self.upload_at(&url, FIELD).await? {
             Some((picture, _)) => Attachment { alt, ..Attachment::from(&picture.picture) },
-            None => Attachment { url, alt, ..given },
+            None => Box::pin(self.with_poster(Attachment { url, alt, ..given })).await?,
         })
+    }
+
+    async fn with_poster(&self, outside: Attachment) -> Result<Attachment> {
+        const FIELD: &str = "attachments.thumbnailUrl";
+        let given = outside.thumbnail_url().filter(|it| !it.is_empty());
+        let Some(url) = given.map(|it| input::url(FIELD, it)).transpose()? else {
+            return Ok(outside.with_thumbnail(None));
+        };
+        Ok(match self.picture_at(&url, FIELD).await? {
+            Some((picture, _)) => {
+                Attachment { preview: Attachment::from(&picture.picture).preview, ..outside }
+            }
+            None => outside.with_thumbnail(Some(url)),
+        })
+    }
+
+    /// `upload_at`, where a video will not do. Its poster would give it away too.
+    pub(in crate::service) async fn picture_at(
+        &self,
+        url: &str,
+        field: &'static str,
+    ) -> Result<Option<(Arc<Exposure>, FileName)>> {
+        match self.upload_at(url, field).await? {
+            Some((it, _)) if it.format.is_video() => {
+                Err(Invalid.on(field, "that is a video; give a picture"))
+            }
+            picture => Ok(picture),
+        }
     }
 
     pub async fn delete_upload(&self, url: &str) -> Result<()> {
@@ -51,7 +79,7 @@ impl Caller {
     }
 
     /// None for an outside address. Any host may be one of ours, so the name decides.
-    pub(in crate::service) async fn upload_at(
+    async fn upload_at(
         &self,
         url: &str,
         field: &'static str,

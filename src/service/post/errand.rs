@@ -8,7 +8,6 @@ use crate::model::{
 };
 use crate::service::Services;
 use crate::store::Store;
-use crate::text;
 use crate::writer::post::errand::{RunErrand, Step};
 
 const ERRANDS_PER_STEP: u64 = 256;
@@ -68,10 +67,7 @@ async fn reposters(store: &Store, errand: Errand, post: &Post, limit: usize) -> 
     let mut reposts =
         store.posts(&Vec::from_iter(entries.iter().map(|it| PostId(it.key.id)))).await?;
     reposts.sort_unstable_by_key(Post::key);
-    // What follows "//@" is someone else's.
-    let has_own_words =
-        |it: &Post| it.content.split("//@").next().is_some_and(|own| !text::is_blank(own));
     let person =
-        |it: &Post| (it.id.0, it.author.filter(|_| it.id.0 <= errand.last && has_own_words(it)));
+        |it: &Post| (it.id.0, it.author.filter(|_| it.id.0 <= errand.last && it.has_own_words()));
     Ok(reposts.iter().map(person).collect())
 }

@@ -63,9 +63,13 @@ impl Caller {
         &self,
         counts: impl Iterator<Item = (Mark, i64)>,
     ) -> Result<Vec<(Arc<str>, i64)>> {
-        let mut named = Vec::new();
+        let (known, mut named) = (self.loaders().emoji.one(()).await?, Vec::new());
         for (mark, count) in counts {
-            named.push((self.services.emoji(mark).await?, count));
+            let emoji = match known.as_ref().and_then(|it| it.named(mark)) {
+                Some(emoji) => emoji.clone(),
+                None => Box::pin(self.services.emoji(mark)).await?,
+            };
+            named.push((emoji, count));
         }
         named.sort_by_key(|it| Reverse(it.1));
         Ok(named)

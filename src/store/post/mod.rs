@@ -18,7 +18,7 @@ use sea_orm::{
 
 use crate::model::{
     Audience, CommentPolicy, Data, Edits, Error, ExternalKey, LastKeys, LinkTarget, ListId, Post,
-    PostCounts, PostId, PostState, Result, Scan, Sieve, SortKey, Timestamp, UserId,
+    PostCounts, PostId, PostState, Repost, Result, Scan, Sieve, SortKey, Timestamp, UserId,
 };
 use crate::store::{Store, Transaction};
 
@@ -53,8 +53,8 @@ impl Store {
         &self,
         sources: &[PostId],
         authors: &[UserId],
-    ) -> Result<Vec<(PostId, PostId)>> {
-        use post::Column::{SrcTid, State, Tid, Uid};
+    ) -> Result<Vec<(PostId, Repost)>> {
+        use post::Column::{SrcTid, State, Tid, Timeline, Uid};
         let (index, mut found) =
             (|| Index { table: "posts", name: "posts_by_reposter" }, Vec::new());
         let mut asks = Vec::new();
@@ -64,15 +64,15 @@ impl Store {
         for (sources, authors) in asks {
             let mut select = post::Entity::find()
                 .select_only()
-                .columns([SrcTid, Tid])
+                .columns([SrcTid, Timeline, Tid, Uid])
                 .filter(self.id_in(SrcTid.into_expr(), sources))
                 .filter(self.id_in(Uid.into_expr(), authors))
                 .filter(State.eq(PostState::Live as i16))
                 .into_query();
             select.force_index(index().name, IndexHintScope::All);
             for row in self.sql.query_all_raw(self.build_through(index(), &select, 1)).await? {
-                let (source, repost) = row.try_get_many_by_index()?;
-                found.push((PostId(source), PostId(repost)));
+                let (source, time, id, author) = row.try_get_many_by_index()?;
+                found.push((PostId(source), (SortKey::new(time, id), UserId(author))));
             }
         }
         Ok(found)

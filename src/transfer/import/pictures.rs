@@ -7,10 +7,11 @@ use anyhow::Context;
 use super::record::{PostRecord, file_of};
 use super::step::Step;
 use crate::config::UploadConfig;
-use crate::media::{self, Files};
+use crate::media::{self, Files, Spool, Video};
 use crate::model::{Attachment, Picture, PictureKey, User, UserId};
 use crate::store::Store;
 use crate::writer::Writer;
+use crate::writer::picture::Terms;
 
 pub(super) struct Uploader<'a> {
     pub files: &'a Files,
@@ -53,7 +54,11 @@ impl Uploader<'_> {
             let stored = self.store.posts(&[post.id]).await?.pop();
             let known = stored.map(|it| Attachment::pictures(&it.attachments)).unwrap_or_default();
             let picture = self.upload(file.as_ref(), post.author, &known).await?;
-            *attachment = Attachment { alt: attachment.alt.clone(), ..Attachment::from(&picture) };
+            let stored = Attachment { alt: attachment.alt.clone(), ..Attachment::from(&picture) };
+            match attachment.url.starts_with("file:") {
+                true => *attachment = stored,
+                false => attachment.preview = stored.preview,
+            }
         }
         Ok(())
     }
@@ -66,17 +71,24 @@ impl Uploader<'_> {
         known: &[PictureKey],
     ) -> anyhow::Result<Picture> {
         let limits = UploadConfig::default();
-        let prepare = || anyhow::Ok(media::inspect(std::fs::read(file)?, &limits)?.prepare()?);
-        let prepared = tokio::task::block_in_place(prepare)
-            .with_context(|| format!("cannot store {}", file.display()))?;
+        let prepare = async {
+            let spool = Spool::open(file)?;
+            match spool.container()? {
+                Some(container) => {
+                    Video::inspect(spool, container, &limits).await?.prepare(drop).await
+                }
+                None => tokio::task::block_in_place(|| {
+                    media::inspect(spool.whole()?, &limits)?.prepare()
+                }),
+            }
+        };
+        let prepared = prepare.await.with_context(|| format!("cannot store {}", file.display()))?;
         if let Some(same) =
             self.store.pictures(known).await?.into_iter().find(|it| it.digest == prepared.digest)
         {
             return Ok(same);
         }
-        Ok(self
-            .writer
-            .store_picture(self.files, prepared, owner, limits.unused_media_lifetime, None)
-            .await?)
+        let terms = Terms { owner, lifetime: limits.unused_media_lifetime, quota: None };
+        Ok(self.writer.store_picture(self.files, prepared, terms).await?)
     }
 }

@@ -228,5 +228,8 @@ impl From<Pair> for Tie {
 
 /// The file that an attachment names, if it is one that has yet to be stored.
 pub fn file_of(attachment: &Attachment) -> Option<&str> {
-    attachment.url.strip_prefix("file:")
+    attachment
+        .url
+        .strip_prefix("file:")
+        .or_else(|| attachment.thumbnail_url()?.strip_prefix("file:"))
 }

@@ -12,8 +12,8 @@ use super::record::{
 use super::report::{Fault, Place, Remarks};
 use super::spool::{Spool, Spooled};
 use crate::model::{
-    Attachment, CommentId, CommunityId, Emoji, MAX_ATTACHMENTS, Pair, PostId, PostState, Relation,
-    Target, Timestamp, UserId, quote,
+    Attachment, CommentId, CommunityId, Emoji, FileName, MAX_ATTACHMENTS, Pair, PostId, PostState,
+    Relation, Target, Timestamp, UserId, quote,
 };
 use crate::text::{self, MAX_POST_BYTES};
 
@@ -262,11 +262,17 @@ impl Stage {
     fn attachments(&mut self, place: Place, given: Vec<Attachment>) -> Vec<Attachment> {
         let checked = |it: Attachment| {
             self.has_files |= file_of(&it).is_some();
-            // Only the demo's have previews already.
-            if it.preview.is_some() || file_of(&it).is_some() {
+            // Only the demo's are uploads already.
+            if it.preview.is_some() && FileName::at_path(&it.url).is_some()
+                || it.url.starts_with("file:")
+            {
                 return Some(it);
             }
-            Some(Attachment { url: self.web_url(place, "attachments", &it.url)?, ..it })
+            let mut checked = |url: &String| self.web_url(place, "attachments", url);
+            let poster = it.thumbnail_url().and_then(|url| {
+                if file_of(&it).is_some() { Some(url.clone()) } else { checked(url) }
+            });
+            Some(Attachment { url: checked(&it.url)?, ..it }.with_thumbnail(poster))
         };
         let mut kept: Vec<Attachment> = given.into_iter().filter_map(checked).collect();
         if kept.len() > MAX_ATTACHMENTS {

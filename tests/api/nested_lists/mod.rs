@@ -25,11 +25,11 @@ const UNCACHED: [&str; 6] = [
 ];
 
 /// No page of these lies below a window.
-const CACHED_WHOLE: [&str; 3] = ["User.forYou", "User.communities", "User.communityInvitations"];
+const CACHED_WHOLE: [&str; 2] = ["User.communities", "User.communityInvitations"];
 
 #[tokio::test]
 async fn no_list_runs_a_statement_for_each_parent() {
-    let mut fixture = Fixture::new(&["--window-size", "2"]).await;
+    let mut fixture = Fixture::new(&["--window-size", "2", "--max-cost", "1000000"]).await;
     let fields = list_fields(&fixture.me).await;
     assert!(fields.iter().any(|field| field.to_string() == "Comment.replies"));
 
@@ -44,8 +44,8 @@ async fn no_list_runs_a_statement_for_each_parent() {
         println!("{field}: {few} cold for {FEW_PARENTS}, {cold} for {PARENTS}, {warm} warm");
         assert!(cold <= few + SLACK, "{field}: {cold} statements against {few}");
         // These read to the old end of a list, which is longer than these windows.
-        let reads_it_all =
-            field.is_count() || ["conversation", "followedReposters"].contains(&&*field.name);
+        let reads_it_all = field.is_count()
+            || ["conversation", "followedReposters", "forYou"].contains(&&*field.name);
         if UNCACHED.contains(&&*field.to_string()) || reads_it_all {
             assert!(warm <= SLACK, "{field}: {warm} statements when warm");
         } else {
@@ -128,8 +128,8 @@ impl Fixture {
 
     /// Pages that reach below a window of two: across its floor, wholly under it, and at the end.
     async fn deep_pagings(&self, field: &Field, parent: &str) -> Vec<String> {
-        // No window holds a comment's ancestors.
-        if !field.takes("after") || field.name == "ancestors" {
+        // No window holds a comment's ancestors, or a ranking.
+        if !field.takes("after") || ["ancestors", "forYou"].contains(&&*field.name) {
             return Vec::new();
         }
         let data = self.me.query(&field.under(&[parent.into()], &field.select("first: 100"))).await;

@@ -14,6 +14,7 @@ mod keeping;
 mod media;
 mod node;
 mod oracle;
+pub mod photos;
 mod polls;
 mod process;
 mod reader;

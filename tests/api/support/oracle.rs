@@ -86,16 +86,18 @@ impl TestDatabase {
         };
         let condition = format!("{condition} AND {} AND tid NOT IN {muted}", in_audience(viewer));
         let keys = self.feed_for(feed, viewer, &condition).await;
-        if feed.collapses { self.collapsed(keys).await } else { keys }
+        if feed.collapses { self.collapsed(keys, viewer).await } else { keys }
     }
 
     /// Goes from the oldest to the newest, noting when each original was last shown.
-    async fn collapsed(&self, mut keys: Vec<PostKey>) -> Vec<PostKey> {
+    async fn collapsed(&self, mut keys: Vec<PostKey>, viewer: Option<i64>) -> Vec<PostKey> {
         let rows = self
             .rows("SELECT tid, src_tid FROM posts WHERE src_tid IS NOT NULL AND content = ''")
             .await;
         let sources: HashMap<i64, i64> =
             rows.iter().map(|row| row.try_get_many_by_index::<(i64, i64)>().unwrap()).collect();
+        let own =
+            self.ints(&format!("SELECT tid FROM posts WHERE uid = {}", viewer.unwrap_or(0))).await;
         let mut shown = HashMap::new();
         keys.reverse();
         keys.retain(|&(time, tid)| {
@@ -103,7 +105,7 @@ impl TestDatabase {
             let is_repeat = original != tid
                 && shown.get(&original).is_some_and(|last| time - last <= 7 * 86_400_000);
             shown.extend((!is_repeat).then_some((original, time)));
-            !is_repeat
+            !is_repeat || own.contains(&tid)
         });
         keys.reverse();
         keys

@@ -106,7 +106,13 @@ fn note_unopened(files: &[PathBuf], stage: &mut Stage) {
     let mut kinds = BTreeMap::new();
     // Rows name those that they show.
     let has_files = stage.has_files;
-    for file in files.iter().filter(|it| !has_files || image::ImageFormat::from_path(it).is_err()) {
+    let is_media = |file: &PathBuf| {
+        let is_named =
+            |name: &&str| file.extension().is_some_and(|it| it.eq_ignore_ascii_case(name));
+        image::ImageFormat::from_path(file).is_ok()
+            || ["heic", "heif", "mp4", "mov", "webm"].iter().any(is_named)
+    };
+    for file in files.iter().filter(|it| !has_files || !is_media(it)) {
         kinds.entry(file.extension()).or_insert((file, 0)).1 += 1;
     }
     for (first, count) in kinds.into_values() {

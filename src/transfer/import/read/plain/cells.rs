@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 use crate::config::UploadConfig;
 use crate::media;
-use crate::model::{Attachment, AttachmentKind, Data, Error, Timestamp, quote};
+use crate::media::Spool;
+use crate::model::{Attachment, AttachmentKind, Data, Timestamp, quote};
 use crate::transfer::import::external::ExternalIds;
 use crate::transfer::import::read::row::Row;
 use crate::transfer::import::read::{id, time};
@@ -37,6 +38,8 @@ enum Given {
         alt: Option<String>,
         width: Option<i32>,
         height: Option<i32>,
+        #[serde(alias = "thumbnailUrl")]
+        thumbnail_url: Option<String>,
     },
 }
 
@@ -175,7 +178,7 @@ impl Row<'_> {
                 _ if text.starts_with('[') => serde_json::from_str(text)
                     .map_err(|_| "it is not a list of addresses, or of objects with a `url`")?,
                 Some(items) => items.iter().map(|it| address(it)).collect(),
-                None if self.picture_file(text).is_ok() => vec![address(text)],
+                None if self.media_file(text).is_ok() => vec![address(text)],
                 None => text
                     .split(|c: char| c == '|' || c.is_whitespace())
                     .filter(|it| !it.is_empty())
@@ -188,17 +191,25 @@ impl Row<'_> {
     }
 
     fn attachment(&self, given: Given) -> Result<Attachment, String> {
-        let (mut url, kind, alt, width, height) = match given {
-            Given::Address(url) => (url, None, None, None, None),
-            Given::Whole { url, kind, alt, width, height } => (url, kind, alt, width, height),
+        let (mut url, kind, alt, width, height, poster) = match given {
+            Given::Address(url) => (url, None, None, None, None, None),
+            Given::Whole { url, kind, alt, width, height, thumbnail_url } => {
+                (url, kind, alt, width, height, thumbnail_url)
+            }
         };
         let path = url.split(['?', '#']).next().unwrap_or_default().to_lowercase();
         let is_video = kind
             .map_or([".mp4", ".mov", ".webm"].iter().any(|it| path.ends_with(it)), |it| {
                 it.eq_ignore_ascii_case("video")
             });
+        let poster = match poster.filter(|it| !it.is_empty() && is_address(&url)) {
+            Some(name) if !is_address(&name) => {
+                Some(format!("file:{}", self.picture_file(&name)?.display()))
+            }
+            poster => poster,
+        };
         if !is_address(&url) {
-            url = format!("file:{}", self.picture_file(&url)?.display());
+            url = format!("file:{}", self.media_file(&url)?.0.display());
         }
         let kind = if is_video { AttachmentKind::Video } else { AttachmentKind::Image };
         let [width, height] = [width, height].map(|it| it.filter(|&it| it > 0));
@@ -207,11 +218,21 @@ impl Row<'_> {
             height,
             alt: crate::text::strip_controls(&alt.unwrap_or_default()).0,
             ..Attachment::new(kind, url)
-        })
+        }
+        .with_thumbnail(poster))
     }
 
-    /// A cell may be a user's text, so it can name nothing outside the table's folder.
     pub(super) fn picture_file(&self, name: &str) -> Result<PathBuf, String> {
+        let (file, is_video) = self.media_file(name)?;
+        if is_video {
+            Err(format!("{} is a video, and not a picture", quote(name)))
+        } else {
+            Ok(file)
+        }
+    }
+
+    /// With whether it is a video. A cell may be a user's text, so it can name nothing outside the table's folder.
+    fn media_file(&self, name: &str) -> Result<(PathBuf, bool), String> {
         let folder = std::path::absolute(self.file.path)
             .ok()
             .and_then(|it| it.parent()?.canonicalize().ok())
@@ -221,11 +242,15 @@ impl Row<'_> {
         let file = file.ok_or_else(|| {
             format!("{} is no http address, and no file in the table's folder", quote(name))
         })?;
-        let inspected = std::fs::read(&file)
-            .map_err(Error::internal)
-            .and_then(|it| media::inspect(it, &UploadConfig::default()));
-        inspected
-            .map(|_| file)
+        let inspect = || {
+            let (spool, limits) = (Spool::open(&file)?, UploadConfig::default());
+            match spool.container()? {
+                Some(_) => media::ffmpeg_for(&limits).map(|_| true),
+                None => media::inspect(spool.whole()?, &limits)?.must_be_whole().map(|()| false),
+            }
+        };
+        inspect()
+            .map(|is_video| (file, is_video))
             .map_err(|error| format!("{} cannot be stored: {error}", quote(name)))
     }
 }

@@ -1,42 +1,28 @@
 //! Walks a picture's file without decoding it, and copies only the parts that draw it. That loses
 //! no quality and keeps animations, which the encoders at hand would not.
 
+use std::io::Read;
+
+use crate::media::kind::Codec;
 use crate::model::Format;
 
 /// What is left without metadata, and without whatever trails the picture.
 pub(super) struct Stripped {
-    /// None for a JPEG, which can hide other pictures in many places, and so is encoded anew.
-    pub bytes: Option<Vec<u8>>,
+    /// None for what is encoded anew: what not every browser shows, and a JPEG, which can hide other pictures in many places.
+    pub file: Option<(Format, Vec<u8>)>,
     pub frames: u64,
-    /// A frame can claim more than its canvas has.
+    /// A frame, or a picture's tiles, can claim more than its canvas has.
     pub frame_pixels: u64,
 }
 
-/// None if it is damaged or cut short.
-pub(super) fn strip(format: Format, bytes: &[u8]) -> Option<Stripped> {
-    match format {
-        Format::Jpg => {
-            is_whole_jpeg(bytes).map(|()| Stripped { bytes: None, frames: 1, frame_pixels: 0 })
-        }
-        Format::Png => png(bytes),
-        Format::Webp => webp(bytes),
-        Format::Gif => gif(bytes),
-    }
-}
-
-/// The decoder would fill the rest with grey.
-fn is_whole_jpeg(bytes: &[u8]) -> Option<()> {
-    const START_OF_SCAN: u8 = 0xda;
-    const END: [u8; 2] = [0xff, 0xd9];
-    let mut rest = bytes.get(2..)?;
-    loop {
-        rest = match *rest {
-            [0xff, START_OF_SCAN, ..] => return rest.windows(2).any(|it| it == END).then_some(()),
-            [0xff, 0xc0..=0xfe, high, low, ..] => {
-                rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..)?
-            }
-            _ => rest.get(1..)?,
-        };
+/// None if it is damaged or cut short. The mark at its end may be missing, since it draws nothing.
+pub(super) fn strip(codec: Codec, bytes: &[u8]) -> Option<Stripped> {
+    const GIF_END: &[u8] = b";";
+    match codec {
+        Codec::Png => png(bytes),
+        Codec::Webp => webp(bytes),
+        Codec::Gif => gif(bytes.chain(GIF_END)),
+        _ => Some(Stripped { file: None, frames: 1, frame_pixels: 0 }),
     }
 }
 
@@ -45,26 +31,41 @@ fn png(bytes: &[u8]) -> Option<Stripped> {
         b"IHDR", b"PLTE", b"IDAT", b"IEND", b"tRNS", b"gAMA", b"cHRM", b"sRGB", b"iCCP", b"cICP",
         b"sBIT", b"acTL", b"fcTL", b"fdAT",
     ];
+    const END: &[u8] = b"\0\0\0\0IEND\xae\x42\x60\x82";
     let (signature, mut rest) = bytes.split_at_checked(8)?;
-    let (mut kept, mut frames) = (signature.to_vec(), 0);
+    let (mut kept, mut frames, mut promised, mut has_pixels) = (signature.to_vec(), 0, 0, false);
     loop {
+        if END.starts_with(rest) && has_pixels && frames >= promised {
+            rest = END;
+        }
         let chunk =
             rest.split_off(..(u32::from_be_bytes(*rest.first_chunk()?) as usize).checked_add(12)?)?;
         let name = &chunk[4..8];
         if DRAWN.contains(&name) {
             kept.extend(chunk);
         }
-        frames += u64::from(name == b"fcTL");
+        match name {
+            b"acTL" => promised = u32::from_be_bytes(*chunk[8..].first_chunk()?).into(),
+            b"fcTL" => (frames, has_pixels) = (frames + 1, false),
+            b"IDAT" | b"fdAT" => has_pixels = true,
+            _ => {}
+        }
         if name == b"IEND" {
-            return Some(Stripped { bytes: Some(kept), frames: frames.max(1), frame_pixels: 0 });
+            return Some(Stripped {
+                file: Some((Format::Png, kept)),
+                frames: frames.max(1),
+                frame_pixels: 0,
+            });
         }
     }
 }
 
-fn webp(mut bytes: &[u8]) -> Option<Stripped> {
+fn webp(bytes: &[u8]) -> Option<Stripped> {
     const DRAWN: [&[u8]; 7] = [b"VP8X", b"VP8 ", b"VP8L", b"ALPH", b"ANIM", b"ANMF", b"ICCP"];
     const HAS_EXIF_OR_XMP: u8 = 0b1100;
-    let (header, mut rest) = riff_chunk(&mut bytes)?.split_at_checked(12)?;
+    // If what it lacks is more than its padding, its last chunk is cut short.
+    let whole = riff_chunk(&mut &*bytes).or(Some(bytes).filter(|it| it.len() % 2 == 1))?;
+    let (header, mut rest) = whole.split_at_checked(12)?;
     let (mut kept, mut frames, mut frame_pixels) = (header.to_vec(), 0, 0);
     while !rest.is_empty() {
         let chunk = riff_chunk(&mut rest)?;
@@ -84,7 +85,7 @@ fn webp(mut bytes: &[u8]) -> Option<Stripped> {
     }
     let length = u32::try_from(kept.len() - 8).ok()?;
     kept[4..8].copy_from_slice(&length.to_le_bytes());
-    Some(Stripped { bytes: Some(kept), frames: frames.max(1), frame_pixels })
+    Some(Stripped { file: Some((Format::Webp, kept)), frames: frames.max(1), frame_pixels })
 }
 
 /// With its name and length, and without its padding.
@@ -100,7 +101,7 @@ fn lossy_pixels(chunk: &[u8]) -> Option<u64> {
     chunk.starts_with(b"VP8 ").then_some(side(14)? * side(16)?)
 }
 
-fn gif(bytes: &[u8]) -> Option<Stripped> {
+fn gif(bytes: impl Read) -> Option<Stripped> {
     let mut options = gif::DecodeOptions::new();
     options.skip_frame_decoding(true);
     let mut reader = options.read_info(bytes).ok()?;
@@ -114,5 +115,5 @@ fn gif(bytes: &[u8]) -> Option<Stripped> {
         frame_pixels = frame_pixels.max(u64::from(frame.width) * u64::from(frame.height));
         writer.write_lzw_pre_encoded_frame(frame).ok()?;
     }
-    Some(Stripped { bytes: Some(writer.into_inner().ok()?), frames, frame_pixels })
+    Some(Stripped { file: Some((Format::Gif, writer.into_inner().ok()?)), frames, frame_pixels })
 }
