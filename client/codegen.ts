@@ -51,6 +51,7 @@ const config: CodegenConfig = {
     // Apart, since a bundler keeps every document of a file that it uses.
     "src/generated/responses.ts": output("src/responses/*.graphql"),
     "src/generated/personal.ts": output("src/personal/*.graphql"),
+    "src/generated/video.ts": output("src/video/*.graphql"),
   },
 };
 

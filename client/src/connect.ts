@@ -9,6 +9,7 @@ import type { DocumentNode } from "graphql";
 import type { Client } from "graphql-ws";
 
 import { Cache, type Answer } from "./cache.js";
+import type { Outbox } from "./compose/outbox.js";
 import { operationOf, withUserErrors } from "./documents.js";
 import { failure, type Problem } from "./failure.js";
 import { SessionDocument, type SessionQuery } from "./generated/graphql.js";
@@ -85,6 +86,7 @@ export class Tidings {
   /** @internal */ readonly doubts = new Listeners();
   /** @internal */ readonly closing = new AbortController();
   /** @internal */ readonly lives = new Map<string, { isActive: boolean }>();
+  /** @internal */ outbox?: Outbox;
   private socket?: Client;
   private documents: DocumentNode[] = [];
   private session?: Promise<SessionQuery>;

@@ -99,7 +99,7 @@ test("pictures are picked, pasted and dropped, described, and viewed", SLOW, asy
     await chooser.setFiles(file);
   };
   await pick({ ...picture, buffer: Buffer.from("<svg xmlns='http://www.w3.org/2000/svg'/>") });
-  await sees(page, "Use a JPEG, PNG, WebP or GIF picture.");
+  await sees(page, "That format is not taken. For a picture, use JPEG, PNG, WebP, GIF, HEIC,");
   await button(page, "Leave it out").click();
   await pick(picture);
   await field(page, "Describe picture 1").fill("picked");

@@ -82,6 +82,7 @@ test(
     import { muteWord } from "tidings-client/personal";
     import { TidingsProvider, useFeed } from "tidings-client/react";
     import { setReaction } from "tidings-client/responses";
+    import "tidings-client/video";
 
     const client = new ApolloClient({ cache: new InMemoryCache(), link: ApolloLink.empty() });
     const own = { query: gql\`{ viewer { id plan } }\`, data: { viewer: { __typename: "Account", id: 7, plan: "gold" } } };

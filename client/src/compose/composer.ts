@@ -11,8 +11,9 @@ const MOST_ATTACHMENTS = 18;
 export interface PendingFile {
   key: number;
   file: FileSource;
-  /** From 0 to 1. */
+  /** From 0 to 1, and once more while it `isConverting`. */
   progress: number;
+  isConverting?: boolean;
   problem?: Problem;
   retry(): void;
   /** Leaves it out. */
@@ -31,8 +32,8 @@ export interface Composer extends Writing {
   files: PendingFile[];
   setContent(content: string): void;
   revise(change: Partial<Writing>): void;
-  /** Uploads them one after another, so that they keep their order. */
-  attach(files: ArrayLike<FileSource>): Promise<void>;
+  /** Uploads them one after another, so that they keep their order. For videos, give the `upload` of `tidings-client/video`. */
+  attach(files: ArrayLike<FileSource>, uploader?: typeof upload): Promise<void>;
   /** Tries until there is an answer, and has one effect. It gives nothing unless `canSend`. */
   send(): Promise<Outcome | undefined>;
   /** Stops a send, and takes back what got through. The text stays. */
@@ -40,14 +41,11 @@ export interface Composer extends Writing {
   discard(): void;
 }
 
-/** Each draft's files, by its key. They go on when its composer leaves the screen. */
-const waitingFiles = new WeakMap<Outbox, Record<string, PendingFile[]>>();
 let fileCount = 0;
 
 class DraftComposer extends Store<Composer> {
   private outbox: Outbox;
   private key: string;
-  private waiting: Record<string, PendingFile[]>;
 
   constructor(
     private tidings: Tidings,
@@ -55,8 +53,6 @@ class DraftComposer extends Store<Composer> {
   ) {
     super();
     [this.outbox, this.key] = [outboxOf(tidings), keyOf(blank.target)];
-    this.waiting = waitingFiles.get(this.outbox) ?? {};
-    waitingFiles.set(this.outbox, this.waiting);
   }
 
   private get draft(): Draft {
@@ -64,11 +60,11 @@ class DraftComposer extends Store<Composer> {
   }
 
   private get files(): PendingFile[] {
-    return this.waiting[this.key] ?? [];
+    return this.outbox.files[this.key] ?? [];
   }
 
   private set files(files: PendingFile[]) {
-    this.waiting[this.key] = files;
+    this.outbox.files[this.key] = files;
     this.outbox.changes.tell();
   }
 
@@ -102,9 +98,9 @@ class DraftComposer extends Store<Composer> {
     revise: (change: Partial<Writing>): void => {
       if (!this.draft.state) this.outbox.put(this.blank.target, { ...this.draft, ...change });
     },
-    attach: async (given: ArrayLike<FileSource>): Promise<void> => {
+    attach: async (given: ArrayLike<FileSource>, uploader = upload): Promise<void> => {
       if (this.draft.state) return;
-      for (const send of Array.from(given, (file) => this.enqueue(file))) await send();
+      for (const send of Array.from(given, (file) => this.enqueue(file, uploader))) await send();
     },
     send: async (): Promise<Outcome | undefined> => {
       if (!this.outbox.isReady) await this.outbox.open().catch(() => {});
@@ -119,13 +115,15 @@ class DraftComposer extends Store<Composer> {
     },
   };
 
-  private enqueue(file: FileSource): () => Promise<void> {
+  private enqueue(file: FileSource, uploader: typeof upload): () => Promise<void> {
     const [key, request] = [fileCount++, new AbortController()];
     const { signal } = request;
     const forget = onAbort(this.tidings.closing.signal, () => request.abort());
     const update = (change: Partial<PendingFile>): void => {
       this.files = this.files.map((it) => (it.key === key ? { ...it, ...change } : it));
     };
+    const onProgress = (progress: number, isConverting?: boolean): void =>
+      update({ progress, isConverting, problem: undefined });
     const cancel = (): void => {
       request.abort();
       forget();
@@ -133,16 +131,14 @@ class DraftComposer extends Store<Composer> {
     };
     const send = async (): Promise<void> => {
       if (signal.aborted) return;
-      update({ progress: 0, problem: undefined });
+      onProgress(0);
       try {
         if (this.draft.attachments.length >= MOST_ATTACHMENTS)
           throw failure("Upload", "TOO_LONG", { field: "attachments", limit: MOST_ATTACHMENTS });
-        const onProgress = (progress: number): void => update({ progress });
-        const { url, thumbnailUrl, width, height } = await upload(this.tidings, file, {
-          signal,
-          onProgress,
-        });
-        const attachment = { kind: "IMAGE", url, thumbnailUrl, width, height, alt: "" } as const;
+        const attachment = {
+          ...(await uploader(this.tidings, file, { signal, onProgress })),
+          alt: "",
+        };
         if (!signal.aborted)
           this.actions.revise({ attachments: [...this.draft.attachments, attachment] });
         cancel();

@@ -17,6 +17,7 @@ export interface Attachment {
   width: number | null;
   height: number | null;
   alt: string;
+  durationSeconds?: number | null;
 }
 
 export interface PollDraft {

@@ -4,6 +4,7 @@ import type { Tidings } from "../connect.js";
 import { problemOf, type Problem } from "../failure.js";
 import { CancelSendDocument } from "../generated/graphql.js";
 import { Listeners, Store, onAbort, type Live } from "../live.js";
+import type { PendingFile } from "./composer.js";
 import { DraftStore, cancelling, keyOf, unsent, type Draft, type Target } from "./drafts.js";
 import { publish } from "./publish.js";
 
@@ -30,6 +31,8 @@ const newKey = (): string =>
 export class Outbox extends Store<OutboxState> {
   readonly changes = new Listeners();
   readonly drafts: DraftStore;
+  /** Each draft's files, by its key. They go on when its composer leaves the screen. */
+  readonly files: Record<string, PendingFile[]> = {};
   /** The keys of the drafts that have a composer on screen. */
   private shown: string[] = [];
   private outcomes = new Listeners<{ outcome: Outcome; draft: Draft }>();
@@ -185,12 +188,7 @@ export class Outbox extends Store<OutboxState> {
   }
 }
 
-const outboxes = new WeakMap<Tidings, Outbox>();
-
-export function outboxOf(tidings: Tidings): Outbox {
-  if (!outboxes.has(tidings)) outboxes.set(tidings, new Outbox(tidings));
-  return outboxes.get(tidings)!;
-}
+export const outboxOf = (tidings: Tidings): Outbox => (tidings.outbox ??= new Outbox(tidings));
 
 /** Subscribe to it, or to any composer, for the sends that a restart interrupted to go on. */
-export const outbox = (tidings: Tidings): Live<OutboxState> => outboxOf(tidings);
+export const outbox: (tidings: Tidings) => Live<OutboxState> = outboxOf;

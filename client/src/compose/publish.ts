@@ -21,8 +21,8 @@ export async function publish(
 ): Promise<(() => Promise<unknown>) | undefined> {
   const { target, content, audience, commentPolicy, publishAt, idempotencyKey } = draft;
   const [text, options] = [{ content, idempotencyKey }, { signal }];
-  const attachments = draft.attachments.map(({ kind, url, width, height, alt }) => {
-    return { kind, url, width, height, alt };
+  const attachments = draft.attachments.map(({ kind, url, thumbnailUrl, width, height, alt }) => {
+    return { kind, url, thumbnailUrl, width, height, alt };
   });
 
   if (target.kind === "edit") {

@@ -39,7 +39,7 @@ export interface Exchange {
   onProgress?: (fraction: number) => void;
 }
 
-interface Reply {
+export interface Reply {
   status: number;
   text: string;
 }
@@ -162,7 +162,7 @@ export async function post(
   throw failure(operation, code, { message: `no answer came from ${line.origin}` });
 }
 
-function parse({ text }: Reply): FormattedExecutionResult | undefined {
+export function parse({ text }: Reply): FormattedExecutionResult | undefined {
   try {
     const result = JSON.parse(text);
     if (result.data || result.errors?.length) return result;

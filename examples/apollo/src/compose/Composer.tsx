@@ -2,6 +2,7 @@ import { ChartBar, Clock, ImagePlus } from "lucide-react";
 import { useRef, useState, type ReactNode, type SyntheticEvent } from "react";
 import { composer, type Composer as Draft, type Target, type Writing } from "tidings-client";
 import { useComposer } from "tidings-client/react";
+import { upload } from "tidings-client/video";
 
 import type { Audience, CommentPolicy } from "../generated/graphql";
 import { AUDIENCES, COMMENT_POLICIES } from "../posts/audiences";
@@ -57,7 +58,7 @@ interface Props {
 }
 
 export function Composer({ target, initial, onEnd }: Props): ReactNode {
-  const { maxPostLength } = useInstance();
+  const { maxPostLength, acceptsVideo } = useInstance();
   const draft = useComposer(target, initial);
   const { content, attachments, problem, isSending, isBegun, discard } = draft;
   const element = useRef<HTMLDivElement>(null);
@@ -80,7 +81,7 @@ export function Composer({ target, initial, onEnd }: Props): ReactNode {
   function takeFiles(event: SyntheticEvent, given: DataTransfer): void {
     if (!takesPictures || !given.files.length) return;
     event.preventDefault();
-    void draft.attach(given.files);
+    void draft.attach(given.files, upload);
   }
 
   return (
@@ -126,9 +127,10 @@ export function Composer({ target, initial, onEnd }: Props): ReactNode {
           {takesPictures && (
             <FileButton
               className="plain"
-              aria-label={t("addPictures")}
+              aria-label={t(acceptsVideo ? "addMedia" : "addPictures")}
+              takesVideos={acceptsVideo}
               multiple
-              onFiles={draft.attach}
+              onFiles={(files) => draft.attach(files, upload)}
             >
               <ImagePlus />
             </FileButton>

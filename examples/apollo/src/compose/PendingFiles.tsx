@@ -6,7 +6,7 @@ import { describe } from "../words/explain";
 
 /** The files that a draft is waiting for, each with a way out. */
 export function PendingFiles({ files }: { files: PendingFile[] }): ReactNode {
-  return files.map(({ key, file, progress, problem, retry, cancel }) => (
+  return files.map(({ key, file, progress, isConverting, problem, retry, cancel }) => (
     <div key={key} className="row" role={problem ? "alert" : "status"}>
       <span className="excerpt">{file.name}</span>
       {problem ? (
@@ -15,7 +15,10 @@ export function PendingFiles({ files }: { files: PendingFile[] }): ReactNode {
           <button onClick={retry}>{t("retry")}</button>
         </>
       ) : (
-        <progress aria-label={t("uploading")} value={progress} />
+        <>
+          {isConverting && <span className="quiet">{t("converting")}</span>}
+          <progress aria-label={t(isConverting ? "converting" : "uploading")} value={progress} />
+        </>
       )}
       <button onClick={cancel}>{t("leaveOut")}</button>
     </div>

@@ -1,16 +1,17 @@
 import { ImageOff, Play } from "lucide-react";
 import { useEffect, useEffectEvent, useState, type ReactNode } from "react";
+import type { Attachment } from "tidings-client";
 import Lightbox from "yet-another-react-lightbox";
 import Zoom from "yet-another-react-lightbox/plugins/zoom";
 import "yet-another-react-lightbox/styles.css";
 
 import type { PictureFragment } from "../generated/graphql";
-import { webAddress } from "../paths";
 import { t } from "../words";
+import { Video } from "./Video";
 
-export function Thumbnail({ picture }: { picture: PictureFragment }): ReactNode {
+export function Thumbnail({ picture }: { picture: Attachment }): ReactNode {
   const [isBroken, setBroken] = useState(false);
-  if (picture.kind !== "IMAGE") return <Play />;
+  if (picture.kind !== "IMAGE" && !picture.thumbnailUrl) return <Play />;
   if (isBroken) return <ImageOff />;
   const source = picture.thumbnailUrl ?? picture.url;
   return <img src={source} alt={picture.alt} loading="lazy" onError={() => setBroken(true)} />;
@@ -37,15 +38,7 @@ export function Pictures({ of: all }: { of: PictureFragment[] }): ReactNode {
             <Thumbnail picture={picture} />
           </button>
         ) : (
-          <a
-            key={index}
-            href={webAddress(picture.url)}
-            target="_blank"
-            rel="noreferrer nofollow ugc"
-          >
-            <Play />
-            {picture.alt || t("video")}
-          </a>
+          <Video key={`${index} ${picture.url.split("?")[0]}`} video={picture} />
         ),
       )}
       {viewed !== undefined && (

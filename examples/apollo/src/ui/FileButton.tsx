@@ -1,12 +1,18 @@
 import { useRef, type ComponentProps, type ReactNode } from "react";
 
+// Some systems know no type for a HEIC file.
+const PICTURES =
+  "image/jpeg,image/png,image/webp,image/gif,image/heic,image/heif,image/avif,image/bmp,image/tiff,.heic,.heif";
+const VIDEOS = "video/mp4,video/quicktime,video/webm";
+
 interface Props extends ComponentProps<"button"> {
   multiple?: boolean;
+  takesVideos?: boolean;
   onFiles: (files: File[]) => void;
 }
 
 /** Opens the system's picker for pictures. */
-export function FileButton({ multiple, onFiles, ...button }: Props): ReactNode {
+export function FileButton({ multiple, takesVideos, onFiles, ...button }: Props): ReactNode {
   const input = useRef<HTMLInputElement>(null);
   return (
     <>
@@ -14,8 +20,7 @@ export function FileButton({ multiple, onFiles, ...button }: Props): ReactNode {
       <input
         ref={input}
         type="file"
-        // Naming them makes an iPhone convert its HEIC photos.
-        accept="image/jpeg,image/png,image/webp,image/gif"
+        accept={takesVideos ? `${PICTURES},${VIDEOS}` : PICTURES}
         multiple={multiple}
         hidden
         onChange={({ target }) => {

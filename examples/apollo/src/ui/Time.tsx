@@ -39,3 +39,9 @@ export function Time({ at }: { at: string }): ReactNode {
     </time>
   );
 }
+
+/** A length of time, as a player shows it: 1:05. */
+export function playTime(seconds: number): string {
+  const whole = Math.max(Math.round(seconds), 1);
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, "0")}`;
+}

@@ -105,13 +105,30 @@ export const ERRORS = {
     "已提交审核，通过后将会显示。",
   ],
 
-  "Upload.400": ["That picture is damaged.", "图片已损坏。"],
+  "Upload.400": ["That file is damaged, or cannot be converted.", "文件已损坏，或无法转换。"],
+  "Upload.404": ["The conversion was interrupted. Please try again.", "转码已中断，请重试。"],
   "Upload.408": ["The upload took too long.", "上传超时。"],
   "Upload.413": [
     "That picture is too large, or your storage is full.",
     "图片太大，或存储空间已满。",
   ],
-  "Upload.415": ["Use a JPEG, PNG, WebP or GIF picture.", "请使用 JPEG、PNG、WebP 或 GIF 图片。"],
+  "Upload.415": [
+    "That format is not taken. For a picture, use JPEG, PNG, WebP, GIF, HEIC, AVIF, BMP or TIFF.",
+    "不支持此格式。图片请使用 JPEG、PNG、WebP、GIF、HEIC、AVIF、BMP 或 TIFF。",
+  ],
+  "Upload.ffmpeg": ["This server takes no videos.", "本站不支持视频。"],
+  "Upload.max-upload-size": [
+    "That picture is too large. The limit is {}.",
+    "图片太大，上限为 {}。",
+  ],
+  "Upload.max-video-size": ["That video is too large. The limit is {}.", "视频太大，上限为 {}。"],
+  "Upload.max-video-duration": [
+    "That video is too long. The limit is {}.",
+    "视频太长，上限为 {}。",
+  ],
+  "Upload.max-pixels": ["That picture has too many pixels.", "图片像素过多。"],
+  "Upload.max-frames": ["That animation has too many frames.", "动图帧数过多。"],
+  "Upload.media-quota": ["Your storage is full.", "存储空间已满。"],
   "Upload.429": ["Too many uploads. Wait a minute and try again.", "上传太频繁，请稍后再试。"],
   "Export.429": ["Too many downloads. Wait a minute and try again.", "下载太频繁，请稍后再试。"],
 } as const;
