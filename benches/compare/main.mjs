@@ -20,6 +20,7 @@ import { screens } from "./screens.mjs";
 import { search } from "./search/section.mjs";
 import { importing, sustained } from "./sustained.mjs";
 import { uploads } from "./uploads.mjs";
+import { videos } from "./videos.mjs";
 import { mixed, posting } from "./writes.mjs";
 
 const standard = new Dataset("standard", syntheticGraph(options.users), options.posts);
@@ -54,6 +55,7 @@ const SECTIONS = new Map([
   ["reading", reading],
   ["screens", () => screens(standard)],
   ["uploads", () => uploads(standard)],
+  ["videos", videos],
   ["distance", distance],
   ["neighbours", () => neighbours(standard)],
   ["search", search],

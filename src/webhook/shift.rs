@@ -97,7 +97,7 @@ impl<'a> Shift<'a> {
         let Some((event, purpose)) = self.queue.front().cloned() else {
             return self.read_on(webhook).await;
         };
-        let message = Message::of(&event, &self.services).await?;
+        let message = Message::of(&event, self.services).await?;
         if Instant::now() >= save_at {
             return Ok(Next::Step);
         }

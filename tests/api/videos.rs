@@ -168,13 +168,13 @@ async fn what_is_unfit_is_refused_with_its_cause() {
         assert!(message.contains(cause), "{message}");
     }
     // Only converting these shows it.
-    for (file, cause) in [
-        (whole[..whole.len() / 2].into(), "cut short"),
-        (film("-c:v libvpx -t 9 -an -live 1 -f webm"), "too long"),
+    for (file, expected, cause) in [
+        (whole[..whole.len() / 2].into(), 400, "cut short"),
+        (film("-c:v libvpx -t 9 -an -live 1 -f webm"), 413, "too long"),
     ] {
         let id = ann.begin_video(file).await;
         let (status, refusal) = ann.outcome_of(&app, &id).await;
-        assert!(status == 400 && refusal.to_string().contains(cause), "{refusal}");
+        assert!(status == expected && refusal.to_string().contains(cause), "{refusal}");
         assert_eq!(bob.outcome_of(&app, &id).await.0, 404);
     }
     let upload = ann.upload_video(&app, whole.clone()).await;
@@ -187,7 +187,44 @@ async fn what_is_unfit_is_refused_with_its_cause() {
     ann.mutate("updateProfile", json!({ "avatarUrl": upload.thumbnail_url }), "")
         .await
         .refused("INVALID");
+    let covered = json!({ "attachments": { "url": upload.url, "thumbnailUrl": "https://example.com/p.png" } });
+    ann.mutate("createPost", covered, "").await.refused("INVALID");
     app.db.assert_consistent().await;
+}
+
+#[tokio::test]
+#[ignore = "needs ffmpeg"]
+async fn what_was_trimmed_off_is_gone_and_the_default_sound_stays() {
+    let (app, [ann]) = TestApp::with_users(["ann"], &FFMPEG).await;
+    let tracks =
+        "-map 0 -map 1 -map 1 -c:a aac -ar:a:1 22050 -disposition:a:0 0 -disposition:a:1 default";
+    let trimmed = run(
+        "ffmpeg -ss 1.2 -i in -map 0 -c copy -f mov out",
+        &film(&format!("{H264} {tracks} -f mov")),
+    );
+    let url = ann.upload_video(&app, trimmed.clone()).await.url;
+    let served = app.node.fetch(&url).await.bytes().await.unwrap();
+    let said = |entry: &str, video: &[u8]| {
+        let said = run(&format!("ffprobe -of csv=p=0 -select_streams {entry} in"), video);
+        String::from_utf8(said).unwrap().trim().parse::<u32>().unwrap()
+    };
+    let [pictures, sounds] = ["v", "a:0"].map(|it| format!("{it} -show_entries stream=nb_frames"));
+    assert_eq!((said(&pictures, &trimmed), said(&pictures, &served)), (20, 8));
+    assert!(said(&sounds, &served) < 22, "0.8 s, in frames of 1,024 samples");
+    assert_eq!(said("a -show_entries stream=sample_rate", &served), 22050);
+}
+
+#[tokio::test]
+#[ignore = "needs ffmpeg"]
+async fn an_avif_may_have_any_size() {
+    let (_app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    let upload = ann
+        .upload(run(
+            "ffmpeg -i in -vf scale=97:63 -c:v libaom-av1 -still-picture 1 -f avif out",
+            &png(&quarters(), None),
+        ))
+        .await;
+    assert_eq!((upload.width, upload.height), (97, 63));
 }
 
 #[tokio::test]

@@ -65,6 +65,9 @@ const CASES = {
   "a transparent PNG": () => png([...COLOUR, 128]),
   "a Display P3 JPEG": (page) => displayP3(page, "image/jpeg"),
   "a Display P3 PNG": (page) => displayP3(page, "image/png"),
+  "an AVIF that says nothing": () => avif(""),
+  "a Display P3 AVIF": () =>
+    avif("-color_primaries smpte432 -color_trc iec61966-2-1 -colorspace smpte170m"),
   "an AVIF that says it is sRGB": () =>
     avif("-color_primaries bt709 -color_trc iec61966-2-1 -colorspace smpte170m"),
 };

@@ -86,6 +86,11 @@ impl<'a> Context<'a> {
         &self.ask().scope
     }
 
+    /// If it is at hand. Once a mark has an emoji it keeps it, so asking leaves no hole in a rendering.
+    pub fn known_emoji(&self, mark: model::Mark) -> Option<Arc<str>> {
+        self.run.scope.caller.known_emoji(mark)
+    }
+
     pub(super) fn is_habitual(&self) -> bool {
         self.run.is_habitual
     }

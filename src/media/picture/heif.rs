@@ -1,5 +1,6 @@
 //! HEIC and AVIF, which share a container. Its own `irot` and `imir` say how to turn them, and EXIF only repeats that.
 
+use avif_rust::av1::ColorDescription;
 use avif_rust::{DecoderError, NativeDecodeLimits, decode_frame_bytes_strict_with_limits};
 use heifer::heifer_hevc_dec::nal::{NalUnit, split_annex_b};
 use heifer::heifer_hevc_dec::params::{ParameterSets, Sps};
@@ -21,7 +22,9 @@ pub(super) fn header(codec: Codec, bytes: &[u8]) -> Result<Header> {
     let (width, height) =
         file.image_size(file.primary_id).ok().flatten().ok_or_else(|| codec.damaged())?;
     if codec == Codec::Avif {
-        return Ok(Header { width, height, weight: 2, tile_pixels: 0 });
+        // It is coded in blocks.
+        let [wide, high] = [width, height].map(|side| u64::from(side).next_multiple_of(8));
+        return Ok(Header { width, height, weight: 2, tile_pixels: wide.saturating_mul(2 * high) });
     }
     // What is coded decides the work, whatever the container says.
     let pixels_of = |id| {
@@ -121,7 +124,6 @@ fn refusal(error: heifer::Error) -> Error {
     }
 }
 
-/// The decoder gives sRGB.
 pub(super) fn avif(bytes: &[u8], pixels: u64) -> Result<Decoded> {
     let (size, side, pixels) = (bytes.len(), MAX_SIDE as usize, pixels as usize);
     let (plane_bytes, items, depth, frames) = (8 * pixels + (1 << 20), 256, 2, 1);
@@ -139,12 +141,24 @@ pub(super) fn avif(bytes: &[u8], pixels: u64) -> Result<Decoded> {
         depth,
         frames,
     );
-    let drawn = decode_frame_bytes_strict_with_limits(bytes, &limits)
-        .and_then(|it| it.frame().to_rgba8())
-        .map_err(|error| match error {
-            DecoderError::Unsupported(why) => unreadable(why),
-            _ => Codec::Avif.damaged(),
-        })?;
+    let read = || {
+        let mut frame = decode_frame_bytes_strict_with_limits(bytes, &limits)?.into_frame();
+        let coded = frame.color_config.color_description;
+        // Told that it is sRGB, the decoder leaves the colours alone. Browsers take an unknown matrix for BT.601's.
+        let matrix_coefficients =
+            coded.map(|it| it.matrix_coefficients).filter(|&it| it != 2).unwrap_or(6);
+        let srgb = ColorDescription {
+            color_primaries: 1,
+            transfer_characteristics: 13,
+            matrix_coefficients,
+        };
+        (frame.color_config.color_description, frame.color_information) = (Some(srgb), None);
+        Ok((frame.to_rgba8()?, coded.map(|it| (it.color_primaries, it.transfer_characteristics))))
+    };
+    let (drawn, coded) = read().map_err(|error| match error {
+        DecoderError::Unsupported(why) => unreadable(why),
+        _ => Codec::Avif.damaged(),
+    })?;
     let image = RgbaImage::from_raw(drawn.width as u32, drawn.height as u32, drawn.rgba)
         .ok_or_else(|| Codec::Avif.damaged())?;
     let (is_opaque, image) = (image.pixels().all(|it| it[3] == u8::MAX), DynamicImage::from(image));
@@ -160,5 +174,5 @@ pub(super) fn avif(bytes: &[u8], pixels: u64) -> Result<Decoded> {
             _ => Orientation::NoTransforms,
         });
     }
-    Ok(Decoded { image, colours: Colours::default(), turn: Orientation::NoTransforms })
+    Ok(Decoded { image, colours: colours(&file, coded), turn: Orientation::NoTransforms })
 }

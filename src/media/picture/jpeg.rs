@@ -8,6 +8,7 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
+const START_OF_SCAN: u8 = 0xda;
 const END: [u8; 2] = [0xff, 0xd9];
 
 /// The decoder would fill the rest with grey. One that lacks its end is whole if what is put after it changes no pixel.
@@ -19,8 +20,15 @@ pub(super) fn is_whole(bytes: &[u8]) -> bool {
     };
     scans(bytes).is_some_and(|scans| {
         scans.windows(2).any(|it| it == END)
-            || followed_by(0).is_some_and(|it| Some(it) == followed_by(0xa5))
+            || ends_in_a_scan(scans)
+                && followed_by(0).is_some_and(|it| Some(it) == followed_by(0xa5))
     })
+}
+
+/// And not in the tables between two, which a progressive one has.
+fn ends_in_a_scan(scans: &[u8]) -> bool {
+    let last = scans.windows(2).rposition(|it| matches!(it, [0xff, 0xc0..=0xcf | 0xd8..=0xfe]));
+    matches!(&scans[last.unwrap_or(0)..], [_, START_OF_SCAN, 0, length, rest @ ..] if rest.len() + 2 > usize::from(*length))
 }
 
 /// Gives it an end mark, after `padding`. A second does no harm.
@@ -31,7 +39,6 @@ pub(super) fn end(bytes: &mut Vec<u8>, padding: &[u8]) {
 }
 
 fn scans(bytes: &[u8]) -> Option<&[u8]> {
-    const START_OF_SCAN: u8 = 0xda;
     let mut rest = bytes.get(2..)?;
     loop {
         rest = match *rest {

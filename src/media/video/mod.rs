@@ -49,10 +49,18 @@ impl Video {
         codecs.contains(&&*video.codec_name)
             && ["yuv420p", "yuvj420p"].contains(&&*video.pix_fmt)
             && !video.is_hdr()
+            && !video.is_trimmed
     }
 
     /// `progress` hears how much is done, in percent.
-    pub async fn prepare(self, progress: impl Fn(u8)) -> Result<Prepared> {
+    pub async fn prepare(mut self, progress: impl Fn(u8)) -> Result<Prepared> {
+        if self.container == Container::Mov {
+            let (program, input, container) =
+                (&ffprobe_beside(&self.ffmpeg), &self.file, self.container);
+            self.probe
+                .find_trims(Run { program, input, container, patience: QUICK, most_bytes: 4 << 20 })
+                .await?;
+        }
         let (format, limit) = (self.format(), self.limits.max_video_duration);
         let length = self.probe.duration.unwrap_or(limit);
         let run = Run {
@@ -69,7 +77,7 @@ impl Video {
 
         // What the upload said of itself may have been false.
         let container = if format == Format::Webm { Container::Matroska } else { Container::Mov };
-        let made = look_at(&self.ffmpeg, &video, container, &self.limits).await?.duration;
+        let made = look_at(&self.ffmpeg, &video, container, &self.limits).await?.span;
         let is_whole = |&made: &Duration| {
             self.probe.duration.is_none_or(|said| made + LEEWAY.min(said / 4) + said / 50 >= said)
         };
@@ -109,7 +117,7 @@ impl Video {
         };
         let sound = audio.as_ref().map(|track| {
             let codec = match (&*track.codec_name, is_webm) {
-                ("opus" | "vorbis", true) | ("aac" | "mp3", false) => "copy",
+                ("opus" | "vorbis", true) | ("aac" | "mp3", false) if !track.is_trimmed => "copy",
                 (_, true) => "libopus -ac 2",
                 (_, false) => "aac -ac 2",
             };

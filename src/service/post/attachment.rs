@@ -38,7 +38,18 @@ impl Caller {
         let url = input::url("attachments.url", &given.url)?;
         let alt = input::optional("attachments.alt", &given.alt, MAX_ALT)?;
         Ok(match self.upload_at(&url, FIELD).await? {
-            Some((picture, _)) => Attachment { alt, ..Attachment::from(&picture.picture) },
+            Some((picture, _)) => {
+                let is_another = |it: &&String| {
+                    !it.is_empty() && file_at(it).1.is_none_or(|it| it.key != picture.key)
+                };
+                if given.thumbnail_url().filter(is_another).is_some() {
+                    return Err(Invalid.on(
+                        "attachments.thumbnailUrl",
+                        "an upload has its own thumbnail, and takes no other",
+                    ));
+                }
+                Attachment { alt, ..Attachment::from(&picture.picture) }
+            }
             None => Box::pin(self.with_poster(Attachment { url, alt, ..given })).await?,
         })
     }

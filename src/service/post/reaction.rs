@@ -1,6 +1,5 @@
 //! Reactions: likes, each with an emoji.
 
-use std::cmp::Reverse;
 use std::sync::Arc;
 
 use crate::config;
@@ -58,21 +57,8 @@ impl Caller {
         self.services.emoji(mark).await.map(Some)
     }
 
-    /// The commonest first, and then in the order in which this site first had them.
-    pub async fn named_reactions(
-        &self,
-        counts: impl Iterator<Item = (Mark, i64)>,
-    ) -> Result<Vec<(Arc<str>, i64)>> {
-        let (known, mut named) = (self.loaders().emoji.one(()).await?, Vec::new());
-        for (mark, count) in counts {
-            let emoji = match known.as_ref().and_then(|it| it.named(mark)) {
-                Some(emoji) => emoji.clone(),
-                None => Box::pin(self.services.emoji(mark)).await?,
-            };
-            named.push((emoji, count));
-        }
-        named.sort_by_key(|it| Reverse(it.1));
-        Ok(named)
+    pub fn known_emoji(&self, mark: Mark) -> Option<Arc<str>> {
+        self.loaders().emoji.all_cached(&[()])?.pop()??.named(mark).cloned()
     }
 
     pub async fn own_reaction(&self, post: &Seen<Post>) -> Result<Option<Mark>> {

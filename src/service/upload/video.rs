@@ -82,10 +82,20 @@ impl Caller {
         let is_alive =
             |it: &Picture| it.due_at > Some(Timestamp::now().plus(UPLOADING_LIFETIME - SILENCE));
         match own.map(|it| it.picture.clone()) {
-            Some(it) if !it.failure.is_empty() => Err(Error::bad_input(it.failure)),
+            Some(it) if !it.failure.is_empty() => Err(refusal(&it.failure)),
             own => Ok(own.filter(|it| {
                 it.state.is_open() || it.state == PictureState::Uploading && is_alive(it)
             })),
         }
     }
+}
+
+/// From its message, which ends with the flag of any limit.
+fn refusal(message: &str) -> Error {
+    let over =
+        |flag| Some(Error::OverLimit(flag, message.strip_suffix(&format!(" (--{flag})"))?.into()));
+    ["max-video-duration", "media-quota"]
+        .into_iter()
+        .find_map(over)
+        .unwrap_or_else(|| Error::bad_input(message))
 }

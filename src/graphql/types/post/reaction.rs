@@ -1,3 +1,4 @@
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use async_graphql::Object;
@@ -9,12 +10,21 @@ use crate::model::{Mark, Result};
 pub struct Reaction(Arc<str>, i64);
 
 impl Reaction {
+    /// The commonest first, and then in the order in which this site first had them.
     pub async fn list(
         ctx: &Context<'_>,
         counts: impl Iterator<Item = (Mark, i64)>,
     ) -> Result<Vec<Self>> {
-        let named = caller(ctx).named_reactions(counts).await?;
-        Ok(named.into_iter().map(|(emoji, count)| Self(emoji, count)).collect())
+        let mut named = Vec::new();
+        for (mark, count) in counts {
+            let emoji = match ctx.known_emoji(mark) {
+                None => Box::pin(caller(ctx).emoji(Some(mark))).await?,
+                known => known,
+            };
+            named.extend(emoji.map(|it| Self(it, count)));
+        }
+        named.sort_by_key(|it| Reverse(it.1));
+        Ok(named)
     }
 
     pub async fn emoji_of(ctx: &Context<'_>, mark: Option<Mark>) -> Result<Option<String>> {
