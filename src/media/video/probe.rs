@@ -84,7 +84,7 @@ impl Probe {
         let (width, height) = (video.width, video.height);
         if u64::from(width) * u64::from(height) > MAX_PIXELS {
             return Err(Error::bad_input(format!(
-                "the video is {width} by {height}; send one of at most 4K"
+                "the video is {width} by {height}, which is larger than 4K"
             )));
         }
         let audio = first("audio", AUDIO_CODECS)?;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
 
-use super::Feed;
 use super::paging::scan_kept_from;
+use super::{Feed, Sources};
 use crate::model::{Post, PostId, Reach, Result, Scan, Seen, SortKey, User};
 use crate::service::Caller;
 use crate::text::Muting;
@@ -14,6 +14,7 @@ use crate::text::Muting;
 /// About a millisecond of spelling, after which other requests get the thread.
 const BYTES_PER_TURN: usize = 32 << 10;
 
+/// Most counts end within it.
 const FIRST_STEP: usize = 250;
 
 impl Caller {
@@ -30,8 +31,9 @@ impl Caller {
         feed: &Feed,
         scan: Scan,
     ) -> Result<Vec<(SortKey, Seen<Post>)>> {
-        // A few more than a page wants, so that most take one step. Most counts end within that too.
-        let first = Scan { limit: (scan.limit + scan.limit / 2).min(FIRST_STEP), ..scan };
+        // A merge takes a few more than a page wants, so as seldom to be done twice. One list's window may have no more.
+        let spare = if matches!(feed.sources, Sources::List(_)) { 0 } else { scan.limit / 2 };
+        let first = Scan { limit: (scan.limit + spare).min(FIRST_STEP), ..scan };
         let (wanted, kept) = (scan.limit, &AtomicUsize::new(0));
         scan_kept_from(self, wanted, first, |scan| async move {
             let (entries, mut posts) = (self.scan(feed, scan).await?, Vec::new());

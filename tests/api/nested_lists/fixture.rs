@@ -88,6 +88,7 @@ impl Fixture {
         }
 
         let clubs = busy_communities(&me, &users).await;
+        relay.like(users[PARENTS - 1].post("for you").await).await;
         let chain = async |n: usize| {
             let mut last = me.comment(tids[n], None, "top").await;
             for _ in 0..ROUNDS {
