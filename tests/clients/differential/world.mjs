@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, readFile, rm } from "node:fs/promises";
 import { Agent, request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -14,6 +14,9 @@ import { BINARY, createPosts, ENVIRONMENT, mutate, serve, signIn } from "../serv
 const LIMITS = { tokens: 1e6, depth: 50, fields: 1e6, aliases: 1e6, cost: 1e15 };
 const FLAGS = Object.entries(LIMITS).map(([name, limit]) => `--max-${name}=${limit}`);
 const METRICS_TOKEN = "only-for-the-differential-test-0123456789";
+
+/** The kind of errand that tells those who reposted a post of its edit. */
+const TELL_OF_EDIT = 1;
 
 export const ADMIN = "ann";
 
@@ -57,6 +60,19 @@ export async function startWorld(t) {
 
   const known = await populate(server, tokens, read);
 
+  /** No metric says whether one is under way, but an export has the table. */
+  async function awaitErrands() {
+    for (let isBusy = true; isBusy; ) {
+      const into = await mkdtemp(join(folder, "export-"));
+      await promisify(execFile)(BINARY, ["export", into, database], { env: ENVIRONMENT });
+      const rows = (await readFile(join(into, "errands.jsonl"), "utf8")).split("\n").filter(Boolean);
+      isBusy = rows.some((row) => Number(JSON.parse(row).kind) === TELL_OF_EDIT);
+    }
+    // The server has applied the last step once it has answered a later write.
+    await ask(ADMIN, { query: 'mutation { unmuteWord(input: { text: "never muted" }) { __typename } }' });
+  }
+  await awaitErrands();
+
   // A sync cursor holds the change log's position, so it moves when anything is stored.
   const look = () => ask(ADMIN, { query: "{ publicTimeline(first: 1) { syncCursor } }" });
   let mark = (await look()).data.publicTimeline.syncCursor;
@@ -77,8 +93,9 @@ export async function startWorld(t) {
       ({ data } = await look());
     }
     if (!wasSignedOut && data.publicTimeline.syncCursor === before) return false;
-    // An erasure goes on storing after its answer, which the next request must not be blamed for.
+    // An erasure or an edit goes on storing after its answer, which the next request must not be blamed for.
     while (await isErasing());
+    await awaitErrands();
     mark = (await look()).data.publicTimeline.syncCursor;
     return true;
   }
