@@ -5,6 +5,7 @@ import assert from "node:assert/strict";
 import { posts, syntheticGraph } from "./community.mjs";
 import { Dataset, importTables } from "./dataset.mjs";
 import { alternate, median, rate, warm } from "./measure.mjs";
+import { options } from "./options.mjs";
 import { TIDINGS } from "./processes.mjs";
 import { prose } from "./prose.mjs";
 import { Random, range } from "./random.mjs";
@@ -13,7 +14,8 @@ import { attempt, cardPage, inTurn, request } from "./requests.mjs";
 import { tidingsAt } from "./systems.mjs";
 import { webClientBody } from "./web-client.mjs";
 
-const [USERS, POSTS, READERS, WORDS, RELAYS, VIRAL] = [3000, 20_000, 200, 200, 4000, 100_000];
+const { users: USERS, posts: POSTS } = options;
+const [READERS, WORDS, RELAYS, VIRAL] = [200, 200, 4000, 100_000];
 /** The community's posts are older than the usual windows. */
 const FLAGS = ["--for-you-window=3650d", "--hot-window=3650d"];
 const MUTE =
@@ -62,7 +64,7 @@ export async function reading() {
     return ms;
   };
 
-  // One repost with no text for every five posts, of the newest originals and just after them.
+  // Reposts with no text, of the newest originals and just after them.
   const relays = range(1, RELAYS).map((n) => {
     const { tid, time } = originals[random.below(originals.length)];
     return repost(n, tid, time + 1 + random.below(newest.time - time + 1));
