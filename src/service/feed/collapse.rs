@@ -42,11 +42,10 @@ impl Caller {
 
     /// Whether a post's leaving the feed may have given its place to a repost that was left out.
     pub async fn has_heir(&self, feed: &Feed, left: SortKey) -> Result<bool> {
-        let Some(post) =
-            self.loaders().posts.one(PostId(left.id)).await?.filter(|_| feed.options.collapses)
-        else {
+        if !feed.options.collapses {
             return Ok(false);
-        };
+        }
+        let Some(post) = self.loaders().posts.one(PostId(left.id)).await? else { return Ok(false) };
         let shown = self
             .shown_copies(feed, &[(post.source.unwrap_or(post.id), end_of_week(left))].into())
             .await?;
