@@ -29,6 +29,7 @@ mod outbound;
 pub mod properties;
 mod service;
 mod store;
+mod telemetry;
 mod text;
 mod transfer;
 mod webhook;

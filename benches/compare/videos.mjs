@@ -16,14 +16,14 @@ import { issueTokens, serveCommand } from "./systems.mjs";
 
 const HDR = "-color_primaries bt2020 -color_trc arib-std-b67 -colorspace bt2020nc";
 /** A second of each is made, and then repeated this many times. */
-const FILMS = /** @type {const} */ ([
+export const FILMS = /** @type {const} */ ([
   ["H.264, 1080p, 100 s", 100, "-c:v libx264 -b:v 15M -maxrate 15M -bufsize 5M -pix_fmt yuv420p"],
   ["HEVC, 1080p, 10 s", 10, "-c:v libx265 -b:v 8M -pix_fmt yuv420p"],
   ["HEVC, 1080p, HDR, 10 s", 10, `-c:v libx265 -b:v 8M -pix_fmt yuv420p10le ${HDR}`],
 ]);
 
 /** @type {(seconds: number, encoding: string) => Promise<Blob>} */
-async function film(seconds, encoding) {
+export async function film(seconds, encoding) {
   const [second, whole] = ["second.mov", `${seconds}.mov`].map((it) => join(options.scratch, it));
   const scene = "-f lavfi -i testsrc2=s=1920x1080:r=30,noise=alls=12:allf=t -f lavfi -i sine -t 1";
   await run([
@@ -36,7 +36,7 @@ async function film(seconds, encoding) {
 }
 
 /** @type {(origin: string, token: string, body: Blob) => Promise<number>} */
-async function convert(origin, token, body) {
+export async function convert(origin, token, body) {
   const [headers, began] = [{ authorization: `Bearer ${token}` }, performance.now()];
   let response = await fetch(`${origin}/media`, { method: "POST", headers, body });
   while (response.status === 202) {

@@ -9,6 +9,8 @@ pub mod comment;
 pub mod comment_like;
 pub mod community;
 pub mod emoji;
+pub mod erasure;
+pub mod errand;
 pub mod event;
 pub mod evidence;
 pub mod follow;
@@ -26,7 +28,6 @@ pub mod moderation_action;
 pub mod mute;
 pub mod notification;
 
-pub mod errand;
 pub mod muted_words;
 pub mod password;
 pub mod picture;

@@ -23,6 +23,7 @@ mod m0017_communities;
 mod m0018_reactions_and_polls;
 mod m0019_readers;
 mod m0020_videos;
+mod m0021_erasures;
 mod table;
 
 pub use m0005_filters::mark_repost_links;
@@ -59,6 +60,7 @@ impl MigratorTrait for Migrator {
             Box::new(m0018_reactions_and_polls::Migration),
             Box::new(m0019_readers::Migration),
             Box::new(m0020_videos::Migration),
+            Box::new(m0021_erasures::Migration),
         ]
     }
 }

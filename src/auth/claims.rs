@@ -52,6 +52,14 @@ impl Claims {
             return Err("the JWT's client_id is missing, or is not in --jwt-client-id");
         }
         let external_id = |claim| {
+            // As `email_verified` says of `email`. Cognito sends it as a text.
+            if self
+                .0
+                .get(&format!("{claim}_verified"))
+                .is_some_and(|it| it == false || it == "false")
+            {
+                return Err("the JWT says that its external id has not been verified");
+            }
             let unusable =
                 "the JWT has no usable external id in the claim that --jwt-external-id-claim names";
             self.id(claim).ok_or(unusable)

@@ -3,6 +3,7 @@
 mod admin;
 mod check;
 mod clock;
+mod erasures;
 mod export;
 mod import;
 mod key;
@@ -15,11 +16,11 @@ mod token;
 mod webhook;
 mod words;
 
-use std::io::{IsTerminal, Write};
+use crate::telemetry::{self, LogFormat};
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand, ValueEnum};
-use tracing_subscriber::EnvFilter;
+use clap::{Parser, Subcommand};
 
 use crate::app::Core;
 use crate::config::DatabaseConfig;
@@ -47,12 +48,6 @@ struct Cli {
     log_format: LogFormat,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum LogFormat {
-    Text,
-    Json,
-}
-
 #[derive(Subcommand)]
 enum Command {
     /// Serve the API, migrating the database first
@@ -61,6 +56,9 @@ enum Command {
     Import(import::Import),
     /// Write a consistent snapshot of everything, or one person's data
     Export(export::Export),
+    /// Erase again, after a restore, those who were erased since the backup
+    #[command(subcommand)]
+    Erasures(erasures::Erasures),
     /// Manage bearer tokens
     #[command(subcommand)]
     Token(token::Token),
@@ -107,10 +105,9 @@ pub fn run() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    start_logs(cli.log_format);
-    let outcome = tokio::runtime::Runtime::new()
-        .map_err(Into::into)
-        .and_then(|runtime| runtime.block_on(cli.command.run()));
+    let is_server = matches!(cli.command, Command::Serve(_));
+    let outcome = telemetry::start(cli.log_format, is_server)
+        .and_then(|_telemetry| tokio::runtime::Runtime::new()?.block_on(cli.command.run()));
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -120,21 +117,13 @@ pub fn run() -> ExitCode {
     }
 }
 
-fn start_logs(format: LogFormat) {
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| "error,tidings=info".into());
-    let logs = tracing_subscriber::fmt().with_env_filter(filter).with_writer(std::io::stderr);
-    match format {
-        LogFormat::Text => logs.with_ansi(std::io::stderr().is_terminal()).init(),
-        LogFormat::Json => logs.json().flatten_event(true).init(),
-    }
-}
-
 impl Command {
     async fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Serve(serve) => serve.run().await,
             Self::Import(import) => import.run().await,
             Self::Export(export) => export.run().await,
+            Self::Erasures(erasures) => erasures.run().await,
             Self::Token(token) => token.run().await,
             Self::Key(key) => key.run().await,
             Self::Webhook(webhook) => webhook.run().await,

@@ -41,6 +41,7 @@ async fn ask(engine: &Engine, token: &str, body: &str) -> anyhow::Result<()> {
         address: Ipv4Addr::LOCALHOST.into(),
         origin: "http://localhost".into(),
         request_id: RequestId::generate(),
+        trace_parent: Default::default(),
         endpoint: Default::default(),
     };
     let refused = |refusal: Refusal| anyhow!(refusal.to_json());

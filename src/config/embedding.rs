@@ -27,7 +27,7 @@ pub struct ProviderConfig {
     #[arg(long, env = "TIDINGS_JWT_CLIENT_ID", value_name = "ID,...", value_delimiter = ',', value_parser = NonEmpty::new(), group = "jwt_addressee")]
     pub jwt_client_id: Vec<String>,
     /// The claim that holds a user's external id, such as sub
-    #[arg(long, env = "TIDINGS_JWT_EXTERNAL_ID_CLAIM", value_name = "CLAIM", value_parser = NonEmpty::new(), requires = "jwks_url")]
+    #[arg(long, env = "TIDINGS_JWT_EXTERNAL_ID_CLAIM", value_name = "CLAIM", value_parser = identifying_claim, requires = "jwks_url")]
     pub jwt_external_id_claim: Option<String>,
     /// How often the keys are fetched again; a JWT with an unknown key fetches them at once
     #[arg(long, env = "TIDINGS_JWKS_REFRESH", default_value = "5m", value_name = "TIME", value_parser = duration)]
@@ -46,4 +46,13 @@ pub struct EventConfig {
     /// How long an event that a webhook refuses may hold up later ones that it would take
     #[arg(long, env = "TIDINGS_WEBHOOK_PATIENCE", default_value = "10m", value_name = "TIME", value_parser = duration)]
     pub webhook_patience: Duration,
+}
+
+/// Whoever can set the claim can sign in as the user who has that id.
+fn identifying_claim(claim: &str) -> Result<String, &'static str> {
+    let profile = "name given_name family_name middle_name nickname preferred_username profile picture website";
+    match claim.is_empty() || profile.split(' ').any(|it| it == claim) {
+        true => Err("name a claim that users cannot edit, such as sub"),
+        false => Ok(claim.to_owned()),
+    }
 }

@@ -1,6 +1,6 @@
 //! The one place where errors get their codes.
 
-use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use async_graphql::{ServerError, value};
@@ -14,24 +14,21 @@ use crate::model::Error;
 const BAD_USER_INPUT: &str = "BAD_USER_INPUT";
 
 /// Ties what a client is told to what the log says.
-#[derive(Clone, Copy)]
-pub struct RequestId(u64);
+#[derive(Clone, derive_more::Deref)]
+#[deref(forward)]
+pub struct RequestId(Arc<str>);
 
 impl RequestId {
     pub fn generate() -> Self {
-        Self(rand::random())
-    }
-
-    pub fn to_hex(self) -> [u8; 16] {
         let mut digits = [0; 16];
-        hex::encode_to_slice(self.0.to_be_bytes(), &mut digits).ok();
-        digits
+        hex::encode_to_slice(rand::random::<[u8; 8]>(), &mut digits).ok();
+        Self(String::from_utf8_lossy(&digits).into())
     }
-}
 
-impl fmt::Display for RequestId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&String::from_utf8_lossy(&self.to_hex()))
+    /// A caller's own, if it is plain enough to go in a log.
+    pub fn given(id: &str) -> Option<Self> {
+        let is_plain = |it: u8| it.is_ascii_alphanumeric() || b"-_.:;=+/|".contains(&it);
+        ((1..=128).contains(&id.len()) && id.bytes().all(is_plain)).then(|| Self(id.into()))
     }
 }
 
@@ -86,11 +83,11 @@ impl Refusal {
             .with("code", "PERSISTED_QUERY_NOT_FOUND")
     }
 
-    pub fn of(error: Error, request_id: RequestId) -> Self {
+    pub fn of(error: Error, request_id: &RequestId) -> Self {
         Self::after(error, request_id, false)
     }
 
-    pub(super) fn after(error: Error, request_id: RequestId, may_have_written: bool) -> Self {
+    pub(super) fn after(error: Error, request_id: &RequestId, may_have_written: bool) -> Self {
         let mut error = async_graphql::Error::from(error).into_server_error(Default::default());
         error.locations.clear();
         Self::for_error(error, request_id, may_have_written)
@@ -98,7 +95,7 @@ impl Refusal {
 
     pub(super) fn for_error(
         mut error: ServerError,
-        request_id: RequestId,
+        request_id: &RequestId,
         may_have_written: bool,
     ) -> Self {
         let kind = match error.source::<Error>() {
@@ -118,7 +115,7 @@ impl Refusal {
     pub(super) fn overflow(
         overflow: Overflow,
         limits: &AnswerLimits,
-        request_id: RequestId,
+        request_id: &RequestId,
         may_have_written: bool,
     ) -> Self {
         let (error, flag, limit, problem) = match overflow {
@@ -191,7 +188,7 @@ fn code(error: &Error) -> &'static str {
 }
 
 /// Adds `extensions`, and logs what the client is not told.
-pub(super) fn annotate(error: &mut ServerError, request_id: RequestId, may_have_written: bool) {
+pub(super) fn annotate(error: &mut ServerError, request_id: &RequestId, may_have_written: bool) {
     let cause = error.source::<Error>().cloned();
     let extensions = error.extensions.get_or_insert_default();
     // What async-graphql itself raises while executing is about an argument's value.
@@ -206,11 +203,19 @@ pub(super) fn annotate(error: &mut ServerError, request_id: RequestId, may_have_
         Some(cause) if !cause.is_refusal() => {
             match cause {
                 Error::Unavailable(..) => {
-                    tracing::debug!(%request_id, error = cause.detail(), "a request was turned away")
+                    tracing::debug!(
+                        request_id = &**request_id,
+                        error = cause.detail(),
+                        "a request was turned away"
+                    )
                 }
-                _ => tracing::error!(%request_id, error = cause.detail(), "a request failed"),
+                _ => tracing::error!(
+                    request_id = &**request_id,
+                    error = cause.detail(),
+                    "a request failed"
+                ),
             }
-            extensions.set("requestId", request_id.to_string());
+            extensions.set("requestId", &**request_id);
             extensions.set("retrySafe", !may_have_written);
         }
         _ => {}

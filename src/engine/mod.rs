@@ -8,6 +8,7 @@ mod declare;
 mod error;
 mod execution;
 mod introspection;
+mod observer;
 mod runner;
 mod schema;
 mod scope;

@@ -4,15 +4,18 @@ use std::net::IpAddr;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::pin;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use super::observer::{Observer, Outcome, span};
+use crate::telemetry::TraceParent;
 use futures_util::stream::BoxStream;
 use futures_util::{FutureExt, StreamExt};
-use metrics::{Counter, counter};
+use tracing::Instrument;
+
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::task::spawn_blocking;
 
-use super::admission::{Admission, Duty, Operation, OperationType, Params, Plan};
+use super::admission::{Admission, Duty, Operation, Params, Plan};
 use super::answer::{Answer, FIRST_BYTES};
 use super::error::{Refusal, RequestId, annotate, is_server_failure};
 use super::execution::Output;
@@ -49,12 +52,13 @@ pub struct Client {
     /// The scheme and host that were asked.
     pub origin: Arc<str>,
     pub request_id: RequestId,
+    pub trace_parent: TraceParent,
     pub endpoint: Endpoint,
 }
 
 impl Client {
     pub fn refusal(&self, error: Error) -> Refusal {
-        Refusal::of(error, self.request_id)
+        Refusal::of(error, &self.request_id)
     }
 }
 
@@ -64,13 +68,6 @@ pub struct Allowance(usize);
 /// A refusal is the last item. Going on would move the client's cursor past what it did not get.
 pub type Events = BoxStream<'static, Result<Answer, Refusal>>;
 
-#[derive(Clone, Copy)]
-enum Outcome {
-    Ok,
-    Refused,
-    Failed,
-}
-
 pub struct Engine {
     /// By `Endpoint`.
     schemas: [(Schema, Arc<Admission>); 2],
@@ -78,8 +75,7 @@ pub struct Engine {
     running: Semaphore,
     unsent: Arc<Unsent>,
     loaded: Arc<LoadBudget>,
-    /// For queries and for mutations, by `Outcome`.
-    operations: [[Counter; 3]; 2],
+    observer: Observer,
     pub limits: Limits,
     pub services: Arc<Services>,
     pub hub: Arc<Hub>,
@@ -87,11 +83,6 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(schemas: [Schema; 2], services: Arc<Services>, limits: Limits) -> Self {
-        let counters = |kind| {
-            ["ok", "refused", "failed"].map(
-                |outcome| counter!("tidings_operations_total", "kind" => kind, "outcome" => outcome),
-            )
-        };
         Self {
             schemas: schemas.map(|schema| {
                 let admission = Admission::new(schema.types.clone(), limits.query.clone());
@@ -101,7 +92,7 @@ impl Engine {
             running: Semaphore::new(limits.max_requests),
             unsent: Unsent::new(&limits.answers),
             loaded: LoadBudget::new(&limits.loads),
-            operations: ["query", "mutation"].map(counters),
+            observer: Observer::default(),
             hub: Hub::start(&services, limits.streams),
             limits,
             services,
@@ -169,15 +160,15 @@ impl Engine {
         client: &Client,
         allowance: &mut Allowance,
     ) -> Result<Answer, Refusal> {
-        let counters =
-            &self.operations[usize::from(operation.plan.kind == OperationType::Mutation)];
-        let answered = self.run(operation, client, allowance).await;
+        let (plan, started) = (operation.plan.clone(), Instant::now());
+        let span = span(&plan, &client.trace_parent, &client.request_id);
+        let answered = self.run(operation, client, allowance).instrument(span.clone()).await;
         let outcome = match &answered {
             Ok((_, outcome)) => *outcome,
             Err(refusal) if refusal.is_server_failure() => Outcome::Failed,
             Err(_) => Outcome::Refused,
         };
-        counters[outcome as usize].increment(1);
+        self.observer.record(&plan, outcome, started.elapsed(), &span);
         answered.map(|(answer, _)| answer)
     }
 
@@ -187,7 +178,7 @@ impl Engine {
         client: &Client,
         Allowance(left): &mut Allowance,
     ) -> Result<(Answer, Outcome), Refusal> {
-        let (_running, id) = (self.start(client)?, client.request_id);
+        let (_running, id) = (self.start(client)?, &client.request_id);
         let too_much =
             |overflow, wrote| Refusal::overflow(overflow, &self.limits.answers, id, wrote);
         let mut lease = self.unsent.lease(client.address, *left);
@@ -244,7 +235,10 @@ impl Engine {
         client: &Client,
     ) -> Result<Events, Refusal> {
         let _running = self.start(client)?;
-        let scope = guarded(self.limits.request_timeout, self.enter(&operation, client)).await;
+        let span = span(&operation.plan, &client.trace_parent, &client.request_id);
+        let scope = guarded(self.limits.request_timeout, self.enter(&operation, client))
+            .instrument(span)
+            .await;
         let scope = scope.map_err(|error| client.refusal(error))?;
         let share = self.hub.reserve(&scope.caller, STREAM_BYTES + operation.bytes());
         let share = share.map_err(|error| client.refusal(error))?;
@@ -252,10 +246,11 @@ impl Engine {
         let mut events = self.schema(client).subscribe(operation, scope);
         let (unsent, loaded, limits) =
             (self.unsent.clone(), self.loaded.clone(), self.limits.answers);
-        let (address, id, Allowance(bytes)) = (client.address, client.request_id, self.allowance());
-        let too_much = move |overflow| Refusal::overflow(overflow, &limits, id, false);
+        let (address, id, Allowance(bytes)) =
+            (client.address, client.request_id.clone(), self.allowance());
         Ok(Box::pin(async_stream::try_stream! {
-            let _share = share;
+            let (_share, id) = (share, &id);
+            let too_much = |overflow| Refusal::overflow(overflow, &limits, id, false);
             loop {
                 let next = pin!(AssertUnwindSafe(events.next()).catch_unwind());
                 let collect = pin!(Output::collect(unsent.lease(address, bytes), next));
@@ -384,7 +379,8 @@ mod tests {
         let outcome: Result<()> =
             guarded(Duration::from_mins(1), async { panic!("SELECT secret") }).await;
         let refusal =
-            serde_json::to_value(Refusal::of(outcome.unwrap_err(), RequestId::generate())).unwrap();
+            serde_json::to_value(Refusal::of(outcome.unwrap_err(), &RequestId::generate()))
+                .unwrap();
         assert_eq!(refusal["errors"][0]["message"], "internal error");
         assert_eq!(refusal["errors"][0]["extensions"]["code"], "INTERNAL_SERVER_ERROR");
     }

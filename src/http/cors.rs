@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use axum::http::{Method, header};
+use axum::http::{HeaderMap, Method, header};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer};
 use url::Url;
 
@@ -12,13 +12,7 @@ pub(super) fn layer(origins: &[String]) -> CorsLayer {
         AllowOrigin::any()
     } else {
         AllowOrigin::predicate(move |origin, _| {
-            origin.to_str().is_ok_and(|origin| {
-                if origins.is_empty() {
-                    is_local(origin)
-                } else {
-                    origins.iter().any(|allowed| allowed == origin)
-                }
-            })
+            origin.to_str().is_ok_and(|it| is_listed(&origins, it))
         })
     };
     CorsLayer::new()
@@ -30,6 +24,21 @@ pub(super) fn layer(origins: &[String]) -> CorsLayer {
         .max_age(Duration::from_hours(2))
 }
 
-fn is_local(origin: &str) -> bool {
-    Url::parse(origin).is_ok_and(|url| crate::config::is_loopback(&url))
+/// Browsers apply no CORS to a WebSocket, so another site's page could use a cookie that a proxy admits people by.
+pub(super) fn may_open_socket(origins: &[String], headers: &HeaderMap, own_origin: &str) -> bool {
+    let host = |origin: &str| Some(Url::parse(origin).ok()?.host()?.to_owned());
+    let is_allowed = |page| {
+        host(page) == host(own_origin)
+            || is_listed(origins, page)
+            || origins.iter().any(|it| it == "*")
+    };
+    let page = headers.get(header::ORIGIN).filter(|_| headers.contains_key(header::COOKIE));
+    page.is_none_or(|page| page.to_str().is_ok_and(is_allowed))
+}
+
+fn is_listed(origins: &[String], origin: &str) -> bool {
+    match origins {
+        [] => Url::parse(origin).is_ok_and(|url| crate::config::is_loopback(&url)),
+        _ => origins.iter().any(|allowed| allowed == origin),
+    }
 }

@@ -12,7 +12,7 @@ use super::metrics::observe_request;
 use super::request::{
     HttpError, client, from_json, query_params, read_body, refuse_token_in_address,
 };
-use super::{Gateway, REQUEST_ID, batch, socket, stream};
+use super::{Gateway, REQUEST_ID, batch, cors, socket, stream};
 use crate::engine::{Client, Engine, Operation, OperationType, Refusal};
 
 pub(super) async fn get(State(gateway): State<Arc<Gateway>>, request: Request) -> Response {
@@ -20,6 +20,10 @@ pub(super) async fn get(State(gateway): State<Arc<Gateway>>, request: Request) -
     let (engine, client) = (&gateway.engine, client(&gateway, &parts));
     let upgrade = parts.headers.get(header::UPGRADE);
     if upgrade.is_some_and(|to| to.as_bytes().eq_ignore_ascii_case(b"websocket")) {
+        if !cors::may_open_socket(&gateway.config.cors_origins, &parts.headers, &client.origin) {
+            let refusal = Refusal::invalid("this page's origin is not in --cors-origins");
+            return Media::Json.refuse(StatusCode::FORBIDDEN, refusal);
+        }
         return match engine.expect(&client, 1).await {
             Ok(()) => socket::upgrade(gateway, parts, client).await,
             Err(refusal) => Media::Json.single(Err(refusal)),
@@ -101,7 +105,7 @@ async fn respond(
             Refusal::malformed("accept application/graphql-response+json or application/json"),
         ),
     };
-    if let Ok(id) = HeaderValue::from_bytes(&client.request_id.to_hex()) {
+    if let Ok(id) = HeaderValue::from_str(&client.request_id) {
         response.headers_mut().insert(REQUEST_ID, id);
     }
     observe_request(client, response.status(), start.elapsed());

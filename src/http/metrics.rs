@@ -1,4 +1,4 @@
-//! Prometheus metrics. No label holds anything that a client chose, so their number is bounded.
+//! Prometheus metrics. The number of series is bounded, whatever clients send.
 
 use std::sync::{Arc, LazyLock};
 use std::time::Duration;
@@ -30,8 +30,15 @@ pub fn record_metrics() -> anyhow::Result<PrometheusHandle> {
     for name in ["tidings_sockets", "tidings_subscription_bytes", "tidings_erasing"] {
         gauge!(name).set(0);
     }
-    for name in ["tidings_write_batches_total", "tidings_writes_total", "tidings_clock_jumps_total"]
-    {
+    for name in [
+        "tidings_clock_jumps_total",
+        "tidings_connections_refused_total",
+        "tidings_failovers_total",
+        "tidings_index_waits_total",
+        "tidings_slow_reads_refused_total",
+        "tidings_write_batches_total",
+        "tidings_writes_total",
+    ] {
         counter!(name).increment(0);
     }
     Ok(recorder)
@@ -53,7 +60,7 @@ pub(super) fn observe_request(client: &Client, status: StatusCode, taken: Durati
     }
     DURATIONS.record(taken);
     tracing::debug!(
-        request_id = %client.request_id,
+        request_id = &*client.request_id,
         address = %client.address,
         status = status.as_u16(),
         seconds = taken.as_secs_f64(),

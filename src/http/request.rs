@@ -1,5 +1,6 @@
 //! Reads a GraphQL request. The stock extractor has no limits, and would run a mutation over GET.
 
+use crate::telemetry::TraceParent;
 use std::borrow::Cow;
 
 use axum::body::{Body, Bytes};
@@ -27,12 +28,16 @@ pub(super) fn client(gateway: &Gateway, parts: &Parts) -> Client {
     let peer = parts.extensions.get().copied().unwrap_or(Peer([0; 4].into()));
     let proxies = &gateway.config.trusted_proxies;
     let is_proxied = proxies.iter().any(|proxy| proxy.contains(&peer.0.to_canonical()));
+    let header = |name: &str| parts.headers.get(name)?.to_str().ok();
     Client {
         secret: Secret::from_headers(&authorization(parts), acts_as(parts)),
         endpoint: parts.extensions.get().copied().unwrap_or_default(),
         address: address::client(peer, &parts.headers, proxies),
         origin: origin(&parts.headers, is_proxied).into(),
-        request_id: RequestId::generate(),
+        request_id: header("x-request-id")
+            .and_then(RequestId::given)
+            .unwrap_or_else(RequestId::generate),
+        trace_parent: TraceParent::from_headers(header),
     }
 }
 

@@ -7,12 +7,14 @@ use std::future::poll_fn;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use crate::telemetry;
 use async_graphql::dataloader::{DataLoader, HashMapCache};
 use async_graphql::runtime::Timer;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, ready};
 use futures_util::task::{FutureObj, Spawn, SpawnError};
 use tokio::task::JoinHandle;
+use tracing::Instrument;
 
 use super::charge::{LoadBudget, METER, Meter, Metered};
 
@@ -134,7 +136,7 @@ impl Batches {
         // A stream may have begun to load for its next event.
         if polled.is_ready() || is_idle {
             for batch in std::mem::take(&mut self.gathered) {
-                let charged = METER.scope(self.meter(), batch);
+                let charged = METER.scope(self.meter(), batch.instrument(telemetry::current()));
                 self.running.push(tokio::spawn(charged));
             }
             if polled.is_pending() && !self.running.is_empty() {

@@ -31,6 +31,7 @@ pub struct Loader<K: Key, V: Value> {
 
 #[derive(Clone)]
 struct Misses<K, V> {
+    name: &'static str,
     combiner: Combiner<K, V>,
     first_step: usize,
 }
@@ -43,6 +44,10 @@ impl<K: Key, V: Value> PartialEq for Misses<K, V> {
 
 impl<K: Key, V: Value> Source<K> for Misses<K, V> {
     type Value = Option<V>;
+
+    fn name(&self) -> &'static str {
+        self.name
+    }
 
     fn first_step(&self) -> usize {
         self.first_step
@@ -80,7 +85,7 @@ impl<K: Key, V: Value> Loader<K, V> {
             }
         });
         let misses =
-            Misses { combiner: Combiner::start(layer.clone(), read), first_step: usize::MAX };
+            Misses { name, combiner: Combiner::start(layer.clone(), read), first_step: usize::MAX };
         Self { layer: layer.clone(), misses, has_shared_tier }
     }
 

@@ -6,9 +6,11 @@ use std::hash::Hash;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crate::telemetry::step;
 use async_graphql::dataloader::Loader;
 use metrics::counter;
 use parking_lot::Mutex;
+use tracing::Instrument;
 
 use crate::config::LoadLimits;
 use crate::model::{Error, Result};
@@ -132,6 +134,12 @@ pub(super) fn charge(bytes: usize) -> Result<()> {
 pub(super) trait Source<K>: Send + Sync + 'static {
     type Value: Clone + Send + Sync + 'static;
 
+    /// What traces call it.
+    fn name(&self) -> &'static str {
+        let key = std::any::type_name::<K>().split('<').next().unwrap_or_default();
+        key.rsplit("::").next().unwrap_or(key)
+    }
+
     /// How many keys may be read before anything is known of their values' sizes.
     fn first_step(&self) -> usize;
 
@@ -159,7 +167,12 @@ where
         let (mut found, mut rest, mut step) = (HashMap::new(), keys, self.0.first_step());
         while !rest.is_empty() {
             let (now, later) = rest.split_at(step.clamp(1, rest.len()));
-            let read = self.0.read(now).await?;
+            let span = step!(
+                "load",
+                otel.name = format!("load {}", self.0.name()),
+                tidings.keys = now.len() as i64
+            );
+            let read = self.0.read(now).instrument(span).await?;
             let bytes = read.values().map(S::heap_bytes).sum::<usize>()
                 + now.len() * size_of::<(K, S::Value)>();
             charge(bytes)?;

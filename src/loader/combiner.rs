@@ -4,8 +4,10 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::telemetry;
 use futures_util::future::BoxFuture;
 use tokio::sync::{mpsc, oneshot};
+use tracing::{Instrument, Span};
 
 use crate::cache::{Fetched, Key, Layer, Value};
 use crate::model::{Error, Result};
@@ -16,7 +18,7 @@ const MAX_BATCHES: usize = 256;
 
 pub(super) type Read<K, V> =
     dyn Fn(Vec<K>) -> BoxFuture<'static, Result<Fetched<K, V>>> + Send + Sync;
-type Batch<K, V> = (Vec<K>, oneshot::Sender<Result<Arc<Fetched<K, V>>>>);
+type Batch<K, V> = (Vec<K>, oneshot::Sender<Result<Arc<Fetched<K, V>>>>, Span);
 
 #[derive(Clone)]
 pub(super) struct Combiner<K, V>(mpsc::UnboundedSender<Batch<K, V>>);
@@ -36,7 +38,7 @@ impl<K: Key, V: Value> Combiner<K, V> {
 
     pub async fn load(&self, keys: &[K]) -> Result<Fetched<K, V>> {
         let (reply, found) = oneshot::channel();
-        self.0.send((keys.to_vec(), reply)).ok();
+        self.0.send((keys.to_vec(), reply, telemetry::current())).ok();
         let found = found.await.map_err(Error::internal)??;
         Ok(keys.iter().filter_map(|key| Some((key.clone(), found.get(key)?.clone()))).collect())
     }
@@ -47,9 +49,13 @@ async fn fill<K: Key, V: Value>(
     read: Arc<Read<K, V>>,
     batches: Vec<Batch<K, V>>,
 ) {
-    let keys: HashSet<_> = batches.iter().flat_map(|(keys, _)| keys).collect();
-    let found = layer.fill(&Vec::from_iter(keys.into_iter().cloned()), &*read).await.map(Arc::new);
-    batches.into_iter().for_each(|(_, reply)| drop(reply.send(found.clone())));
+    let keys: HashSet<_> = batches.iter().flat_map(|(keys, ..)| keys).collect();
+    let (keys, span) = (
+        Vec::from_iter(keys.into_iter().cloned()),
+        telemetry::first_traced(batches.iter().map(|it| &it.2)),
+    );
+    let found = layer.fill(&keys, &*read).instrument(span).await.map(Arc::new);
+    batches.into_iter().for_each(|(_, reply, _)| drop(reply.send(found.clone())));
 }
 
 impl<K: Key, V: Value> PartialEq for Combiner<K, V> {

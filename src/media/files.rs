@@ -1,5 +1,7 @@
 //! Where pictures' files are kept: a folder, or a bucket.
 
+use super::parts::Parts;
+use object_store::aws::AmazonS3;
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
@@ -38,7 +40,8 @@ pub struct StoreMark {
 pub struct Files {
     store: Arc<dyn ObjectStore>,
     root: Path,
-    is_bucket: bool,
+    /// The same store, if it is one.
+    bucket: Option<Arc<AmazonS3>>,
     /// Whether it is the folder that is named after a SQLite file.
     pub is_beside: bool,
     location: String,
@@ -69,7 +72,7 @@ impl Files {
         Ok(Self {
             store,
             root,
-            is_bucket: false,
+            bucket: None,
             is_beside: false,
             location: folder.display().to_string(),
         })
@@ -77,7 +80,13 @@ impl Files {
 
     fn in_bucket(url: &Url) -> anyhow::Result<Self> {
         let (store, root) = (Arc::new(bucket::connect(url)?), Path::from_url_path(url.path())?);
-        Ok(Self { store, root, is_bucket: true, is_beside: false, location: url.to_string() })
+        Ok(Self {
+            bucket: Some(store.clone()),
+            store,
+            root,
+            is_beside: false,
+            location: url.to_string(),
+        })
     }
 
     /// The one that is named, or else the one that the database remembers, or else the default:
@@ -116,7 +125,7 @@ impl Files {
     }
 
     pub async fn set_mark(&self, mark: StoreMark) -> Result<()> {
-        let is_new = !self.is_bucket && !std::path::Path::new(&self.location).exists();
+        let is_new = self.bucket.is_none() && !std::path::Path::new(&self.location).exists();
         let json = serde_json::to_vec(&mark).map_err(Error::internal)?;
         within(0, self.store.put(&self.root.clone().join(MARK), json.into()))
             .await
@@ -132,15 +141,19 @@ impl Files {
 
     /// Returns once it is durable.
     pub async fn put(&self, name: FileName, file: &Spool) -> Result<()> {
-        let labels = self.is_bucket.then_some((Attribute::ContentType, name.format.media_type()));
+        let labels =
+            self.bucket.as_ref().map(|_| (Attribute::ContentType, name.format.media_type()));
         let (path, labels) = (self.path(name), Attributes::from_iter(labels));
         if !name.format.is_video() || file.size <= PART {
             let put =
                 self.store.put_opts(&path, file.part(0, file.size).await?.into(), labels.into());
             return within(file.size, put).await.map(drop).map_err(away);
         }
-        let mut upload =
-            within(0, self.store.put_multipart_opts(&path, labels.into())).await.map_err(away)?;
+        let mut upload = match &self.bucket {
+            Some(bucket) => within(0, Parts::begin(bucket.clone(), path, labels)).await,
+            None => within(0, self.store.put_multipart(&path)).await,
+        }
+        .map_err(away)?;
         let send = async {
             for part in 0..file.size.div_ceil(PART) {
                 within(PART, upload.put_part(file.part(part * PART, PART).await?.into()))
@@ -185,11 +198,14 @@ impl Files {
     /// It need not be there.
     pub async fn delete(&self, name: FileName) -> Result<()> {
         let path = self.path(name);
-        if !self.is_bucket
+        if self.bucket.is_none()
             && let Ok(file) = LocalFileSystem::new().path_to_filesystem(&path)
         {
             // What a crash in the middle of `put` leaves, and the store will not name.
             tokio::fs::remove_file(format!("{}#1", file.display())).await.ok();
+        }
+        if let Some(bucket) = self.bucket.as_ref().filter(|_| name.format.is_video()) {
+            if_found(within(0, Parts::abandon(bucket, &path)).await)?;
         }
         if_found(within(0, self.store.delete(&path)).await).map(drop)
     }

@@ -3,6 +3,7 @@
 mod bucket;
 mod files;
 mod kind;
+mod parts;
 mod picture;
 mod spool;
 mod video;

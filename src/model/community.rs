@@ -117,6 +117,10 @@ impl Standing {
         if let Self::In(role) = self { Some(role) } else { None }
     }
 
+    pub fn is_staff(self) -> bool {
+        self.role() > Some(Role::Member)
+    }
+
     /// Moderators and owners are on a second one too.
     pub fn roster(self) -> Roster {
         match self {

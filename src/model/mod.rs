@@ -85,5 +85,7 @@ pub use time::{Position, Timestamp};
 pub use token::{Token, TokenHash};
 pub use topic::{Topic, TopicCounts};
 pub use touch::{Aspect, Touch, Touched};
-pub use user::{LastKeys, MAX_RELATIONS, NameKey, User, UserCounts, UserSet, UserStatus};
+pub use user::{
+    ErasedAccount, LastKeys, MAX_RELATIONS, NameKey, User, UserCounts, UserSet, UserStatus,
+};
 pub use webhook::{Progress, SetAside, Webhook};

@@ -171,6 +171,20 @@ impl User {
     }
 }
 
+/// An account that was erased. A restored database gives its id to someone else, but not with the same time.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ErasedAccount {
+    pub user: UserId,
+    pub joined_at: Timestamp,
+}
+
+/// `tidings erasures repeat` reads this form, from logs of any release.
+impl std::fmt::Display for ErasedAccount {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "erased the account {}@{}", self.user, self.joined_at.0)
+    }
+}
+
 /// The folded form of a name or title, which is its identity.
 pub type NameKey = Vec<u8>;
 

@@ -8,7 +8,7 @@ use futures_util::Stream;
 use parking_lot::Mutex;
 
 use super::Caller;
-use crate::model::{Error, Result, UserId};
+use crate::model::{Error, KeyScope, Result, UserId};
 use crate::store::SlowConnection;
 use crate::transfer::personal::Document;
 
@@ -25,9 +25,22 @@ impl Drop for Download {
 }
 
 impl Caller {
-    /// It holds no snapshot, or a slow reader would hold a connection.
-    pub fn download(self) -> Result<impl Stream<Item = Result<String>>> {
-        let (user, under_way) = (self.signed_in()?.user, self.services.downloads.0.clone());
+    /// The viewer's own, or for a key anyone's, suspended or not. It holds no snapshot, or a slow
+    /// reader would hold a connection.
+    pub async fn download(
+        self,
+        id: Option<&str>,
+        external_id: Option<&str>,
+    ) -> Result<impl Stream<Item = Result<String>> + use<>> {
+        let user = match id.or(external_id) {
+            None => self.signed_in()?.user,
+            Some(_) => {
+                self.key_with(KeyScope::Users)?;
+                let user = self.user(self.user_given(id, external_id).await?).await?;
+                user.ok_or_else(|| Error::bad_input("there is no such user"))?.id
+            }
+        };
+        let under_way = self.services.downloads.0.clone();
         if !under_way.lock().insert(user) {
             return Err(Error::RateLimited("downloads of yours at once", Duration::from_secs(5)));
         }

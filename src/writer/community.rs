@@ -162,9 +162,7 @@ impl Command for CloseCommunity {
         let Self { by, community: id, .. } = *self;
         let community = batch.get(|it| &mut it.communities, &id).await?.cloned();
         let community = community.ok_or_else(|| no_such_community(id))?;
-        let staff = batch.staff_of(id).await?;
-        let owners = staff.iter().filter(|it| it.standing.role() == Some(Role::Owner));
-        let owners = Vec::from_iter(owners.map(|it| it.user));
+        let owners = batch.owners_of(id).await?;
         let is_own = by.admin.is_some_and(|it| owners.contains(&it));
         if !is_own && batch.confirm(by, Role::Moderator).await.is_err() {
             return batch.governed_community(by, id, Role::Owner).await.map(drop);

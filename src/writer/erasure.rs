@@ -4,8 +4,8 @@
 use super::{Batch, Command};
 use crate::model::RejectionCode::NotAllowed;
 use crate::model::{
-    ActionKind, Authority, Change, Deed, HolderKind, LinkTarget, PostId, PostState, Result, Role,
-    Timestamp, User, UserId, UserStatus,
+    ActionKind, Authority, Change, Deed, ErasedAccount, HolderKind, LinkTarget, PostId, PostState,
+    Result, Role, Timestamp, User, UserId, UserStatus,
 };
 use crate::store::{AccountRows, Notices};
 use crate::text;
@@ -59,6 +59,25 @@ impl Command for EraseUser {
     }
 }
 
+/// In a database that was restored from before the erasure.
+pub struct EraseAgain(pub ErasedAccount);
+
+impl Command for EraseAgain {
+    /// Whether the account was here.
+    type Output = bool;
+
+    async fn run(&self, batch: &mut Batch) -> Result<bool> {
+        let ErasedAccount { user, joined_at } = self.0;
+        let is_here =
+            batch.user(user).await?.is_some_and(|it| it.exists() && it.created_at == joined_at);
+        if is_here {
+            let note = "Erased again after a restore.".to_owned();
+            EraseUser { by: Authority::default(), user, note }.run(batch).await?;
+        }
+        Ok(is_here)
+    }
+}
+
 pub async fn close(batch: &mut Batch, id: UserId) -> Result<()> {
     let now = batch.now();
     let user = batch.edit_user(id).await?;
@@ -70,6 +89,7 @@ pub async fn close(batch: &mut Batch, id: UserId) -> Result<()> {
     let (status, counts, is_private) = (UserStatus::Closing, user.counts, user.is_private);
     let emptied = User { status, counts, suspended_until, is_private, ..User::new(id, "", now) };
     let before = std::mem::replace(user, emptied);
+    batch.erased.push(ErasedAccount { user: id, joined_at: before.created_at });
     batch.hold_name(id, &before.name);
     if avatar.is_some() {
         batch.release_pictures((HolderKind::Profile, id.0));

@@ -122,7 +122,8 @@ impl Command for Rule {
 
         let [was, is] = [before, after].map(|it| it.and_then(Standing::role));
         let steps_down = by.admin == Some(user) && is.is_some() && is < was;
-        let needed = if is > Some(Role::Member) { Role::Owner } else { Role::Moderator };
+        let needed =
+            if after.is_some_and(Standing::is_staff) { Role::Owner } else { Role::Moderator };
         if !steps_down && held.is_some_and(|held| !held.allows(needed, was)) {
             let only_owners =
                 || NotAllowed.on("role", "only an owner can make a moderator or an owner");
@@ -130,8 +131,7 @@ impl Command for Rule {
         }
         // An app that runs a community needs no owner in it.
         let is_the_apps = held.is_none() && community.external_id.is_some();
-        let owners =
-            batch.staff_of(id).await?.iter().filter(|it| it.standing == In(Role::Owner)).count();
+        let owners = batch.owners_of(id).await?.len();
         if was == Some(Role::Owner) && is.is_some() && owners == 1 && !is_the_apps {
             return Err(
                 NotAllowed.on("role", "this is its last owner; make someone else one first")

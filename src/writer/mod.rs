@@ -32,6 +32,7 @@ pub mod webhook;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::telemetry::step;
 use metrics::{counter, gauge};
 use tokio::sync::Notify;
 use tokio::sync::mpsc::{self, error::TrySendError};
@@ -106,7 +107,8 @@ impl Writer {
     /// Returns once the write is durable and this node's caches show it. The write finishes even
     /// if this future is dropped.
     pub async fn run<C: Command>(&self, command: C) -> Result<C::Output> {
-        let (job, outcome) = job::new(command);
+        let span = step!("wait for the writer", tidings.command = std::any::type_name::<C>());
+        let (job, outcome) = job::new(command, span);
         if C::IS_CHORE {
             tokio::spawn(self.committer.clone().run_alone(job));
         } else {
@@ -166,7 +168,7 @@ impl Writer {
 
     /// Waits for every write that is queued now.
     pub async fn drain(&self) {
-        let (job, outcome) = job::new(Nothing);
+        let (job, outcome) = job::new(Nothing, tracing::Span::none());
         if self.queue.send(job).await.is_ok() {
             outcome.await.ok();
         }

@@ -1,8 +1,10 @@
 //! A user's own data, over HTTP.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use crate::support::{Community, TestApp, TestDatabase, csv_folder, numbers, second};
+use crate::support::{
+    Actor, Community, TestApp, TestDatabase, answer, csv_folder, numbers, second,
+};
 
 #[tokio::test]
 async fn a_user_downloads_what_the_command_writes_with_ids_as_strings() {
@@ -32,6 +34,30 @@ async fn a_user_downloads_what_the_command_writes_with_ids_as_strings() {
     assert_eq!(downloaded["posts"][599]["tid"], (BIG + 599).to_string());
     assert_eq!(downloaded["mentions"], Value::Array(Vec::new()));
     assert!(!downloaded.to_string().contains("bob's words"));
+}
+
+#[tokio::test]
+async fn a_key_and_the_command_fetch_a_suspended_user_s_data_by_their_external_id() {
+    let (app, key) = TestApp::with_key(&[]).await;
+    let (ann, bob) = (key.upsert("app/7", "ann").await, app.register("bob").await);
+    ann.post_for("ONLY_ME", "mine").await;
+    key.mutate("suspendUser", json!({ "externalId": "app/7" }), "").await.accepted();
+    let fetch = |by: &Actor, whose| {
+        app.node.get(&format!("/export?{whose}")).bearer_auth(by.token.as_ref().unwrap())
+    };
+
+    let written = app.db.run(&["export", "--user", "app/7", "--external-id"]).await.succeeds();
+    for whose in ["externalId=app%2F7", "userId=1"] {
+        let fetched = answer(fetch(&key, whose), 200).await.0;
+        assert_eq!(fetched["posts"][0]["content"], "mine");
+        assert_eq!(fetched, written.parse::<Value>().unwrap());
+    }
+    for stranger in [bob, app.key("act,events,moderate").await] {
+        answer(fetch(&stranger, "userId=1"), 403).await.fails_with("FORBIDDEN");
+    }
+    for whose in ["externalId=8", "userId=99", "userId=1&externalId=app%2F7"] {
+        answer(fetch(&key, whose), 400).await.fails_with("BAD_USER_INPUT");
+    }
 }
 
 async fn download(app: &TestApp) -> Value {

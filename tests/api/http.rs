@@ -229,3 +229,21 @@ async fn an_answer_says_on_request_where_in_the_log_it_was_read() {
     assert!(before[1] < write[0] && [before, write, after].as_flattened().is_sorted());
     assert_eq!(ann.send("{ syncCursor }").await.0.get("extensions"), None);
 }
+
+#[tokio::test]
+async fn another_site_s_page_opens_no_socket_with_a_cookie() {
+    let app = TestApp::empty(&["--cors-origins", "https://app.example"]).await;
+    for (origin, cookie, status) in [
+        ("https://evil.example", "cookie: admitted=1\r\n", 403),
+        ("https://evil.example", "", 101),
+        ("https://app.example", "cookie: admitted=1\r\n", 101),
+        ("https://feed.example", "cookie: admitted=1\r\n", 101),
+    ] {
+        let upgrade = format!(
+            "GET /graphql HTTP/1.1\r\nhost: feed.example\r\nconnection: upgrade\r\nupgrade: websocket\r\n\
+             sec-websocket-version: 13\r\nsec-websocket-key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\
+             origin: {origin}\r\n{cookie}\r\n"
+        );
+        assert_eq!(app.node.raw(&upgrade).await.status().await, Some(status), "{origin}");
+    }
+}

@@ -321,6 +321,11 @@ async fn a_claim_finds_the_user_with_that_external_id() {
     key.mutate("upsertUser", json!({ "externalId": "42", "userId": 1 }), "").await.accepted();
 
     assert_eq!(bearing(json!({ "app_id": 42 })).own("name").await["name"], "ann");
+    bearing(json!({ "app_id": 42, "app_id_verified": false }))
+        .assert_locked_out("UNAUTHENTICATED")
+        .await;
+    let editable = ["serve", "--jwt-external-id-claim", "nickname"];
+    app.db.run(&editable).await.fails_with("a claim that users cannot edit");
     bearing(json!({})).assert_locked_out("UNAUTHENTICATED").await;
     key.mutate("eraseUser", json!({ "externalId": "42" }), "").await.accepted();
     bearing(json!({ "app_id": "42" })).assert_locked_out("UNAUTHENTICATED").await;

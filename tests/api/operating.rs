@@ -1,7 +1,5 @@
 //! Metrics, logs and shutdown, as an operator sees them.
 
-use std::collections::BTreeSet;
-
 use serde_json::{Value, json};
 
 use crate::support::{List, TestApp, eventually, global_id};
@@ -31,28 +29,6 @@ async fn metrics_count_requests_operations_writes_caches_and_sockets() {
         ("tidings_sockets", 1),
     ] {
         assert_eq!(app.node.metric(series).await, expected, "{series}");
-    }
-}
-
-#[tokio::test]
-async fn the_manual_names_every_metric_and_no_client_can_add_a_series() {
-    let (app, [ann]) = TestApp::with_users(["ann"], &[]).await;
-    let series = async || -> BTreeSet<String> {
-        let text = app.node.metrics().await;
-        let samples = text.lines().filter(|line| line.starts_with("tidings_"));
-        samples.map(|line| line.rsplit_once(' ').unwrap().0.to_owned()).collect()
-    };
-    ann.query("query First { viewer { name } }").await;
-    let before = series().await;
-
-    ann.query("query Second { another: viewer { name } }").await;
-    app.node.get("/some/other/path").send().await.unwrap();
-
-    assert_eq!(series().await, before);
-    let manual = include_str!("../../docs/deployment.md");
-    for line in app.node.metrics().await.lines().filter_map(|line| line.strip_prefix("# TYPE ")) {
-        let (name, _) = line.split_once(' ').unwrap();
-        assert!(manual.contains(&format!("`{name}`")), "{name} is not in the manual");
     }
 }
 

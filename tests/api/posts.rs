@@ -21,7 +21,7 @@ async fn a_new_post_comes_back_whole_with_its_edge() {
     assert_eq!(
         payload,
         json!({
-            "edge": { "cursor": page.start(), "node": { "tid": "1" } },
+            "edge": { "cursor": format!("{}.new", page.start().unwrap()), "node": { "tid": "1" } },
             "post": {
                 "tid": "1", "content": "#早安# 🌅 @bob", "createdAt": time, "unavailable": null,
                 "srcPost": null, "repostPrefill": "",
@@ -30,6 +30,26 @@ async fn a_new_post_comes_back_whole_with_its_edge() {
             },
         }),
     );
+}
+
+#[tokio::test]
+async fn no_one_can_resume_from_their_new_post_and_miss_those_just_before_it() {
+    let (_app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    let unseen = ann.post("from another device").await.to_string();
+    let made =
+        ann.mutate("createPost", json!({ "content": "hi" }), "edge { cursor }").await.accepted();
+    let cursor = &made["edge"]["cursor"];
+
+    for field in [
+        format!("timeline(before: {cursor}) {{ syncCursor }}"),
+        format!("newTimelinePosts(since: {cursor}) {{ count }}"),
+    ] {
+        let refusal =
+            ann.send(&format!("{{ viewer {{ {field} }} }}")).await.fails_with("BAD_USER_INPUT");
+        assert!(refusal.contains("syncCursor"), "{refusal}");
+    }
+    let older = ann.own(&format!("timeline(after: {cursor}) {{ nodes {{ tid }} }}")).await;
+    assert_eq!(older["timeline"]["nodes"], json!([{ "tid": unseen }]));
 }
 
 #[tokio::test]

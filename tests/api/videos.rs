@@ -2,9 +2,16 @@
 
 use std::process::Command;
 
+use futures_util::TryStreamExt;
 use image::GenericImageView;
+use object_store::aws::AmazonS3Builder;
+use object_store::multipart::MultipartStore;
+use object_store::path::Path;
+use object_store::{ObjectStore, ObjectStoreExt};
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use tokio::io::{AsyncReadExt, copy};
+use tokio::net::{TcpListener, TcpStream};
 
 use crate::support::drawing::{COLOURS, SECRET, png, quarters};
 use crate::support::photos::find;
@@ -35,6 +42,14 @@ fn film(encoding: &str) -> Vec<u8> {
         ),
         &png(&quarters(), None),
     )
+}
+
+fn large_film() -> Vec<u8> {
+    let large = film(&format!(
+        "-vf scale=1280:720,noise=alls=99:allf=t {H264} -preset ultrafast -qp 10 -f mp4"
+    ));
+    assert!(large.len() > 9 << 20, "it is stored in parts");
+    large
 }
 
 fn codecs(video: &[u8]) -> String {
@@ -232,11 +247,7 @@ async fn an_avif_may_have_any_size() {
 async fn a_large_video_is_kept_moved_hidden_and_erased_as_a_picture_is() {
     let app = TestApp::with_admin(&Community::of(&["ann", "root"]), "root", &FFMPEG).await;
     let [ann, root] = app.actors(["ann", "root"]).await;
-    let large = film(&format!(
-        "-vf scale=1280:720,noise=alls=99:allf=t {H264} -preset ultrafast -qp 10 -f mp4"
-    ));
-    assert!(large.len() > 9 << 20, "it is stored in parts");
-    let upload = ann.upload_video(&app, large).await;
+    let upload = ann.upload_video(&app, large_film()).await;
     let (tid, video) =
         (ann.attach(&upload).await, app.node.fetch(&upload.url).await.bytes().await.unwrap());
 
@@ -294,6 +305,48 @@ async fn a_crash_leaves_nothing_behind_and_the_uploader_is_told() {
     app.node.restart().await;
     eventually("its row is gone", async || app.db.count("pictures").await == 0).await;
     app.db.assert_consistent().await;
+}
+
+#[tokio::test]
+#[ignore = "needs ffmpeg and a bucket"]
+async fn a_crash_between_two_parts_leaves_none_in_a_bucket() {
+    // A way to the bucket on which no connection carries more than the first part.
+    let bucket_at = std::env::var("AWS_ENDPOINT").unwrap().replace("http://", "");
+    let narrow = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let endpoint = format!("AWS_ENDPOINT=http://{}", narrow.local_addr().unwrap());
+    tokio::spawn(async move {
+        while let Ok((node, _)) = narrow.accept().await {
+            let (mut answers, mut asks) =
+                TcpStream::connect(&bucket_at).await.unwrap().into_split();
+            let (from_node, mut to_node) = node.into_split();
+            tokio::spawn(async move {
+                let mut from_node = from_node.take(17 << 19);
+                tokio::join!(copy(&mut from_node, &mut asks), copy(&mut answers, &mut to_node))
+            });
+        }
+    });
+    let (mut app, [ann]) = TestApp::with_users(["ann"], &["--ffmpeg", "ffmpeg", &endpoint]).await;
+    let bucket = AmazonS3Builder::from_env().with_url(&app.db.media_url).build().unwrap();
+    let root = Path::from(app.db.media_url.rsplit('/').next().unwrap());
+    let notes = async || {
+        let files: Vec<_> = bucket.list(Some(&root)).try_collect().await.unwrap();
+        files.into_iter().map(|it| it.location).find(|it| it.extension() == Some("upload"))
+    };
+
+    ann.begin_video(large_film()).await;
+    eventually("its parts are on their way", async || notes().await.is_some()).await;
+    app.node.process.kill();
+    let note = notes().await.unwrap();
+    let id =
+        String::from_utf8(bucket.get(&note).await.unwrap().bytes().await.unwrap().into()).unwrap();
+    let file = Path::from(note.as_ref().trim_end_matches(".upload"));
+    let is_under_way = async || bucket.put_part(&file, &id, 9, "more".into()).await.is_ok();
+    assert!(is_under_way().await);
+
+    app.db.execute("UPDATE pictures SET due_at = 1").await;
+    app.node.revive().await;
+    eventually("its row is gone", async || app.db.count("pictures").await == 0).await;
+    assert_eq!((notes().await, is_under_way().await), (None, false));
 }
 
 #[tokio::test]

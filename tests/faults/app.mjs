@@ -21,14 +21,14 @@ export class App {
   static async create(binary, database, random) {
     const command = async (...words) => (await run(binary, [...words, "--database-url", database.url()], { env: ENVIRONMENT })).stdout.trim();
     const receiver = await startReceiver(random.fork());
-    const key = await command("key", "issue", "app", "--scopes", "events");
+    const key = await command("key", "issue", "app");
     const secret = await command("webhook", "add", receiver.url);
     return Object.assign(new App(), { receiver, key, secret });
   }
 
   async #page(node, first, after, patience) {
     const query = `{ events(first: ${first}, after: ${JSON.stringify(after)}) { syncCursor pageInfo { hasNextPage }
-      nodes { id kind createdAt actorId userId postId notificationKind actor { name } user { name } } } }`;
+      nodes { id kind createdAt actorId userId postId communityId notificationKind actor { name } user { name } } } }`;
     return (await node.ask(this.key, query, patience)).data?.events;
   }
 

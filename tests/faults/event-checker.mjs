@@ -17,10 +17,10 @@ const idOf = ({ headers }) => headers["webhook-id"];
 const accepted = (deliveries) => deliveries.filter(({ accepted }) => accepted < Infinity).sort((a, b) => a.accepted - b.accepted);
 
 /** By the name of each check. `events` were read once the faults were over. */
-export function judgeEvents(app, deeds, events) {
+export function judgeEvents(app, deeds, events, club) {
   const { deliveries } = app.receiver;
   return {
-    "each write has one event": once(deeds, events),
+    "each write has one event": [...once(deeds, events.filter((event) => !club.caused(event))), ...clubsOnce(events.filter((event) => club.caused(event)))],
     "events are in the order of the writes": [...inIdOrder(events), ...inRealOrder(deeds, events)],
     "a resuming reader gets every event in order": sameSequence("paged", app.paged.map(({ id }) => id), events),
     "the webhook gets every event in order": [
@@ -41,6 +41,13 @@ function once(deeds, events) {
     ...[...expected].filter((name) => !found.has(name)).map((name) => `write without an event: ${name}`),
     ...[...found].filter((name) => !expected.has(name)).map((name) => `event without a write: ${name}`),
   ];
+}
+
+/** The club does nothing twice, but for joining and what its moderators do. */
+function clubsOnce(events) {
+  const single = events.filter(({ kind }) => !/MODERATED|MEMBER_JOINED|MEMBER_LEFT|NOTIFIED/.test(kind));
+  const names = single.map(({ kind, actorId, userId, postId, communityId }) => [kind, actorId, userId, postId, communityId].join(" "));
+  return repeats(names).map((name) => `repeated event: ${name}`);
 }
 
 function inIdOrder(events) {

@@ -1,7 +1,9 @@
 // Clients that write and read through random nodes, and record what they saw. They judge nothing.
 
 import { Circle } from "./circle.mjs";
+import { Club } from "./club.mjs";
 import { AUTHORS, LISTS, toPost } from "./community.mjs";
+import { SCENES } from "./scenes.mjs";
 import { now, sleep, until } from "./util.mjs";
 
 const AUDIENCES = ["", "", "", "", " FOLLOWERS", " FOLLOWERS", " MUTUALS", " ONLY_ME"];
@@ -43,6 +45,12 @@ export class Load {
     launch(this.#writers, async (random) => {
       while (this.#writing) await this.circle.turn(random);
     });
+    this.club = new Club(this.nodes, this.app.key, random.fork());
+    for (const scene of SCENES) {
+      launch(this.#writers, async () => {
+        while (this.#writing) await scene(this.club);
+      });
+    }
   }
 
   /** Only the clients that post and then read. They can start again after `stop`. */

@@ -19,6 +19,7 @@ import { startProxy } from "./proxy.mjs";
 import { WEBHOOK_TIMEOUT } from "./receiver.mjs";
 import { REPLICA_FAULTS, replicaFlags, replicate, shareOfReads } from "./replicated.mjs";
 import { restore } from "./restore.mjs";
+import { removals } from "./scenes.mjs";
 import { stampede } from "./stampede.mjs";
 import { startDatabase, startMemcached, startSqlite } from "./storage.mjs";
 import { cleanUp, now, seeded, sleep } from "./util.mjs";
@@ -159,8 +160,9 @@ async function run(kind, seed, seconds) {
   for (const [check, complaints] of Object.entries(judge(load, truth))) report(kind, check, complaints);
   report(kind, "caches agree with the database", warm.flatMap((view, index) => differences(nodes[index].name, view, truth)));
   const deeds = await storedDeeds(load, truth, nodes.at(-1));
-  for (const [check, complaints] of Object.entries(judgeEvents(app, deeds, events))) report(kind, check, complaints);
+  for (const [check, complaints] of Object.entries(judgeEvents(app, deeds, events, load.club))) report(kind, check, complaints);
   console.log(`${kind}: ${listed(eventCounts(app, deeds, events))}`);
+  await stage("removals", removals);
   if (kind === "async-replica") await stage("nothing stale after a failover", failOverWithLoss);
   const audit = spawnSync(BINARY, ["check", "--database-url", database.url()], { env: ENVIRONMENT, encoding: "utf8" });
   report(kind, "tidings check", audit.status === 0 ? [] : [audit.stdout + audit.stderr]);

@@ -8,23 +8,13 @@ import { prose } from "../prose.mjs";
 import { range } from "../random.mjs";
 import { duration } from "../report.mjs";
 import { attempt, request } from "../requests.mjs";
+import { RUN_MS, deleting, mutation, repeat, sendOnce } from "./acts.mjs";
+import { FEATURES } from "./features.mjs";
 import { describeReplies, describeStreams, whole } from "./outcomes.mjs";
 
 /** @import { Stage } from "./stage.mjs" */
-/** @import { Streams } from "./streams.mjs" */
-/** @typedef {{ origin: string }} Server */
-/** @typedef {{ uid: number, token: string }} Person */
-/**
- * @typedef {object} Act
- * @property {(streams: Streams) => Promise<unknown>} [before] What is not the rude caller's doing.
- * @property {(server: Server, streams: Streams) => Promise<string>} play Says what they got.
- */
-/** @typedef {{ title: string, prepare(stage: Stage): Promise<Act> }} Row */
+/** @import { Act, Person, Row, Server } from "./acts.mjs" */
 
-export const RUN_MS = 4000;
-const CLEAN_UP_MS = 15_000;
-/** The default `--rate-per-user` allows a request this often. */
-const PACE_MS = 50;
 const DELETED = 3;
 
 const DELETE_ACCOUNT = "mutation { deleteAccount(input: {}) { userErrors { message } } }";
@@ -33,53 +23,8 @@ const TIMELINE = {
     __typename ... on PostAdded { edge { node { id content author { name } } } } } }`,
 };
 
-/** @type {(field: string, input: string) => string} */
-const mutation = (field, input) =>
-  `mutation { ${field}(input: { ${input} }) { userErrors { message } } }`;
-
-/** @type {(server: Server, token: string, query: string) => Promise<string>} */
-const sendOnce = async (server, token, query) =>
-  describeReplies([await attempt(server, request("rude", token, query))]);
-
-/**
- * @param {Server} server
- * @param {string | undefined} token
- * @param {string} query
- */
-async function repeat(server, token, query) {
-  const replies = [];
-  for (const end = performance.now() + RUN_MS; performance.now() < end; ) {
-    const paced = sleep(PACE_MS);
-    replies.push(await attempt(server, request("rude", token, query)));
-    await paced;
-  }
-  return describeReplies(replies);
-}
-
 /** @type {(query: string) => Act} */
 const searching = (query) => ({ play: (server) => repeat(server, undefined, query) });
-
-/**
- * @param {Stage} stage
- * @param {string} token
- * @param {string} query
- * @param {string} leftOver Counts nothing once the clean-up is done.
- * @returns {Act}
- */
-function deleting(stage, token, query, leftOver) {
-  return {
-    async play(server) {
-      const start = performance.now();
-      const reply = await sendOnce(server, token, query);
-      do {
-        await sleep(500);
-        stage.isSpoilt = (await stage.number(leftOver)) > 0;
-      } while (stage.isSpoilt && performance.now() - start < CLEAN_UP_MS);
-      const state = stage.isSpoilt ? "still cleaning up after" : "cleaned up within";
-      return `${reply}; ${state} ${duration(performance.now() - start)}`;
-    },
-  };
-}
 
 /** @type {(stage: Stage, person: Person) => Act} */
 function deletingAccount(stage, { uid, token }) {
@@ -246,8 +191,12 @@ export const ROWS = {
     async prepare(stage) {
       const author = await stage.person();
       await stage.likes({ first: 1, last: 1000 }, await stage.posts(author.uid, 20, "Hi"));
-      const fields = range(1, 40).map((n) => `g${n}: notificationGroups(first: ${n}) { nodes { count } }`);
-      return { play: (server) => repeat(server, author.token, `{ viewer { ${fields.join(" ")} } }`) };
+      const fields = range(1, 40).map(
+        (n) => `g${n}: notificationGroups(first: ${n}) { nodes { count } }`,
+      );
+      return {
+        play: (server) => repeat(server, author.token, `{ viewer { ${fields.join(" ")} } }`),
+      };
     },
   },
   revisions: {
@@ -256,9 +205,11 @@ export const ROWS = {
       const { uid } = await stage.person();
       await stage.revisions(await stage.posts(uid, 100, `x${"\u0301".repeat(32_000)}`));
       const query = `{ user(id: ${uid}) { posts(first: 100) { nodes { revisions { createdAt } } } } }`;
-      const ask = (/** @type {Server} */ server) => attempt(server, request("rude", undefined, query));
+      const ask = (/** @type {Server} */ server) =>
+        attempt(server, request("rude", undefined, query));
       return {
-        play: async (server) => describeReplies(await Promise.all(range(1, 16).map(() => ask(server)))),
+        play: async (server) =>
+          describeReplies(await Promise.all(range(1, 16).map(() => ask(server)))),
       };
     },
   },
@@ -266,13 +217,16 @@ export const ROWS = {
     title: "`GET /export` for 10,000 posts, and then for 100,000",
     async prepare(stage) {
       const authors = [await stage.person(), await stage.person()];
-      for (const [index, { uid }] of authors.entries()) await stage.posts(uid, 10 ** (4 + index), "Hi");
+      for (const [index, { uid }] of authors.entries())
+        await stage.posts(uid, 10 ** (4 + index), "Hi");
       return {
         async play({ origin }) {
           const times = [];
           for (const { token } of authors) {
             const start = performance.now();
-            const response = await fetch(`${origin}/export`, { headers: { authorization: `Bearer ${token}` } });
+            const response = await fetch(`${origin}/export`, {
+              headers: { authorization: `Bearer ${token}` },
+            });
             await response.arrayBuffer();
             times.push(`${response.status} in ${duration(performance.now() - start)}`);
           }
@@ -281,6 +235,7 @@ export const ROWS = {
       };
     },
   },
+  ...FEATURES,
   reposts: {
     title: "`includeReposts: false` over 300,000 reposts",
     async prepare(stage) {

@@ -8,9 +8,10 @@ import { checkNames, options } from "../options.mjs";
 import { BOTH_CORES, pinPostgres, start, stopServers } from "../processes.mjs";
 import { MIB, figure, judged, printTable } from "../report.mjs";
 import { serveCommand } from "../systems.mjs";
+import { RUN_MS } from "./acts.mjs";
 import { standBy } from "./bystander.mjs";
 import { tally } from "./outcomes.mjs";
-import { ROWS, RUN_MS } from "./rows.mjs";
+import { ROWS } from "./rows.mjs";
 import { Stage } from "./stage.mjs";
 import { Streams } from "./streams.mjs";
 
@@ -55,12 +56,15 @@ export async function neighbours(dataset) {
  * Each run has a new server, or the quiet one would warm the caches for the other.
  *
  * @param {Stage} stage
- * @param {import("./rows.mjs").Act} act
+ * @param {import("./acts.mjs").Act} act
  */
 async function play(stage, act) {
   await stage.settle();
   const serve = () =>
-    start([...serveCommand(stage.url), `--cache-memory=${CACHE_MEMORY}`], BOTH_CORES);
+    start(
+      [...serveCommand(stage.url), `--cache-memory=${CACHE_MEMORY}`, ...(act.flags ?? [])],
+      BOTH_CORES,
+    );
   const [quiet] = await standBy(await serve(), stage.viewerTokens, () => sleep(RUN_MS));
   await stopServers();
 

@@ -32,7 +32,8 @@ impl<'a> Collector<'a> {
         roots.is_serial = operation.is_mutation();
         let writes = roots.fields.iter().filter(|_| operation.is_mutation());
         let writes = writes.map(|field| (self.types.duty)(root, &field.node.name.node)).collect();
-        Plan { kind: operation.operation_type, roots, cost, writes, runs: 0.into() }
+        let (kind, name) = (operation.operation_type, operation.name.clone());
+        Plan { kind, name, roots, cost, writes, runs: 0.into(), latency: Default::default() }
     }
 
     pub fn check_subscription(&self, operation: &'a Operation) -> Result<(), Refusal> {

@@ -1,6 +1,7 @@
 //! An operation as it will run: a tree of fields, with the text between their values written out.
 
 use std::borrow::Cow;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
 use apollo_compiler::Schema;
@@ -16,11 +17,14 @@ const BYTES_PER_NODE: usize = 400;
 
 pub struct Plan {
     pub kind: OperationType,
+    pub name: Option<apollo_compiler::Name>,
     pub roots: Selection,
     pub cost: u64,
     /// One for each field of a mutation.
     pub writes: Vec<Duty>,
     pub(super) runs: AtomicU8,
+    /// Kept, since finding a series by its labels costs more than recording in it.
+    pub latency: OnceLock<metrics::Histogram>,
 }
 
 /// What is asked of one type of object, with no fragments, conditions or repeated keys left.

@@ -105,7 +105,7 @@ payloads! {
     CreatePostPayload {
         /// The new post.
         post: Option<Post>,
-        /// For showing the post at once, never a point to resume from: unseen posts may precede it.
+        /// For showing the post at once. `before` and `since` refuse its cursor, since unseen posts may precede it.
         edge: Option<PostEdge>,
         /// Set beside `HELD_FOR_REVIEW`, and for a post that is scheduled.
         submission: Option<Submission>,
@@ -115,7 +115,7 @@ payloads! {
     RepostPayload {
         /// The new repost.
         post: Option<Post>,
-        /// For showing the post at once, never a point to resume from: unseen posts may precede it.
+        /// For showing the post at once. `before` and `since` refuse its cursor, since unseen posts may precede it.
         edge: Option<PostEdge>,
         /// Set beside `HELD_FOR_REVIEW`.
         submission: Option<Submission>,
@@ -188,7 +188,7 @@ impl PostMutation {
                 }
                 Published::Made(post) => CreatePostPayload::new(
                     Some(post.clone().into()),
-                    Some(Post::from(post).edge()),
+                    Some(Post::from(post).new_edge()),
                     None,
                 ),
                 Published::Held(it) => {
@@ -218,7 +218,7 @@ impl PostMutation {
             Ok(match caller(ctx).publish(draft, None, input.idempotency_key).await? {
                 Published::Made(post) => RepostPayload::new(
                     Some(post.clone().into()),
-                    Some(Post::from(post).edge()),
+                    Some(Post::from(post).new_edge()),
                     None,
                 ),
                 Published::Held(it) => {

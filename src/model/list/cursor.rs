@@ -18,10 +18,19 @@ const ITEM: u8 = 1;
 const SYNC: u8 = 2;
 
 impl Cursor {
+    /// The note on the cursor of a post that a mutation has just made.
+    pub const JUST_MADE: &str = "new";
+
     /// Null and "" are both absent.
     pub fn parse(argument: &str, text: Option<&str>) -> Result<Option<Self>> {
         let Some(text) = text.filter(|text| !text.is_empty()) else { return Ok(None) };
-        Self::decode(text).map(Some).ok_or_else(|| Self::foreign(argument, text))
+        let made = text.strip_suffix(Self::JUST_MADE).and_then(|it| it.strip_suffix('.'));
+        if made.is_some() && ["before", "since"].contains(&argument) {
+            return Err(Error::bad_input(format!(
+                "`{argument}` is the cursor of your own new post, and others may have posted just before it; resume from a page's `syncCursor`"
+            )));
+        }
+        Self::decode(made.unwrap_or(text)).map(Some).ok_or_else(|| Self::foreign(argument, text))
     }
 
     /// Takes off the note that `encode_with` added. `read` gives None for one that makes no sense.

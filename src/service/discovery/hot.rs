@@ -59,10 +59,9 @@ impl Caller {
         let made_by =
             policy.safety.trend_account_age.map_or(Timestamp(i64::MAX), |age| now.minus(age));
         let since = now.minus(policy.hot_window);
-        self.shared_answer(
-            &shared,
-            |store| async move { rank(&store, topic, since, made_by).await },
-        )
+        self.shared_answer(&shared, move |store| async move {
+            rank(&store, topic, since, made_by).await
+        })
         .await
     }
 }

@@ -21,12 +21,17 @@ impl Caller {
             return Ok(Some(Vec::new()));
         };
         let authors = match feed.sources {
-            Sources::List(ListId::Authored(author)) => vec![author],
-            Sources::List(_) => return Ok(whole(&window, |_| true)),
-            _ if let Some(all) = whole(&window, |author| feed.merges(author)) => {
-                return Ok(Some(all));
+            Sources::List(ListId::Authored(only)) => {
+                match whole(&window, |author| author == only) {
+                    None => vec![only],
+                    all => return Ok(all),
+                }
             }
-            _ => feed.authors().collect(),
+            Sources::List(_) => return Ok(whole(&window, |_| true)),
+            _ => match whole(&window, |author| feed.merges(author)) {
+                None => feed.authors().collect(),
+                all => return Ok(all),
+            },
         };
         Box::pin(self.reposts_by(source, &window, &authors.into())).await.map(Some)
     }
@@ -79,15 +84,13 @@ impl Caller {
         self.loaders().windows(list).one(list).await
     }
 
+    /// For a source whose window does not hold them all.
     async fn reposts_by(
         &self,
         source: PostId,
         window: &Window,
         authors: &UserSet,
     ) -> Result<Vec<Repost>> {
-        if let Some(all) = whole(window, |author| authors.contains(author)) {
-            return Ok(all);
-        }
         let known = &self.loaders().known_reposts;
         let question = known.question(source, authors);
         let (up_to, older) = match known.get(&question).filter(|it| it.0 >= window.floor()) {

@@ -9,11 +9,13 @@ use std::net::IpAddr;
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
+use crate::telemetry::{self, step};
 use foldhash::HashMap;
 use metrics::counter;
 use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio::time::{sleep, timeout};
+use tracing::Instrument;
 
 use crate::model::{Error, Result, UserId};
 use crate::store::SlowConnection;
@@ -79,13 +81,15 @@ impl SlowQueue {
             return Err(Error::RateLimited(what, Duration::from_secs(1)));
         }
         let place = place.lock_owned().await;
-        let Ok(Some(turn)) = timeout(PATIENCE, self.turn()).await else {
+        let Ok(Some(turn)) =
+            timeout(PATIENCE, self.turn()).instrument(step!("wait for a slow read")).await
+        else {
             counter!("tidings_slow_reads_refused_total").increment(1);
             return Err(Error::OVERLOADED);
         };
         counter!("tidings_slow_reads_total").increment(1);
         let (turns, (mut reply, outcome)) = (self.turns.clone(), oneshot::channel());
-        let mut work = Box::pin(work(turn.connection.clone()));
+        let mut work = Box::pin(work(turn.connection.clone()).instrument(telemetry::current()));
         tokio::spawn(async move {
             let started = Instant::now();
             tokio::select! {

@@ -20,6 +20,8 @@ struct Answer<T> {
     watermark: Watermark,
     made: Instant,
     took: Duration,
+    /// Whether the next is being worked out.
+    is_being_renewed: bool,
 }
 
 #[derive(Clone)]
@@ -43,21 +45,44 @@ impl<T: Clone> SharedAnswer<T> {
         self.0.lock().as_ref().filter(serves).map(|answer| answer.value.clone())
     }
 
+    /// True once for a slow answer, when it is near its end, so that no request has to wait for the next.
+    fn claim_renewal(&self, watermark: Watermark) -> bool {
+        let is_due = |answer: &&mut Answer<T>| {
+            let is_current = watermark.position <= answer.watermark.position;
+            let life = if is_current { MAX_AGE } else { MAX_AGE.min(answer.took * THRIFT) };
+            answer.took > CHEAP && answer.made.elapsed() > life * 3 / 4
+        };
+        self.0
+            .lock()
+            .as_mut()
+            .filter(is_due)
+            .is_some_and(|it| !std::mem::replace(&mut it.is_being_renewed, true))
+    }
+
     /// For when a request's turn has come, by which time another may have done the work.
     pub async fn renew(
         self,
         watermark: Watermark,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        if let Some(value) = self.at(watermark) {
-            return Ok(value);
+        match self.at(watermark) {
+            Some(value) => Ok(value),
+            None => self.replace(watermark, work).await,
         }
+    }
+
+    async fn replace(
+        self,
+        watermark: Watermark,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         let (started, value) = (Instant::now(), work.await?);
         *self.0.lock() = Some(Answer {
             value: value.clone(),
             watermark,
             made: Instant::now(),
             took: started.elapsed(),
+            is_being_renewed: false,
         });
         Ok(value)
     }
@@ -68,13 +93,19 @@ impl Caller {
     pub(in crate::service) async fn shared_answer<T: Clone + Send + 'static, F>(
         &self,
         shared: &SharedAnswer<T>,
-        work: impl FnOnce(Arc<SlowConnection>) -> F,
+        work: impl FnOnce(Arc<SlowConnection>) -> F + Send + 'static,
     ) -> Result<T>
     where
         F: Future<Output = Result<T>> + Send + 'static,
     {
         let watermark = self.services.log.watermark();
         match shared.at(watermark) {
+            Some(value) if shared.claim_renewal(watermark) => {
+                let (services, shared) = (self.services.clone(), shared.clone());
+                let renew = move |store| shared.replace(watermark, work(store));
+                tokio::spawn(async move { services.slow_queue.run(None, renew).await });
+                Ok(value)
+            }
             Some(value) => Ok(value),
             None => self.slowly(|store| shared.clone().renew(watermark, work(store))).await,
         }

@@ -4,12 +4,16 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use crate::telemetry::step;
 use metrics::{Counter, counter};
 use parking_lot::Mutex;
+use regex::Regex;
 use sea_orm::{
     ConnectionTrait, DatabaseTransaction, DbBackend, DbErr, ExecResult, QueryResult, Statement,
     StatementBuilder,
 };
+use std::sync::LazyLock;
+use tracing::{Instrument, Span};
 
 use super::cancel_flag::CancelFlag;
 use super::combined_writes::CombinedWrites;
@@ -149,12 +153,27 @@ impl Sql {
         let Target::Transaction(transaction, combined) = &self.target else { return Ok(()) };
         let Some(writes) = combined.lock().take() else { return Ok(()) };
         self.count();
-        transaction.execute_raw(writes).await.map(drop)
+        let span = self.span(&writes.sql);
+        transaction.execute_raw(writes).instrument(span).await.map(drop)
     }
 
-    async fn before_statement(&self) -> Result<(), DbErr> {
+    async fn before_statement(&self, sql: &str) -> Result<Span, DbErr> {
         self.count();
-        self.flush().await
+        self.flush().await.map(|()| self.span(sql))
+    }
+
+    fn span(&self, sql: &str) -> Span {
+        let system = || match self.get_database_backend() {
+            DbBackend::Postgres => "postgresql",
+            DbBackend::MySql => "mysql",
+            _ => "sqlite",
+        };
+        step!(
+            "statement",
+            otel.name = summary(sql),
+            otel.kind = "client",
+            db.system.name = system()
+        )
     }
 }
 
@@ -168,18 +187,24 @@ impl ConnectionTrait for Sql {
     }
 
     async fn execute_raw(&self, statement: Statement) -> Result<ExecResult, DbErr> {
-        self.before_statement().await?;
+        let span = self.before_statement(&statement.sql).await?;
         match &self.target {
-            Target::Pool(source) => source.pool.get().execute_raw(statement).await,
-            Target::Transaction(transaction, _) => transaction.execute_raw(statement).await,
+            Target::Pool(source) => source.pool.get().execute_raw(statement).instrument(span).await,
+            Target::Transaction(transaction, _) => {
+                transaction.execute_raw(statement).instrument(span).await
+            }
         }
     }
 
     async fn execute_unprepared(&self, sql: &str) -> Result<ExecResult, DbErr> {
-        self.before_statement().await?;
+        let span = self.before_statement(sql).await?;
         match &self.target {
-            Target::Pool(source) => source.pool.get().execute_unprepared(sql).await,
-            Target::Transaction(transaction, _) => transaction.execute_unprepared(sql).await,
+            Target::Pool(source) => {
+                source.pool.get().execute_unprepared(sql).instrument(span).await
+            }
+            Target::Transaction(transaction, _) => {
+                transaction.execute_unprepared(sql).instrument(span).await
+            }
         }
     }
 
@@ -188,14 +213,26 @@ impl ConnectionTrait for Sql {
     }
 
     async fn query_all_raw(&self, mut statement: Statement) -> Result<Vec<QueryResult>, DbErr> {
-        self.before_statement().await?;
+        let span = self.before_statement(&statement.sql).await?;
         if statement.db_backend == DbBackend::Sqlite {
             // SQLite compiles a statement afresh for each run if its limit is a bare parameter.
             statement.sql = statement.sql.replace("LIMIT ?", "LIMIT +?");
         }
         match &self.target {
-            Target::Pool(source) => source.read(statement).await,
-            Target::Transaction(transaction, _) => transaction.query_all_raw(statement).await,
+            Target::Pool(source) => source.read(statement).instrument(span).await,
+            Target::Transaction(transaction, _) => {
+                transaction.query_all_raw(statement).instrument(span).await
+            }
         }
     }
+}
+
+/// Its verb and its first table, since the rest of a statement may hold a value.
+fn summary(sql: &str) -> String {
+    static PARTS: LazyLock<Regex> = LazyLock::new(|| {
+        let pattern =
+            r#"^[^']*?\b(?:(UPDATE)|(SELECT|INSERT|DELETE)\b[^']*?(?:FROM|INTO)) ["`]?(\w+)"#;
+        Regex::new(pattern).expect("the pattern is valid")
+    });
+    PARTS.captures(sql).map_or_else(|| "statement".into(), |it| it.extract::<2>().1.join(" "))
 }

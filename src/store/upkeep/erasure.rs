@@ -1,12 +1,13 @@
 //! What a deleted account still has, a handful at a time.
 
+use entity::erasure;
 use sea_orm::sea_query::{Expr, ExprTrait, Query};
-use sea_orm::{ConnectionTrait, Value};
+use sea_orm::{ConnectionTrait, EntityTrait, QueryOrder, Value};
 
 use super::tables::{Erasure, StoredTable, tables};
 use crate::model::{
-    Comment, EdgeKind, Group, ListId, Membership, Pair, PictureKey, PostId, Result, Scan, Target,
-    UserId,
+    Comment, EdgeKind, ErasedAccount, Group, ListId, Membership, Pair, PictureKey, PostId, Result,
+    Scan, Target, Timestamp, UserId,
 };
 use crate::store::{Store, Transaction};
 
@@ -34,6 +35,16 @@ pub struct Rows {
 }
 
 impl Store {
+    pub async fn erased_accounts(&self) -> Result<Vec<ErasedAccount>> {
+        let rows =
+            erasure::Entity::find().order_by_asc(erasure::Column::Uid).all(&self.sql).await?;
+        let account = |it: erasure::Model| ErasedAccount {
+            user: UserId(it.uid),
+            joined_at: Timestamp(it.joined_at),
+        };
+        Ok(rows.into_iter().map(account).collect())
+    }
+
     /// Some from the first table that has any, with that table's name.
     pub async fn account_rows(
         &self,
@@ -138,6 +149,11 @@ impl Store {
 }
 
 impl Transaction {
+    pub async fn save_erased_accounts(&self, accounts: &[ErasedAccount]) -> Result<()> {
+        let row = |it: &ErasedAccount| erasure::Model { uid: it.user.0, joined_at: it.joined_at.0 };
+        self.save(Vec::from_iter(accounts.iter().map(row))).await
+    }
+
     pub async fn delete_rows(&self, Rows { table, is_theirs, key, keys }: Rows) -> Result<()> {
         let rows = is_theirs.and(Expr::col(key).is_in(keys));
         self.sql.execute(Query::delete().from_table(table).and_where(rows)).await?;

@@ -23,6 +23,7 @@ const ADDED: &[(&str, u32)] = &[
     ("comments.thread_id", 3),
     ("communities", 3),
     ("emoji", 3),
+    ("erasures", 3),
     ("errands", 3),
     ("events", 2),
     ("events.community_id", 3),
@@ -156,6 +157,9 @@ pub fn tables() -> Vec<StoredTable> {
         secret::<password::Entity>(Rows(&["uid"])),
         secret::<token::Entity>(Rows(&["uid"])),
         internal::<identity::Entity>(Stays("or an old JWT would start a new account")),
+        internal::<entity::erasure::Entity>(Stays(
+            "or a restore would bring the account back for good",
+        )),
         internal::<held_name::Entity>(Stays("until they expire, and a name is only a hash")),
         internal::<topic::Entity>(Stays("a topic belongs to no one")),
         internal::<community::Entity>(Stays("an heir takes it over")),

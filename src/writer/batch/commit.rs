@@ -4,12 +4,14 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::telemetry;
 use futures_util::FutureExt;
 use metrics::counter;
 use tokio::sync::mpsc::Receiver;
 use tokio::sync::{Mutex, MutexGuard, Notify};
 use tokio::task::yield_now;
 use tokio::time::{sleep, timeout};
+use tracing::Instrument;
 
 use super::job::Job;
 use super::rows::Rows;
@@ -128,10 +130,12 @@ impl Committer {
             batch.rows = rows;
         }
         let patience = if jobs.iter().any(|job| job.is_long()) { Duration::MAX } else { PATIENCE };
-        let Some(sealed) = self.within(patience, self.stage(batch, jobs)).await? else {
+        let span = telemetry::first_traced(jobs.iter().map(|job| job.span()));
+        let Some(sealed) = self.within(patience, self.stage(batch, jobs).instrument(span)).await?
+        else {
             return Ok(None);
         };
-        let Sealed { transaction, entry, follows, rows, unindexed } = sealed;
+        let Sealed { transaction, entry, follows, rows, unindexed, erased } = sealed;
         *turn = (entry.nonce, rows);
         let kind = if jobs.iter().all(|job| job.is_chore()) { "chores" } else { "requests" };
         counter!("tidings_write_statements_total", "batch" => kind)
@@ -146,6 +150,8 @@ impl Committer {
             }
         }
         self.backlog.add(unindexed);
+        // A log outlives a database that is lost, so `tidings erasures repeat` reads these.
+        erased.iter().for_each(|erasure| tracing::info!("{erasure}"));
         Ok(Some((follows, entry)))
     }
 

@@ -1,6 +1,7 @@
 //! A command of any type, with the way back to its caller.
 
 use tokio::sync::oneshot;
+use tracing::Span;
 
 use crate::model::{Error, Result};
 use crate::writer::{Batch, Command};
@@ -11,6 +12,9 @@ pub trait Job: Send {
 
     fn is_chore(&self) -> bool;
 
+    /// Its caller's wait, which ends when the job is dropped.
+    fn span(&self) -> &Span;
+
     /// Keeps the command's outcome until the transaction's is known.
     async fn run(&mut self, batch: &mut Batch) -> Result<()>;
 
@@ -19,13 +23,17 @@ pub trait Job: Send {
 
 struct Typed<C: Command> {
     command: C,
+    span: Span,
     outcome: Result<C::Output>,
     caller: oneshot::Sender<Result<C::Output>>,
 }
 
-pub fn new<C: Command>(command: C) -> (Box<dyn Job>, oneshot::Receiver<Result<C::Output>>) {
+pub fn new<C: Command>(
+    command: C,
+    span: Span,
+) -> (Box<dyn Job>, oneshot::Receiver<Result<C::Output>>) {
     let (caller, outcome) = oneshot::channel();
-    (Box::new(Typed { command, outcome: Err(Error::OutcomeUnknown(None)), caller }), outcome)
+    (Box::new(Typed { command, span, outcome: Err(Error::OutcomeUnknown(None)), caller }), outcome)
 }
 
 #[async_trait::async_trait]
@@ -36,6 +44,10 @@ impl<C: Command> Job for Typed<C> {
 
     fn is_chore(&self) -> bool {
         C::IS_CHORE
+    }
+
+    fn span(&self) -> &Span {
+        &self.span
     }
 
     async fn run(&mut self, batch: &mut Batch) -> Result<()> {

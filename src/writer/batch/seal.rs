@@ -2,7 +2,7 @@
 
 use super::pending::DeferredWork;
 use super::rows::Rows;
-use crate::model::{Change, Community, LogBatch, Result, User, Watermark};
+use crate::model::{Change, Community, ErasedAccount, LogBatch, Result, User, Watermark};
 use crate::store::{Notices, Transaction};
 use crate::writer::Batch;
 
@@ -16,6 +16,7 @@ pub(super) struct Sealed {
     pub rows: Box<Rows>,
     /// The weight of the text that it adds to what the search index lacks.
     pub unindexed: i64,
+    pub erased: Vec<ErasedAccount>,
 }
 
 impl Batch {
@@ -69,6 +70,7 @@ impl Batch {
         Box::pin(self.save()).await?;
         self.transaction.insert_text_changes(text_changes).await?;
         self.transaction.insert_events(&events).await?;
+        self.transaction.save_erased_accounts(&self.erased).await?;
         self.log_edited_rows();
         self.head.position = self.first.0 + self.changes.len().max(1) as i64 - 1;
         if self.rewrites_history {
@@ -96,6 +98,8 @@ impl Batch {
             follows: self.head_as_found.nonce,
             rows: if is_stale { Box::default() } else { self.rows.worth_keeping().into() },
             unindexed,
+            // An import's are in its files.
+            erased: if self.is_quiet { Vec::new() } else { self.erased },
         }))
     }
 

@@ -11,8 +11,8 @@ use super::rows::Rows;
 use super::time::time_for_batch;
 use crate::cache::NotificationQuota;
 use crate::model::{
-    Change, Community, CommunityId, Edge, Error, Head, Position, Post, PostId, Result, SortKey,
-    Timestamp, Topic, TopicId, Touch, Touched, User, UserId,
+    Change, Community, CommunityId, Edge, ErasedAccount, Error, Head, Position, Post, PostId,
+    Result, SortKey, Timestamp, Topic, TopicId, Touch, Touched, User, UserId,
 };
 use crate::store::{Store, Transaction};
 use crate::writer::Rules;
@@ -39,6 +39,7 @@ pub struct Batch {
     pub(in crate::writer) told: HashMap<(UserId, UserId), Vec<SortKey>>,
     /// Whether it has begun a deletion that later steps must finish.
     pub(in crate::writer) leaves_work: bool,
+    pub(in crate::writer) erased: Vec<ErasedAccount>,
     pub rows: Box<Rows>,
     pub(in crate::writer) deferred: DeferredWork,
     pub(in crate::writer) events: Events,
@@ -82,6 +83,7 @@ impl Batch {
             quota,
             told: HashMap::default(),
             leaves_work: false,
+            erased: Vec::new(),
             rows,
             deferred: DeferredWork::default(),
             events: Events::default(),

@@ -70,11 +70,15 @@ impl Batch {
     /// Its owners and moderators, the earliest first.
     pub(in crate::writer) async fn staff_of(&mut self, id: CommunityId) -> Result<Vec<Membership>> {
         self.load(|it| &mut it.staff_of, &[id]).await?;
-        let is_staff =
-            |it: &&Membership| it.community == id && it.standing.role() > Some(Role::Member);
+        let is_staff = |it: &&Membership| it.community == id && it.standing.is_staff();
         let mut staff = Vec::from_iter(self.rows.memberships.values().filter(is_staff).copied());
         staff.sort_unstable_by_key(|it| it.id);
         Ok(staff)
+    }
+
+    pub(in crate::writer) async fn owners_of(&mut self, id: CommunityId) -> Result<Vec<UserId>> {
+        let staff = self.staff_of(id).await?.into_iter();
+        Ok(staff.filter(|it| it.standing == Standing::In(Role::Owner)).map(|it| it.user).collect())
     }
 
     /// Refuses a standing that would pass one of the user's limits, or the community's.
@@ -84,9 +88,8 @@ impl Batch {
         standing: Standing,
     ) -> Result<()> {
         let (before, roster) = (self.standing(seat).await?, standing.roster());
-        let is_staff = |it: Option<Standing>| it.and_then(Standing::role) > Some(Role::Member);
-        if is_staff(Some(standing))
-            && !is_staff(before)
+        if standing.is_staff()
+            && !before.is_some_and(Standing::is_staff)
             && self.staff_of(community).await?.len() >= Community::MAX_STAFF
         {
             let cause = format!(
@@ -177,13 +180,10 @@ impl Batch {
         self.seat(seat, standing).await?;
         let community = self.edit_community(id).await?;
         let is_the_apps = community.external_id.is_some();
-        if !was_owner || !community.is_open() {
+        if !was_owner || !community.is_open() || !self.owners_of(id).await?.is_empty() {
             return Ok(());
         }
         let staff = self.staff_of(id).await?;
-        if staff.iter().any(|it| it.standing == Standing::In(Role::Owner)) {
-            return Ok(());
-        }
         let earliest = Scan::new(Span::ALL, Direction::Newer, HEIRS);
         let members = match is_the_apps {
             true => Vec::new(),

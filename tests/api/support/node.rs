@@ -37,7 +37,8 @@ impl Node {
     /// As a flag's value, it stands for the URL of the node's database.
     pub const OWN_URL: &str = "$URL";
 
-    /// Starts `tidings serve` with these further flags, and waits until it listens.
+    /// Starts `tidings serve` with these further flags, and waits until it listens. One that begins
+    /// with `OTEL_` or `AWS_` is a variable, as `NAME=value`.
     pub async fn start(db: &TestDatabase, flags: &[&str]) -> Self {
         let usual = [
             ["--database-url", &db.url],
@@ -109,7 +110,10 @@ impl Node {
 }
 
 async fn launch(args: &[String]) -> (Process, String) {
-    let mut process = Process::spawn(tidings(&["serve"]).args(args));
+    let is_variable = |arg: &&String| arg.starts_with("OTEL_") || arg.starts_with("AWS_");
+    let (variables, flags): (Vec<_>, Vec<_>) = args.iter().partition(is_variable);
+    let variables = variables.iter().filter_map(|it| it.split_once('='));
+    let mut process = Process::spawn(tidings(&["serve"]).args(flags).envs(variables));
     let origin = process.line_after("Tidings is listening on ").await;
     (process, origin)
 }

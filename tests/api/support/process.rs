@@ -11,7 +11,9 @@ use super::eventually;
 pub fn tidings(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_tidings"));
     for (name, _) in std::env::vars_os() {
-        if name == "DATABASE_URL" || name.to_string_lossy().starts_with("TIDINGS_") {
+        if name == "DATABASE_URL"
+            || ["TIDINGS_", "OTEL_"].iter().any(|it| name.to_string_lossy().starts_with(it))
+        {
             command.env_remove(name);
         }
     }

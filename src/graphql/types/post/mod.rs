@@ -37,6 +37,11 @@ impl Post {
         PostEdge(self.0.key(), self, None)
     }
 
+    /// For a payload. No client can resume from its cursor, and so miss the posts just before it.
+    pub fn new_edge(self) -> PostEdge {
+        PostEdge(self.0.key(), self, Some(model::Cursor::JUST_MADE.into()))
+    }
+
     fn author_id(&self) -> Option<model::UserId> {
         self.0.author.filter(|_| self.0.is_live())
     }

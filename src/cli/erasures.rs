@@ -1,0 +1,81 @@
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use clap::Subcommand;
+use regex::Regex;
+
+use super::say;
+use crate::app::Core;
+use crate::config::DatabaseConfig;
+use crate::model::{ErasedAccount, Timestamp, UserId};
+use crate::writer::erasure::{EraseAgain, Purge};
+
+/// A whole message of the log, as text or as JSON, so that no one's words in a log can pass for one.
+const MESSAGE: &str =
+    r#"(?:^|: )erased the account (\d+)@(-?\d+)$|"message": ?"erased the account (\d+)@(-?\d+)""#;
+
+#[derive(Subcommand)]
+pub(super) enum Erasures {
+    /// Print a line for each account that was erased in this database
+    List(DatabaseConfig),
+    /// Erase the accounts that these files name, where this database still has them
+    Repeat {
+        /// What `tidings erasures list` printed, or the servers' logs
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        database: DatabaseConfig,
+    },
+}
+
+impl Erasures {
+    pub async fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::List(database) => {
+                let list = async |core: &Core| Ok(core.database.reads.erased_accounts().await?);
+                Core::briefly(&database, list).await?.iter().try_for_each(say)
+            }
+            Self::Repeat { files, database } => {
+                let mut accounts = BTreeSet::new();
+                for file in files {
+                    let found =
+                        read(&file).with_context(|| format!("cannot read {}", file.display()));
+                    accounts.extend(found?);
+                }
+                Core::briefly(&database, async |core| repeat(core, accounts).await).await
+            }
+        }
+    }
+}
+
+fn read(file: &Path) -> anyhow::Result<Vec<ErasedAccount>> {
+    let bytes = std::fs::read(file)?;
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    // A crash can leave zeros further on in a log.
+    ensure!(!text.chars().take(512).any(|it| it == '\0'), "it is not text; unpack it first");
+    let (message, mut accounts) = (Regex::new(MESSAGE)?, Vec::new());
+    for (number, line) in (1..).zip(text.lines()).filter(|it| it.1.contains("erased the account "))
+    {
+        let account = message.captures(line.trim()).and_then(|found| {
+            let [user, joined_at] = found.extract().1.map(|it| it.parse().ok());
+            Some(ErasedAccount { user: UserId(user?), joined_at: Timestamp(joined_at?) })
+        });
+        accounts.push(account.with_context(|| {
+            format!("line {number} is not as Tidings writes an erasure; mend it, or take it out")
+        })?);
+    }
+    Ok(accounts)
+}
+
+async fn repeat(core: &Core, accounts: BTreeSet<ErasedAccount>) -> anyhow::Result<()> {
+    let mut erased = 0;
+    for &account in &accounts {
+        erased += usize::from(core.writer.run(EraseAgain(account)).await?);
+    }
+    core.writer.repeat(Purge).await?;
+    let (named, absent) = (accounts.len(), accounts.len() - erased);
+    say(format_args!(
+        "Accounts named: {named}. Erased now: {erased}. Erased before, or never here: {absent}."
+    ))
+}
