@@ -8,7 +8,7 @@ use regex::{Match, Regex};
 
 use serde_json::{Value, json};
 
-use crate::support::{Process, TestApp, TestDatabase, eventually, tidings};
+use crate::support::{Process, TestApp, TestDatabase, drawing, eventually, tidings};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -50,25 +50,40 @@ async fn the_shell_examples_for_the_demo_run() {
     assert!(scripts.len() >= 5, "only {} were found", scripts.len());
     let backup = tempfile::TempDir::new().unwrap();
     demo.db.run(&["export", backup.path().to_str().unwrap()]).await.succeeds();
+    let outside = Regex::new(r"https://id\.example\.com|http://localhost:4318").unwrap();
+    let photo = backup.path().join("photo.png");
+    fs::write(&photo, drawing::png(&drawing::quarters(), None)).unwrap();
     let (address, login) = (demo.node.endpoint.address(), demo.actors(["demo"]).await);
     for script in scripts {
-        let script = script.replace("127.0.0.1:8000", &address);
+        let script = script
+            .replace("127.0.0.1:8000", &address)
+            .replace("tidings serve", "exec tidings serve");
+        let script = outside.replace_all(&script, format!("http://{address}/absent"));
         let mut shell = Command::new("bash");
         shell
-            .args(["-euo", "pipefail", "-c", &format!("tidings import \"$DEMO\"\n{script}")])
+            .args([
+                "-euo",
+                "pipefail",
+                "-c",
+                &format!("tidings import \"$DEMO\"; cp \"$DEMO/photo.png\" .\n{script}"),
+            ])
             .env_clear();
         shell.env("PATH", format!("{programs}:{}", std::env::var("PATH").unwrap()));
+        shell.env("TIDINGS_LISTEN", "127.0.0.1:0").env("METRICS_TOKEN", "a-token-of-some-length");
         shell.env("DEMO", backup.path()).env("TOKEN", login[0].token.as_ref().unwrap());
         println!("{script}");
-        Process::run(&mut shell).await.succeeds();
+        let mut process = Process::spawn(&mut shell);
+        match script.contains("tidings serve") {
+            true => drop(process.line_after("Tidings is listening on").await),
+            false => drop(process.finish().await.succeeds()),
+        }
     }
 }
 
 #[test]
 fn the_manual_is_short_and_its_links_lead_somewhere() {
     let manual = pages(&["", "docs", "client"]);
-    let is_counted =
-        |path: &Path| !path.ends_with("CHANGELOG.md") && !path.ends_with("client/README.md");
+    let is_counted = |path: &Path| !path.ends_with("CHANGELOG.md");
     let words = |page: &str| page.split_whitespace().count();
     let length: usize = manual.iter().filter(|it| is_counted(&it.0)).map(|it| words(&it.1)).sum();
     assert!(length <= 26_000, "{length} words");

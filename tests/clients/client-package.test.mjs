@@ -153,3 +153,25 @@ test("the README's app is under 40 lines, keeps its types, and works", SLOW, asy
   assert.equal(await page.getByRole("textbox").inputValue(), "");
   assert.deepEqual(await ann.published(), ["my own"]);
 });
+
+test("the dozen lines in both front pages are a live feed", SLOW, async (t) => {
+  const read = async (name) => /```jsx\n(.*?)```/s.exec(await readFile(join(CLIENT, "..", name), "utf8"))[1];
+  const example = await read("README.md");
+  assert.equal(await read("README.zh-CN.md"), example);
+  assert.ok(example.split("\n").filter(Boolean).length <= 12);
+  await write("Feed.jsx", example.replace('"http://127.0.0.1:8000"', "location.origin"));
+  await write("start.jsx", 'import { createRoot } from "react-dom/client"; import Feed from "./Feed"; createRoot(document.getElementById("root")).render(<Feed />);');
+  await write("index.html", '<div id="root"></div><script type="module" src="start.jsx"></script>');
+  await build({ root: app, base: "/app/", logLevel: "error" });
+
+  const { ann, bob, server } = await startWorld(t, `--web-dir=${app}/dist`);
+  await bob.post("old");
+  const page = await (await launchBrowser(t)).newPage();
+  await page.addInitScript((token) => globalThis.localStorage.setItem("token", token), ann.token);
+  await page.goto(`${server.origin}/app/`);
+  await page.getByText("bob: old").waitFor();
+  await bob.post("fresh");
+  await page.getByRole("button", { name: "1 new posts" }).click();
+  await page.getByText("bob: fresh").waitFor();
+  assert.deepEqual(await page.locator("p").allTextContents(), ["bob: fresh", "bob: old"]);
+});

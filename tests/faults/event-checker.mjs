@@ -43,9 +43,9 @@ function once(deeds, events) {
   ];
 }
 
-/** The club does nothing twice, but for joining and what its moderators do. */
+/** The club does nothing twice, but for joining, editing and what its moderators do. */
 function clubsOnce(events) {
-  const single = events.filter(({ kind }) => !/MODERATED|MEMBER_JOINED|MEMBER_LEFT|NOTIFIED/.test(kind));
+  const single = events.filter(({ kind }) => !/MODERATED|MEMBER_JOINED|MEMBER_LEFT|POST_EDITED|NOTIFIED/.test(kind));
   const names = single.map(({ kind, actorId, userId, postId, communityId }) => [kind, actorId, userId, postId, communityId].join(" "));
   return repeats(names).map((name) => `repeated event: ${name}`);
 }
