@@ -2,7 +2,7 @@
 
 use std::io::IsTerminal;
 
-use anyhow::{Context as _, bail};
+use anyhow::{Context as _, bail, ensure};
 use opentelemetry::propagation::{Extractor, TextMapPropagator};
 use opentelemetry::trace::{TraceContextExt, TracerProvider};
 use opentelemetry::{Context, KeyValue};
@@ -39,8 +39,10 @@ pub fn start(format: LogFormat, may_trace: bool) -> anyhow::Result<Telemetry> {
         LogFormat::Text => logs.with_ansi(std::io::stderr().is_terminal()).boxed(),
         LogFormat::Json => logs.json().flatten_event(true).boxed(),
     };
-    let usual = "error,tidings=info,opentelemetry=warn";
-    let logs = logs.with_filter(EnvFilter::try_from_default_env().unwrap_or_else(|_| usual.into()));
+    let chosen = std::env::var("RUST_LOG").unwrap_or_else(|_| "error,tidings=info".into());
+    // At any level, failures to send spans are logged, and so are erasures, which a restore needs.
+    let logs =
+        logs.with_filter(EnvFilter::new(format!("opentelemetry=warn,{chosen},erasures=info")));
 
     let provider = (may_trace && is_asked_for()?).then(provider).transpose()?;
     let traces = provider.as_ref().map(|provider| {
@@ -51,6 +53,9 @@ pub fn start(format: LogFormat, may_trace: bool) -> anyhow::Result<Telemetry> {
         layer.with_tracked_inactivity(false).with_filter(ours)
     });
     tracing_subscriber::registry().with(logs).with(traces).init();
+    if provider.is_some() {
+        tracing::info!(sampler = variable("OTEL_TRACES_SAMPLER"), "sending traces over OTLP");
+    }
     Ok(Telemetry(provider))
 }
 
@@ -81,6 +86,7 @@ fn provider() -> anyhow::Result<SdkTracerProvider> {
             "OTEL_EXPORTER_OTLP_PROTOCOL must be http/protobuf or http/json; a collector takes those on port 4318"
         ),
     };
+    refuse_what_the_library_ignores()?;
     crate::outbound::choose_tls();
     let exporter = SpanExporter::builder().with_http().with_protocol(protocol).build();
     let exporter = exporter.context("cannot use the OTEL_EXPORTER_OTLP_* variables")?;
@@ -92,6 +98,30 @@ fn provider() -> anyhow::Result<SdkTracerProvider> {
     }
     let provider = SdkTracerProvider::builder().with_resource(resource.build());
     Ok(provider.with_batch_exporter(exporter).build())
+}
+
+/// It would go on without the header, or trace every request.
+fn refuse_what_the_library_ignores() -> anyhow::Result<()> {
+    let (sampler, share) = (variable("OTEL_TRACES_SAMPLER"), variable("OTEL_TRACES_SAMPLER_ARG"));
+    let is_valid =
+        match sampler.as_deref().unwrap_or("always_on").trim_start_matches("parentbased_") {
+            "always_on" => share.is_none(),
+            "always_off" => true,
+            "traceidratio" => {
+                share.is_none_or(|it| it.parse().is_ok_and(|it| (0.0..=1.0).contains(&it)))
+            }
+            _ => false,
+        };
+    ensure!(
+        is_valid,
+        "to trace a share of requests, set OTEL_TRACES_SAMPLER=parentbased_traceidratio, and OTEL_TRACES_SAMPLER_ARG to a number from 0 to 1"
+    );
+    ensure!(
+        otlp_variable("HEADERS")
+            .is_none_or(|it| it.split_terminator(',').all(|header| header.contains('='))),
+        "write OTEL_EXPORTER_OTLP_HEADERS as name=value,name=value"
+    );
+    Ok(())
 }
 
 fn is_on() -> bool {

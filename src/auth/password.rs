@@ -61,6 +61,7 @@ impl Passwords {
         &self,
         work: impl FnOnce() -> T + Send + 'static,
     ) -> Result<T> {
+        let _span = crate::telemetry::step!("hash a password");
         let busy = |_| Error::Unavailable("too many sign-ins are waiting; retry later", None);
         let _place = self.waiting.try_acquire().map_err(busy)?;
         let permit = self.running.clone().acquire_owned().await.map_err(Error::internal)?;

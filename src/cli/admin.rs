@@ -35,7 +35,7 @@ pub(super) struct NamedUser {
 pub(super) struct Naming {
     /// Take your app's own id for a user in the place of their name
     #[arg(long)]
-    external_id: bool,
+    pub external_id: bool,
 }
 
 impl Naming {

@@ -9,11 +9,10 @@ use super::say;
 use crate::app::Core;
 use crate::config::DatabaseConfig;
 use crate::model::{ErasedAccount, Timestamp, UserId};
-use crate::writer::erasure::{EraseAgain, Purge};
+use crate::writer::erasure::{EraseAgain, Found, Purge};
 
 /// A whole message of the log, as text or as JSON, so that no one's words in a log can pass for one.
-const MESSAGE: &str =
-    r#"(?:^|: )erased the account (\d+)@(-?\d+)$|"message": ?"erased the account (\d+)@(-?\d+)""#;
+const MESSAGE: &str = r#"(?:^|: )erased the account \[(\d+)@(-?\d+)\]$|"message": ?"erased the account \[(\d+)@(-?\d+)\]""#;
 
 #[derive(Subcommand)]
 pub(super) enum Erasures {
@@ -62,20 +61,22 @@ fn read(file: &Path) -> anyhow::Result<Vec<ErasedAccount>> {
             Some(ErasedAccount { user: UserId(user?), joined_at: Timestamp(joined_at?) })
         });
         accounts.push(account.with_context(|| {
-            format!("line {number} is not as Tidings writes an erasure; mend it, or take it out")
+            format!("line {number} is cut short, or only quotes an erasure. Give logs as the server wrote them, as `journalctl -o cat` and `docker logs` print them")
         })?);
     }
     Ok(accounts)
 }
 
 async fn repeat(core: &Core, accounts: BTreeSet<ErasedAccount>) -> anyhow::Result<()> {
-    let mut erased = 0;
+    let mut found = Vec::new();
     for &account in &accounts {
-        erased += usize::from(core.writer.run(EraseAgain(account)).await?);
+        found.push(core.writer.run(EraseAgain(account)).await?);
     }
     core.writer.repeat(Purge).await?;
-    let (named, absent) = (accounts.len(), accounts.len() - erased);
+    let count = |wanted| found.iter().filter(|&&it| it == wanted).count();
+    let [now, before, absent] = [Found::Standing, Found::Erased, Found::Absent].map(count);
     say(format_args!(
-        "Accounts named: {named}. Erased now: {erased}. Erased before, or never here: {absent}."
+        "Accounts named: {}. Erased now: {now}. Erased here before: {before}. Never in this database: {absent}.",
+        found.len()
     ))
 }

@@ -1,7 +1,7 @@
 use std::io::{self, ErrorKind, Write};
 use std::path::PathBuf;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::Args;
 
 use super::admin::Naming;
@@ -33,6 +33,7 @@ pub(super) struct Export {
 impl Export {
     pub async fn run(self) -> anyhow::Result<()> {
         let Some(name) = &self.user else {
+            ensure!(!self.naming.external_id, "write it as --user ID --external-id");
             let folder = self.folder.context("name a folder")?;
             let named = named_files(&self.media)?;
             let rows = Core::briefly(&self.database, async |core| {

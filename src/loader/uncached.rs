@@ -221,8 +221,8 @@ fn submission_bytes(submission: &Submission) -> usize {
         + proposal.map_or(0, |it| content_bytes(it.content(), it.attachments(), it.data()))
 }
 
-fn submissions_bytes(page: &[(SortKey, Submission)]) -> usize {
-    size_of_val(page) + page.iter().map(|(_, it)| submission_bytes(it)).sum::<usize>()
+fn page_bytes<Row>(page: &[(SortKey, Row)], row_bytes: fn(&Row) -> usize) -> usize {
+    size_of_val(page) + page.iter().map(|(_, it)| row_bytes(it)).sum::<usize>()
 }
 
 fn action_bytes(action: &ModerationAction) -> usize {
@@ -266,18 +266,18 @@ loaders! {
         let lists = keys.iter().map(|it| store.tokens_of(it.0, Timestamp::now(), it.1));
         keys.iter().copied().zip(try_join_all(Vec::from_iter(lists)).await?)
     }
-    SubmissionsOf => Vec<(SortKey, Submission)>, 1, |it| submissions_bytes(it), |store, keys| {
+    SubmissionsOf => Vec<(SortKey, Submission)>, 1, |it| page_bytes(it, submission_bytes), |store, keys| {
         let lists = keys.iter().map(|SubmissionsOf(author, status, scan)| {
             let statuses = if status.is_some() { status.as_slice() } else { &SubmissionStatus::UNMADE };
             store.submissions(Some(*author), statuses, *scan)
         });
         keys.iter().copied().zip(try_join_all(Vec::from_iter(lists)).await?)
     }
-    In<(ReportStatus, Scan)> => Vec<(SortKey, Report)>, 32, |it| size_of_val(&it[..]) + it.iter().map(|it| it.1.reason.len()).sum::<usize>(), |store, keys| {
+    In<(ReportStatus, Scan)> => Vec<(SortKey, Report)>, 32, |it| page_bytes(it, |report| report.reason.len()), |store, keys| {
         let read = |ids: Vec<_>, (status, scan)| async move { store.reports_in(&ids, status, scan).await };
         pages_in(keys, read, |it| (it.community, it.id.0)).await?
     }
-    In<Scan> => Vec<(SortKey, ModerationAction)>, 32, |it| size_of_val(&it[..]) + it.iter().map(|it| action_bytes(&it.1)).sum::<usize>(), |store, keys| {
+    In<Scan> => Vec<(SortKey, ModerationAction)>, 32, |it| page_bytes(it, action_bytes), |store, keys| {
         let read = |ids: Vec<_>, scan| async move { store.actions_in(&ids, scan).await };
         pages_in(keys, read, |it| (it.deed.community, it.id)).await?
     }

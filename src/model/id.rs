@@ -143,7 +143,7 @@ ids! {
     EventId => "Event",
     SubmissionId => "Submission",
     GroupId => "UserList",
-CommunityId => "Community",
+    CommunityId => "Community",
  PollId => "Poll",
 }
 

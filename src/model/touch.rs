@@ -68,7 +68,14 @@ impl Touched {
             EdgeKind::Pin => Aspect::Pin,
             EdgeKind::CommentLike => Aspect::CommentLike,
             EdgeKind::TopicFollow => Aspect::TopicFollow,
-            _ => return None,
+            // No import changes these as edges.
+            EdgeKind::Vote
+            | EdgeKind::Comment
+            | EdgeKind::Reply
+            | EdgeKind::InThread
+            | EdgeKind::Thread
+            | EdgeKind::Member
+            | EdgeKind::On(_) => return None,
         };
         Some(Self { owner, aspect, target })
     }

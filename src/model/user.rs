@@ -181,7 +181,7 @@ pub struct ErasedAccount {
 /// `tidings erasures repeat` reads this form, from logs of any release.
 impl std::fmt::Display for ErasedAccount {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "erased the account {}@{}", self.user, self.joined_at.0)
+        write!(f, "erased the account [{}@{}]", self.user, self.joined_at.0)
     }
 }
 

@@ -33,6 +33,11 @@ impl Caller {
         external_id: Option<&str>,
     ) -> Result<impl Stream<Item = Result<String>> + use<>> {
         let user = match id.or(external_id) {
+            None if self.key_id().is_some() && self.viewer().is_none() => {
+                return Err(Error::bad_input(
+                    "say whose data, as /export?externalId=ID or ?userId=ID",
+                ));
+            }
             None => self.signed_in()?.user,
             Some(_) => {
                 self.key_with(KeyScope::Users)?;

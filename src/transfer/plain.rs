@@ -430,3 +430,17 @@ impl Export<'_> {
         table.finish()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_plain_edge_is_exported_but_the_members_of_private_lists() {
+        let is_exported = |kind: &&EdgeKind| TIES.iter().any(|table| table.1.contains(kind));
+        assert_eq!(
+            Vec::from_iter(EdgeKind::PLAIN.iter().filter(|it| !is_exported(it))),
+            [&EdgeKind::Member]
+        );
+    }
+}

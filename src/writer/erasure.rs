@@ -62,19 +62,28 @@ impl Command for EraseUser {
 /// In a database that was restored from before the erasure.
 pub struct EraseAgain(pub ErasedAccount);
 
-impl Command for EraseAgain {
-    /// Whether the account was here.
-    type Output = bool;
+/// What the account was, before the command ran.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Found {
+    Standing,
+    Erased,
+    Absent,
+}
 
-    async fn run(&self, batch: &mut Batch) -> Result<bool> {
+impl Command for EraseAgain {
+    type Output = Found;
+
+    async fn run(&self, batch: &mut Batch) -> Result<Found> {
         let ErasedAccount { user, joined_at } = self.0;
-        let is_here =
-            batch.user(user).await?.is_some_and(|it| it.exists() && it.created_at == joined_at);
-        if is_here {
-            let note = "Erased again after a restore.".to_owned();
-            EraseUser { by: Authority::default(), user, note }.run(batch).await?;
+        match batch.user(user).await? {
+            Some(it) if !it.exists() => Ok(Found::Erased),
+            Some(it) if it.created_at == joined_at => {
+                let note = "Erased again after a restore.".to_owned();
+                EraseUser { by: Authority::default(), user, note }.run(batch).await?;
+                Ok(Found::Standing)
+            }
+            _ => Ok(Found::Absent),
         }
-        Ok(is_here)
     }
 }
 

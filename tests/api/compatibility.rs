@@ -14,6 +14,8 @@ use crate::support::{Actor, TestApp, TestDatabase, csv_folder, eventually, numbe
 pub const FORMAT_1: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/format-1");
 const FORMAT_2: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/format-2");
 
+const FORMAT_3: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/released/format-3");
+
 #[tokio::test]
 async fn a_sqlite_database_of_format_1_opens_whole() {
     assert_whole(TestDatabase::copy_of(&format!("{FORMAT_1}/tidings.sqlite")).await, FORMAT_1)
@@ -31,12 +33,12 @@ async fn a_sqlite_database_of_format_2_opens_whole() {
     let media = copy_of_folder(&format!("{FORMAT_2}/export/media"));
     db.media_url = media.path().display().to_string();
 
-    assert_format_2_is_whole(db).await;
+    assert_works_for_an_app(db, FORMAT_2).await;
 }
 
 #[tokio::test]
 async fn an_export_of_format_2_restores_whole() {
-    assert_format_2_is_whole(restored(FORMAT_2).await).await;
+    assert_works_for_an_app(restored(FORMAT_2).await, FORMAT_2).await;
 }
 
 #[tokio::test]
@@ -52,7 +54,26 @@ async fn a_server_s_tables_of_format_2_migrate_whole() {
     let media = copy_of_folder(&format!("{FORMAT_2}/export/media"));
     db.media_url = media.path().display().to_string();
 
-    assert_format_2_is_whole(db).await;
+    assert_works_for_an_app(db, FORMAT_2).await;
+}
+
+#[tokio::test]
+async fn a_database_of_format_3_opens_whole() {
+    let mut db = match TestDatabase::new().await.is_sqlite() {
+        true => TestDatabase::copy_of(&format!("{FORMAT_3}/tidings.sqlite")).await,
+        false => on_the_server(FORMAT_3).await,
+    };
+    let media = copy_of_folder(&format!("{FORMAT_3}/export/media"));
+    db.media_url = media.path().display().to_string();
+    for command in [&["migrate"][..], &["media", "claim"]] {
+        db.run(command).await.succeeds();
+    }
+    assert_works_for_an_app(db, FORMAT_3).await;
+}
+
+#[tokio::test]
+async fn an_export_of_format_3_restores_whole() {
+    assert_works_for_an_app(restored(FORMAT_3).await, FORMAT_3).await;
 }
 
 #[tokio::test]
@@ -136,8 +157,8 @@ async fn restored(release: &str) -> TestDatabase {
     db
 }
 
-async fn assert_format_2_is_whole(db: TestDatabase) {
-    let (app, client) = assert_whole(db, FORMAT_2).await;
+async fn assert_works_for_an_app(db: TestDatabase, release: &str) {
+    let (app, client) = assert_whole(db, release).await;
     let text = |key: &str| client[key].as_str().unwrap();
 
     let back_end = Actor::bearing(&app.node, text("key")).acting(text("externalId"));
@@ -147,7 +168,7 @@ async fn assert_format_2_is_whole(db: TestDatabase) {
         app.db.int("SELECT COUNT(*) FROM purges").await == 0
     })
     .await;
-    assert_eq!(app.db.int("SELECT COUNT(*) FROM comments").await, 2);
+    assert_eq!(app.db.count("comments").await, if release == FORMAT_2 { 2 } else { 3 });
 }
 
 /// Returns what a client of that release had.

@@ -47,6 +47,7 @@ async fn a_key_and_the_command_fetch_a_suspended_user_s_data_by_their_external_i
     };
 
     let written = app.db.run(&["export", "--user", "app/7", "--external-id"]).await.succeeds();
+    app.db.run(&["export", "--external-id", "7"]).await.fails_with("--user ID");
     for whose in ["externalId=app%2F7", "userId=1"] {
         let fetched = answer(fetch(&key, whose), 200).await.0;
         assert_eq!(fetched["posts"][0]["content"], "mine");
@@ -55,7 +56,7 @@ async fn a_key_and_the_command_fetch_a_suspended_user_s_data_by_their_external_i
     for stranger in [bob, app.key("act,events,moderate").await] {
         answer(fetch(&stranger, "userId=1"), 403).await.fails_with("FORBIDDEN");
     }
-    for whose in ["externalId=8", "userId=99", "userId=1&externalId=app%2F7"] {
+    for whose in ["externalid=7", "externalId=8", "userId=99", "userId=1&externalId=app%2F7"] {
         answer(fetch(&key, whose), 400).await.fails_with("BAD_USER_INPUT");
     }
 }

@@ -17,7 +17,9 @@ async fn a_list_or_a_log_erases_the_same_people_and_not_those_who_got_their_numb
         let folder = TempDir::new().unwrap();
         let [backup, file] =
             ["backup", "erased"].map(|it| folder.path().join(it).display().to_string());
-        let mut app = TestApp::empty(&["--log-format", &source.replace("list", "text")]).await;
+        let mut app =
+            TestApp::empty(&["--log-format", &source.replace("list", "text"), "RUST_LOG=error"])
+                .await;
         let (ann, _bob) = (app.register("ann").await, app.register("bob").await);
         ann.post("forget me").await;
         app.db.run(&["export", &backup]).await.succeeds();
@@ -43,7 +45,13 @@ async fn a_list_or_a_log_erases_the_same_people_and_not_those_who_got_their_numb
         assert_eq!(newcomer.uid(), latecomer.uid());
         for erased in [1, 0] {
             let report = restored.db.run(&["erasures", "repeat", &file]).await.succeeds();
-            assert!(report.contains(&format!("named: 2. Erased now: {erased}.")), "{report}");
+            assert!(
+                report.contains(&format!(
+                    "now: {erased}. Erased here before: {}. Never in this database: 1.",
+                    1 - erased
+                )),
+                "{report}"
+            );
         }
         assert_eq!(
             restored.db.ints("SELECT uid FROM users WHERE status = 0 ORDER BY uid").await,
@@ -61,12 +69,13 @@ async fn a_list_or_a_log_erases_the_same_people_and_not_those_who_got_their_numb
 async fn words_that_a_log_only_quotes_erase_no_one() {
     let (app, _) = TestApp::with_users(["ann"], &[]).await;
     let words =
-        format!("erased the account 1@{}", app.db.int("SELECT created_at FROM users").await);
+        format!("erased the account [1@{}]", app.db.int("SELECT created_at FROM users").await);
     let folder = TempDir::new().unwrap();
     let file = folder.path().join("log").display().to_string();
     for (text, cause) in [
         (format!("{words}\nERROR a request failed error=\"bad: {words}\"\n"), "line 2"),
         (json!({ "error": format!(r#""message":"{words}""#) }).to_string(), "line 1"),
+        (words[..words.len() - 4].into(), "cut short"),
         ("\x1f\x08\0\0".into(), "unpack it"),
     ] {
         fs::write(&file, text).unwrap();

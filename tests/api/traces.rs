@@ -86,6 +86,7 @@ async fn a_caller_s_trace_gets_the_operation_its_loads_statements_and_wait_but_n
     };
     has(1, "mutation createPost > load tokens > SELECT tokens");
     has(1, "mutation createPost > wait for the writer > INSERT ");
+    has(1, "mutation createPost > wait for the writer > COMMIT");
     has(2, "query viewer > load posts > SELECT posts");
     has(3, "query searchUsers > wait for a slow read");
     has(3, "query searchUsers > SELECT ");
@@ -116,6 +117,13 @@ async fn the_standard_variables_decide_whether_spans_are_sent() {
         assert_eq!((is_whole, protobuf.is_empty()), (is_sent, !is_sent), "{variable}");
         assert!(!protobuf.contains("resourceSpans"));
     }
-    let grpc = [("OTEL_TRACES_EXPORTER", "otlp"), ("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc")];
-    Process::run(tidings(&["serve"]).envs(grpc)).await.fails_with("http/protobuf");
+    for (name, mistake) in [
+        ("OTEL_EXPORTER_OTLP_PROTOCOL", "grpc"),
+        ("OTEL_EXPORTER_OTLP_HEADERS", "Authorization: Bearer X"),
+        ("OTEL_TRACES_SAMPLER", "ratio"),
+        ("OTEL_TRACES_SAMPLER_ARG", "0.01"),
+    ] {
+        let variables = [("OTEL_TRACES_EXPORTER", "otlp"), (name, mistake)];
+        Process::run(tidings(&["serve"]).envs(variables)).await.fails_with(name);
+    }
 }

@@ -157,7 +157,7 @@ impl ModerationMutation {
     }
 
     /// For moderators: erases a suspended user's posts and comments for good, and resolves the reports about
-    /// those. `ONLY_ME` posts stay. If it fails midway, run it again.
+    /// those. `ONLY_ME` posts stay, unless reported. If it fails midway, run it again.
     async fn remove_user_content(
         &self,
         ctx: &Context<'_>,

@@ -190,14 +190,16 @@ impl Feed {
 
     fn selects(&self, entry: &Entry) -> bool {
         let FeedOptions { include_reposts, ref kinds, has_media, .. } = self.options;
+        // An object is in no list, but a search may come upon it.
+        let is_stray_object = self.keeps_privacy && entry.author() == UserId::NOBODY;
         (include_reposts || entry.source_author().is_none())
-&& !entry.community().is_some_and(|it| self.keeps_out(it, entry.author()))
+            && !entry.community().is_some_and(|it| self.keeps_out(it, entry.author()))
             && kinds.as_ref().is_none_or(|kinds| kinds.binary_search(&entry.facets.kind).is_ok())
             && has_media.is_none_or(|has| has == entry.facets.has_media)
             && (!self.is_public_only || entry.audience.is_public())
-            && Some(entry.author()) != self.excluded_author && self.wants(entry.author())
-// An object is in no list, but a search may come upon it.
-            && !(self.keeps_privacy && entry.author() == UserId::NOBODY)
+            && Some(entry.author()) != self.excluded_author
+            && self.wants(entry.author())
+            && !is_stray_object
     }
 
     fn wants(&self, author: UserId) -> bool {
@@ -241,10 +243,12 @@ impl Feed {
         // In their own home the viewer follows them all, and this is asked of each for every page.
         let is_known_open =
             !self.keeps_privacy || self.owner().is_some_and(|it| Some(it) == self.sight.viewer);
+        // A private account may have posted for the members of a community.
         Some(author) != self.excluded_author
             && self.sight.lists_user(author)
-            // A private account may have posted for the members of a community.
-&& (is_known_open || self.sight.opens(author) || !self.sight.memberships.all().is_empty())
+            && (is_known_open
+                || self.sight.opens(author)
+                || !self.sight.memberships.all().is_empty())
     }
 
     /// Whether this change of the viewer's own gives the feed other sources.

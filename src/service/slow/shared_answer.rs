@@ -111,3 +111,28 @@ impl Caller {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Position, SortKey};
+
+    #[test]
+    fn a_slow_answer_is_renewed_once_while_it_still_serves() {
+        let at = |it| Watermark {
+            position: Position(it),
+            nonce: 0,
+            newest: SortKey::MIN,
+            history: Position(0),
+        };
+        let (then, now) = (at(1), at(2));
+        let (slow, quick) = (Duration::from_millis(500), Duration::from_millis(1));
+        for (took, age, is_due) in [(slow, 0, false), (slow, 38_000, true), (quick, 38_000, false)]
+        {
+            let made = Instant::now() - Duration::from_millis(age);
+            let answer = Answer { value: (), watermark: then, made, took, is_being_renewed: false };
+            let shared = SharedAnswer(Arc::new(Some(answer).into()));
+            assert_eq!([shared.claim_renewal(now), shared.claim_renewal(now)], [is_due, false]);
+        }
+    }
+}

@@ -69,20 +69,26 @@ impl Store {
 
 impl Transaction {
     /// Deletes up to `limit` of the edges to these posts, then of their comments and those
-    /// comments' likes. Returns how many, and at least `limit` if any are left.
+    /// comments' edges. Returns how many, and at least `limit` if any are left.
     pub async fn delete_under(&self, posts: &[PostId], limit: usize) -> Result<usize> {
-        let kinds = EdgeKind::PLAIN.iter().filter(|kind| kind.rules().target == Target::Post);
-        let edges = Vec::from_iter(kinds.map(|&kind| targets_of(kind)));
+        let edges_to = |target| {
+            let kinds = EdgeKind::PLAIN.iter().filter(|kind| kind.rules().target == target);
+            Vec::from_iter(kinds.map(|&kind| targets_of(kind)))
+        };
+        let edges = edges_to(Target::Post);
         let comments = (comment::Entity.as_str(), comment::Column::Tid.as_str());
         let found = self.ids_under(&[&edges[..], &[comments]].concat(), posts, limit).await?;
         let mut deleted = 0;
         for (source, mut ids) in edges.into_iter().chain([comments]).zip(found) {
             ids.truncate(limit - deleted);
             if source == comments {
-                let likes = targets_of(EdgeKind::CommentLike);
-                let liked = self.ids_under(&[likes], &ids, limit - deleted).await?.concat();
-                self.delete_ids(likes.0, ID, &liked).await?;
-                deleted += liked.len();
+                let edges = edges_to(Target::Comment);
+                let found = self.ids_under(&edges, &ids, limit - deleted).await?;
+                for ((table, _), mut ids) in edges.into_iter().zip(found) {
+                    ids.truncate(limit - deleted);
+                    self.delete_ids(table, ID, &ids).await?;
+                    deleted += ids.len();
+                }
             }
             if deleted < limit {
                 self.delete_ids(source.0, ID, &ids).await?;

@@ -129,7 +129,11 @@ impl Table {
             EdgeKind::Pin => Self::Pins,
             EdgeKind::CommentLike => Self::CommentLikes,
             EdgeKind::TopicFollow => Self::TopicFollows,
-            _ => Self::Follows,
+            EdgeKind::Tie(Relation::Follow | Relation::Request) => Self::Follows,
+            EdgeKind::Comment | EdgeKind::Reply | EdgeKind::InThread | EdgeKind::Thread => {
+                Self::Comments
+            }
+            EdgeKind::Member | EdgeKind::On(_) => Self::Members,
         }
     }
 }

@@ -4,7 +4,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use crate::telemetry;
+use crate::telemetry::{self, step};
 use futures_util::FutureExt;
 use metrics::counter;
 use tokio::sync::mpsc::Receiver;
@@ -131,7 +131,8 @@ impl Committer {
         }
         let patience = if jobs.iter().any(|job| job.is_long()) { Duration::MAX } else { PATIENCE };
         let span = telemetry::first_traced(jobs.iter().map(|job| job.span()));
-        let Some(sealed) = self.within(patience, self.stage(batch, jobs).instrument(span)).await?
+        let Some(sealed) =
+            self.within(patience, self.stage(batch, jobs).instrument(span.clone())).await?
         else {
             return Ok(None);
         };
@@ -141,7 +142,9 @@ impl Committer {
         counter!("tidings_write_statements_total", "batch" => kind)
             .increment(transaction.statements());
         // Once the commit is on its way, the next batch may wait for the row in the database.
-        let commit = self.within(patience, transaction.commit());
+        let commit = self
+            .within(patience, transaction.commit().instrument(span.in_scope(|| step!("COMMIT"))));
+        drop(span);
         if let (Err(error), ()) = tokio::join!(biased; commit, async { drop(turn) }) {
             match timeout(INQUIRY, self.inquire(&entry)).await {
                 Ok(Some(true)) => {}
@@ -151,7 +154,7 @@ impl Committer {
         }
         self.backlog.add(unindexed);
         // A log outlives a database that is lost, so `tidings erasures repeat` reads these.
-        erased.iter().for_each(|erasure| tracing::info!("{erasure}"));
+        erased.iter().for_each(|erasure| tracing::info!(target: "erasures", "{erasure}"));
         Ok(Some((follows, entry)))
     }
 

@@ -38,7 +38,7 @@ impl Node {
     pub const OWN_URL: &str = "$URL";
 
     /// Starts `tidings serve` with these further flags, and waits until it listens. One that begins
-    /// with `OTEL_` or `AWS_` is a variable, as `NAME=value`.
+    /// with `OTEL_`, `AWS_` or `RUST_` is a variable, as `NAME=value`.
     pub async fn start(db: &TestDatabase, flags: &[&str]) -> Self {
         let usual = [
             ["--database-url", &db.url],
@@ -110,7 +110,8 @@ impl Node {
 }
 
 async fn launch(args: &[String]) -> (Process, String) {
-    let is_variable = |arg: &&String| arg.starts_with("OTEL_") || arg.starts_with("AWS_");
+    let is_variable =
+        |arg: &&String| ["OTEL_", "AWS_", "RUST_"].iter().any(|it| arg.starts_with(it));
     let (variables, flags): (Vec<_>, Vec<_>) = args.iter().partition(is_variable);
     let variables = variables.iter().filter_map(|it| it.split_once('='));
     let mut process = Process::spawn(tidings(&["serve"]).args(flags).envs(variables));
