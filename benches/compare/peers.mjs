@@ -1,6 +1,6 @@
 // Warm reads, beside the alternatives and beside axum doing nothing.
 
-import { writeFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 
 import { CHECKED_VIEWERS, checkAgreement, checkSameAnswers } from "./agreement.mjs";
 import { GROUPS } from "./community.mjs";
@@ -9,6 +9,7 @@ import { BOTH_CORES, TIDINGS } from "./processes.mjs";
 import { chart, figure, printRates, printRatios } from "./report.mjs";
 import { ask, cardPage, inTurn, poll } from "./requests.mjs";
 import { BUN, ceiling, overRedis, postgraphile, tidings, tidingsOn } from "./systems.mjs";
+import { homeBodyWithin } from "./web-client.mjs";
 
 /** @import { Dataset } from "./dataset.mjs" */
 /** @import { Load } from "./measure.mjs" */
@@ -17,6 +18,12 @@ import { BUN, ceiling, overRedis, postgraphile, tidings, tidingsOn } from "./sys
 const BROWSER = "gzip, deflate, br, zstd";
 /** Each system makes these in its own way. */
 const OPAQUE = /(\.id|[cC]ursor|\.createdAt)$/;
+
+const SHARED_BODY = homeBodyWithin(
+  await readFile(new URL("../peers/schema.graphql", import.meta.url), "utf8"),
+);
+/** @type {typeof cardPage} Less `followedReposters`, which the alternatives lack. */
+const sharedCardPage = (system, user) => cardPage(system, user, SHARED_BODY);
 
 /**
  * @template {string} Name
@@ -41,16 +48,21 @@ export async function pages(dataset, chartFile) {
   const sql = await postgraphile(dataset);
   const checked = viewers.slice(0, CHECKED_VIEWERS);
   const plain = await checkAgreement([sqlite, postgres, bun, mercurius, apollo, sql], checked);
-  const card = await checkSameAnswers([sqlite, bun, mercurius, apollo], checked, cardPage, OPAQUE);
-  const cards = inTurn(sqlite, viewers, cardPage);
+  const card = await checkSameAnswers(
+    [sqlite, bun, mercurius, apollo],
+    checked,
+    sharedCardPage,
+    OPAQUE,
+  );
+  const cards = inTurn(sqlite, viewers, sharedCardPage);
   const got = await measure({
     cards,
-    bunCards: inTurn(bun, viewers, cardPage),
+    bunCards: inTurn(bun, viewers, sharedCardPage),
     browser: { ...cards, encodings: BROWSER },
     gzip: { ...cards, encodings: "gzip" },
-    postgresCards: inTurn(postgres, viewers, cardPage),
-    mercuriusCards: inTurn(mercurius, viewers, cardPage),
-    apolloCards: inTurn(apollo, viewers, cardPage),
+    postgresCards: inTurn(postgres, viewers, sharedCardPage),
+    mercuriusCards: inTurn(mercurius, viewers, sharedCardPage),
+    apolloCards: inTurn(apollo, viewers, sharedCardPage),
     sqlite: inTurn(sqlite, viewers),
     bun: inTurn(bun, viewers),
     postgres: inTurn(postgres, viewers),

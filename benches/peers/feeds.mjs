@@ -50,6 +50,7 @@ export const bodyOf = ({ tid, uid, source, content, time }, repostCount = 0) => 
   audience: "PUBLIC",
   segments: content.split(/(#[^#]+#|@user\d+)/).filter(Boolean).map(segmentOf),
   attachments: [],
+  reactions: [],
   repostPrefill: source ? `//@user${uid}:${content}` : "",
   repostCount,
   commentCount: 0,

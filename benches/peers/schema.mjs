@@ -1,6 +1,8 @@
 // The API that Apollo Server and Mercurius both serve. Reads come from Redis alone; writes go to
 // PostgreSQL first. A page is put together whole, which is faster than a DataLoader for each field.
 
+import { readFileSync } from "node:fs";
+
 import pg from "pg";
 
 import { Feeds, bodyOf } from "./feeds.mjs";
@@ -19,39 +21,7 @@ const [connectionString, redisUrl] = process.argv.slice(2);
 const database = new pg.Pool({ connectionString, max: 16 });
 const feeds = new Feeds(redisUrl);
 
-export const typeDefs = `
-  type Query { viewer: User, syncCursor: String! }
-  type Mutation {
-    createPost(input: CreatePostInput!): CreatePostPayload
-    followUser(input: FollowUserInput!): FollowUserPayload
-  }
-  type User {
-    id: ID!, name: String!, displayName: String, avatarUrl: String
-    timeline(first: Int, after: String, last: Int, before: String, filter: PostFilter): PostConnection!
-    newTimelinePosts(since: String): NewPosts
-  }
-  type Post {
-    id: ID!, tid: ID!, content: String!, createdAt: String!, editedAt: String
-    unavailable: String, audience: String!, author: User, srcPost: Post, community: Community
-    segments: [Segment!]!, attachments: [Attachment!]!, repostPrefill: String!
-    repostCount: Int!, commentCount: Int!, likeCount: Int!
-    viewerHasLiked: Boolean!, viewerHasBookmarked: Boolean!
-  }
-  type Segment { kind: String!, text: String!, url: String, topic: Topic, user: User }
-  type Community { id: ID!, name: String! }
-  type Topic { id: ID!, title: String! }
-  type Attachment { kind: String!, url: String!, thumbnailUrl: String, width: Int, height: Int, alt: String }
-  type PostConnection { nodes: [Post!]!, edges: [PostEdge!]!, pageInfo: PageInfo!, syncCursor: String! }
-  type PostEdge { cursor: String!, node: Post! }
-  type PageInfo { hasNextPage: Boolean!, hasPreviousPage: Boolean!, startCursor: String, endCursor: String }
-  type NewPosts { count: Int! }
-  type UserError { message: String! }
-  input PostFilter { includeReposts: Boolean }
-  input CreatePostInput { content: String! }
-  input FollowUserInput { userId: ID! }
-  type CreatePostPayload { post: Post, userErrors: [UserError!]! }
-  type FollowUserPayload { user: User, userErrors: [UserError!]! }
-`;
+export const typeDefs = readFileSync(new URL("schema.graphql", import.meta.url), "utf8");
 
 /** @param {string} [authorization] */
 export const contextFor = async (authorization = "") => ({

@@ -155,12 +155,16 @@ test("the README's app is under 40 lines, keeps its types, and works", SLOW, asy
 });
 
 test("the dozen lines in both front pages are a live feed", SLOW, async (t) => {
-  const read = async (name) => /```jsx\n(.*?)```/s.exec(await readFile(join(CLIENT, "..", name), "utf8"))[1];
+  const read = async (name) =>
+    /```jsx\n(.*?)```/s.exec(await readFile(join(CLIENT, "..", name), "utf8"))[1];
   const example = await read("README.md");
   assert.equal(await read("README.zh-CN.md"), example);
   assert.ok(example.split("\n").filter(Boolean).length <= 12);
   await write("Feed.jsx", example.replace('"http://127.0.0.1:8000"', "location.origin"));
-  await write("start.jsx", 'import { createRoot } from "react-dom/client"; import Feed from "./Feed"; createRoot(document.getElementById("root")).render(<Feed />);');
+  await write(
+    "start.jsx",
+    'import { createRoot } from "react-dom/client"; import Feed from "./Feed"; createRoot(document.getElementById("root")).render(<Feed />);',
+  );
   await write("index.html", '<div id="root"></div><script type="module" src="start.jsx"></script>');
   await build({ root: app, base: "/app/", logLevel: "error" });
 
