@@ -39,10 +39,10 @@ pub fn start(format: LogFormat, may_trace: bool) -> anyhow::Result<Telemetry> {
         LogFormat::Text => logs.with_ansi(std::io::stderr().is_terminal()).boxed(),
         LogFormat::Json => logs.json().flatten_event(true).boxed(),
     };
-    let chosen = std::env::var("RUST_LOG").unwrap_or_else(|_| "error,tidings=info".into());
+    let chosen = std::env::var("RUST_LOG").unwrap_or_else(|_| "tidings=info".into());
     // At any level, failures to send spans are logged, and so are erasures, which a restore needs.
-    let logs =
-        logs.with_filter(EnvFilter::new(format!("opentelemetry=warn,{chosen},erasures=info")));
+    let logs = logs
+        .with_filter(EnvFilter::new(format!("error,opentelemetry=warn,{chosen},erasures=info")));
 
     let provider = (may_trace && is_asked_for()?).then(provider).transpose()?;
     let traces = provider.as_ref().map(|provider| {

@@ -1,6 +1,6 @@
 // A choice shows at once, and goes back if the server refuses.
 
-import type { Modifiers } from "@apollo/client/cache";
+import type { Modifier, Modifiers } from "@apollo/client/cache";
 
 import type { Tidings } from "./connect.js";
 
@@ -35,14 +35,18 @@ export function choose(
   const last: Pending = underWay.get(id) ?? { ...choice };
   choices.set(tidings, underWay.set(id, last));
 
-  const modify = (fields: Modifiers): boolean =>
+  const modify = (fields: Modifiers | Modifier<unknown>): boolean =>
     apollo.modify({ id: apollo.identify({ __typename, id }), fields });
   const removeOptimistic = last.layer;
   Object.assign(last, choice, { layer: `Tidings ${layerCount++}` });
   apollo.batch({
     optimistic: last.layer,
     removeOptimistic,
-    update: () => modify({ ...choice.effects, [choice.field]: () => choice.value }),
+    update() {
+      // Apollo runs this again when an earlier layer goes, and would keep reading what it last wrote.
+      modify((_, { INVALIDATE }) => INVALIDATE);
+      modify({ ...choice.effects, [choice.field]: () => choice.value });
+    },
   });
 
   function isStored(): boolean {

@@ -95,7 +95,7 @@ export class Tidings {
   constructor(/** @internal */ readonly options: Options) {
     const { origin, getToken, onSignedOut, appState, client } = options;
     if (!/^https?:\/\//.test(origin))
-      throw new TypeError('`origin` must be an address such as "https://example.com"');
+      throw new TypeError("`origin` must be an http or https address");
     this.line = {
       origin: origin.replace(/(\/graphql)?\/?$/, ""),
       token: async () => (await getToken?.()) ?? null,

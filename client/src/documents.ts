@@ -19,7 +19,7 @@ const isFragment = (it: DefinitionNode): it is FragmentDefinitionNode =>
 
 export function operationOf({ definitions }: DocumentNode): OperationDefinitionNode {
   const found = definitions.find((it) => it.kind === Kind.OPERATION_DEFINITION);
-  if (!found) throw new TypeError("Expected a query or a mutation, and got a fragment");
+  if (!found) throw new TypeError("Expected a query or a mutation");
   return found;
 }
 

@@ -43,6 +43,35 @@ test("a like shows at once, and the last of several taps stays", BOUNDED, async 
   assert.equal((await ann.ask(`{ post(id: "${id}") { likeCount } }`)).data.post.likeCount, 0);
 });
 
+test("two likes under way leave no count behind the server's", BOUNDED, async (t) => {
+  const { bob, network, tidings } = await asAnn(t);
+  const ids = await bob.post("first", "second");
+  const pages = ids.map((id) => watch(t, core.post(tidings, CARD, id)));
+  const likes = [];
+  for (const page of pages) {
+    await page.until((it) => it.isLoaded);
+    const slow = holdAnswer(network, "Like");
+    likes.push({ slow, settled: core.setLiked(tidings, page.get().post, true) });
+    await slow.read;
+  }
+  const beneath = {
+    id: tidings.client.cache.identify(pages[1].get().post),
+    query: gql("{ likeCount }"),
+    optimistic: false,
+  };
+  const arrived = new Promise((resolve) => {
+    const callback = ({ result }) => result.likeCount === 2 && resolve();
+    t.after(tidings.client.cache.watch({ ...beneath, callback }));
+  });
+  await Promise.all([bob.act("likePost", { postId: ids[1] }), arrived]);
+
+  for (const { slow, settled } of likes) {
+    slow.release();
+    await settled;
+  }
+  assert.equal(pages[1].get().post.likeCount, 2);
+});
+
 test("a follow that is refused goes back", BOUNDED, async (t) => {
   const { ann, register, tidings } = await asAnn(t);
   const cyd = await register("cyd");
@@ -196,5 +225,8 @@ test("no timer has a negative delay", BOUNDED, async (t) => {
   await ann.post("counted");
   tidings.refresh();
   await profile.until(({ data }) => data.viewer.postCount === 1);
-  assert.deepEqual(mock.calls.map((call) => call.arguments[1]).filter((delay) => delay < 0), []);
+  assert.deepEqual(
+    mock.calls.map((call) => call.arguments[1]).filter((delay) => delay < 0),
+    [],
+  );
 });

@@ -35,18 +35,21 @@ export class Club {
     return [token, user.id];
   }
 
-  /** `input` may be a function, for one that holds a time. A repeat may be refused because the first try landed. */
-  async write(token, mutation, input, fields = "") {
+  /** Only a repeat may be refused, since the first try may have landed. */
+  async write(token, mutation, input, fields) {
+    const payload = await this.attempt(token, mutation, input, fields);
+    if (payload.tries === 1) assert.deepEqual(payload.userErrors, [], `${mutation} was refused: ${payload.userErrors[0]?.message}`);
+    return payload;
+  }
+
+  /** Gives the first payload that comes, and the number of `tries` that it took. */
+  async attempt(token, mutation, input, fields = "") {
     let tries = 0;
-    const { payload } = await until(mutation, async () => {
-      const field = `${mutation}(input: { ${typeof input === "function" ? input() : input} })`;
-      tries++;
-      return this.#ask(token, `mutation { payload: ${field} { ${fields} userErrors { message } } }`);
-    }, 90);
-    if (tries === 1) assert.deepEqual(payload.userErrors, [], `${mutation} was refused: ${payload.userErrors[0]?.message}`);
+    const query = `mutation { payload: ${mutation}(input: { ${input} }) { ${fields} userErrors { message } } }`;
+    const { payload } = await until(mutation, () => (tries++, this.#ask(token, query)), 90);
     this.repeats += tries - 1;
     this.done.set(mutation, (this.done.get(mutation) ?? 0) + 1);
-    return payload;
+    return { ...payload, tries };
   }
 
   /** The value at the end of a path such as `viewer { postCount }`. */
