@@ -54,7 +54,7 @@ export function fill(template: DocumentNode, filling: DocumentNode): DocumentNod
     if (!isFragment(blank) || !/^(Chosen|Watched)/.test(blank.name.value)) return blank;
     const type = blank.typeCondition.name.value;
     if (blank.name.value.startsWith("Chosen") && !isOn(type, first))
-      throw new TypeError(`Expected a document that starts with a fragment on ${type}`);
+      throw new TypeError(`Expected a fragment on ${type}`);
     return { ...blank, selectionSet: first.selectionSet };
   });
   definitions.push(...filling.definitions.filter(isFragment));

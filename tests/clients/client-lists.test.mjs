@@ -57,6 +57,24 @@ test("a late answer takes back no count, edit or deletion", BOUNDED, async (t) =
     );
 });
 
+test("a post that is made while a reset is read waits too", BOUNDED, async (t) => {
+  const { ann, bob, register, network, tidings } = await asAnn(t);
+  const cyd = await register("cyd");
+  await cyd.post("oldest");
+  await bob.post("old");
+  const home = watch(t, core.feed(tidings, CARD));
+  await home.until((it) => it.isLoaded);
+
+  const newer = holdAnswer(network, "Home");
+  await ann.act("followUser", { userId: cyd.id });
+  await newer.read;
+  await bob.post("fresh");
+  newer.release();
+  await home.until((it) => contents(it).includes("oldest"));
+  assert.deepEqual(contents(home.get()), ["old", "oldest"]);
+  await home.until((it) => it.newCount === 1);
+});
+
 test("a follow fills in older posts in place, and newer ones wait", BOUNDED, async (t) => {
   const { ann, bob, register, tidings } = await asAnn(t);
   const cyd = await register("cyd");

@@ -121,7 +121,9 @@ class Timeline extends Pager<
     this.removed.clear();
     const [top, before] = [this.top, new Set([...this.rows, ...this.waiting])];
     const newer = place.topCursor ? await this.fetchNewer(signal, place.topCursor) : undefined;
-    const page = await this.fetchAsFarAs(signal, place, newer?.rows[newer.rows.length - 1]?.cursor);
+    // With none newer, it starts from that moment, or a post made since would be shown unasked.
+    const below = newer?.rows[newer.rows.length - 1]?.cursor ?? newer?.data.syncCursor;
+    const page = await this.fetchAsFarAs(signal, place, below);
 
     // The stream and the reader have gone on meanwhile.
     const late = [...this.rows, ...this.waiting].filter((row) => !before.has(row));
