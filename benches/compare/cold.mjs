@@ -7,6 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { syntheticGraph } from "./community.mjs";
 import { Dataset } from "./dataset.mjs";
 import { alternate, rate, send, warm } from "./measure.mjs";
+import { tally } from "./neighbours/outcomes.mjs";
 import { options } from "./options.mjs";
 import { BOTH_CORES, TIDINGS, run, stopServers } from "./processes.mjs";
 import { duration, figure, printRates, printRatios, printTable } from "./report.mjs";
@@ -63,9 +64,8 @@ async function watched(system, reader, load) {
 async function burst(name, system, readers) {
   const asks = Promise.all(readers.map((user) => attempt(system, longestPage(system, user))));
   const [answers, ...health] = await watched(system, readers[0], asks);
-  const count = (/** @type {string=} */ code) => answers.filter(({ error }) => error === code).length;
-  const [pages, refusals] = [count(undefined), count("UNAVAILABLE")];
-  const counts = [pages, refusals, readers.length - pages - refusals].map(figure);
+  const refusals = answers.flatMap(({ error }) => error ?? []);
+  const counts = [figure(readers.length - refusals.length), tally(refusals) || "0"];
   return [name, ...counts, duration(Math.max(...answers.map(({ ms }) => ms))), ...health];
 }
 
@@ -84,7 +84,7 @@ export async function stampede() {
     await run([TIDINGS, "import", latecomer, `--database-url=${url}`]);
     rows.push(await burst("After an import", system, readers));
     rows.push(await burst("Twice as many", system, dataset.viewers));
-    const heads = ["Pages", "Refusals", "Other", "Last answer", "Slowest `/healthz`", "The next page"];
+    const heads = ["Pages", "Refusals", "Last answer", "Slowest `/healthz`", "The next page"];
     printTable([`${figure(READERS)} readers at once, on ${name}`, ...heads], rows);
 
     const steady = inTurn(system, readers, longestPage);
