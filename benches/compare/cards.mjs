@@ -9,7 +9,7 @@ import { alternate, median, rate, warm } from "./measure.mjs";
 import { options } from "./options.mjs";
 import { SERVER_CORE, run, stopServers } from "./processes.mjs";
 import { figure, printRates, printRatios, printTable } from "./report.mjs";
-import { cardPage, inTurn, page, poll } from "./requests.mjs";
+import { cardPage, globalId, inTurn, page, poll } from "./requests.mjs";
 import { serveCommand, tidings, tidingsAt } from "./systems.mjs";
 
 /** @import { Dataset } from "./dataset.mjs" */
@@ -17,9 +17,6 @@ import { serveCommand, tidings, tidingsAt } from "./systems.mjs";
 
 /** @param {string} name */
 const onBaseline = (name) => `${name}, baseline`;
-
-/** @type {(type: string, number: number) => string} */
-const globalId = (type, number) => Buffer.from(`${type}:${number}`).toString("base64url");
 
 /** @type {(operation: string, idFor: (user: number) => string) => typeof page} */
 const screen = (operation, idFor) => (system, user) =>
@@ -47,7 +44,9 @@ export async function cards(dataset, baselineBinary) {
     ? await tidingsAt(baselineBinary, dataset, await dataset.sqliteFor(baselineBinary))
     : undefined;
   const systems = baseline ? [current, baseline] : [current];
-  const cardBody = baselineBinary ? homeBodyWithin(await run([baselineBinary, "schema"])) : HOME_BODY;
+  const cardBody = baselineBinary
+    ? homeBodyWithin(await run([baselineBinary, "schema"]))
+    : HOME_BODY;
   const pages = screens(cardBody);
   /** @type {Record<string, Load>} */
   const loads = {};
@@ -81,7 +80,9 @@ export async function engine(dataset) {
   const system = await tidings(dataset, url);
   await stopServers();
   const lines = [...screens(HOME_BODY)].flatMap(([name, request]) =>
-    dataset.viewers.map((user) => request(system, user)).map((it) => `${name}\t${it.token}\t${it.body}\n`),
+    dataset.viewers
+      .map((user) => request(system, user))
+      .map((it) => `${name}\t${it.token}\t${it.body}\n`),
   );
   const file = join(options.scratch, "replay.tsv");
   await writeFile(file, lines.join(""));

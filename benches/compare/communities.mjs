@@ -9,7 +9,7 @@ import { alternate, median, rate, warm } from "./measure.mjs";
 import { TIDINGS } from "./processes.mjs";
 import { range } from "./random.mjs";
 import { figure, printRates, printRatios } from "./report.mjs";
-import { attempt, cardPage, inTurn, page, request } from "./requests.mjs";
+import { attempt, cardPage, globalId, inTurn, page, request } from "./requests.mjs";
 import { issueTokens, tidingsAt } from "./systems.mjs";
 
 const [JOINED, MEMBERS, POSTS_EACH] = [50, 100_000, 400];
@@ -77,9 +77,7 @@ export async function communities() {
   const got = await alternate(loads);
   printRates("Warm card pages on SQLite", Object.entries(got));
 
-  const [open, large] = [2, LARGE].map((id) =>
-    Buffer.from(`Community:${id}`).toString("base64url"),
-  );
+  const [open, large] = [2, LARGE].map((id) => globalId("Community", id));
   /** @type {(user: number, query: string, id?: string) => Promise<number>} */
   const time = async (user, query, id) => {
     const { ms, error } = await attempt(within, request("write", tokens.get(user), query, { id }));

@@ -95,7 +95,8 @@ export function realTexts(dataset) {
  *
  * @param {Dataset} dataset
  */
-export const shortTexts = (dataset) => [...posts(dataset.userCount, 20_000)].map(({ content }) => content);
+export const shortTexts = (dataset) =>
+  [...posts(dataset.userCount, 20_000)].map(({ content }) => content);
 
 /** @type {(system: System, dataset: Dataset, authors: number[], texts?: typeof realTexts) => Request[]} */
 export const postsBy = (system, dataset, authors, texts = realTexts) =>
@@ -110,7 +111,11 @@ export const postsBy = (system, dataset, authors, texts = realTexts) =>
  * @param {number} length
  */
 export function mix(system, dataset, seed, length) {
-  const [random, contents, { viewers, userCount }] = [new Random(seed), realTexts(dataset), dataset];
+  const [random, contents, { viewers, userCount }] = [
+    new Random(seed),
+    realTexts(dataset),
+    dataset,
+  ];
   return Array.from({ length }, (_, index) => {
     const [user, percent] = [viewers[index % viewers.length], random.below(100)];
     if (percent < 90) return { ...(percent < 85 ? poll : page)(system, user), kind: "read" };
@@ -163,3 +168,6 @@ export async function attempt(server, request) {
 /** @param {{ message: string, extensions?: { code?: string, limit?: string } }[]} errors */
 export const codeOf = ([{ message, extensions }]) =>
   extensions?.limit ?? extensions?.code ?? message;
+
+/** @type {(type: string, number: number) => string} */
+export const globalId = (type, number) => Buffer.from(`${type}:${number}`).toString("base64url");

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { importTables } from "../dataset.mjs";
 import { range } from "../random.mjs";
 import { duration } from "../report.mjs";
-import { attempt, request } from "../requests.mjs";
+import { attempt, globalId, request } from "../requests.mjs";
 import { FILMS, convert, film } from "../videos.mjs";
 import { RUN_MS, deleting, mutation, repeat, sendOnce } from "./acts.mjs";
 import { describeReplies } from "./outcomes.mjs";
@@ -223,10 +223,7 @@ export const FEATURES = {
       await importTables(stage.url, {
         community_members: ["community_external_id,uid,role", `large,${uid},OWNER`, ...members],
       });
-      const close = mutation(
-        "deleteCommunity",
-        `communityId: "${Buffer.from(`Community:${id}`).toString("base64url")}"`,
-      );
+      const close = mutation("deleteCommunity", `communityId: "${globalId("Community", id)}"`);
       return deleting(
         stage,
         token,
