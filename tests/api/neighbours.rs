@@ -1,5 +1,6 @@
 //! What one caller may take from the others.
 
+use futures_util::future::join_all;
 use serde_json::json;
 
 use crate::support::Event::{Added, Reset};
@@ -200,6 +201,28 @@ async fn a_request_that_runs_out_of_time_among_waiting_slow_reads_hears_of_overl
     };
 
     assert!(refusal.contains("overloaded"), "{refusal}");
+}
+
+#[tokio::test]
+async fn a_crowd_at_one_address_waits_for_one_ranking_and_none_of_it_is_refused() {
+    let (app, [_, rude]) = app_with_endless_searches(&[]).await;
+    let visitor = app.anonymous();
+    let fields = ["hotPosts", "trends", r#"completeUsers(prefix: "")"#];
+    let queries = fields.map(|it| format!("{{ {it} {{ __typename }} }}"));
+
+    let stuck = tokio::spawn(async move {
+        rude.send(r#"{ searchPosts(query: "absent") { __typename } }"#).await
+    });
+    eventually("it has started", async || app.node.metric(SLOW_READS).await > 0).await;
+    let crowd = join_all(queries.iter().cycle().take(120).map(|it| visitor.query(it)));
+    let release = async {
+        let all_wait = async || app.node.metric("tidings_slow_reads_waiting").await == 3;
+        eventually("each ranking waits once", all_wait).await;
+        stuck.abort();
+    };
+    tokio::join!(crowd, release);
+
+    assert_eq!(app.node.metric("tidings_slow_reads_refused_total").await, 0);
 }
 
 /// Ann likes and has bookmarked post 1, and after it 3,000 posts of the flooder's.

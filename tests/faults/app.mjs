@@ -1,13 +1,8 @@
 // An app's back end, which pages through events with a key and is sent them by a webhook. It judges nothing.
 
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
-
 import { ENVIRONMENT } from "../clients/server.mjs";
 import { startReceiver } from "./receiver.mjs";
-import { sleep, until } from "./util.mjs";
-
-const run = promisify(execFile);
+import { runProgram, sleep, until } from "./util.mjs";
 
 export class App {
   /** What the resuming reader got, and how often it changed nodes or had no answer. */
@@ -19,11 +14,11 @@ export class App {
 
   /** Before the first write, since events are recorded only from then on. */
   static async create(binary, database, random) {
-    const command = async (...words) => (await run(binary, [...words, "--database-url", database.url()], { env: ENVIRONMENT })).stdout.trim();
+    const command = async (...words) => (await runProgram(binary, [...words, "--database-url", database.url()], { env: ENVIRONMENT })).stdout.trim();
     const receiver = await startReceiver(random.fork());
     const key = await command("key", "issue", "app");
     const secret = await command("webhook", "add", receiver.url);
-    return Object.assign(new App(), { receiver, key, secret });
+    return Object.assign(new App(), { receiver, key, secret, command });
   }
 
   async #page(node, first, after, patience) {

@@ -32,7 +32,7 @@ export class Club {
     const { user } = await this.write(this.key, "upsertUser", `externalId: "${name}", name: "${name}"`, "user { id }");
     this.userIds.add(user.id);
     const { token } = await this.write(this.key, "issueToken", `externalId: "${name}"`, "token");
-    return [token, user.id];
+    return [token, user.id, name];
   }
 
   /** Only a repeat may be refused, since the first try may have landed. */

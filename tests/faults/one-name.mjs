@@ -2,16 +2,14 @@
 // name leads to another.
 
 import assert from "node:assert/strict";
-import { execFile } from "node:child_process";
-import { promisify } from "node:util";
 
 import { signIn } from "../clients/server.mjs";
 import { Node } from "./node.mjs";
 import { startProxy } from "./proxy.mjs";
 import { startDatabase } from "./storage.mjs";
-import { until } from "./util.mjs";
+import { runProgram, until } from "./util.mjs";
 
-const shell = async (script) => (await promisify(execFile)("bash", ["-eo", "pipefail", "-c", script])).stdout.trim();
+const shell = async (script) => (await runProgram("bash", ["-eo", "pipefail", "-c", script])).stdout.trim();
 const mariadb = (program, { port }) => `${program} --no-defaults -uroot -h127.0.0.1 -P${port} tidings`;
 
 const TOOLS = {

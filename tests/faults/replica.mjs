@@ -1,18 +1,15 @@
 // A streaming replica of a throwaway PostgreSQL, which can be held back and promoted.
 
-import { execFile, spawn } from "node:child_process";
+import { spawn } from "node:child_process";
 import fs from "node:fs";
 import { dirname } from "node:path";
-import { promisify } from "node:util";
 
-import { defer, freePort, until } from "./util.mjs";
-
-const run = promisify(execFile);
+import { defer, freePort, runProgram, until } from "./util.mjs";
 
 /** Runs each statement apart, and returns the rows as text. */
 export async function sql(url, ...statements) {
   const commands = statements.map((statement) => `--command=${statement}`);
-  return (await run("psql", ["-XAtq", "--set=ON_ERROR_STOP=1", ...commands, url], { timeout: 30_000 })).stdout.trim();
+  return (await runProgram("psql", ["-XAtq", "--set=ON_ERROR_STOP=1", ...commands, url], { timeout: 30_000 })).stdout.trim();
 }
 
 export const configure = (url, setting, value) => sql(url, `ALTER SYSTEM SET ${setting} = '${value}'`, "SELECT pg_reload_conf()");
@@ -26,7 +23,7 @@ export async function startReplica(primary, name) {
   const owner = { cwd: folder, uid, gid };
   const [data, port] = [`${folder}/${name}`, await freePort()];
   const source = `--dbname=${primary.url()}&application_name=${name}`;
-  await run(`${dirname(executable)}/pg_basebackup`, [source, `--pgdata=${data}`, "--write-recovery-conf", "--checkpoint=fast", "--no-sync"], owner);
+  await runProgram(`${dirname(executable)}/pg_basebackup`, [source, `--pgdata=${data}`, "--write-recovery-conf", "--checkpoint=fast", "--no-sync"], owner);
   const flags = ["-D", data, "-h", "127.0.0.1", "-p", port, "-k", folder, "-c", "max_connections=500"];
   const { pid } = spawn(executable, flags, { ...owner, stdio: "ignore" });
 

@@ -19,7 +19,7 @@ import { startProxy } from "./proxy.mjs";
 import { WEBHOOK_TIMEOUT } from "./receiver.mjs";
 import { REPLICA_FAULTS, replicaFlags, replicate, shareOfReads } from "./replicated.mjs";
 import { restore } from "./restore.mjs";
-import { removals } from "./scenes.mjs";
+import { upheavals } from "./scenes.mjs";
 import { stampede } from "./stampede.mjs";
 import { startDatabase, startMemcached, startSqlite } from "./storage.mjs";
 import { cleanUp, now, seeded, sleep } from "./util.mjs";
@@ -32,6 +32,7 @@ const BINARY = resolve(process.env.TIDINGS_BIN);
 // So that fills happen all the time.
 const CRAMPED = ["--window-size", "4", "--cache-memory", "64KiB"];
 const IMPATIENT = ["--webhook-timeout", `${WEBHOOK_TIMEOUT / 1000}s`];
+const VIDEO = ["--ffmpeg", "ffmpeg"];
 const OVERTIME = 60_000;
 const tally = { passed: 0, failed: 0 };
 
@@ -55,7 +56,7 @@ function options() {
 async function setUp(kind, random, seconds) {
   if (kind === "sqlite") {
     const database = startSqlite(BINARY, 32 + Math.ceil(seconds / 4));
-    const node = await Node.start("the node", database.binary, ["--database-url", database.url(), ...CRAMPED, ...IMPATIENT]);
+    const node = await Node.start("the node", database.binary, ["--database-url", database.url(), ...CRAMPED, ...IMPATIENT, ...VIDEO]);
     const truth = async () => {
       // One server owns the file, so a restart stands in for a second node.
       await node.kill();
@@ -76,7 +77,7 @@ async function setUp(kind, random, seconds) {
     const storage = replicas ? replicaFlags(replicas, url, index) : ["--database-url", url];
     const flags = [...storage, "--memcached", memcacheds.map(({ address }) => address).join(), "--metrics-token", METRICS_TOKEN];
     flags.push("--media-url", `${database.folder}/pictures`);
-    return Node.start(name, BINARY, [...flags, ...caches, ...IMPATIENT], proxy);
+    return Node.start(name, BINARY, [...flags, ...caches, ...IMPATIENT, ...VIDEO], proxy);
   };
   // Together, so that they race to migrate.
   const nodes = await Promise.all([CRAMPED, CRAMPED, []].map((caches, index) => startNode(`node ${index + 1}`, caches, index)));
@@ -162,7 +163,7 @@ async function run(kind, seed, seconds) {
   const deeds = await storedDeeds(load, truth, nodes.at(-1));
   for (const [check, complaints] of Object.entries(judgeEvents(app, deeds, events, load.club))) report(kind, check, complaints);
   console.log(`${kind}: ${listed(eventCounts(app, deeds, events))}`);
-  await stage("removals", removals);
+  await stage("removals, polls and videos", upheavals);
   if (kind === "async-replica") await stage("nothing stale after a failover", failOverWithLoss);
   const audit = spawnSync(BINARY, ["check", "--database-url", database.url()], { env: ENVIRONMENT, encoding: "utf8" });
   report(kind, "tidings check", audit.status === 0 ? [] : [audit.stdout + audit.stderr]);

@@ -1,7 +1,8 @@
 // What the club does. No post of its own is public, so that the other clients' lists stay as they are.
 
 import assert from "node:assert/strict";
-import { until } from "./util.mjs";
+import { readFile, writeFile } from "node:fs/promises";
+import { runProgram, sleep, until } from "./util.mjs";
 
 const PIXEL = Buffer.from("R0lGODlhAQABAIAAAP///wAAACwAAAAAAQABAAACAkQBADs=", "base64");
 const fromNow = (seconds) => JSON.stringify(new Date(Date.now() + seconds * 1000));
@@ -100,26 +101,69 @@ async function reading(club) {
   await club.expect(guest, `community(${external}) { name }`, "Class");
 }
 
+async function removing(club) {
+  const { host, hostId } = await hostAndGuest(club);
+  const [id, them] = [await post(club, host, "audience: FOLLOWERS"), `userId: "${hostId}"`];
+  for (const mutation of ["suspendUser", "removeUserContent", "restoreUser"]) await club.write(club.key, mutation, them);
+  await club.expect(host, `post(id: "${id}") { content }`, "");
+  await club.write(club.key, "eraseUser", them);
+  await club.expect(null, `user(id: "${hostId}") { name }`, null);
+}
+
+/** Only an import can make a poll that ends within five minutes. */
+async function closing(club, { app, database }) {
+  const [[host, , author], [guest]] = [await club.person(), await club.person()];
+  const [name, file] = [club.unique("poll"), `${database.folder}/posts.csv`];
+  await writeFile(file, `post_external_id,external_id,content,created_at,poll_options,poll_ends_at\n${name},${author},Now?,${fromNow(-600)},yes|no,${fromNow(3)}\n`);
+  await app.command("import", file);
+  const of = (field) => `post(externalId: "${name}") { ${field} }`;
+  const [id, [yes]] = [await until("the poll", () => club.read(guest, of("id"))), await club.read(guest, of("poll { options { id } }"))];
+  // It is refused if a fault holds it up until the end.
+  const { userErrors } = await club.attempt(guest, "vote", `postId: "${id}", optionIds: ["${yes}"]`);
+  const [hasVoted, kinds] = [userErrors.length === 0, "viewer { notifications { nodes { kind } } }"];
+  for (const token of hasVoted ? [host, guest] : [host]) await until("word that the poll has closed", async () => (await club.read(token, kinds)).length, 90);
+  await club.expect(host, kinds, ["POLL_CLOSED"]);
+  await club.expect(guest, kinds, hasVoted ? ["POLL_CLOSED"] : []);
+  await club.expect(null, of("poll { options { voteCount } }"), [Number(hasVoted), 0]);
+}
+
+async function filming(club, { database }) {
+  const file = `${database.folder}/clip.mp4`;
+  await runProgram("ffmpeg", ["-y", "-f", "lavfi", "-i", "testsrc=duration=1:size=64x48", "-pix_fmt", "yuv420p", file]);
+  // One whose node was killed never finishes, and is sent again.
+  const send = async () => {
+    const [token] = await club.person();
+    const headers = { authorization: `Bearer ${token}` };
+    let [status, body] = await club.http("/media", { method: "POST", headers, body: await readFile(file) });
+    for (let looks = 0; status === 202 && looks < 30; looks++) {
+      await sleep(100);
+      [status, body] = await club.http(`/media/uploads/${JSON.parse(body).id}`, { headers });
+    }
+    assert([200, 202, 404].includes(status), `a video was refused: ${body}`);
+    return status === 200 && [token, JSON.parse(body).url];
+  };
+  const [host, url] = await until("a video to be stored", send, 90);
+  const id = await post(club, host, `audience: FOLLOWERS, attachments: [{ kind: VIDEO, url: "${url}" }]`);
+  await club.expect(host, `post(id: "${id}") { attachments { durationSeconds } }`, [1]);
+  const [served] = await club.read(host, `post(id: "${id}") { attachments { url } }`);
+  const { pathname, search } = new URL(served);
+  assert.deepEqual(await club.http(pathname + search, { headers: { range: "bytes=4-7" } }), [206, "ftyp"]);
+}
+
 export const SCENES = [community, responses, scheduling, reading];
 
-/** A suspension resets every stream that resumes, so this has a time of its own, and faults of its own. */
-export async function removals(world, random) {
+/** A suspension or an import resets streams, and ffmpeg slows everyone, so these have a time and faults of their own. */
+export async function upheavals(world, random) {
   const { club } = world.load;
   let isOver = false;
-  const remove = async () => {
-    do {
-      const { host, hostId } = await hostAndGuest(club);
-      const [id, them] = [await post(club, host, "audience: FOLLOWERS"), `userId: "${hostId}"`];
-      for (const mutation of ["suspendUser", "removeUserContent", "restoreUser"]) await club.write(club.key, mutation, them);
-      await club.expect(host, `post(id: "${id}") { content }`, "");
-      await club.write(club.key, "eraseUser", them);
-      await club.expect(null, `user(id: "${hostId}") { name }`, null);
-    } while (!isOver);
+  const repeat = async (scene) => {
+    do await scene(club, world);
+    while (!isOver);
   };
   const torment = async () => {
     for (const [name, fault] of Object.entries(world.faults)) if (/^(kill \w+ node|cut after)/.test(name)) await fault(world, random);
   };
-  await Promise.all([remove(), torment().finally(() => (isOver = true))]);
+  await Promise.all([...[removing, closing, filming].map(repeat), torment().finally(() => (isOver = true))]);
   const counts = [...club.done.values()];
   return { complaints: [], summary: `the club made ${counts.reduce((a, b) => a + b)} writes of ${counts.length} kinds, with ${club.repeats} repeats` };
 }

@@ -1,15 +1,13 @@
 // A thousand readers at once ask for their longest home page: of a node that has just started, and
 // again after an import has dropped its caches.
 
-import { execFile } from "node:child_process";
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { promisify } from "node:util";
 
 import { HOME_BODY } from "../../benches/compare/web-client.mjs";
 import { ENVIRONMENT } from "../clients/server.mjs";
 import { Node } from "./node.mjs";
-import { defer, now, sleep } from "./util.mjs";
+import { defer, now, runProgram, sleep } from "./util.mjs";
 
 const [READERS, FOLLOWS, POSTS] = [1000, 50, 60_000];
 /** Far beyond `--request-timeout`, since the machine may be busy. A node that is wedged never answers. */
@@ -51,7 +49,7 @@ export async function* stampede(binary, random) {
   const folder = mkdtempSync(`${tmpdir()}/tidings-stampede.`);
   defer(() => rmSync(folder, { recursive: true, force: true }));
   const database = ["--database-url", `sqlite://${folder}/t.db`];
-  const command = async (...words) => (await promisify(execFile)(binary, [...words, ...database], { env: ENVIRONMENT })).stdout;
+  const command = async (...words) => (await runProgram(binary, [...words, ...database], { env: ENVIRONMENT })).stdout;
   const someone = () => 1 + random.below(READERS);
   const source = (tid) => (tid % 3 ? 0 : 1 + random.below(tid - 1));
   await command("import", writeTables(`${folder}/community`, {

@@ -1,17 +1,15 @@
 // Throwaway databases and memcached servers that can be broken and mended.
 
-import { execFile, execFileSync, spawn, spawnSync } from "node:child_process";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import fs from "node:fs";
 import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { createInterface } from "node:readline";
-import { promisify } from "node:util";
 
 import { REPOSITORY } from "../clients/server.mjs";
-import { defer, freePort, until } from "./util.mjs";
+import { defer, freePort, runProgram, until } from "./util.mjs";
 
-const run = promisify(execFile);
 const remove = (path) => fs.rmSync(path, { recursive: true, force: true, maxRetries: 5 });
 
 const LAUNCH = `set -e; source scripts/lib/databases.sh; DATABASE_DURABLE=1 start_database "$0" >&2
@@ -35,7 +33,7 @@ export async function startDatabase(kind) {
   const { uid, gid } = fs.statSync(folder);
   const { port, username } = new URL(url);
   if (kind === "mariadb") {
-    await run("mariadb-admin", ["--no-defaults", `--socket=${folder}/socket`, "-uroot", "create", "tidings"]);
+    await runProgram("mariadb-admin", ["--no-defaults", `--socket=${folder}/socket`, "-uroot", "create", "tidings"]);
   }
   return {
     port: Number(port),
@@ -55,7 +53,7 @@ export async function startDatabase(kind) {
       exited = once(child, "exit");
       pid = child.pid;
     },
-    backUp: () => run("cp", ["-a", `${folder}/data`, `${folder}/backup`]),
+    backUp: () => runProgram("cp", ["-a", `${folder}/data`, `${folder}/backup`]),
     restore() {
       remove(`${folder}/data`);
       fs.renameSync(`${folder}/backup`, `${folder}/data`);
@@ -74,12 +72,12 @@ export function startSqlite(binary, megabytes) {
     defer(() => execFileSync("umount", ["--lazy", disk]));
     // It is meant to fail, for want of space.
     const fill = () => spawnSync("dd", ["if=/dev/zero", `of=${disk}/ballast`, "bs=1M", `count=${megabytes}`]);
-    return { url, binary, fill, free: () => remove(`${disk}/ballast`) };
+    return { url, folder, binary, fill, free: () => remove(`${disk}/ballast`) };
   }
   const wrapper = `${folder}/tidings`;
   fs.writeFileSync(wrapper, `#!/bin/sh\ntrap '' XFSZ\nexec "${binary}" "$@"\n`, { mode: 0o755 });
   const limit = (size) => (pid) => execFileSync("prlimit", [`--pid=${pid}`, `--fsize=${size}:`]);
-  return { url, binary: wrapper, fill: limit(4096), free: limit("unlimited") };
+  return { url, folder, binary: wrapper, fill: limit(4096), free: limit("unlimited") };
 }
 
 export async function startMemcached() {

@@ -1,10 +1,13 @@
 // Seeded choice, bounded waiting, and cleaning up.
 
+import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 
 export { sleep };
+export const runProgram = promisify(execFile);
 export const now = () => performance.now();
 
 /** Mulberry32. A seed fixes the choices, though not how the processes interleave. */

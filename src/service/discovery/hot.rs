@@ -1,6 +1,7 @@
 //! Hot posts.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::ranking::{RANKED, Ranking, decode, encode};
 use crate::cache::Memo;
@@ -9,7 +10,7 @@ use crate::model::{
 };
 use crate::service::slow::shared_answer::SharedAnswer;
 use crate::service::{Caller, FeedOptions, Sources};
-use crate::store::Store;
+use crate::store::{SlowConnection, Store};
 
 /// One account cannot make a post hot.
 pub(super) const MIN_PEOPLE: i64 = 2;
@@ -17,11 +18,14 @@ const POSTS_PER_COUNT: usize = 256;
 const RANKING_BYTES: u64 = (RANKED * size_of::<PostId>()) as u64;
 const TOPICS_KEPT: u64 = 1024;
 
-pub struct HotPosts(Memo<Option<TopicId>, SharedAnswer<Ranking>>);
+pub struct HotPosts {
+    all: SharedAnswer<Ranking>,
+    by_topic: Memo<TopicId, SharedAnswer<Ranking>>,
+}
 
 impl Default for HotPosts {
     fn default() -> Self {
-        Self(Memo::new(TOPICS_KEPT * RANKING_BYTES))
+        Self { all: SharedAnswer::default(), by_topic: Memo::new(TOPICS_KEPT * RANKING_BYTES) }
     }
 }
 
@@ -51,18 +55,17 @@ impl Caller {
     }
 
     pub(super) async fn ranking(&self, topic: Option<TopicId>) -> Result<Ranking> {
-        if let Some(topic) = topic {
-            self.topic_must_exist(topic).await?;
-        }
-        let shared = self.services.hot_posts.0.get_or_default(&topic, RANKING_BYTES);
         let (now, policy) = (Timestamp::now(), self.policy());
         let made_by =
             policy.safety.trend_account_age.map_or(Timestamp(i64::MAX), |age| now.minus(age));
         let since = now.minus(policy.hot_window);
-        self.shared_answer(&shared, move |store| async move {
+        let work = move |store: Arc<SlowConnection>| async move {
             rank(&store, topic, since, made_by).await
-        })
-        .await
+        };
+        let HotPosts { all, by_topic } = &self.services.hot_posts;
+        let Some(topic) = topic else { return self.site_answer(all, work).await };
+        self.topic_must_exist(topic).await?;
+        self.paid_answer(&by_topic.get_or_default(&topic, RANKING_BYTES), work).await
     }
 }
 

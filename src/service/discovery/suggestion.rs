@@ -102,7 +102,7 @@ impl Caller {
             followers: user.counts.followers,
             last_post: user.counts.last_posts.public.map(|key| key.time),
         };
-        self.shared_answer(&self.services.celebrities.0, move |store| async move {
+        self.site_answer(&self.services.celebrities.0, move |store| async move {
             let users = store.most_followed(CELEBRITIES).await?;
             Ok(users.iter().filter(|it| it.exists()).map(celebrity).collect())
         })

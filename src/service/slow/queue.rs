@@ -40,7 +40,7 @@ pub struct SlowQueue {
     idle: Idle,
     /// Every waiting request holds a clone, so the strong count is their number.
     waiters: Arc<()>,
-    places: Mutex<HashMap<Option<Payer>, Weak<Place>>>,
+    places: Mutex<HashMap<Payer, Weak<Place>>>,
 }
 
 /// Dropping it gives the connection back.
@@ -74,7 +74,7 @@ impl SlowQueue {
         payer: Option<Payer>,
         work: impl FnOnce(Arc<SlowConnection>) -> F,
     ) -> Result<T> {
-        let place = self.place(payer);
+        let place = payer.map(|it| self.place(it)).unwrap_or_default();
         if Arc::strong_count(&place) > MAX_WAITING {
             counter!("tidings_slow_reads_refused_total").increment(1);
             let what = "of your searches and other slow reads are waiting";
@@ -117,7 +117,7 @@ impl SlowQueue {
         Some(Turn { connection, idle: self.idle.clone(), _permit: permit })
     }
 
-    fn place(&self, payer: Option<Payer>) -> Arc<Place> {
+    fn place(&self, payer: Payer) -> Arc<Place> {
         let mut places = self.places.lock();
         if places.len() == places.capacity() {
             places.retain(|_, place| place.strong_count() > 0);

@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
+use tracing::Instrument;
 
-use crate::model::{Result, Watermark};
+use crate::model::{Error, Result, Watermark};
 use crate::service::Caller;
 use crate::store::SlowConnection;
 
@@ -15,60 +16,46 @@ const CHEAP: Duration = Duration::from_millis(20);
 /// Otherwise it is kept for this many times as long as it took.
 const THRIFT: u32 = 100;
 
+#[derive(Clone)]
 struct Answer<T> {
     value: T,
     watermark: Watermark,
     made: Instant,
     took: Duration,
-    /// Whether the next is being worked out.
-    is_being_renewed: bool,
+}
+
+impl<T> Answer<T> {
+    /// How long after it was made it serves a reader at this watermark.
+    fn life(&self, reader: Watermark) -> Duration {
+        match reader.history == self.watermark.history {
+            true if reader.position <= self.watermark.position => MAX_AGE,
+            true if self.took > CHEAP => MAX_AGE.min(self.took * THRIFT),
+            _ => Duration::ZERO,
+        }
+    }
+
+    /// Whether to begin the next, so that no request has to wait for it.
+    fn is_nearly_over(&self, reader: Watermark) -> bool {
+        self.took > CHEAP && self.made.elapsed() > self.life(reader) * 3 / 4
+    }
 }
 
 #[derive(Clone)]
-pub struct SharedAnswer<T>(Arc<Mutex<Option<Answer<T>>>>);
+pub struct SharedAnswer<T> {
+    last: Arc<Mutex<Option<Answer<T>>>>,
+    /// Held while the site's next answer is worked out, so that its readers wait here and not in the slow queue.
+    renewing: Arc<tokio::sync::Mutex<()>>,
+}
 
 impl<T> Default for SharedAnswer<T> {
     fn default() -> Self {
-        Self(Arc::default())
+        Self { last: Arc::default(), renewing: Arc::default() }
     }
 }
 
 impl<T: Clone> SharedAnswer<T> {
-    pub fn at(&self, watermark: Watermark) -> Option<T> {
-        let serves = |answer: &&Answer<T>| {
-            let age = answer.made.elapsed();
-            let is_recent_enough = answer.took > CHEAP && age < answer.took * THRIFT;
-            age < MAX_AGE
-                && watermark.history == answer.watermark.history
-                && (watermark.position <= answer.watermark.position || is_recent_enough)
-        };
-        self.0.lock().as_ref().filter(serves).map(|answer| answer.value.clone())
-    }
-
-    /// True once for a slow answer, when it is near its end, so that no request has to wait for the next.
-    fn claim_renewal(&self, watermark: Watermark) -> bool {
-        let is_due = |answer: &&mut Answer<T>| {
-            let is_current = watermark.position <= answer.watermark.position;
-            let life = if is_current { MAX_AGE } else { MAX_AGE.min(answer.took * THRIFT) };
-            answer.took > CHEAP && answer.made.elapsed() > life * 3 / 4
-        };
-        self.0
-            .lock()
-            .as_mut()
-            .filter(is_due)
-            .is_some_and(|it| !std::mem::replace(&mut it.is_being_renewed, true))
-    }
-
-    /// For when a request's turn has come, by which time another may have done the work.
-    pub async fn renew(
-        self,
-        watermark: Watermark,
-        work: impl Future<Output = Result<T>>,
-    ) -> Result<T> {
-        match self.at(watermark) {
-            Some(value) => Ok(value),
-            None => self.replace(watermark, work).await,
-        }
+    fn at(&self, reader: Watermark) -> Option<Answer<T>> {
+        self.last.lock().clone().filter(|it| it.made.elapsed() < it.life(reader))
     }
 
     async fn replace(
@@ -77,20 +64,15 @@ impl<T: Clone> SharedAnswer<T> {
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         let (started, value) = (Instant::now(), work.await?);
-        *self.0.lock() = Some(Answer {
-            value: value.clone(),
-            watermark,
-            made: Instant::now(),
-            took: started.elapsed(),
-            is_being_renewed: false,
-        });
+        let (made, took) = (Instant::now(), started.elapsed());
+        *self.last.lock() = Some(Answer { value: value.clone(), watermark, made, took });
         Ok(value)
     }
 }
 
 impl Caller {
-    /// The caller who finds the answer out of date pays for the next answer.
-    pub(in crate::service) async fn shared_answer<T: Clone + Send + 'static, F>(
+    /// For one of the few that the whole site reads. No caller pays for it, or can stop it by leaving.
+    pub(in crate::service) async fn site_answer<T: Clone + Send + 'static, F>(
         &self,
         shared: &SharedAnswer<T>,
         work: impl FnOnce(Arc<SlowConnection>) -> F + Send + 'static,
@@ -98,17 +80,54 @@ impl Caller {
     where
         F: Future<Output = Result<T>> + Send + 'static,
     {
-        let watermark = self.services.log.watermark();
-        match shared.at(watermark) {
-            Some(value) if shared.claim_renewal(watermark) => {
-                let (services, shared) = (self.services.clone(), shared.clone());
-                let renew = move |store| shared.replace(watermark, work(store));
-                tokio::spawn(async move { services.slow_queue.run(None, renew).await });
-                Ok(value)
+        let renew = |renewing| {
+            let (services, shared) = (self.services.clone(), shared.clone());
+            let renewal = async move {
+                let replace = |store| shared.replace(services.log.watermark(), work(store));
+                (services.slow_queue.run(None, replace).await, renewing).0
+            };
+            tokio::spawn(renewal.in_current_span())
+        };
+        let reader = self.services.log.watermark();
+        if let Some(answer) = shared.at(reader) {
+            if answer.is_nearly_over(reader)
+                && let Ok(renewing) = shared.renewing.clone().try_lock_owned()
+            {
+                renew(renewing);
             }
-            Some(value) => Ok(value),
-            None => self.slowly(|store| shared.clone().renew(watermark, work(store))).await,
+            return Ok(answer.value);
         }
+        let renewing = shared.renewing.clone().lock_owned().await;
+        match shared.at(reader) {
+            Some(answer) => Ok(answer.value),
+            None => renew(renewing).await.map_err(Error::internal)?,
+        }
+    }
+
+    /// For one of which callers can ask for any number. Whoever finds it out of date pays for the next.
+    pub(in crate::service) async fn paid_answer<T: Clone + Send + 'static, F>(
+        &self,
+        shared: &SharedAnswer<T>,
+        work: impl FnOnce(Arc<SlowConnection>) -> F,
+    ) -> Result<T>
+    where
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let reader = self.services.log.watermark();
+        if let Some(answer) = shared.at(reader) {
+            return Ok(answer.value);
+        }
+        self.slowly(|store| {
+            let (shared, work) = (shared.clone(), work(store));
+            async move {
+                // Another may have done the work before this turn came.
+                match shared.at(reader) {
+                    Some(answer) => Ok(answer.value),
+                    None => shared.replace(reader, work).await,
+                }
+            }
+        })
+        .await
     }
 }
 
@@ -118,7 +137,7 @@ mod tests {
     use crate::model::{Position, SortKey};
 
     #[test]
-    fn a_slow_answer_is_renewed_once_while_it_still_serves() {
+    fn a_slow_answer_is_renewed_while_it_still_serves() {
         let at = |it| Watermark {
             position: Position(it),
             nonce: 0,
@@ -126,13 +145,15 @@ mod tests {
             history: Position(0),
         };
         let (then, now) = (at(1), at(2));
-        let (slow, quick) = (Duration::from_millis(500), Duration::from_millis(1));
-        for (took, age, is_due) in [(slow, 0, false), (slow, 38_000, true), (quick, 38_000, false)]
+        for (took, age, is_due) in
+            [(500, 0, Some(false)), (500, 38, Some(true)), (500, 51, None), (1, 0, None)]
         {
-            let made = Instant::now() - Duration::from_millis(age);
-            let answer = Answer { value: (), watermark: then, made, took, is_being_renewed: false };
-            let shared = SharedAnswer(Arc::new(Some(answer).into()));
-            assert_eq!([shared.claim_renewal(now), shared.claim_renewal(now)], [is_due, false]);
+            let (made, took) =
+                (Instant::now() - Duration::from_secs(age), Duration::from_millis(took));
+            let shared = SharedAnswer::default();
+            *shared.last.lock() = Some(Answer { value: (), watermark: then, made, took });
+            assert_eq!(shared.at(now).map(|it| it.is_nearly_over(now)), is_due);
+            assert!(shared.at(then).is_some());
         }
     }
 }
