@@ -231,15 +231,29 @@ async fn what_was_trimmed_off_is_gone_and_the_default_sound_stays() {
 
 #[tokio::test]
 #[ignore = "needs ffmpeg"]
-async fn an_avif_may_have_any_size() {
-    let (_app, [ann]) = TestApp::with_users(["ann"], &[]).await;
-    let upload = ann
-        .upload(run(
-            "ffmpeg -i in -vf scale=97:63 -c:v libaom-av1 -still-picture 1 -f avif out",
-            &png(&quarters(), None),
-        ))
-        .await;
-    assert_eq!((upload.width, upload.height), (97, 63));
+async fn an_avif_looks_as_ffmpeg_draws_it_however_it_was_coded() {
+    let (app, [ann]) = TestApp::with_users(["ann"], &[]).await;
+    // The encoder takes this for a screenshot, and copies blocks within it.
+    for coding in [
+        "s=320x240 -pix_fmt yuv420p",
+        "s=321x241 -pix_fmt yuv420p",
+        "s=321x241 -pix_fmt yuv422p10le",
+        "s=320x240 -pix_fmt yuv444p12le",
+        "s=321x241 -pix_fmt gray",
+    ] {
+        let encode = "-frames 1 -c:v libaom-av1 -cpu-used 8 -still-picture 1 -f avif out";
+        let avif = run(&format!("ffmpeg -f lavfi -i testsrc={coding} {encode}"), b"");
+        let drawn = run("ffmpeg -i in -pix_fmt rgb24 -c:v png -f image2 out", &avif);
+        let upload = ann.upload(avif).await;
+        let served = app.node.fetch(&upload.url).await.bytes().await.unwrap();
+        let [drawn, served] =
+            [&drawn[..], &served].map(|it| image::load_from_memory(it).unwrap().into_rgb8());
+        assert_eq!(served.dimensions(), drawn.dimensions(), "{coding}");
+        let errors = served.iter().zip(drawn.iter()).map(|(a, b)| usize::from(a.abs_diff(*b)));
+        let mean = errors.sum::<usize>() as f64 / drawn.len() as f64;
+        // What is served is a JPEG, which blurs these sharp edges.
+        assert!(mean < 5.0, "{coding}: {mean}");
+    }
 }
 
 #[tokio::test]

@@ -6,14 +6,16 @@ use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 use super::colour::Colours;
-use super::{Decoded, Header, Inspected, heif, jpeg};
+use super::{Decoded, Header, Inspected, avif, heif, jpeg};
 use crate::media::kind::{Codec, unreadable};
 use crate::model::{Error, Result};
 
 impl Header {
     pub fn read(codec: Codec, bytes: &[u8]) -> Result<Self> {
-        if matches!(codec, Codec::Heic | Codec::Avif) {
-            return heif::header(codec, bytes);
+        match codec {
+            Codec::Heic => return heif::header(bytes),
+            Codec::Avif => return avif::header(bytes),
+            _ => {}
         }
         let decoder = decoder(codec, bytes, 0)?;
         let ((width, height), depth) =
@@ -27,7 +29,7 @@ impl Decoded {
     pub fn read(codec: Codec, original: &[u8], drawn: &[u8], pixels: u64) -> Result<Self> {
         match codec {
             Codec::Heic => return heif::heic(original, pixels),
-            Codec::Avif => return heif::avif(original, pixels),
+            Codec::Avif => return avif::read(original),
             _ => {}
         }
         let turn =
@@ -64,7 +66,7 @@ fn refusal(codec: Codec, error: ImageError) -> Error {
         ImageError::Limits(_) => {
             Error::OverLimit("max-pixels", "the picture is too large to read".into())
         }
-        ImageError::Unsupported(why) => unreadable(why),
+        ImageError::Unsupported(why) => unreadable(format!("{why}; save it as a PNG or a JPEG")),
         _ => codec.damaged(),
     }
 }

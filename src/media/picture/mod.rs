@@ -1,5 +1,6 @@
 //! Turns an upload into a picture that is upright and has no metadata, with its thumbnail.
 
+mod avif;
 mod colour;
 mod decode;
 mod heif;
