@@ -1,4 +1,4 @@
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -12,7 +12,8 @@ use crate::model::{ErasedAccount, Timestamp, UserId};
 use crate::writer::erasure::{EraseAgain, Found, Purge};
 
 /// A whole message of the log, as text or as JSON, so that no one's words in a log can pass for one.
-const MESSAGE: &str = r#"(?:^|: )erased the account \[(\d+)@(-?\d+)\]$|"message": ?"erased the account \[(\d+)@(-?\d+)\]""#;
+const MESSAGE: &str =
+    r#"(?:^|: )erased the account \[([^\]]*)\]$|"message": ?"erased the account \[([^\]]*)\]""#;
 
 #[derive(Subcommand)]
 pub(super) enum Erasures {
@@ -36,13 +37,14 @@ impl Erasures {
                 Core::briefly(&database, list).await?.iter().try_for_each(say)
             }
             Self::Repeat { files, database } => {
-                let mut accounts = BTreeSet::new();
+                let mut accounts = BTreeMap::new();
                 for file in files {
                     let found =
                         read(&file).with_context(|| format!("cannot read {}", file.display()));
-                    accounts.extend(found?);
+                    accounts.extend(found?.into_iter().map(|it| ((it.user, it.joined_at), it)));
                 }
-                Core::briefly(&database, async |core| repeat(core, accounts).await).await
+                let accounts = Vec::from_iter(accounts.into_values());
+                Core::briefly(&database, async |core| repeat(core, &accounts).await).await
             }
         }
     }
@@ -57,8 +59,15 @@ fn read(file: &Path) -> anyhow::Result<Vec<ErasedAccount>> {
     for (number, line) in (1..).zip(text.lines()).filter(|it| it.1.contains("erased the account "))
     {
         let account = message.captures(line.trim()).and_then(|found| {
-            let [user, joined_at] = found.extract().1.map(|it| it.parse().ok());
-            Some(ErasedAccount { user: UserId(user?), joined_at: Timestamp(joined_at?) })
+            let (_, [words]) = found.extract();
+            let (user, times) = words.split_once('@')?;
+            let (joined_at, banned_until) = match times.split_once(" banned until ") {
+                Some((joined_at, end)) => (joined_at, Some(Timestamp(end.parse().ok()?))),
+                None => (times, None),
+            };
+            let (user, joined_at) =
+                (UserId(user.parse().ok()?), Timestamp(joined_at.parse().ok()?));
+            Some(ErasedAccount { user, joined_at, banned_until })
         });
         accounts.push(account.with_context(|| {
             format!("line {number} is cut short, or only quotes an erasure. Give logs as the server wrote them, as `journalctl -o cat` and `docker logs` print them")
@@ -67,9 +76,9 @@ fn read(file: &Path) -> anyhow::Result<Vec<ErasedAccount>> {
     Ok(accounts)
 }
 
-async fn repeat(core: &Core, accounts: BTreeSet<ErasedAccount>) -> anyhow::Result<()> {
+async fn repeat(core: &Core, accounts: &[ErasedAccount]) -> anyhow::Result<()> {
     let mut found = Vec::new();
-    for &account in &accounts {
+    for &account in accounts {
         found.push(core.writer.run(EraseAgain(account)).await?);
     }
     core.writer.repeat(Purge).await?;

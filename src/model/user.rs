@@ -172,16 +172,19 @@ impl User {
 }
 
 /// An account that was erased. A restored database gives its id to someone else, but not with the same time.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy)]
 pub struct ErasedAccount {
     pub user: UserId,
     pub joined_at: Timestamp,
+    /// The end of a suspension that outlives it.
+    pub banned_until: Option<Timestamp>,
 }
 
 /// `tidings erasures repeat` reads this form, from logs of any release.
 impl std::fmt::Display for ErasedAccount {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "erased the account [{}@{}]", self.user, self.joined_at.0)
+        let ban = self.banned_until.map(|it| format!(" banned until {}", it.0)).unwrap_or_default();
+        write!(f, "erased the account [{}@{}{ban}]", self.user, self.joined_at.0)
     }
 }
 

@@ -74,10 +74,15 @@ impl Command for EraseAgain {
     type Output = Found;
 
     async fn run(&self, batch: &mut Batch) -> Result<Found> {
-        let ErasedAccount { user, joined_at } = self.0;
+        let ErasedAccount { user, joined_at, banned_until } = self.0;
         match batch.user(user).await? {
             Some(it) if !it.exists() => Ok(Found::Erased),
             Some(it) if it.created_at == joined_at => {
+                if banned_until > suspension_end(it) {
+                    // Once it is erased, no one could suspend it again.
+                    let it = batch.edit_user(user).await?;
+                    (it.status, it.suspended_until) = (UserStatus::Suspended, banned_until);
+                }
                 let note = "Erased again after a restore.".to_owned();
                 EraseUser { by: Authority::default(), user, note }.run(batch).await?;
                 Ok(Found::Standing)
@@ -87,18 +92,25 @@ impl Command for EraseAgain {
     }
 }
 
+fn suspension_end(user: &User) -> Option<Timestamp> {
+    (user.status == UserStatus::Suspended).then(|| user.suspended_until.unwrap_or(Timestamp::NEVER))
+}
+
 pub async fn close(batch: &mut Batch, id: UserId) -> Result<()> {
     let now = batch.now();
     let user = batch.edit_user(id).await?;
     let (name, avatar) = (text::user_key(user), user.picture());
     // The hashes in `identities` go on leading here, so the ban finds whoever comes back.
-    let suspended_until = (user.status == UserStatus::Suspended)
-        .then(|| user.suspended_until.unwrap_or(Timestamp::NEVER));
+    let suspended_until = suspension_end(user);
     // It stays private, or strangers would hear of each post as it goes.
     let (status, counts, is_private) = (UserStatus::Closing, user.counts, user.is_private);
     let emptied = User { status, counts, suspended_until, is_private, ..User::new(id, "", now) };
     let before = std::mem::replace(user, emptied);
-    batch.erased.push(ErasedAccount { user: id, joined_at: before.created_at });
+    batch.erased.push(ErasedAccount {
+        user: id,
+        joined_at: before.created_at,
+        banned_until: suspended_until,
+    });
     batch.hold_name(id, &before.name);
     if avatar.is_some() {
         batch.release_pictures((HolderKind::Profile, id.0));

@@ -66,6 +66,36 @@ async fn a_list_or_a_log_erases_the_same_people_and_not_those_who_got_their_numb
 }
 
 #[tokio::test]
+async fn a_ban_that_outlived_an_account_outlives_the_restore() {
+    let (mut app, key) = TestApp::with_key(&[]).await;
+    let folder = TempDir::new().unwrap();
+    let [backup, file] =
+        ["backup", "erased"].map(|it| folder.path().join(it).display().to_string());
+    for name in ["ann", "bob"] {
+        key.upsert(name, name).await;
+    }
+    app.db.run(&["export", &backup]).await.succeeds();
+    for (mutation, name) in [("suspendUser", "ann"), ("eraseUser", "ann"), ("eraseUser", "bob")] {
+        key.mutate(mutation, json!({ "externalId": name }), "").await.accepted();
+    }
+    app.node.process.terminate();
+    let log = app.node.process.finish().await.stderr;
+
+    for record in [log, app.db.run(&["erasures", "list"]).await.succeeds()] {
+        fs::write(&file, record).unwrap();
+        let db = TestDatabase::new().await;
+        db.run(&["import", &backup]).await.succeeds();
+        db.run(&["erasures", "repeat", &file]).await.succeeds();
+        let restored = TestApp::on(db, &[]).await;
+        let key = Actor::bearing(&restored.node, key.token.as_ref().unwrap());
+        let input = json!({ "externalId": "ann", "name": "anne" });
+        key.mutate("upsertUser", input, "").await.refused("NOT_ALLOWED");
+        assert_eq!(key.upsert("bob", "robert").await.uid(), 3);
+        restored.db.assert_consistent().await;
+    }
+}
+
+#[tokio::test]
 async fn words_that_a_log_only_quotes_erase_no_one() {
     let (app, _) = TestApp::with_users(["ann"], &[]).await;
     let words =

@@ -1,5 +1,7 @@
 //! What a deleted account still has, a handful at a time.
 
+use std::collections::BTreeMap;
+
 use entity::erasure;
 use sea_orm::sea_query::{Expr, ExprTrait, Query};
 use sea_orm::{ConnectionTrait, EntityTrait, QueryOrder, Value};
@@ -38,9 +40,13 @@ impl Store {
     pub async fn erased_accounts(&self) -> Result<Vec<ErasedAccount>> {
         let rows =
             erasure::Entity::find().order_by_asc(erasure::Column::Uid).all(&self.sql).await?;
+        let users = self.users(&Vec::from_iter(rows.iter().map(|it| UserId(it.uid)))).await?;
+        let bans =
+            BTreeMap::from_iter(users.iter().filter_map(|it| Some((it.id, it.suspended_until?))));
         let account = |it: erasure::Model| ErasedAccount {
             user: UserId(it.uid),
             joined_at: Timestamp(it.joined_at),
+            banned_until: bans.get(&UserId(it.uid)).copied(),
         };
         Ok(rows.into_iter().map(account).collect())
     }
