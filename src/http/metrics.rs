@@ -34,6 +34,7 @@ pub fn record_metrics() -> anyhow::Result<PrometheusHandle> {
         "tidings_clock_jumps_total",
         "tidings_connections_refused_total",
         "tidings_failovers_total",
+        "tidings_index_eras_total",
         "tidings_index_waits_total",
         "tidings_slow_reads_refused_total",
         "tidings_write_batches_total",

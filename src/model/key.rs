@@ -39,7 +39,7 @@ impl KeyScope {
     pub fn lacking(self) -> Error {
         Error::Forbidden(match self {
             Self::Users => {
-                "this needs a service key with the scope `users`, at /graphql, and no Tidings-User"
+                "this needs a service key with the scope `users`, at /graphql or /export, and no Tidings-User"
             }
             Self::Act => "Tidings-User needs a service key with the scope `act`",
             Self::Events => {
