@@ -1,7 +1,6 @@
 // What one large photo costs, and what fifty at once do to memory and to a bystander.
 
 import { readFile } from "node:fs/promises";
-import { join } from "node:path";
 
 import { median } from "./measure.mjs";
 import { standBy } from "./neighbours/bystander.mjs";
@@ -28,8 +27,7 @@ export async function uploads(dataset) {
   const photo = new Blob([await readFile(options.photo)]);
   const url = await dataset.sqliteCopy();
   const tokens = [...(await issueTokens(url, dataset.viewers)).values()];
-  const folder = `--media-url=${join(options.scratch, "media")}`;
-  const server = await start([...serveCommand(url), folder], BOTH_CORES);
+  const server = await start(serveCommand(url), BOTH_CORES);
   const rows = [];
   for (const count of [1, AT_ONCE]) {
     const [{ pages, posts, errors }, [statuses, ms]] = await standBy(server, tokens, async () => {
