@@ -125,6 +125,10 @@ impl Caller {
         request: PageRequest,
     ) -> Result<Page<Submission>> {
         self.must_be(owner)?;
-        stored_page(request, |scan| self.loaders().uncached.submissions(owner, status, scan)).await
+        let read = |scan| self.loaders().uncached.submissions(owner, status, scan);
+        let page = stored_page(request, read).await?;
+        // It was read ahead of the log, and whoever learns that a post is sent must then find it.
+        self.services.log.catch_up().await?;
+        Ok(page)
     }
 }
