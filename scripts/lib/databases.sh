@@ -120,7 +120,8 @@ _start_postgres() {
 _start_mariadb() {
   local folder=$1 port=$2 PATH=$PATH:/usr/sbin
   command -v mariadbd >/dev/null || install_packages mariadb-server
-  local settings=(--no-defaults "--datadir=$folder/data" "--user=$(id -un)")
+  # A server that starts deletes every temporary table in its tmpdir, even another server's.
+  local settings=(--no-defaults "--datadir=$folder/data" "--tmpdir=$folder" "--user=$(id -un)")
   [[ ${DATABASE_DURABLE:-} == 1 ]] || settings+=(--innodb-flush-log-at-trx-commit=0
     --innodb-file-per-table=0 --debug-no-sync)
 
@@ -185,7 +186,7 @@ _start_mysql() {
   local folder=$1 port=$2 prefix
   prefix=$(from_conda_forge "mysql-$3" "mysql-server=$3") || return
   "$prefix/bin/mysqld" --version >&2
-  local settings=(--no-defaults "--datadir=$folder/data" "--user=$(id -un)")
+  local settings=(--no-defaults "--datadir=$folder/data" "--tmpdir=$folder" "--user=$(id -un)")
   [[ ${DATABASE_DURABLE:-} == 1 ]] || settings+=(--innodb-flush-log-at-trx-commit=0
     --innodb-file-per-table=0 --innodb-doublewrite=OFF --skip-log-bin)
 
