@@ -139,6 +139,12 @@ impl Log {
         self.catch_up().await
     }
 
+    /// Returns once every later request is sure to see what SQL has shown so far. On a database
+    /// server, each of those reads the log itself.
+    pub async fn acknowledge_reads(&self) -> Result<()> {
+        if self.shared { Ok(()) } else { self.catch_up().await.map(drop) }
+    }
+
     /// Waits for a read of the log that begins after this call. Concurrent callers share one.
     pub async fn catch_up(&self) -> Result<Watermark> {
         self.catch_up_with(None).await

@@ -57,6 +57,33 @@ async fn it_appears_at_its_time_and_is_no_ones_to_see_before() {
 }
 
 #[tokio::test]
+async fn whoever_sees_that_it_has_been_sent_finds_it() {
+    const POSTS: usize = 100;
+    let (mut app, [ann, ..]) = scene(&[]).await;
+    for n in 0..POSTS {
+        ann.schedule(json!({ "content": n.to_string() })).await;
+    }
+    // Apart, so that each has a commit of its own for a read to fall into.
+    let now = jiff::Timestamp::now().as_millisecond();
+    let due =
+        format!("{now} + 20 * (id - {})", app.db.int("SELECT MIN(id) FROM submissions").await);
+    app.node.process.kill();
+    app.db.execute(&format!("UPDATE submissions SET publish_at = {due}")).await;
+    app.node.revive().await;
+
+    let count = async |list: &str| {
+        let found = ann.own(&format!("list: {list} {{ nodes {{ id }} }}")).await;
+        found["list"]["nodes"].as_array().unwrap().len()
+    };
+    let all_are_sent = async || {
+        let sent = POSTS - count("submissions(first: 100)").await;
+        assert!(count("posts(first: 100)").await >= sent, "a sent post is missing");
+        sent == POSTS
+    };
+    join_all((0..8).map(|_| eventually("all are sent", all_are_sent))).await;
+}
+
+#[tokio::test]
 async fn what_was_due_in_an_outage_is_sent_once_in_order_with_its_pictures() {
     let (mut app, [ann, ..]) = scene(&["--unused-media-lifetime", "2s"]).await;
     let picture = ann.upload_any().await;

@@ -127,8 +127,8 @@ impl Caller {
         self.must_be(owner)?;
         let read = |scan| self.loaders().uncached.submissions(owner, status, scan);
         let page = stored_page(request, read).await?;
-        // It was read ahead of the log, and whoever learns that a post is sent must then find it.
-        self.services.log.catch_up().await?;
+        // No one is answered when a scheduled post is sent, so this page is the acknowledgement.
+        self.services.log.acknowledge_reads().await?;
         Ok(page)
     }
 }
