@@ -1,4 +1,4 @@
-use std::collections::BTreeMap;
+use std::cmp::Reverse;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -8,7 +8,7 @@ use regex::Regex;
 use super::say;
 use crate::app::Core;
 use crate::config::DatabaseConfig;
-use crate::model::{ErasedAccount, Timestamp, UserId};
+use crate::model::ErasedAccount;
 use crate::writer::erasure::{EraseAgain, Found, Purge};
 
 /// A whole message of the log, as text or as JSON, so that no one's words in a log can pass for one.
@@ -37,13 +37,16 @@ impl Erasures {
                 Core::briefly(&database, list).await?.iter().try_for_each(say)
             }
             Self::Repeat { files, database } => {
-                let mut accounts = BTreeMap::new();
+                let mut accounts = Vec::new();
                 for file in files {
-                    let found =
-                        read(&file).with_context(|| format!("cannot read {}", file.display()));
-                    accounts.extend(found?.into_iter().map(|it| ((it.user, it.joined_at), it)));
+                    accounts.extend(
+                        read(&file).with_context(|| format!("cannot read {}", file.display()))?,
+                    );
                 }
-                let accounts = Vec::from_iter(accounts.into_values());
+                // Of the lines that name one account, that with the longest ban counts.
+                accounts
+                    .sort_unstable_by_key(|it| (it.user, it.joined_at, Reverse(it.banned_until)));
+                accounts.dedup_by_key(|it| (it.user, it.joined_at));
                 Core::briefly(&database, async |core| repeat(core, &accounts).await).await
             }
         }
@@ -58,17 +61,8 @@ fn read(file: &Path) -> anyhow::Result<Vec<ErasedAccount>> {
     let (message, mut accounts) = (Regex::new(MESSAGE)?, Vec::new());
     for (number, line) in (1..).zip(text.lines()).filter(|it| it.1.contains("erased the account "))
     {
-        let account = message.captures(line.trim()).and_then(|found| {
-            let (_, [words]) = found.extract();
-            let (user, times) = words.split_once('@')?;
-            let (joined_at, banned_until) = match times.split_once(" banned until ") {
-                Some((joined_at, end)) => (joined_at, Some(Timestamp(end.parse().ok()?))),
-                None => (times, None),
-            };
-            let (user, joined_at) =
-                (UserId(user.parse().ok()?), Timestamp(joined_at.parse().ok()?));
-            Some(ErasedAccount { user, joined_at, banned_until })
-        });
+        let words = message.captures(line.trim()).map(|found| found.extract().1);
+        let account = words.and_then(|[words]| ErasedAccount::read(words));
         accounts.push(account.with_context(|| {
             format!("line {number} is cut short, or only quotes an erasure. Give logs as the server wrote them, as `journalctl -o cat` and `docker logs` print them")
         })?);

@@ -130,6 +130,12 @@ impl User {
         !self.exists() && self.suspended_until.is_some_and(|until| until > now)
     }
 
+    /// None unless the user is suspended.
+    pub fn suspension_end(&self) -> Option<Timestamp> {
+        (self.status == UserStatus::Suspended)
+            .then(|| self.suspended_until.unwrap_or(Timestamp::NEVER))
+    }
+
     /// For a user who is suspended or banned.
     pub fn suspension(&self) -> Arc<Suspension> {
         let until = self.suspended_until.filter(|&end| end != Timestamp::NEVER);
@@ -185,6 +191,20 @@ impl std::fmt::Display for ErasedAccount {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let ban = self.banned_until.map(|it| format!(" banned until {}", it.0)).unwrap_or_default();
         write!(f, "erased the account [{}@{}{ban}]", self.user, self.joined_at.0)
+    }
+}
+
+impl ErasedAccount {
+    /// From what stands between the brackets of that form.
+    pub fn read(words: &str) -> Option<Self> {
+        let (account, banned_until) = match words.split_once(" banned until ") {
+            Some((account, end)) => (account, Some(Timestamp(end.parse().ok()?))),
+            None => (words, None),
+        };
+        let (user, joined_at) = account.split_once('@')?;
+        let user = Some(user).filter(|it| it.bytes().all(|it| it.is_ascii_digit()))?;
+        let (user, joined_at) = (UserId(user.parse().ok()?), Timestamp(joined_at.parse().ok()?));
+        Some(Self { user, joined_at, banned_until })
     }
 }
 

@@ -5,7 +5,7 @@ use super::{Batch, Command};
 use crate::model::RejectionCode::NotAllowed;
 use crate::model::{
     ActionKind, Authority, Change, Deed, ErasedAccount, HolderKind, LinkTarget, PostId, PostState,
-    Result, Role, Timestamp, User, UserId, UserStatus,
+    Result, Role, User, UserId, UserStatus,
 };
 use crate::store::{AccountRows, Notices};
 use crate::text;
@@ -78,7 +78,7 @@ impl Command for EraseAgain {
         match batch.user(user).await? {
             Some(it) if !it.exists() => Ok(Found::Erased),
             Some(it) if it.created_at == joined_at => {
-                if banned_until > suspension_end(it) {
+                if banned_until > it.suspension_end() {
                     // Once it is erased, no one could suspend it again.
                     let it = batch.edit_user(user).await?;
                     (it.status, it.suspended_until) = (UserStatus::Suspended, banned_until);
@@ -92,16 +92,12 @@ impl Command for EraseAgain {
     }
 }
 
-fn suspension_end(user: &User) -> Option<Timestamp> {
-    (user.status == UserStatus::Suspended).then(|| user.suspended_until.unwrap_or(Timestamp::NEVER))
-}
-
 pub async fn close(batch: &mut Batch, id: UserId) -> Result<()> {
     let now = batch.now();
     let user = batch.edit_user(id).await?;
     let (name, avatar) = (text::user_key(user), user.picture());
     // The hashes in `identities` go on leading here, so the ban finds whoever comes back.
-    let suspended_until = suspension_end(user);
+    let suspended_until = user.suspension_end();
     // It stays private, or strangers would hear of each post as it goes.
     let (status, counts, is_private) = (UserStatus::Closing, user.counts, user.is_private);
     let emptied = User { status, counts, suspended_until, is_private, ..User::new(id, "", now) };

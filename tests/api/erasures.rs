@@ -81,7 +81,11 @@ async fn a_ban_that_outlived_an_account_outlives_the_restore() {
     app.node.process.terminate();
     let log = app.node.process.finish().await.stderr;
 
-    for record in [log, app.db.run(&["erasures", "list"]).await.succeeds()] {
+    let list = app.db.run(&["erasures", "list"]).await.succeeds();
+    // As when an older erasure of the same account, from before its ban, is in a later file.
+    let unbanned = list.replace(&format!(" banned until {}", i64::MAX), "");
+    assert_ne!(unbanned, list);
+    for record in [log, format!("{list}{unbanned}"), list] {
         fs::write(&file, record).unwrap();
         let db = TestDatabase::new().await;
         db.run(&["import", &backup]).await.succeeds();
@@ -106,6 +110,7 @@ async fn words_that_a_log_only_quotes_erase_no_one() {
         (format!("{words}\nERROR a request failed error=\"bad: {words}\"\n"), "line 2"),
         (json!({ "error": format!(r#""message":"{words}""#) }).to_string(), "line 1"),
         (words[..words.len() - 4].into(), "cut short"),
+        (words.replace('[', "[+"), "line 1"),
         ("\x1f\x08\0\0".into(), "unpack it"),
     ] {
         fs::write(&file, text).unwrap();

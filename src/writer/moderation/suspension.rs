@@ -37,8 +37,7 @@ pub async fn suspend(
     if until.is_some_and(|until| until <= now) {
         return Err(Invalid.on("until", "until must be in the future"));
     }
-    let end = |until: Option<Timestamp>| until.unwrap_or(Timestamp::NEVER);
-    if is_suspended && end(until) < end(user.suspended_until) && !weakens {
+    if until.is_some() && until < user.suspension_end() && !weakens {
         let cause = "the user is suspended for longer already; to shorten that, set `weaken`";
         return Err(NotAllowed.on("until", cause).during(user.suspension()));
     }
