@@ -89,15 +89,16 @@ fn layer(file: &HeifFile<'_>, id: ItemId) -> Result<(RgbaImage, Codes)> {
     }
     let ((width, height), grid) = (size(file, id)?, file.grid(id).map_err(damaged)?);
     let (columns, rows) = (u64::from(grid.columns), u64::from(grid.rows));
-    let (mut canvas, mut codes) = (RgbaImage::new(width, height), None);
+    let tile_size = size(file, *tiles.first().ok_or_else(|| damaged(()))?)?;
+    let (wide, high) = (u64::from(tile_size.0), u64::from(tile_size.1));
+    let is_covered = columns * wide >= width.into() && rows * high >= height.into();
+    if !is_covered || tiles.len() as u64 != columns * rows {
+        return Err(damaged(()));
+    }
+    let (mut canvas, mut codes) = (RgbaImage::new(width, height), Codes::default());
     for (at, &each) in (0..).zip(&tiles) {
         let (image, coded) = tile(file, each, id)?;
-        let (wide, high) = (u64::from(image.width()), u64::from(image.height()));
-        let is_covered = columns * wide >= width.into() && rows * high >= height.into();
-        if !is_covered
-            || tiles.len() as u64 != columns * rows
-            || image.dimensions() != size(file, tiles[0])?
-        {
+        if image.dimensions() != tile_size {
             return Err(damaged(()));
         }
         imageops::replace(
@@ -106,9 +107,9 @@ fn layer(file: &HeifFile<'_>, id: ItemId) -> Result<(RgbaImage, Codes)> {
             (at % columns * wide) as i64,
             (at / columns * high) as i64,
         );
-        codes = Some(coded);
+        codes = coded;
     }
-    Ok((canvas, codes.ok_or_else(|| damaged(()))?))
+    Ok((canvas, codes))
 }
 
 fn tile(file: &HeifFile<'_>, id: ItemId, layer: ItemId) -> Result<(RgbaImage, Codes)> {
