@@ -1,7 +1,7 @@
 //! One user's rows in a table, a page at a time, along an index.
 
 use sea_orm::sea_query::extension::mysql::{IndexHintScope, MySqlSelectStatementExt};
-use sea_orm::sea_query::{Expr, ExprTrait, Order, Query};
+use sea_orm::sea_query::{Condition, Expr, ExprTrait, Order, Query};
 use sea_orm::{ConnectionTrait, DbBackend, QueryResult, Value};
 
 use super::dump::DumpedRow;
@@ -16,8 +16,8 @@ const PAGE_BYTES: i64 = 1 << 20;
 /// How far a user's rows have been read.
 pub struct OwnerCursor {
     owner: UserId,
-    /// The next rows equal all but the last of these, and exceed the last. No back end reads only
-    /// what it needs for a comparison of several columns at once, so they are let go one by one.
+    /// The last row's place in the index. PostgreSQL seeks past it in one comparison. The others
+    /// cannot, so there the next rows equal all but the last of these, which are let go one by one.
     passed: Vec<Value>,
     /// It shrinks among large rows, so that few are measured and then left for the next page.
     limit: usize,
@@ -49,6 +49,7 @@ impl Store {
                     cursor.passed = cells.cloned().collect();
                     cursor.limit = PAGE_ROWS.min(limit * 2);
                 }
+                None if self.backend() == DbBackend::Postgres => cursor.passed.clear(),
                 None => drop(cursor.passed.pop()),
             }
             cursor.is_at_end = cursor.passed.is_empty();
@@ -91,14 +92,8 @@ impl Store {
     ) -> Result<Vec<QueryResult>> {
         let mut select = Query::select();
         select.exprs(columns).from(table.name).limit(limit as u64);
-        // Given `=`, PostgreSQL may walk the whole table by its key.
-        select.and_where(self.id_in(Expr::col("uid"), &[cursor.owner])).order_by("uid", Order::Asc);
-        for (at, &name) in index.order.iter().enumerate() {
-            let is_last = at + 1 == cursor.passed.len();
-            select.and_where_option(cursor.passed.get(at).cloned().map(|passed| match is_last {
-                true => Expr::col(name).gt(passed),
-                false => Expr::col(name).eq(passed),
-            }));
+        select.cond_where(self.comes_next(index, cursor));
+        for &name in ["uid"].iter().chain(index.order) {
             select.order_by(name, Order::Asc);
         }
         let name = index.name.map(|name| format!("{}_{name}", table.name));
@@ -111,5 +106,22 @@ impl Store {
             statement.sql = statement.sql.replacen(&from, &format!("{from} INDEXED BY {name}"), 1);
         }
         Ok(self.sql.query_all_raw(statement).await?)
+    }
+
+    fn comes_next(&self, index: OwnerIndex, cursor: &OwnerCursor) -> Condition {
+        let (uid, columns) = (Expr::col("uid"), index.order.iter().map(|&name| Expr::col(name)));
+        let passed = cursor.passed.iter().cloned().map(Expr::val);
+        if self.backend() == DbBackend::Postgres && !cursor.passed.is_empty() {
+            // If it could guess that few rows match, it would fetch and sort them all for each page.
+            let owner = Expr::from(Query::select().expr(Expr::val(cursor.owner.0)).take());
+            let place = Expr::tuple([owner.clone()].into_iter().chain(passed));
+            let key = Expr::tuple([uid.clone()].into_iter().chain(columns));
+            return Condition::all().add(uid.lte(owner)).add(key.gt(place));
+        }
+        // Given `=`, PostgreSQL may walk the whole table by its key.
+        let own = Condition::all().add(self.id_in(uid, &[cursor.owner]));
+        (1..).zip(columns.zip(passed)).fold(own, |all, (at, (column, passed))| {
+            all.add(if at == cursor.passed.len() { column.gt(passed) } else { column.eq(passed) })
+        })
     }
 }
