@@ -75,6 +75,48 @@ test("a post that is made while a reset is read waits too", BOUNDED, async (t) =
   await home.until((it) => it.newCount === 1);
 });
 
+test("no post is shown above those that a reset skipped", BOUNDED, async (t) => {
+  const { ann, bob, register, network, tidings } = await asAnn(t);
+  const cyd = await register("cyd");
+  const home = watch(t, core.feed(tidings, CARD));
+  await home.until((it) => it.isLoaded);
+  await bob.post("old");
+  await (await home.until((it) => it.newCount)).showNew();
+
+  const poll = holdAnswer(network, "Home");
+  network.cutSockets();
+  await poll.read;
+  await bob.post("skipped");
+  await ann.act("followUser", { userId: cyd.id });
+  const afterReset = holdAnswer(network, "Home");
+  poll.release();
+  await afterReset.read;
+  await bob.post("later");
+  await ann.post("own");
+  await (await home.until((it) => contents(it).includes("own"))).showNew();
+  assert.deepEqual(contents(home.get()), ["own", "old"]);
+
+  afterReset.release();
+  await (await home.until((it) => it.newCount === 2)).showNew();
+  assert.deepEqual(contents(home.get()), ["own", "later", "skipped", "old"]);
+});
+
+test("a feed that cannot be read after a reset is stale, and counts on", BOUNDED, async (t) => {
+  const { ann, bob, register, network, tidings } = await asAnn(t);
+  const cyd = await register("cyd");
+  await cyd.post("older");
+  const home = watch(t, core.feed(tidings, CARD));
+  await home.until((it) => it.isLoaded);
+
+  network.onRequest = () => ({ status: 500, text: "Internal Server Error" });
+  await ann.act("followUser", { userId: cyd.id });
+  await home.until((it) => it.isStale && it.problem);
+  network.onRequest = (_, send) => send();
+  await bob.post("fresh");
+  await (await home.until((it) => it.newCount === 1)).showNew();
+  assert.deepEqual(contents(home.get()), ["fresh", "older"]);
+});
+
 test("a follow fills in older posts in place, and newer ones wait", BOUNDED, async (t) => {
   const { ann, bob, register, tidings } = await asAnn(t);
   const cyd = await register("cyd");

@@ -50,11 +50,10 @@ export interface Feed<Fields> extends List<Post<Fields>> {
 
 type PostRow = Row<TidingsPostFragment>;
 
-const compare = (a: string, b: string): number =>
-  a.length - b.length || Number(a > b) - Number(a < b);
-
 const newestFirst = ({ node: a }: PostRow, { node: b }: PostRow): number =>
-  Date.parse(b.createdAt) - Date.parse(a.createdAt) || compare(b.tid, a.tid);
+  Date.parse(b.createdAt) - Date.parse(a.createdAt) ||
+  b.tid.length - a.tid.length ||
+  b.tid.localeCompare(a.tid);
 
 function documentsFor(
   source: FeedOptions["source"] = "home",
@@ -83,6 +82,7 @@ class Timeline extends Pager<
   private since?: string;
   private polled?: string;
   private stream?: AbortController;
+  /** Stays set from a reset until the list has been read again. */
   private resetTimer?: ReturnType<typeof setTimeout>;
   private marked?: string;
 
@@ -130,16 +130,13 @@ class Timeline extends Pager<
     const above = [...(newer?.rows ?? []), ...late];
     const shown = new Set(this.rows.map(({ key }) => key));
     if (!newer || this.top === top) this.top = page.rows[0];
-    this.replace({
-      ...page,
-      rows: [...above.filter(({ key }) => shown.has(key)), ...page.rows].sort(newestFirst),
-    });
+    this.replace({ ...page, rows: [...above.filter(({ key }) => shown.has(key)), ...page.rows] });
+    clearTimeout(this.resetTimer);
+    this.resetTimer = undefined;
     this.waiting = [];
     this.arrive(above);
     this.isStale = Boolean(newer?.pageInfo.hasPreviousPage);
     this.since = this.polled = (newer ?? page).data.syncCursor;
-    clearTimeout(this.resetTimer);
-    this.resetTimer = undefined;
     this.follow();
   }
 
@@ -155,7 +152,7 @@ class Timeline extends Pager<
   }
 
   protected override show(rows: PostRow[]): void {
-    super.show(rows.filter(({ key }) => !this.removed.has(key)));
+    super.show(rows.filter(({ key }) => !this.removed.has(key)).sort(newestFirst));
   }
 
   private fetchNewer(signal: AbortSignal, before: string): ReturnType<Timeline["fetch"]> {
@@ -198,26 +195,27 @@ class Timeline extends Pager<
     const fresh = rows.filter(({ key }) => !shown.has(key) && !this.removed.has(key));
     const viewer = this.data?.viewer?.id;
     const own = fresh.filter(({ node }) => viewer && node.author?.id === viewer);
-    if (own.length) this.show([...this.rows, ...own].sort(newestFirst));
+    if (own.length) this.show([...this.rows, ...own]);
+    // A reset skips posts, so `showNew` would put these above a gap. The read that follows has both.
+    if (this.resetTimer && !this.isStale) return;
     if (this.waiting.length >= MOST_WAITING) this.isStale = true;
     else this.waiting = distinct([...this.waiting, ...fresh.filter((row) => !own.includes(row))]);
   }
 
   private onReset(): void {
     clearTimeout(this.resetTimer);
-    this.resetTimer = setTimeout(() => {
-      if (!this.options.holdsResets)
-        return void this.inTurn((signal) => this.load(signal, this.place()));
-      this.isStale = true;
+    const timer = (this.resetTimer = setTimeout(async () => {
+      if (!this.options.holdsResets) await this.inTurn((signal) => this.load(signal, this.place()));
+      if (this.resetTimer === timer) this.isStale = true;
       this.changed();
-    }, RESET_PAUSE_MS);
+    }, RESET_PAUSE_MS));
   }
 
   private showNew = async (): Promise<void> => {
     if (this.isStale || this.waiting.length >= MOST_WAITING) return this.reload();
-    const shown = this.waiting.splice(0).sort(newestFirst);
-    this.top = [...shown, ...(this.top ? [this.top] : [])].sort(newestFirst)[0];
-    this.show([...this.rows, ...shown].sort(newestFirst));
+    const shown = this.waiting.splice(0);
+    this.top = shown.concat(this.top ?? []).sort(newestFirst)[0];
+    this.show([...this.rows, ...shown]);
     this.mark();
     this.changed();
   };
