@@ -40,6 +40,26 @@ async fn a_replica_that_is_behind_or_on_another_history_is_not_believed() {
 
 #[tokio::test]
 #[ignore = "needs a database server"]
+async fn a_replica_that_was_set_aside_as_behind_is_reported_once_it_is_on_another_history() {
+    let replica = TestDatabase::with(&community("behind")).await;
+    let db = TestApp::with(&community("true"), &[]).await.db;
+    let node = Node::start(&db, &["--replica-urls", &replica.url]).await;
+    let failures = async |reason: &str| {
+        let labels = format!(r#"replica="{}",reason="{reason}""#, host(&replica));
+        node.metric(&format!("tidings_replica_failures_total{{{labels}}}")).await
+    };
+    Actor::anonymous(&node).fetch("post", 1, "content").await;
+    assert!(failures("behind").await > 0);
+    assert_eq!(failures("other_history").await, 0);
+
+    replica.execute("UPDATE head SET position = position * 2").await;
+
+    eventually("the new cause is counted", async || failures("other_history").await == 1).await;
+    assert_eq!(node.metric(FROM_REPLICA).await, 0);
+}
+
+#[tokio::test]
+#[ignore = "needs a database server"]
 async fn rows_from_a_replica_keep_their_order() {
     let mut community = Community::of(&["ann"]);
     (1..=60).for_each(|n| _ = community.post(1, &format!("#t{n}#"), second(n)));

@@ -75,6 +75,8 @@ export async function failOverWithLoss(world, random) {
     const lead = await sql(world.database.url(), `WITH moved AS (UPDATE head SET clock = clock + ${LEAD_MS} RETURNING clock) SELECT clock FROM moved`);
     const { syncCursor } = await streams[0]((event) => event.type === "PostRemoved", "the removal");
     await until("posts that the standby lacks", () => doomed().length >= DOOMED_POSTS);
+    // Without the lead it would only ever be behind.
+    await until("the straggler to have the lead", async () => (await logPosition(straggler.url)) >= Number(lead) * 1000);
     const tids = [spared, ...doomed().slice(0, 20)].map(({ tid }) => tid);
     await Promise.all(nodes.map((node) => community.counters(node, tids)));
     const times = await failOver(world);

@@ -42,6 +42,12 @@ enum Failure {
     Error(DbErr),
 }
 
+impl Failure {
+    fn reason(&self) -> &'static str {
+        self.into()
+    }
+}
+
 impl Replica {
     pub async fn new(
         host: Host,
@@ -80,31 +86,46 @@ impl Replica {
 
     /// No read waits for it again until a probe has found it well.
     fn set_aside(self: &Arc<Self>, failure: &Failure) {
-        let (name, reason) = (self.host.name.clone(), <&str>::from(failure));
-        counter!("tidings_replica_failures_total", "replica" => name.clone(), "reason" => reason)
-            .increment(1);
+        self.count(failure);
         if !self.is_in_use.swap(false, Relaxed) {
             return;
         }
-        match failure {
-            Failure::Behind => tracing::debug!(replica = name, "a replica is behind"),
-            Failure::Error(error) => tracing::warn!(replica = name, %error, "a replica fails"),
-            _ => tracing::warn!(replica = name, reason, "a replica cannot be used"),
-        }
-        let (replica, in_use) =
-            (Arc::downgrade(self), gauge!("tidings_replica_in_use", "replica" => name));
+        self.log(failure);
+        let (replica, mut reported) = (Arc::downgrade(self), vec![failure.reason()]);
+        let in_use = gauge!("tidings_replica_in_use", "replica" => self.host.name.clone());
         in_use.set(0);
         let probe = Statement::from_string(self.route.backend, "SELECT 1 AS probe");
         tokio::spawn(async move {
             loop {
                 sleep(BETWEEN_PROBES).await;
                 let Some(replica) = replica.upgrade() else { return };
-                if replica.read(&replica.connections, &probe, None).await.is_ok() {
+                let Err(failure) = replica.read(&replica.connections, &probe, None).await else {
                     in_use.set(1);
                     return replica.is_in_use.store(true, Relaxed);
+                };
+                // The first cause may pass and leave one that lasts, as after a failover.
+                if !reported.contains(&failure.reason()) {
+                    reported.push(failure.reason());
+                    replica.count(&failure);
+                    replica.log(&failure);
                 }
             }
         });
+    }
+
+    fn count(&self, failure: &Failure) {
+        let (name, reason) = (self.host.name.clone(), failure.reason());
+        counter!("tidings_replica_failures_total", "replica" => name, "reason" => reason)
+            .increment(1);
+    }
+
+    fn log(&self, failure: &Failure) {
+        let replica = &self.host.name;
+        match failure {
+            Failure::Behind => tracing::debug!(replica, "a replica is behind"),
+            Failure::Error(error) => tracing::warn!(replica, %error, "a replica fails"),
+            _ => tracing::warn!(replica, reason = failure.reason(), "a replica cannot be used"),
+        }
     }
 }
 
