@@ -19,6 +19,11 @@ fn host(db: &TestDatabase) -> String {
     format!("{}:{}", url.host_str().unwrap(), url.port().unwrap())
 }
 
+async fn failures(node: &Node, replica: &TestDatabase, reason: &str) -> u64 {
+    let labels = format!(r#"replica="{}",reason="{reason}""#, host(replica));
+    node.metric(&format!("tidings_replica_failures_total{{{labels}}}")).await
+}
+
 #[tokio::test]
 #[ignore = "needs a database server"]
 async fn a_replica_that_is_behind_or_on_another_history_is_not_believed() {
@@ -32,8 +37,7 @@ async fn a_replica_that_is_behind_or_on_another_history_is_not_believed() {
 
         assert_eq!(visitor.fetch("post", 1, "content").await["content"], "true");
 
-        let labels = format!(r#"replica="{}",reason="{reason}""#, host(replica));
-        assert!(node.metric(&format!("tidings_replica_failures_total{{{labels}}}")).await > 0);
+        assert!(failures(&node, replica, reason).await > 0);
         assert_eq!(node.metric(FROM_REPLICA).await, 0);
     }
 }
@@ -44,17 +48,16 @@ async fn a_replica_that_was_set_aside_as_behind_is_reported_once_it_is_on_anothe
     let replica = TestDatabase::with(&community("behind")).await;
     let db = TestApp::with(&community("true"), &[]).await.db;
     let node = Node::start(&db, &["--replica-urls", &replica.url]).await;
-    let failures = async |reason: &str| {
-        let labels = format!(r#"replica="{}",reason="{reason}""#, host(&replica));
-        node.metric(&format!("tidings_replica_failures_total{{{labels}}}")).await
-    };
     Actor::anonymous(&node).fetch("post", 1, "content").await;
-    assert!(failures("behind").await > 0);
-    assert_eq!(failures("other_history").await, 0);
+    assert!(failures(&node, &replica, "behind").await > 0);
+    assert_eq!(failures(&node, &replica, "other_history").await, 0);
 
     replica.execute("UPDATE head SET position = position * 2").await;
 
-    eventually("the new cause is counted", async || failures("other_history").await == 1).await;
+    eventually("the new cause is counted", async || {
+        failures(&node, &replica, "other_history").await == 1
+    })
+    .await;
     assert_eq!(node.metric(FROM_REPLICA).await, 0);
 }
 
